@@ -1,0 +1,94 @@
+{#
+    Argument checks for the public tests and macros. `who` is the name that the error starts
+    with. Callers check only while dbt executes, so that one wrong declaration fails its own
+    node and not the parse of the whole project.
+#}
+{% macro bad_argument(who, name, value, allowed) %}
+    {% set given = "is missing" if value is none else "is " ~ (value | pprint) %}
+    {% do exceptions.raise_compiler_error(
+        who ~ ": `" ~ name ~ "` " ~ given ~ ". It must be " ~ allowed ~ "."
+    ) %}
+{% endmacro %}
+
+{% macro no_unknown_names(who, given, known, kind="argument") %}
+    {% for name in given if name not in known %}
+        {% do exceptions.raise_compiler_error(
+            who
+            ~ ": unknown "
+            ~ kind
+            ~ " `"
+            ~ name
+            ~ "`. The known ones are: "
+            ~ (known | join(", "))
+            ~ "."
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro one_of(who, name, value, allowed) %}
+    {% set word = value | trim | lower if value is string else value %}
+    {% if word not in allowed %}
+        {% do seamgate.bad_argument(
+            who, name, value, "one of: " ~ (allowed | join(", "))
+        ) %}
+    {% endif %}
+    {{ return(word) }}
+{% endmacro %}
+
+{% macro whole_number(who, name, value, least=0, most=none) %}
+    {% set text = value | string | trim %}
+    {% if not modules.re.fullmatch("[0-9]+", text) or text | int < least or (
+        most is not none and text | int > most
+    ) %}
+        {% set bounds = (
+            "of at least " ~ least
+            if most is none
+            else "from " ~ least ~ " to " ~ most
+        ) %}
+        {% do seamgate.bad_argument(who, name, value, "a whole number " ~ bounds) %}
+    {% endif %}
+    {{ return(text | int) }}
+{% endmacro %}
+
+{% macro evidence_limit(who, value) %}
+    {{ return(seamgate.whole_number(who, "evidence", value, most=100000)) }}
+{% endmacro %}
+
+{% macro as_list(value) %}
+    {% if value is none %} {{ return([]) }}
+    {% elif value is string or value is mapping or value is not iterable %}
+        {{ return([value]) }}
+    {% endif %}
+    {{ return(value | list) }}
+{% endmacro %}
+
+{% macro expressions(who, name, value) %}
+    {% set items = seamgate.as_list(value) %}
+    {% if not items or items | reject("string") | list or "" in items | map(
+        "trim"
+    ) | list %}
+        {% do seamgate.bad_argument(
+            who, name, value, "a column, an SQL expression, or a list of them"
+        ) %}
+    {% endif %}
+    {{ return(items | map("trim") | list) }}
+{% endmacro %}
+
+{# A relation is a mapping too, so `is mapping` cannot tell it from a dict. #}
+{% macro is_relation(value) %}
+    {{
+        return(
+            value is not string
+            and value is not none
+            and value.render is defined
+            and value.render is callable
+        )
+    }}
+{% endmacro %}
+
+{% macro relation(who, name, value) %}
+    {% if not seamgate.is_relation(value) %}
+        {% do seamgate.bad_argument(who, name, value, "a ref() or a source()") %}
+    {% endif %}
+    {{ return(value) }}
+{% endmacro %}

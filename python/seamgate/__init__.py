@@ -1,0 +1,1 @@
+"""Publish the dbt models that passed their checks; quarantine the rest."""

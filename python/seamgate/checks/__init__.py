@@ -1,0 +1,1 @@
+"""Each check's stored result in words: one module per seamgate test, named after it."""

@@ -1,0 +1,40 @@
+"""What a check stored, and the same in words. Every renderer shows a check through a Finding."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+Cell = str | int | float | bool | None
+Row = Mapping[str, Cell]
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """One result of one check, as the ledger keeps it.
+
+    Dates, times and decimals are text. The evidence is a sample in no promised order.
+    """
+
+    arguments: Mapping[str, Any]
+    """As the user declared them: a relation is the text `ref('orders')`."""
+    totals: Row
+    """The columns before `problem`."""
+    evidence: Sequence[Row]
+    """The rows that have a `problem`, from that column on."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    """Plain text, no markup. Only `rows` may hold the data's own values."""
+
+    declared: str
+    measured: Sequence[str]
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    """Worst first."""
+    advice: str = ""
+    """Where to look, if the data is wrong."""
+    fitting_arguments: Mapping[str, Any] | None = None
+    """All the arguments under which this data would pass, if this is the new normal."""
+    fitting_config: Mapping[str, Any] = field(default_factory=dict)
+    """The dbt config that must change as well, or instead, such as `error_if`."""

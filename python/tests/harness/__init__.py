@@ -1,0 +1,1 @@
+"""Real dbt on a real database, for tests."""

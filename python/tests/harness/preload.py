@@ -1,0 +1,34 @@
+"""What the fork server does once, so that no command under test has to.
+
+It imports dbt, and fills the caches that dbt keeps for test suites by parsing an empty project
+with this package in it. That takes a short `dbt build` from two seconds to well under one.
+"""
+
+import gc
+import importlib
+import logging
+import tempfile
+from pathlib import Path
+
+from dbt.adapters.factory import reset_adapters
+from dbt.cli.main import dbtRunner
+from dbt_common.clients.jinja import template_cache
+from dbt_common.tests import enable_test_caching
+
+from harness.project import Project
+from harness.warehouses import DuckDB
+
+logging.getLogger("trino.auth").disabled = True
+for module in ("dbt.task.build", "dbt.adapters.postgres", "dbt.adapters.trino", "duckdb", "rich"):
+    importlib.import_module(module)
+
+enable_test_caching()
+with tempfile.TemporaryDirectory() as folder:
+    Project(Path(folder), DuckDB(Path(folder), port=0))
+    where = ["--project-dir", folder, "--profiles-dir", folder]
+    silent = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
+    parsed = dbtRunner().invoke(["parse", *where, *silent])
+    for macro in parsed.result.macros.values() if parsed.success else ():
+        template_cache.get_node_template(macro)
+reset_adapters()
+gc.freeze()

@@ -1,0 +1,75 @@
+"""Run dbt and seamgate as real processes, forked from one that has already imported dbt.
+
+Importing dbt is most of the cost of a short run. A fork skips it, and still gives each
+command its own globals, its own file locks and its own exit code.
+"""
+
+import importlib
+import json
+import multiprocessing
+import os
+import sys
+import tempfile
+from dataclasses import dataclass
+from pathlib import Path
+
+ENTRY_POINTS = {"dbt": ("dbt.cli.main", "cli"), "seamgate": ("seamgate.cli", "main")}
+TIMEOUT_SECONDS = 900
+
+_context = multiprocessing.get_context("forkserver")
+_context.set_forkserver_preload(["harness.preload"])
+
+
+@dataclass
+class Finished:
+    code: int
+    stdout: str
+    stderr: str
+
+    @property
+    def output(self):
+        return self.stdout + self.stderr
+
+    @property
+    def text(self):
+        """The output on one line, so that assertions don't depend on wrapping."""
+        return " ".join(self.output.split())
+
+    @property
+    def json(self):
+        return json.loads(self.stdout)
+
+
+class Running:
+    """A started command. `before` is called in the new process first, and must be picklable."""
+
+    def __init__(self, program, args, cwd, env=None, before=None):
+        self._folder = tempfile.TemporaryDirectory()
+        environment = {**os.environ, **(env or {})}
+        self.process = _context.Process(
+            target=_child,
+            args=(program, [str(a) for a in args], cwd, environment, self._folder.name, before),
+        )
+        self.process.start()
+
+    def wait(self):
+        self.process.join(TIMEOUT_SECONDS)
+        if self.process.is_alive():
+            self.process.kill()
+            self.process.join()
+        with self._folder as folder:
+            streams = [Path(folder, name).read_text() for name in ("stdout", "stderr")]
+        return Finished(self.process.exitcode, *streams)
+
+
+def _child(program, args, cwd, environment, folder, before):
+    os.chdir(cwd)
+    os.environ.clear()
+    os.environ.update(environment)
+    for descriptor, name in ((1, "stdout"), (2, "stderr")):
+        os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), descriptor)
+    sys.argv = [program, *args]
+    if before:
+        before()
+    module, function = ENTRY_POINTS[program]
+    getattr(importlib.import_module(module), function)(args, prog_name=program)

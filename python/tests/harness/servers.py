@@ -1,0 +1,156 @@
+"""Throwaway PostgreSQL and Trino servers on loopback."""
+
+import os
+import shutil
+import socket
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+
+def free_port():
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+class PostgresServer:
+    """The database `warehouse`, owned by the ordinary role `dbt`; `reader` has no rights."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="seamgate-postgres-"))
+        self._bin = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+        self._as_owner = ["runuser", "-u", "postgres", "--"] if os.geteuid() == 0 else []
+        if self._as_owner:
+            shutil.chown(self.folder, "postgres")
+        self._call("initdb", "-D", "data", "-A", "trust", "-U", "postgres", "-E", "UTF8", "-N")
+        self.start()
+        self._call(
+            *("psql", "-h", "127.0.0.1", "-p", str(self.port), "-U", "postgres"),
+            *("-c", "create role dbt login createdb", "-c", "create role reader login"),
+            *("-c", "create database warehouse owner dbt"),
+        )
+
+    def _call(self, program, *args):
+        command = [*self._as_owner, self._bin / program, *args]
+        subprocess.run(command, cwd=self.folder, check=True, stdout=subprocess.DEVNULL)
+
+    def start(self):
+        options = (
+            f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories='' "
+            "-c fsync=off"
+        )
+        self._call("pg_ctl", "-D", "data", "-l", "log", "-w", "-o", options, "start")
+
+    def stop(self):
+        self._call("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
+class TrinoServer:
+    """A coordinator and a separate worker, with the Iceberg catalog `iceberg`.
+
+    TRINO_PREFIX is where conda-forge's trino-server is installed.
+    """
+
+    def __init__(self):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix="seamgate-trino-"))
+        self._prefix = Path(os.environ["TRINO_PREFIX"])
+        self._processes = []
+        (self.folder / "plugins").mkdir()
+        (self.folder / "warehouse").mkdir()
+        (self.folder / "plugins/iceberg").symlink_to(
+            self._prefix / "opt/trino-server/plugin/iceberg"
+        )
+        self._configure("coordinator", self.port)
+        self._configure("worker", free_port())
+        self.start()
+
+    def _configure(self, node, port):
+        coordinator = node == "coordinator"
+        files = {
+            "config.properties": [
+                f"coordinator={str(coordinator).lower()}",
+                *(["node-scheduler.include-coordinator=false"] if coordinator else []),
+                f"http-server.http.port={port}",
+                "http-server.log.enabled=false",
+                f"discovery.uri=http://127.0.0.1:{self.port}",
+                f"plugin.dir={self.folder}/plugins",
+                "query.max-history=20",
+                "query.min-expire-age=30s",
+            ],
+            "node.properties": [
+                "node.environment=test",
+                f"node.id={node}",
+                "node.bind-ip=127.0.0.1",
+                "node.internal-address=127.0.0.1",
+            ],
+            "jvm.config": [
+                "-Xmx3G",
+                "-XX:TieredStopAtLevel=1",
+                "-XX:ReservedCodeCacheSize=256M",
+                "-Djdk.attach.allowAttachSelf=true",
+            ],
+            "catalog/iceberg.properties": [
+                "connector.name=iceberg",
+                "iceberg.catalog.type=TESTING_FILE_METASTORE",
+                f"hive.metastore.catalog.dir=file://{self.folder}/warehouse",
+                "iceberg.extended-statistics.collect-on-write=false",
+            ],
+        }
+        for name, lines in files.items():
+            path = self.folder / node / "etc" / name
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text("\n".join(lines) + "\n")
+
+    def start(self):
+        path = f"{self._prefix}/bin{os.pathsep}{os.environ['PATH']}"
+        for node in ("coordinator", "worker"):
+            home = self.folder / node
+            launcher = [self._prefix / "opt/trino-server/bin/launcher", "run"]
+            with (home / "log").open("a") as log:
+                self._processes.append(
+                    subprocess.Popen(
+                        [*launcher, "--etc-dir", home / "etc", "--data-dir", home / "data"],
+                        env={**os.environ, "PATH": path},
+                        stdout=log,
+                        stderr=log,
+                    )
+                )
+        self._wait_for_worker()
+
+    def _wait_for_worker(self):
+        import trino
+
+        deadline = time.monotonic() + 240
+        while time.monotonic() < deadline:
+            try:
+                with trino.dbapi.connect(host="127.0.0.1", port=self.port, user="dbt") as link:
+                    cursor = link.cursor()
+                    cursor.execute("select count(*) from system.runtime.nodes")
+                    if cursor.fetchall() == [[2]]:
+                        return
+            except (trino.exceptions.Error, trino.exceptions.HttpError):
+                pass
+            time.sleep(1)
+        self.stop()
+        raise RuntimeError(f"Trino did not start; its logs are in {self.folder}")
+
+    def stop(self):
+        while self._processes:
+            process = self._processes.pop()
+            process.kill()
+            process.wait()
+
+    def remove(self):
+        self.stop()
+        shutil.rmtree(self.folder)
+
+
+SERVERS = {"postgres": PostgresServer, "trino": TrinoServer}
