@@ -92,3 +92,12 @@
     {% endif %}
     {{ return(value) }}
 {% endmacro %}
+
+{% macro optional_condition(who, name, value) %}
+    {% if value is none %} {{ return(none) }} {% endif %}
+    {% if value is boolean %} {{ return(value | lower) }} {% endif %}
+    {% if value is not string or not value | trim %}
+        {% do seamgate.bad_argument(who, name, value, "an SQL condition") %}
+    {% endif %}
+    {{ return(value | trim) }}
+{% endmacro %}
