@@ -1,0 +1,229 @@
+{% macro source_count_sql(seam) -%}
+    {%- set grid = seam.grid -%}
+    {%- set keys = ["interval_start"] -%}
+    {%- for n in seam.group_numbers %}
+        {%- do keys.append("group_" ~ n) %}
+    {%- endfor -%}
+    {%- set keys = keys | join(", ") -%}
+    {#- A source's slices add up. A control table's rows repeat one another, or conflict. -#}
+    {%- set combine = "max" if seam.has_control else "sum" -%}
+    with
+        {{ seamgate.counted_rows("landed", seam.landed, seam) }},
+
+        {{
+            (
+                seamgate.control_rows(seam)
+                if seam.has_control
+                else seamgate.counted_rows("source", seam.source, seam)
+            )
+        }},
+
+        both_sides as (
+            select
+                {{ keys }},
+                {%- for n in seam.sum_numbers %}
+                    case
+                        when row_count is not null then coalesce(sum_{{ n }}, 0)
+                    end as source_sum_{{ n }},
+                    null as landed_sum_{{ n }},
+                {%- endfor %}
+                row_count as source_count,
+                null as landed_count,
+                flaw
+            from source_counts
+            union all
+            select
+                {{ keys }},
+                {%- for n in seam.sum_numbers %} null, sum_{{ n }}, {%- endfor %}
+                null,
+                row_count,
+                flaw
+            from landed_counts
+        ),
+
+        compared as (
+            select
+                {{ keys }},
+                {%- for n in seam.sum_numbers %}
+                    coalesce(
+                        {{ combine }} (source_sum_{{ n }}), 0
+                    ) as source_sum_{{ n }},
+                    coalesce(sum(landed_sum_{{ n }}), 0) as landed_sum_{{ n }},
+                {%- endfor %}
+                {%- if seam.has_control %}
+                    coalesce(
+                        min(flaw),
+                        case
+                            when
+                                min(source_count) <> max(source_count)
+                                {%- for n in seam.sum_numbers %}
+                                    or min(source_sum_{{ n }})
+                                    <> max(source_sum_{{ n }})
+                                {%- endfor %}
+                            then 'conflicting_control_rows'
+                        end
+                    ) as flaw,
+                    sum(count(source_count) + count(flaw)) over (
+                        partition by interval_start
+                    ) as control_rows,
+                    sum(coalesce(sum(landed_count), 0)) over (
+                        partition by interval_start
+                    ) as landed_in_interval,
+                {%- endif %}
+                cast({{ combine }} (source_count) as bigint) as source_count,
+                cast(coalesce(sum(landed_count), 0) as bigint) as landed_count
+            from both_sides
+            {%- if seam.has_time %} where {{ seamgate.is_compared(seam) }} {%- endif %}
+            group by {{ keys }}
+        ),
+
+        judged as (
+            select
+                *,
+                abs(landed_count - coalesce(source_count, 0)) as difference,
+                case
+                    {%- if seam.has_control %}
+                        when flaw is not null
+                        then flaw
+                        when
+                            control_rows = 0
+                            and (landed_count > 0 or landed_in_interval = 0)
+                        then 'no_control_row'
+                    {%- endif %}
+                    when source_count > 0 and landed_count = 0
+                    then 'not_landed'
+                    when
+                        landed_count > 0
+                        and {{
+                            (
+                                "source_count is null"
+                                if seam.has_control
+                                else "coalesce(source_count, 0) = 0"
+                            )
+                        }}
+                    then 'not_in_source'
+                    when
+                        {{
+                            seamgate.exceeds(
+                                "source_count - landed_count",
+                                seam.tolerance,
+                                "source_count",
+                            )
+                        }}
+                    then 'rows_missing'
+                    when
+                        {{
+                            seamgate.exceeds(
+                                "landed_count - source_count",
+                                seam.tolerance,
+                                "source_count",
+                            )
+                        }}
+                    then 'rows_surplus'
+                    {%- for n in seam.sum_numbers %}
+                        when
+                            {{
+                                seamgate.exceeds(
+                                    "abs(landed_sum_"
+                                    ~ n
+                                    ~ " - source_sum_"
+                                    ~ n
+                                    ~ ")",
+                                    seam.sum_tolerance,
+                                    "abs(source_sum_" ~ n ~ ")",
+                                )
+                            }}
+                        then 'sum_differs'
+                    {%- endfor %}
+                end as problem,
+                row_number() over (
+                    partition by interval_start order by landed_count
+                ) as place_in_interval
+            from compared
+        ),
+
+        ranked as (
+            select
+                judged.*,
+                sum(
+                    case when problem is null then 0 else greatest(difference, 1) end
+                ) over () as failures,
+                count(case when place_in_interval = 1 then 1 end) over () as intervals,
+                coalesce(sum(source_count) over (), 0) as source_rows,
+                coalesce(sum(landed_count) over (), 0) as landed_rows,
+                count(problem) over () as disagreements,
+                row_number() over (
+                    order by problem is null, difference desc, {{ keys }}
+                ) as place
+            -- One row remains when there is nothing to compare.
+            from (select 1 as one) as anchor
+            left join judged on true
+        ),
+
+        kept as (
+            select
+                *, problem is not null and place <= {{ seam.evidence }} as is_evidence
+            from ranked
+            where place = 1 or (problem is not null and place <= {{ seam.evidence }})
+        )
+
+    select
+        cast(failures as bigint) as failures,
+        intervals,
+        cast(source_rows as bigint) as source_rows,
+        cast(landed_rows as bigint) as landed_rows,
+        disagreements,
+        case when is_evidence then cast(problem as varchar) end as problem,
+        case
+            when is_evidence
+            then {{ seamgate.clock_in("interval_start", grid.clock, grid.time_zone) }}
+        end as interval_start,
+        {%- if grid.clock != grid.time_zone %}
+            case when is_evidence then interval_start end as interval_start_utc,
+        {%- endif %}
+        {%- for n in seam.group_numbers %}
+            case when is_evidence then group_{{ n }} end as group_{{ n }},
+        {%- endfor %}
+        case
+            when is_evidence
+            then
+                {{
+                    (
+                        "source_count"
+                        if seam.has_control
+                        else "coalesce(source_count, 0)"
+                    )
+                }}
+        end as source_count,
+        case when is_evidence then landed_count end as landed_count
+        {%- for n in seam.sum_numbers %}
+            ,
+            case when is_evidence then source_sum_{{ n }} end as source_sum_{{ n }},
+            case when is_evidence then landed_sum_{{ n }} end as landed_sum_{{ n }}
+        {%- endfor %}
+    from kept
+    order by place
+{%- endmacro %}
+
+{# Rows with no time are an interval of their own, which is always compared. #}
+{% macro is_compared(seam) %}
+    {% set edges = [
+        "interval_start < "
+        ~ seamgate.timestamp_literal(seam.grid.closed_until)
+    ] %}
+    {% if seam.compared_from %}
+        {% do edges.append(
+            "interval_start >= "
+            ~ seamgate.timestamp_literal(seam.compared_from)
+        ) %}
+    {% endif %}
+    {{ return("interval_start is null or (" ~ (edges | join(" and ")) ~ ")") }}
+{% endmacro %}
+
+{# A percentage is multiplied out, so that no division rounds it. #}
+{% macro exceeds(difference, allowance, whole) %}
+    {% if not allowance.is_percent %}
+        {{ return(difference ~ " > " ~ allowance.amount) }}
+    {% endif %}
+    {{ return("100 * (" ~ difference ~ ") > " ~ allowance.amount ~ " * " ~ whole) }}
+{% endmacro %}

@@ -1,0 +1,114 @@
+{# volume_band's arguments, checked. #}
+{% macro volume_band_seam(relation, given) %}
+    {% set who = "seamgate.volume_band" %}
+    {% set arguments = seamgate.with_defaults(
+        who,
+        given,
+        {
+            "interval_column": none,
+            "interval": "day",
+            "time_zone": "UTC",
+            "stored_time_zone": "UTC",
+            "as_of": none,
+            "settle": 0,
+            "calendar": none,
+            "history": 8,
+            "min_history": none,
+            "width": 3.5,
+            "min_width": "15%",
+            "evidence": 100,
+        },
+    ) %}
+    {% set time = seamgate.time_expression(
+        who, "interval_column", arguments.interval_column
+    ) %}
+    {% set grid = seamgate.interval_grid(who, arguments) %}
+    {% set history = seamgate.whole_number(who, "history", arguments.history, 1, 200) %}
+    {% set min_history = (
+        [4, history] | min
+        if arguments.min_history is none
+        else arguments.min_history
+    ) %}
+    {% if not modules.re.fullmatch(
+        "[0-9]{0,4}[.]?[0-9]{1,4}", arguments.width | string | trim
+    ) %}
+        {% do seamgate.bad_argument(
+            who,
+            "width",
+            arguments.width,
+            "a number of deviations, such as 3.5",
+        ) %}
+    {% endif %}
+    {% set calendar = arguments.calendar %}
+    {% set has_calendar = calendar is not none %}
+    {{
+        return(
+            {
+                "relation": relation,
+                "time": time,
+                "stored_zone": seamgate.time_zone_name(
+                    who, "stored_time_zone", arguments.stored_time_zone
+                ),
+                "grid": grid,
+                "has_calendar": has_calendar,
+                "calendar": (
+                    seamgate.relation(who, "calendar", calendar)
+                    if has_calendar
+                    else none
+                ),
+                "calendar_date": (
+                    seamgate.column_named(
+                        who, "calendar", seamgate.columns_by_name(calendar), "date"
+                    )
+                    if has_calendar
+                    else none
+                ),
+                "history": history,
+                "min_history": seamgate.whole_number(
+                    who, "min_history", min_history, 1, history
+                ),
+                "width": arguments.width | string | trim,
+                "min_width": seamgate.allowance(
+                    who, "min_width", arguments.min_width
+                ),
+                "evidence": seamgate.evidence_limit(who, arguments.evidence),
+                "peers": seamgate.peer_intervals(grid, 2 * history + 12),
+            }
+        )
+    }}
+{% endmacro %}
+
+{#
+    The newest closed interval (age 0), and the earlier ones like it: the same weekday and hour, or
+    the weeks or months before. There are more than `history`, to replace those in the calendar.
+#}
+{% macro peer_intervals(grid, count) %}
+    {% set newest = seamgate.intervals_before(grid.closed_until, grid.unit, 1) %}
+    {% set newest_local = seamgate.moment_in(newest, grid.clock, grid.time_zone) %}
+    {% set peers = [] %}
+    {% for age in range(count + 1) %}
+        {% set local = seamgate.intervals_before(
+            newest_local, "month" if grid.unit == "month" else "week", age
+        ) %}
+        {% set start = (
+            seamgate.moment_in(local, grid.time_zone, grid.clock)
+            if age
+            else newest
+        ) %}
+        {% set next = seamgate.intervals_before(local, grid.unit, -1) %}
+        {# The hour that daylight saving skips never was. #}
+        {% if seamgate.moment_in(start, grid.clock, grid.time_zone) == local %}
+            {% do peers.append(
+                {
+                    "age": age,
+                    "start": start,
+                    "first_day": local.strftime("%Y-%m-%d"),
+                    "last_day": seamgate.intervals_before(
+                        next, "hour", 1
+                    ).strftime("%Y-%m-%d"),
+                }
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(peers) }}
+{% endmacro %}
