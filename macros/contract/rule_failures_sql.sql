@@ -1,0 +1,181 @@
+{# The test's arguments, checked against the contract of the model that it is declared on. #}
+{% macro rule_failures_policy(arguments) %}
+    {% set who = "seamgate.rule_failures" %}
+    {% do seamgate.no_unknown_names(
+        who, arguments, ["decisions", "rules", "evidence"]
+    ) %}
+    {% set node = graph.nodes.get(model.attached_node) %}
+    {% if not node or seamgate.declared_contract(node) is none %}
+        {% do exceptions.raise_compiler_error(
+            who
+            ~ ": declare it on a model that has a seamgate_contract and calls seamgate.decide."
+        ) %}
+    {% endif %}
+    {% set contract = seamgate.contract_of(node) %}
+    {% set names = seamgate.contract_reasons(contract) | map(attribute="name") | list %}
+
+    {% set all_decisions = ["accepted", "rejected", "pending"] %}
+    {% set chosen = {"rules": [], "decisions": []} %}
+    {% for name, allowed in [
+        ("rules", names | map("lower") | list),
+        ("decisions", all_decisions),
+    ] %}
+        {% if arguments.get(name) == [] %}
+            {% do seamgate.bad_argument(
+                who,
+                name,
+                [],
+                "left out, or a list of: " ~ (allowed | join(", ")),
+            ) %}
+        {% endif %}
+        {% for value in seamgate.as_list(arguments.get(name)) %}
+            {% do chosen[name].append(seamgate.one_of(who, name, value, allowed)) %}
+        {% endfor %}
+    {% endfor %}
+    {% set rules = [] %}
+    {% for name in names if name | lower in chosen.rules %}
+        {% do rules.append(name) %}
+    {% endfor %}
+
+    {% set relation = api.Relation.create(
+        database=node.database, schema=node.schema, identifier=node.alias
+    ) %}
+    {% set columns = adapter.get_columns_in_relation(relation) %}
+    {% set keys = [] %}
+    {% for text in contract.key_parts %}
+        {% set column = seamgate.contract_column(columns, text) %}
+        {% do keys.append(
+            adapter.quote(column.name)
+            if column
+            else seamgate.contract_sql(who, "keys", text, [])
+        ) %}
+    {% endfor %}
+    {{
+        return(
+            {
+                "reasons": names,
+                "rules": rules,
+                "decisions": chosen.decisions
+                or (all_decisions if rules else ["rejected", "pending"]),
+                "key_parts": keys,
+                "evidence": seamgate.evidence_limit(
+                    who, arguments.get("evidence", 100)
+                ),
+            }
+        )
+    }}
+{% endmacro %}
+
+{#
+    Each counted identifier has one reason, so the totals by reason add up to `failures`: the
+    deciding reason if that is one of the rules asked for, else the first of them that it broke.
+#}
+{% macro rule_failures_sql(decisions, policy) %}
+    {% set keys = [] %}
+    {% for part in policy.key_parts %}
+        {% do keys.append("key_" ~ loop.index) %}
+    {% endfor %}
+    {% set totals = {
+        "failures": "case when problem is not null then members end",
+        "identifiers": "members",
+        "arrivals": "all_arrivals",
+    } %}
+    {% for decision in ["accepted", "rejected", "pending"] %}
+        {% do totals.update(
+            {
+                decision
+                ~ "_identifiers": "case when decision = '"
+                ~ decision
+                ~ "' then members end"
+            }
+        ) %}
+    {% endfor %}
+    {% for name in policy.reasons %}
+        {% do totals.update(
+            {
+                adapter.quote(
+                    "reason_" ~ (name | lower)
+                ): "case when problem = '"
+                ~ name
+                ~ "' then members end"
+            }
+        ) %}
+    {% endfor %}
+    {# fmt: off #}
+    {% set sql -%}
+with
+    counted as (
+        select
+            case
+                when seamgate_decision not in ('{{ policy.decisions | join("', '") }}') then null
+                {%- if policy.rules %}
+                when seamgate_reason in ('{{ policy.rules | join("', '") }}') then seamgate_reason
+                {%- for name in policy.rules %}
+                when {{ dbt.position("'," ~ name ~ ",'", "(',' || seamgate_reasons || ',')") | trim }} > 0 then '{{ name }}'
+                {%- endfor %}
+                {%- else %}
+                else coalesce(seamgate_reason, {{ dbt.split_part("seamgate_reasons", "','", 1) | trim }})
+                {%- endif %}
+            end as problem,
+            {%- for part in policy.key_parts %}
+            {{ part }} as key_{{ loop.index }},
+            {%- endfor %}
+            seamgate_decision as decision,
+            seamgate_reasons,
+            seamgate_arrivals,
+            seamgate_rule_version
+        from {{ decisions }}
+    ),
+
+    -- Identifiers that are not counted collapse to one row per decision.
+    grouped as (
+        select
+            problem,
+            decision,
+            case when problem is not null then seamgate_reasons end as reasons,
+            {%- for key in keys %}
+            case when problem is not null then {{ key }} end as {{ key }},
+            {%- endfor %}
+            count(*) as members,
+            sum(seamgate_arrivals) as all_arrivals,
+            max(seamgate_rule_version) as newest_version
+        from counted
+        group by {{ range(1, keys | length + 4) | join(", ") }}
+    ),
+
+    ranked as (
+        select
+            grouped.*,
+            {%- for name, amount in totals.items() %}
+            cast(coalesce(sum({{ amount }}) over (), 0) as bigint) as {{ name }},
+            {%- endfor %}
+            max(newest_version) over () as rule_version,
+            row_number() over (
+                order by
+                    problem is null,
+                    case decision when 'rejected' then 1 when 'pending' then 2 else 3 end,
+                    all_arrivals desc,
+                    {{ keys | join(", ") }},
+                    reasons
+            ) as place
+        from (select 1 as one) as at_least_one_row
+        left join grouped on true
+    )
+
+select
+    {%- for name in totals %}
+    {{ name }},
+    {%- endfor %}
+    rule_version,
+    {%- set shown = "problem is not null" if policy.evidence else "false" %}
+    {%- for name in ["problem"] + keys + ["decision", "reasons"] %}
+    case when {{ shown }} then {{ name }} end as {{ name }},
+    {%- endfor %}
+    cast(case when {{ shown }} then all_arrivals end as bigint) as arrival_count
+from ranked
+where place = 1 or (problem is not null and place <= {{ policy.evidence }})
+order by place
+    {% endset %}
+    {# fmt: on #}
+    {{ return(sql) }}
+{% endmacro %}

@@ -1,0 +1,84 @@
+"""The result of seamgate.rule_failures in words."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.contract import as_list
+
+_DECISIONS = ("rejected", "pending", "accepted")
+_ADVICE = (
+    "Look these identifiers up in the input to see what arrived. If the rules changed too, "
+    "`seamgate compare-rules` shows how much of this is theirs."
+)
+
+
+def describe(measurement: Measurement) -> Finding:
+    totals = measurement.totals
+    failures, identifiers = _count(totals, "failures"), _count(totals, "identifiers")
+    share = failures / identifiers if identifiers else 0
+    measured = [f"{failures:,} of {identifiers:,} identifiers counted ({100 * share:.3g}%)"]
+    if reasons := by_reason(totals):
+        measured.append("by reason: " + ", ".join(f"{name} {n:,}" for name, n in reasons.items()))
+    if identifiers:
+        measured.append(
+            f"{_count(totals, 'arrivals'):,} arrivals: "
+            f"{_count(totals, 'accepted_identifiers'):,} identifiers accepted, "
+            f"{_count(totals, 'rejected_identifiers'):,} rejected, "
+            f"{_count(totals, 'pending_identifiers'):,} pending, "
+            f"under rule version {totals.get('rule_version')}"
+        )
+    declared = _declared(measurement.arguments)
+    if not failures:
+        return Finding(declared, measured, rows=[])
+
+    keys = [name for row in measurement.evidence[:1] for name in row if name.startswith("key_")]
+    names = ["problem", *keys, "decision", "reasons", "arrival_count"]
+    worst_first = sorted(
+        measurement.evidence,
+        key=lambda row: (
+            _DECISIONS.index(str(row["decision"])),
+            -_count(row, "arrival_count"),
+            [str(row[key]) for key in keys],
+        ),
+    )
+    # In whole thousandths, rounded up, so that today's share passes.
+    allowed = math.ceil(1000 * failures / identifiers) / 1000
+    return Finding(
+        declared,
+        measured,
+        columns=[
+            "reason",
+            *(["identifier"] if len(keys) == 1 else keys),
+            *("decision", "all reasons", "arrivals"),
+        ],
+        rows=[[row[name] for name in names] for row in worst_first],
+        advice=_ADVICE,
+        fitting_config={"error_if": f"> {allowed:g} * max(identifiers)"},
+    )
+
+
+def by_reason(totals: Row) -> dict[str, int]:
+    """The counted identifiers per reason, most first, without the reasons that have none."""
+    counts = {
+        name.removeprefix("reason_"): _count(totals, name)
+        for name in totals
+        if name.startswith("reason_") and _count(totals, name)
+    }
+    return dict(sorted(counts.items(), key=lambda item: -item[1]))
+
+
+def _declared(arguments: Mapping[str, Any]) -> str:
+    rules = [str(rule) for rule in as_list(arguments.get("rules"))]
+    decisions = [str(word).lower() for word in as_list(arguments.get("decisions"))]
+    clauses = []
+    if decisions or not rules:
+        clauses.append("are " + " or ".join(decisions or ["rejected", "pending"]))
+    if rules or "accepted" in decisions:
+        clauses.append("break " + (" or ".join(rules) or "a rule"))
+    return "counts the identifiers that " + " and ".join(clauses)
+
+
+def _count(row: Row, name: str) -> int:
+    return int(row.get(name) or 0)
