@@ -1,0 +1,1 @@
+{{ seamgate.decide(ref("order_arrivals"), references={"customers": ref("customers")}) }}

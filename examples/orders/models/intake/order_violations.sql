@@ -1,0 +1,1 @@
+{{ seamgate.violations(ref("order_decisions")) }}

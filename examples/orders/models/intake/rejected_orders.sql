@@ -1,0 +1,1 @@
+select * from {{ ref("order_decisions") }} where seamgate_decision = 'rejected'

@@ -1,0 +1,7 @@
+orders:
+  target: prod
+  outputs:
+    prod:
+      type: duckdb
+      path: warehouse.duckdb
+      schema: shop
