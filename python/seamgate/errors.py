@@ -25,3 +25,17 @@ class WarehouseError(SeamgateError):
     """The warehouse refused; nothing was lost."""
 
     exit_code = 4
+
+
+class StatementError(WarehouseError):
+    """One statement failed. The driver's own error is the cause."""
+
+
+def missing_dbt(package: str, extra: str = "duckdb") -> ConfigError:
+    advice = f"Install it beside seamgate: pip install {package}"
+    if extra in ("duckdb", "postgres", "trino"):
+        advice = (
+            "Install seamgate where your dbt is, or with the extra that brings a tested one: "
+            f"seamgate[{extra}]"
+        )
+    return ConfigError(f"{package} is not installed in this Python environment. {advice}")

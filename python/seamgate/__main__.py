@@ -1,0 +1,3 @@
+from seamgate.cli import main
+
+main(prog_name="seamgate")

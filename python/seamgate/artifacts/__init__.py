@@ -1,0 +1,1 @@
+"""dbt's artifacts, read as JSON into typed records. Nothing here imports dbt."""

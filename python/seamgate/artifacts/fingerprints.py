@@ -1,0 +1,27 @@
+"""Tell whether a node is still defined as it was when it ran.
+
+The journal hook computes the same values in macros/journal/fingerprint.sql. They are stored in
+the ledger, so neither side can change.
+"""
+
+import hashlib
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+
+def node_fingerprint(raw: Mapping[str, Any]) -> str:
+    place = [raw["database"], raw["schema"], raw["alias"], raw["config"]["materialized"]]
+    return _digest([raw["checksum"]["checksum"], *place])
+
+
+def check_fingerprint(raw: Mapping[str, Any]) -> str:
+    """A test's id covers its arguments. This covers its config, and a singular test's SQL."""
+    config = raw["config"]
+    knobs = [config.get(key) for key in ("where", "warn_if", "error_if", "fail_calc")]
+    checksum = None if raw.get("test_metadata") else raw["checksum"]["checksum"]
+    return _digest([checksum, (config.get("severity") or "error").lower(), *knobs])
+
+
+def _digest(parts: Iterable[object]) -> str:
+    text = "|".join(str(part or "") for part in parts)
+    return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()[:16]

@@ -1,0 +1,148 @@
+"""The project as the manifest describes it: nodes, their checks, and what is published."""
+
+import difflib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import timedelta
+from functools import cached_property
+from typing import Any
+
+from seamgate.contract import Contract
+from seamgate.errors import ConfigError
+from seamgate.relation import Relation
+
+
+@dataclass(frozen=True, slots=True)
+class Policy:
+    """A model's `seamgate_*` meta."""
+
+    schema: str | None = None
+    """Where it is published. None if it is not."""
+    group: str | None = None
+    allow_empty: bool = False
+    owner: str | None = None
+    max_age: timedelta | None = None
+    grain: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A model, seed, snapshot or source."""
+
+    id: str
+    name: str
+    """As dbt selects it: `orders`, `orders.v2`; for a source, `shop.orders`."""
+    materialized: str
+    """dbt's word, or `source`."""
+    relation: Relation
+    parents: tuple[str, ...] = ()
+    fingerprint: str = ""
+    policy: Policy = Policy()
+    contract: Contract | None = None
+    grants: Mapping[str, list[str]] = field(default_factory=dict)
+
+    @property
+    def is_published(self) -> bool:
+        return self.policy.schema is not None
+
+    @property
+    def is_source(self) -> bool:
+        return self.materialized == "source"
+
+    @property
+    def keeps_rows(self) -> bool:
+        return self.materialized in ("incremental", "snapshot")
+
+
+@dataclass(frozen=True, slots=True)
+class Check:
+    """Any dbt test."""
+
+    id: str
+    name: str
+    type: str
+    """`seamgate.cardinality`, `unique`, `singular`, `unit`."""
+    guards: tuple[str, ...]
+    """The nodes that it can hold. The one it is declared on comes first."""
+    reads: tuple[str, ...]
+    identity: str
+    """What stays the same when its arguments or config change."""
+    fingerprint: str = ""
+    arguments: Mapping[str, Any] = field(default_factory=dict)
+    config: Mapping[str, Any] = field(default_factory=dict)
+    """Those of severity, where, warn_if and error_if that are set."""
+    is_named: bool = False
+    outputs: tuple[str, ...] = ()
+    """A reconciliation's outputs, which are published together."""
+    valid_for: timedelta | None = None
+    missing_refs: tuple[str, ...] = ()
+    """Mistyped refs, over which dbt disabled it."""
+    stored_in: Relation | None = None
+    may_store: bool = True
+    """False if the user turned `store_failures` off."""
+
+    @property
+    def is_required(self) -> bool:
+        """Whether a build needs a result of it."""
+        return self.config.get("severity") != "warn" and self.type != "unit"
+
+    @property
+    def is_seamgate(self) -> bool:
+        return self.type.startswith("seamgate.")
+
+    @property
+    def label(self) -> str:
+        """Short, for people: dbt's generated names run to hundreds of characters."""
+        return self.name if self.is_named else self.identity
+
+
+@dataclass(frozen=True)
+class Manifest:
+    project: str
+    invocation_id: str
+    nodes: Mapping[str, Node]
+    """Parents before children."""
+    checks: Mapping[str, Check]
+
+    @cached_property
+    def published(self) -> list[Node]:
+        return [node for node in self.nodes.values() if node.is_published]
+
+    @cached_property
+    def guarding(self) -> Mapping[str, list[Check]]:
+        """The checks of each node."""
+        checks: dict[str, list[Check]] = {node_id: [] for node_id in self.nodes}
+        for check in self.checks.values():
+            for node_id in check.guards:
+                checks[node_id].append(check)
+        return checks
+
+    def ancestors(self, *node_ids: str) -> set[str]:
+        """The nodes, and all that they are built from."""
+        found, waiting = set(node_ids), list(node_ids)
+        while waiting:
+            new = set(self.nodes[waiting.pop()].parents) - found
+            found |= new
+            waiting += new
+        return found
+
+    def find(self, name: str) -> Node:
+        return self.nodes[find_name(name, {n.id: n.name for n in self.nodes.values()})]
+
+
+def find_name(typed: str, names: Mapping[str, str]) -> str:
+    """The unique id that a user means, from a map of unique ids to names."""
+    bare = typed.strip().strip("\"'`").removeprefix("source:").removesuffix(".sql")
+    for matches in (
+        lambda key, name: bare in (key, name),
+        lambda key, name: bare.lower() in (key.lower(), name.lower()),
+        lambda key, name: bare.lower() in (name.lower().replace(".", "_"), name.split(".v")[0]),
+    ):
+        found = [key for key, name in names.items() if matches(key, name)]  # type: ignore[no-untyped-call]
+        if len(found) == 1:
+            return found[0]
+        if found:
+            raise ConfigError(f"{typed} could be any of: {', '.join(found)}. Name one of them.")
+    close = difflib.get_close_matches(bare.lower(), names.values(), 3)
+    hint = f" Did you mean {' or '.join(close)}?" if close else ""
+    raise ConfigError(f"No model is named {typed}.{hint}")

@@ -1,0 +1,64 @@
+"""The seamgate command. Each subcommand is a module here that only parses, calls and prints."""
+
+import importlib
+from typing import Any
+
+import click
+
+from seamgate.errors import SeamgateError
+
+# Listed here so that --help imports none of them. Each module's click command is `command`.
+COMMANDS = {
+    "promote": "Judge the last dbt run: publish what passed, hold the rest.",
+    "run": "Probe, dbt build, promote.",
+    "status": "What is served, how old it is, and what is held.",
+    "explain": "Why a model is held, and what to do next.",
+    "history": "Releases, holds, overrides and changes, across runs.",
+    "override": "Accept a build's holds, on the record.",
+    "rollback": "Serve an earlier release again.",
+    "reset-candidate": "Put an incremental model or snapshot back to its release.",
+    "review": "Checks and models whose declarations need a second look.",
+    "suggest": "Find undeclared joins, measure them, and print their YAML.",
+    "report": "Write one HTML file that shows the state and its history.",
+    "probe": "Ask sources in other databases for their totals.",
+    "compare-rules": "Run the published rules and the new ones on today's input.",
+    "demo": "Tell three nights on the example project.",
+}
+
+
+class Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in COMMANDS:
+            return None
+        module = importlib.import_module(f"seamgate.cli.{cmd_name.replace('-', '_')}")
+        command: click.Command = module.command
+        return command
+
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl(list(COMMANDS.items()))
+
+    def invoke(self, ctx: click.Context) -> Any:
+        words = list(ctx.args)
+        try:
+            return super().invoke(ctx)
+        except SeamgateError as error:
+            from seamgate.render.terminal import Screen, print_json
+
+            Screen(stderr=True).verbatim(f"Error: {error}")
+            if "--json" in words:
+                print_json({"error": str(error), "exit_code": error.exit_code})
+            ctx.exit(error.exit_code)
+
+
+@click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="seamgate")
+def main() -> None:
+    """Publish the dbt models that passed their checks; quarantine the rest.
+
+    Exit codes: 0 done; 1 a model is held; 2 wrong usage or configuration; 3 no usable run;
+    4 the warehouse refused, and nothing was lost.
+    """

@@ -1,0 +1,34 @@
+"""Lengths of time as people write and read them."""
+
+import re
+from datetime import timedelta
+
+_SECONDS = {
+    "s sec secs second seconds": 1,
+    "m min mins minute minutes": 60,
+    "h hr hrs hour hours": 3600,
+    "d day days": 86400,
+    "w week weeks": 604800,
+}
+_UNITS = {word: seconds for words, seconds in _SECONDS.items() for word in words.split()}
+_PART = r"(\d{1,7}(?:\.\d+)?)\s*([a-z]+)\s*"
+
+ALLOWED = "a length of time such as 90m, 26h or 2d"
+
+
+def parse_duration(value: object) -> timedelta | None:
+    """`26h`, `1d 2h`, `90 minutes`. None if it is no length of time."""
+    text = str(value).strip().lower()
+    parts = re.findall(_PART, text)
+    if not re.fullmatch(f"(?:{_PART})+", text) or any(unit not in _UNITS for _, unit in parts):
+        return None
+    seconds = sum(float(count) * _UNITS[unit] for count, unit in parts)
+    return timedelta(seconds=seconds) if seconds <= 100 * 366 * 86400 else None
+
+
+def describe_duration(length: timedelta) -> str:
+    seconds = max(int(length.total_seconds()), 0)
+    for least, size, unit in ((172800, 86400, "d"), (7200, 3600, "h"), (120, 60, "m")):
+        if seconds >= least:
+            return f"{seconds // size}{unit}"
+    return f"{seconds}s"

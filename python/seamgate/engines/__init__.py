@@ -1,0 +1,25 @@
+"""One small class per engine, holding what differs. `open_engine` is the way to a warehouse."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from seamgate.connection import connect
+from seamgate.engines.base import Engine
+from seamgate.engines.duckdb import DuckDB
+from seamgate.engines.postgres import Postgres
+from seamgate.engines.trino import Trino
+from seamgate.errors import ConfigError
+from seamgate.settings import Settings
+
+ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "trino": Trino}
+
+
+@contextmanager
+def open_engine(settings: Settings, *, create: bool = False) -> Iterator[Engine]:
+    with connect(settings, create=create) as connection:
+        if connection.adapter not in ENGINES:
+            raise ConfigError(
+                f"The seamgate command does not work on {connection.adapter}, the adapter of "
+                f"target {connection.target}. It works on: {', '.join(ENGINES)}."
+            )
+        yield ENGINES[connection.adapter](connection)

@@ -1,0 +1,160 @@
+"""What seamgate asks of a warehouse, in portable SQL. An engine overrides what differs."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date, datetime
+from decimal import Decimal
+from typing import Any, ClassVar, Literal
+
+from seamgate.connection import Connection, Result
+from seamgate.errors import StatementError
+from seamgate.relation import Relation
+
+Kind = Literal["table", "view"]
+Grants = Mapping[str, Sequence[str]]
+
+
+class Engine:
+    has_transactions: ClassVar[bool] = True
+    utc_now: ClassVar[str] = "(current_timestamp at time zone 'UTC')"
+    """SQL for the warehouse's clock, as a timestamp without a zone."""
+    max_statement_length: ClassVar[int] = 800_000
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+
+    # Writing SQL
+
+    def quote(self, identifier: str) -> str:
+        return '"' + identifier.replace('"', '""') + '"'
+
+    def name(self, relation: Relation) -> str:
+        return ".".join(self.quote(part) for part in relation)
+
+    def name_in_view(self, relation: Relation) -> str:
+        """How a stored view refers to a relation."""
+        return self.name(relation)
+
+    def literal(self, value: object) -> str:
+        if value is None:
+            return "null"
+        if isinstance(value, bool | int | Decimal):
+            return str(value).lower()
+        if isinstance(value, datetime):
+            return f"timestamp '{value.isoformat(' ', 'microseconds')}'"
+        if isinstance(value, date):
+            return f"date '{value}'"
+        return "'" + str(value).replace("'", "''").replace("\0", "\ufffd") + "'"
+
+    def literals(self, values: Iterable[object]) -> str:
+        """The inside of an `in (...)`. With no values, nothing matches."""
+        return ", ".join(map(self.literal, values)) or "null"
+
+    def seconds_since(self, timestamp: str) -> str:
+        return f"cast(extract(epoch from {self.utc_now} - {timestamp}) as bigint)"
+
+    def key(self, relation: Relation) -> Relation:
+        """Equal for two spellings of one relation."""
+        return relation.folded()
+
+    # Reading
+
+    def query(self, sql: str) -> Result:
+        return self.connection.execute(sql)
+
+    def scalar(self, sql: str) -> Any:
+        return self.query(sql).rows[0][0]
+
+    def now(self) -> datetime:
+        now: datetime = self.scalar(f"select {self.utc_now}")
+        return now
+
+    def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
+        """What stands at each address. An address with nothing at it is left out."""
+        wanted = set(relations)
+        found: dict[Relation, Kind] = {}
+        for database in sorted({relation.database for relation in wanted}):
+            schemas = sorted({self.key(r).schema for r in wanted if r.database == database})
+            for schema, name, kind in self.query(self.listing(database, schemas)).rows:
+                address = self.key(Relation(database, schema, name))
+                found[address] = "view" if kind == "VIEW" else "table"
+        return {r: found[self.key(r)] for r in wanted if self.key(r) in found}
+
+    def listing(self, database: str, schemas: Sequence[str]) -> str:
+        """SQL for the schema, name and `table_type` of all that is in these schemas."""
+        return (
+            "select table_schema, table_name, table_type "
+            f"from {self.quote(database)}.information_schema.tables "
+            f"where table_schema in ({self.literals(schemas)})"
+        )
+
+    def count(self, source: str, at_most: int) -> int:
+        """The rows of a relation's name or a bracketed query, counted no further than needed."""
+        some = f"select 1 as one from {source} as counted limit {at_most}"
+        return int(self.scalar(f"select count(*) from ({some}) as some_rows"))
+
+    # Changing things
+
+    def execute(self, sql: str) -> None:
+        self.connection.execute(sql)
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing, where the engine has transactions."""
+        if not self.has_transactions:
+            yield
+            return
+        self.execute("begin")
+        try:
+            yield
+        except BaseException:
+            with suppress(StatementError):
+                self.execute("rollback")
+            raise
+        self.execute("commit")
+
+    @contextmanager
+    def lock(self, ledger: Relation) -> Iterator[None]:
+        """Keep other seamgate commands from changing this ledger, or raise WarehouseError."""
+        yield
+
+    def create_schema(self, database: str, schema: str) -> None:
+        self.execute(f"create schema if not exists {self.quote(database)}.{self.quote(schema)}")
+
+    def insert(
+        self, table: Relation, columns: Sequence[str], rows: Iterable[Sequence[object]]
+    ) -> None:
+        """Append rows, in order, in as few statements as fit."""
+        head = f"insert into {self.name(table)} ({', '.join(map(self.quote, columns))}) values "
+        batch: list[str] = []
+        length = 0
+        for row in rows:
+            values = f"({self.literals(row)})"
+            if batch and length + len(values) > self.max_statement_length:
+                self.execute(head + ", ".join(batch))
+                batch, length = [], 0
+            batch.append(values)
+            length += len(values) + 2
+        if batch:
+            self.execute(head + ", ".join(batch))
+
+    def store(self, table: Relation, query: str) -> None:
+        self.execute(f"create table {self.name(table)} as {query}")
+
+    def copy(self, source: Relation, table: Relation) -> None:
+        """Make `table` hold all that `source` holds."""
+        self.store(table, f"select * from {self.name(source)}")
+
+    def replace_view(self, view: Relation, query: str) -> None:
+        self.execute(f"create or replace view {self.name(view)} as {query}")
+
+    def serve(self, view: Relation, table: Relation) -> None:
+        """Point a stable view at a release table."""
+        self.replace_view(view, f"select * from {self.name_in_view(table)}")
+
+    def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
+        """Apply a model's `grants`, and take back those of `previous` that are gone."""
+
+    def drop(self, relation: Relation, kind: Kind = "table") -> None:
+        """Never with `cascade`: what a consumer built on it is not ours to drop."""
+        self.execute(f"drop {kind} if exists {self.name(relation)}")

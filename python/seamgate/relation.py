@@ -1,0 +1,15 @@
+"""The address of a table or view."""
+
+from typing import NamedTuple
+
+
+class Relation(NamedTuple):
+    database: str
+    schema: str
+    name: str
+
+    def __str__(self) -> str:
+        return f"{self.schema}.{self.name}"
+
+    def folded(self) -> "Relation":
+        return Relation(self.database.lower(), self.schema.lower(), self.name.lower())

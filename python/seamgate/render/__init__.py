@@ -1,0 +1,1 @@
+"""Show verdicts and the ledger to people."""
