@@ -1,0 +1,49 @@
+"""seamgate suggest"""
+
+import sys
+
+import click
+
+from seamgate.cli.options import project_options
+from seamgate.render.terminal import Screen, print_json, progress
+from seamgate.settings import Settings
+from seamgate.suggest.declarations import render_yaml
+from seamgate.suggest.summary import as_object, render_summary
+from seamgate.suggest.survey import suggest
+
+
+@click.command("suggest")
+@click.option("--select", "-s", multiple=True, help="Models to read, as dbt selects them.")
+@click.option("--exclude", multiple=True, help="Models to leave out, as dbt selects them.")
+@click.argument("more", nargs=-1, metavar="")
+@project_options
+def command(
+    settings: Settings,
+    as_json: bool,
+    select: tuple[str, ...],
+    exclude: tuple[str, ...],
+    more: tuple[str, ...],
+) -> None:
+    """Find undeclared joins, measure them, and print their YAML.
+
+    The YAML goes to stdout, and an account of every join to stderr. It only reads the warehouse.
+    """
+    # dbt takes `--select a b`, which click cannot tell from `--exclude a b`.
+    if more and select and exclude:
+        raise click.UsageError('With both --select and --exclude, quote each list: -s "a b".')
+    select, exclude = (select, exclude + more) if exclude else (select + more, exclude)
+    screen = Screen(stderr=True)
+    with progress() as on_terminal:
+
+        def on_step(doing: str, done: int, total: int) -> None:
+            on_terminal(doing, done, total)
+            if not sys.stderr.isatty() and doing.startswith("Measuring"):
+                screen.line(f"[{done + 1}/{total}] {doing}")
+
+        found = suggest(settings, select, exclude, on_step)
+    text = render_yaml(found.surveys, found.call)
+    if as_json:
+        print_json(as_object(found.surveys, found.notices, found.call) | {"yaml": text})
+    else:
+        click.echo(text, nl=False)
+    screen.verbatim(render_summary(found.surveys, found.notices))
