@@ -105,7 +105,7 @@ def _load_profile(settings: Settings) -> Any:
 
     cleanup_event_logger()
     set_invocation_context(os.environ)
-    set_flags(Namespace(PROFILES_DIR=str(settings.profiles_dir), USE_COLORS=False))
+    set_flags(Namespace(PROFILES_DIR=str(settings.profiles_dir), LOG_CACHE_EVENTS=False))
     if not (settings.profiles_dir / "profiles.yml").is_file():
         raise ConfigError(
             f"There is no profiles.yml in {settings.profiles_dir}: see --profiles-dir."

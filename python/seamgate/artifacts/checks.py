@@ -117,7 +117,7 @@ def _outputs(arguments: Raw, read: list[Node]) -> list[str]:
 def _is_generated(raw: Raw, home: Node) -> bool:
     """dbt names a test `<package>_[source_]<type>_<model>_<arguments>` unless the user did."""
     generic = raw["test_metadata"]
-    words = (generic.get("namespace"), home.is_source and "source", generic["name"])
+    words = (generic.get("namespace"), "source" if home.is_source else None, generic["name"])
     prefix = "_".join(filter(None, (*words, home.name.replace(".", "_"))))
     return bool(raw["name"].lower().startswith(f"{prefix}_".lower()))
 

@@ -21,7 +21,7 @@ def _dbt_option(
 
 
 _FOLDER = {"type": click.Path(path_type=Path), "metavar": "FOLDER"}
-DBT_OPTIONS = {
+DBT_OPTIONS: dict[str, Callable[[Command], Command]] = {
     "project_dir": _dbt_option("project-dir", "The dbt project.", **_FOLDER),
     "profiles_dir": _dbt_option("profiles-dir", "Where profiles.yml is.", **_FOLDER),
     "profile": _dbt_option("profile", "The dbt profile."),
