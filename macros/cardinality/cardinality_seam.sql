@@ -49,7 +49,18 @@
             "as long as `left_keys`, which has " ~ (seam.left.parts | length),
         ) %}
     {% endif %}
-    {% do seam.update({"max_matches": seamgate.seam_max_matches(who, seam, given)}) %}
+    {% set columns = seamgate.key_columns(seam.left.parts) %}
+    {% do seam.update(
+        {
+            "max_matches": seamgate.seam_max_matches(who, seam, given),
+            "columns": columns,
+            "can_match": (
+                "true"
+                if seam.null_keys == "match"
+                else seamgate.none_is_null(columns)
+            ),
+        }
+    ) %}
     {{ return(seam) }}
 {% endmacro %}
 

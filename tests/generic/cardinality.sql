@@ -1,12 +1,8 @@
 {% test cardinality(model) %}
     {{- seamgate.check_config() -}}
-    {%- set arguments = kwargs -%}
     {%- if execute -%}
-        {%- set seam = seamgate.cardinality_seam(arguments) -%}
-        {{-
-            seamgate.cardinality_sql(
-                seam, none if seamgate.output_is_stale() else model
-            )
-        -}}
+        {%- set seam = seamgate.cardinality_seam(kwargs) -%}
+        {%- set output = none if seamgate.output_is_stale() else model -%}
+        {{- return(seamgate.cardinality_sql(seam, output) | trim) -}}
     {%- endif -%}
 {% endtest %}

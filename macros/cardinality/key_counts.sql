@@ -1,0 +1,61 @@
+{#
+    The CTEs that end in `key_counts`: a seam's keys, each with its `left_count`, its
+    `right_count`, and its `matches` (the right rows that a left row with that key joins).
+#}
+{% macro key_counts(seam) %}
+    {{ return(adapter.dispatch("key_counts", "seamgate")(seam)) }}
+{% endmacro %}
+
+-- fmt: off
+{#
+    One read of each side. Grouping treats NULLs as equal, so `null_keys: match` needs no
+    null-safe join, which PostgreSQL could not hash.
+#}
+{% macro default__key_counts(seam) %}
+    {% set keys = seam.columns | join(", ") %}
+    both_sides as (
+        {{ seamgate.select_keys(seam.left, "1 as left_row") }}
+        union all
+        {{ seamgate.select_keys(seam.right, "0 as left_row") }}
+    ),
+
+    grouped as (
+        select {{ keys }}, cast(sum(left_row) as bigint) as left_count, count(*) as both_count
+        from both_sides
+        group by {{ keys }}
+    ),
+
+    key_counts as (
+        select
+            {{ keys }},
+            left_count,
+            both_count - left_count as right_count,
+            case when {{ seam.can_match }} then both_count - left_count else 0 end as matches
+        from grouped
+    )
+{% endmacro %}
+-- fmt: on
+
+{% macro postgres__key_counts(seam) %}
+    {% if seamgate.is_lookup(seam) %}
+        {{ return(seamgate.lookup_key_counts(seam)) }}
+    {% endif %}
+    {{ return(seamgate.default__key_counts(seam)) }}
+{% endmacro %}
+
+{% macro duckdb__key_counts(seam) %}
+    {{ return(seamgate.postgres__key_counts(seam)) }}
+{% endmacro %}
+
+{% macro select_keys(side, extra=none) %}
+    {% set columns = [] %}
+    {% for part in side.parts %}
+        {% do columns.append(part ~ " as key_" ~ loop.index) %}
+    {% endfor %}
+    {% set lines = [
+        "select " ~ ((columns + seamgate.as_list(extra)) | join(", ")),
+        "from " ~ side.relation,
+    ] %}
+    {% if side.where %} {% do lines.append("where " ~ side.where) %} {% endif %}
+    {{ return(lines | join("\n        ")) }}
+{% endmacro %}

@@ -1,0 +1,153 @@
+"""The result of seamgate.cardinality, or of its guard, in words."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.keys import (
+    amount,
+    count,
+    filtered,
+    key_headings,
+    key_names,
+    key_of,
+    worst_first,
+)
+
+_DEFAULTS = {"join": "left", "duplicates": "any", "null_keys": "never_match", "output": "exact"}
+_ADVICE = {
+    "duplicate_right_key": (
+        "Look up the repeated keys in {right}. If they are history rows, filter them in the model "
+        "and in `right_where`; if the key lacks a part, add it to the join and to the keys."
+    ),
+    "too_many_matches": "Look up these keys in {right}: they have more rows than `max_matches`.",
+    "duplicate_left_key": "Look up the repeated keys in {left}, for a load that ran twice.",
+    "unmatched_left_key": (
+        "Look for the unmatched keys in {right}: they may be late, or spelled differently."
+    ),
+}
+_GREW = (
+    "The model has more rows than this join makes. Compare its join condition with the declared "
+    "keys, and look for another join or a union in it."
+)
+_SHRANK = (
+    "The model has fewer rows than this join makes. Look for a filter, an inner join or an "
+    "aggregation in it, or for an input that has grown since it was built."
+)
+
+
+def describe(measurement: Measurement) -> Finding:
+    arguments, totals = measurement.arguments, measurement.totals
+    evidence = worst_first(measurement.evidence, ["left_count", "right_count"])
+    declared, measured = _declared(arguments), _measured(arguments, totals, len(evidence))
+    if not totals["failures"]:
+        return Finding(declared, measured)
+
+    problems = {row["problem"] for row in evidence}
+    sides = {side: arguments.get(side) for side in ("left", "right")}
+    advice = [text.format(**sides) for problem, text in _ADVICE.items() if problem in problems]
+    if gap := _output_gap(arguments, totals):
+        advice.append(_GREW if gap > 0 else _SHRANK)
+    headings = key_headings(_joined_on(arguments), evidence[0]) if evidence else []
+    return Finding(
+        declared,
+        measured,
+        columns=[*headings, "left rows", "right rows", "problem"] if evidence else [],
+        rows=[[*key_of(r), r["left_count"], r["right_count"], r["problem"]] for r in evidence],
+        advice=" ".join(advice),
+        fitting_arguments=_fitting(arguments, totals, evidence),
+    )
+
+
+def _choice(arguments: Mapping[str, Any], name: str) -> str:
+    if name == "unmatched" and not arguments.get(name):
+        return "fail" if _choice(arguments, "join") in ("inner", "right") else "allow"
+    return str(arguments.get(name) or _DEFAULTS.get(name)).strip().lower()
+
+
+def _joined_on(arguments: Mapping[str, Any]) -> list[str]:
+    pairs = zip(key_names(arguments, "left_keys"), key_names(arguments, "right_keys"), strict=False)
+    return [left if left == right else f"{left} = {right}" for left, right in pairs]
+
+
+def _declared(arguments: Mapping[str, Any]) -> str:
+    left, right = (
+        filtered(arguments.get(side), arguments.get(f"{side}_where")) for side in ("left", "right")
+    )
+    join = f"{left} {_choice(arguments, 'join')} join {right}"
+    words = [f"{_choice(arguments, 'relationship')}: {join} on {', '.join(_joined_on(arguments))}"]
+    for name in ("max_matches", "duplicates", "null_keys", "unmatched", "output"):
+        if arguments.get(name):
+            words.append(f"{name}: {arguments[name]}")
+    return "; ".join(words)
+
+
+def _measured(arguments: Mapping[str, Any], totals: Row, shown: int) -> list[str]:
+    lines = []
+    if keys := count(totals, "offending_keys"):
+        rows = count(totals, "failures") - abs(_output_gap(arguments, totals))
+        sample = f" ({shown:,} kept as evidence)" if shown < keys else ""
+        lines.append(f"{amount(keys, 'offending key')} on {amount(rows, 'row')}{sample}")
+    lines.append(
+        f"{amount(count(totals, 'left_rows'), 'left row')}, "
+        f"{count(totals, 'unmatched_left_rows'):,} unmatched; "
+        f"{amount(count(totals, 'right_rows'), 'right row')}, "
+        f"at most {count(totals, 'observed_max_matches'):,} per key"
+    )
+    predicted = f"the join makes {amount(count(totals, 'predicted_rows'), 'row')}"
+    if totals.get("actual_rows") is None:
+        return [*lines, f"{predicted}; the model was not built in this run, so not compared"]
+    lines.append(f"{predicted}; the model has {count(totals, 'actual_rows'):,}")
+    if gap := _output_gap(arguments, totals):
+        lines[-1] += f", which is {abs(gap):,} too {'many' if gap > 0 else 'few'}"
+    return lines
+
+
+def _output_gap(arguments: Mapping[str, Any], totals: Row) -> int:
+    """The rows by which the model breaks `output`: above zero for too many."""
+    if totals.get("actual_rows") is None:
+        return 0
+    gap = count(totals, "actual_rows") - count(totals, "predicted_rows")
+    return {"exact": gap, "at_most": max(gap, 0)}.get(_choice(arguments, "output"), 0)
+
+
+def _fitting(
+    arguments: Mapping[str, Any], totals: Row, evidence: Sequence[Row]
+) -> dict[str, Any] | None:
+    """The declaration, loosened only as far as this data needs. Evidence may be a sample."""
+    choices = [_choice(arguments, name) for name in (*_DEFAULTS, "relationship", "unmatched")]
+    if not all(choice.isidentifier() for choice in choices):  # Jinja: only dbt knows its value.
+        return None
+    fitting = {name: value for name, value in arguments.items() if name != "model"}
+    if _repeats_are_harmless(totals, evidence):
+        fitting["duplicates"] = "matched"
+    else:
+        fitting |= _fitting_relationship(arguments, totals)
+    if _choice(arguments, "unmatched") == "fail" and totals["unmatched_left_rows"]:
+        fitting["unmatched"] = "allow"
+    if gap := _output_gap(arguments, totals):
+        fitting["output"] = "unchecked" if gap > 0 else "at_most"
+    return fitting
+
+
+def _repeats_are_harmless(totals: Row, evidence: Sequence[Row]) -> bool:
+    """Whether there are repeated keys, and the other side has none of them."""
+    repeats = [row for row in evidence if row["problem"] != "unmatched_left_key"]
+    return (
+        bool(repeats)
+        and len(evidence) == count(totals, "offending_keys")
+        and not any(row["left_count"] and row["right_count"] for row in repeats)
+    )
+
+
+def _fitting_relationship(arguments: Mapping[str, Any], totals: Row) -> dict[str, Any]:
+    left, _, right = _choice(arguments, "relationship").partition("_to_")
+    most = count(totals, "observed_max_matches")
+    bound = "1" if right == "one" else str(arguments.get("max_matches") or most).strip()
+    changes: dict[str, Any] = {}
+    if most > (int(bound) if bound.isdigit() else 0):
+        # The expansion stays bounded, so that the next surprise is caught too.
+        right, changes["max_matches"] = "many", most
+    if count(totals, "duplicate_left_keys"):
+        left = "many"
+    return {"relationship": f"{left}_to_{right}", **changes}

@@ -1,0 +1,64 @@
+"""Which dbt runs compare the model's rows with the predicted ones."""
+
+import pytest
+
+from harness.warehouses import Table
+
+CHECK = {
+    "seamgate.cardinality": {
+        "name": "seam",
+        "arguments": {
+            "left": "ref('orders')",
+            "right": "ref('customers')",
+            "relationship": "many_to_one",
+        },
+    }
+}
+
+
+def measured(project, *command):
+    project.dbt(*command, code=None)
+    results = project.artifact("run_results")["results"]
+    (result,) = (r for r in results if r["unique_id"].startswith("test.shop.seam"))
+    query = f"select predicted_rows, actual_rows from {result['relation_name']}"
+    return result["status"], *project.sql(query)[0]
+
+
+@pytest.fixture
+def shop(project):
+    project.load(orders=Table("k integer", [1, 2]), customers=Table("k integer", [1, 2]))
+    project.model("landed", "select k from {{ source('raw', 'orders') }}")
+    project.model(
+        "orders", "{{ config(materialized='ephemeral') }} select k from {{ ref('landed') }}"
+    )
+    project.model("customers", "select k from {{ source('raw', 'customers') }}")
+    project.model(
+        "fact",
+        "select k from {{ ref('orders') }} left join {{ ref('customers') }} using (k)",
+        columns=[{"name": "k", "data_tests": [CHECK]}],
+    )
+    return project
+
+
+def test_only_a_run_that_rebuilt_an_input_without_the_model_skips_the_comparison(shop):
+    # As in slim CI, the model does not even exist.
+    assert measured(shop, "build", "-s", "landed", "customers") == ("pass", 2, None)
+    assert measured(shop, "build") == ("pass", 2, 2)
+
+    shop.load(orders=Table("k integer", [1, 2, 2]))
+    assert measured(shop, "build", "-s", "landed", "seam") == ("pass", 3, None)
+    assert measured(shop, "test", "-s", "customers") == ("fail", 3, 2)
+    assert measured(shop, "retry") == ("fail", 3, 2)
+    assert measured(shop, "build", "-s", "seam") == ("fail", 3, 2)
+
+    shop.load(customers=Table("k integer", [1, 1, 2]))
+    assert measured(shop, "build", "-s", "customers") == ("fail", 4, None)
+
+
+@pytest.mark.smoke
+def test_evidence_is_a_table_whatever_the_project_says(shop):
+    shop.configure(models={"+materialized": "table"}, data_tests={"+store_failures_as": "view"})
+    assert measured(shop, "build") == ("pass", 2, 2)
+    audit = f"{shop.schema}_dbt_test__audit"
+    kinds = f"select table_type from information_schema.tables where table_schema = '{audit}'"
+    assert shop.sql(kinds) == [("BASE TABLE",)]
