@@ -2,3 +2,6 @@ name: seamgate
 version: "0.1.0"
 config-version: 2
 require-dbt-version: [">=1.10.8", "<3.0.0"]
+
+on-run-start: "{{ seamgate.journal_start() }}"
+on-run-end: "{{ seamgate.journal_end(results) }}"

@@ -1,0 +1,88 @@
+{# dbt's results as rows of the ledger's node_results. #}
+{% macro result_rows(results) %}
+    {% set rows = [] %}
+    {% for result in results %}
+        {% set id = result.node.unique_id %}
+        {% set kind = id.split(".")[0] %}
+        {% if kind in ("model", "seed", "snapshot", "test", "unit_test") %}
+            {% set node = graph.nodes.get(id) %}
+            {% set status = result.status | string | lower %}
+            {% set timing = result.timing | selectattr("completed_at") | list %}
+            {% set details = (
+                seamgate.build_details(node)
+                if kind in ("model", "seed", "snapshot")
+                else {}
+            ) %}
+            {% if node and invocation_args_dict.get("defer") %}
+                {% do details.update(
+                    {
+                        "deferred": seamgate.deferred_reads(
+                            node, result.node.compiled_code or ""
+                        )
+                    }
+                ) %}
+            {% endif %}
+            {% do rows.append(
+                [
+                    invocation_id,
+                    id,
+                    status,
+                    (
+                        timing | map(attribute="started_at") | min
+                        if timing
+                        else none
+                    ),
+                    (
+                        timing | map(attribute="completed_at") | max
+                        if timing
+                        else none
+                    ),
+                    result.failures if result.failures is number else none,
+                    (
+                        (result.message | string)[:20000]
+                        if result.message and status not in ("success", "pass")
+                        else none
+                    ),
+                    seamgate.fingerprint(node) if node else none,
+                    tojson(details) if details else none,
+                ]
+            ) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(rows) }}
+{% endmacro %}
+
+{# What a build is judged by, even after the project has changed. #}
+{% macro build_details(node) %}
+    {% set refresh = node.config.get("full_refresh") %}
+    {% set details = {
+        "relation": [node.database or "", node.schema, node.alias],
+        "materialized": node.config.materialized,
+        "parents": node.depends_on.get("nodes") or [],
+        "full_refresh": (
+            true
+            if (flags.FULL_REFRESH if refresh is none else refresh)
+            else false
+        ),
+    } %}
+    {% set contract = seamgate.node_meta(node).get("seamgate_contract") %}
+    {% if contract %}
+        {% do details.update({"seamgate_contract": fromjson(tojson(contract))}) %}
+    {% endif %}
+    {{ return(details) }}
+{% endmacro %}
+
+{# The parents that --defer made this node read from another environment. #}
+{% macro deferred_reads(node, sql) %}
+    {% set found = [] %}
+    {% for id in node.depends_on.get("nodes") or [] if id in graph.nodes %}
+        {% set parent = graph.nodes[id] %}
+        {% set elsewhere = (parent.get("defer_relation") or {}).get("relation_name") %}
+        {% if parent.config.materialized == "ephemeral" %}
+            {% do found.extend(seamgate.deferred_reads(parent, sql)) %}
+        {% elif elsewhere and elsewhere != parent.relation_name and elsewhere in sql %}
+            {% do found.append(id) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
