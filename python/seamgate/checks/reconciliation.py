@@ -1,0 +1,113 @@
+"""The result of seamgate.reconciliation in words."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.keys import (
+    amount,
+    count,
+    filtered,
+    key_headings,
+    key_names,
+    key_of,
+    worst_first,
+)
+
+_ADVICE = {
+    "lost": (
+        "Lost identifiers are in no output: look for a filter or an inner join that drops them, "
+        "a condition that is NULL for them, or an input that grew after the outputs were built."
+    ),
+    "invented": (
+        "Invented identifiers are not in the input: look for a key that is cast or trimmed on "
+        "one side only, or old rows in an incremental output."
+    ),
+    "in_several_states": "Some identifiers are in several states: those conditions overlap.",
+    "repeated": (
+        "Repeated identifiers have several rows in one state: look for a join that fans out, "
+        "or retries that were not merged."
+    ),
+}
+_UNKEYED = (
+    "Rows without an identifier must each reach one output: look for a filter or a grouping on "
+    "the key, and for text that `missing_values` should list."
+)
+
+
+def describe(measurement: Measurement) -> Finding:
+    arguments, totals = measurement.arguments, measurement.totals
+    outputs = arguments["outputs"]
+    states = _states(outputs, totals)
+    counts = [f"{name}_rows" for name in ("input", *states.values())]
+    evidence = worst_first(measurement.evidence, counts)
+    declared, measured = _declared(arguments, states), _measured(states, totals, len(evidence))
+    failures = count(totals, "failures")
+    if not failures:
+        return Finding(declared, measured)
+
+    advice = [text for problem, text in _ADVICE.items() if totals[f"total_{problem}"]]
+    if totals["unkeyed_rows"] != totals["unkeyed_output_rows"]:
+        advice.append(_UNKEYED)
+    headings = key_headings(key_names(arguments), evidence[0]) if evidence else []
+    # Only repeats can be by design. For the rest, all that can change is how many are borne.
+    by_design = failures == count(totals, "total_repeated") and isinstance(outputs, Mapping)
+    return Finding(
+        declared,
+        measured,
+        columns=[*headings, "input", *map(str, states), "problem"] if evidence else [],
+        rows=[[*key_of(row), *(row[name] for name in counts), row["problem"]] for row in evidence],
+        advice=" ".join(advice),
+        fitting_arguments=_with_repeats(arguments, states, totals) if by_design else None,
+        fitting_config={} if by_design else {"error_if": f"> {failures}"},
+    )
+
+
+def _states(outputs: Any, totals: Row) -> dict[str, str]:
+    """Each state's name, and how its stored columns start (as in the macro `state_column`)."""
+    if not isinstance(outputs, Mapping):  # Jinja: only dbt knows its value.
+        outputs = [name.removesuffix("_repeats") for name in totals if name.endswith("_repeats")]
+    return {state: re.sub(r"\W+", "_", str(state).strip().lower()) for state in outputs}
+
+
+def _declared(arguments: Mapping[str, Any], states: Mapping[str, str]) -> str:
+    keys = ", ".join(key_names(arguments))
+    arrivals = filtered(arguments["input"], arguments.get("input_where"))
+    return f"every ({keys}) of {arrivals} is in exactly one of: {', '.join(map(str, states))}"
+
+
+def _measured(states: Mapping[str, str], totals: Row, shown: int) -> list[str]:
+    identifiers = count(totals, "identifiers")
+    sizes = {state: count(totals, f"{column}_identifiers") for state, column in states.items()}
+    terms = " + ".join(f"{size:,} {state}" for state, size in sizes.items())
+    placed = sum(sizes.values())
+    lines = [
+        f"{amount(count(totals, 'arrivals'), 'arrival')} of {amount(identifiers, 'identifier')}",
+        f"{identifiers:,} = {terms}"
+        if identifiers == placed
+        else f"{identifiers:,} != {terms} = {placed:,}",
+    ]
+    problems = {name: n for name in _ADVICE if (n := count(totals, f"total_{name}"))}
+    if problems:
+        listed = ", ".join(f"{n:,} {name.replace('_', ' ')}" for name, n in problems.items())
+        agree = "the counts agree, but " if identifiers == placed else ""
+        sample = f" ({shown:,} kept as evidence)" if shown < sum(problems.values()) else ""
+        lines.append(agree + listed + sample)
+    arrived, left = count(totals, "unkeyed_rows"), count(totals, "unkeyed_output_rows")
+    if arrived or left:
+        lines.append(f"rows without an identifier: {arrived:,} in the input, {left:,} in outputs")
+    return lines
+
+
+def _with_repeats(
+    arguments: Mapping[str, Any], states: Mapping[str, str], totals: Row
+) -> dict[str, Any]:
+    outputs = dict(arguments["outputs"])
+    for state, output in outputs.items():
+        if totals[f"{states[state]}_repeats"]:
+            settings = output if isinstance(output, Mapping) else {"relation": output}
+            outputs[state] = {**settings, "repeats": True}
+    return {name: value for name, value in arguments.items() if name != "model"} | {
+        "outputs": outputs
+    }

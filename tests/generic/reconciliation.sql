@@ -1,0 +1,7 @@
+{% test reconciliation(model) %}
+    {{- seamgate.check_config() -}}
+    {%- if execute -%}
+        {%- set equation = seamgate.reconciliation_equation(kwargs) -%}
+        {{- return(seamgate.reconciliation_sql(equation) | trim) -}}
+    {%- endif -%}
+{% endtest %}
