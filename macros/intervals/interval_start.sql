@@ -35,6 +35,12 @@
     {{ return(seamgate.clock_of(seamgate.instant_of(clock, from_zone), to_zone)) }}
 {% endmacro %}
 
+{# An interval's start in UTC, so that runs under different declarations can be compared. #}
+{% macro in_utc(start, grid) %}
+    {% set typed = "cast(" ~ start ~ " as timestamp(6))" %}
+    {{ return(seamgate.clock_in(typed, grid.clock, "UTC")) }}
+{% endmacro %}
+
 {#
     A filter on the bare column, so that an engine can skip partitions. It is two days too wide,
     which covers any pair of zones; the exact edge is cut after grouping.

@@ -9,6 +9,12 @@
     {%- set grid = seam.grid -%}
     {%- set columns = seamgate.columns_by_name(seam.source.relation) -%}
     {%- set is_probed = "seamgate_probed_at" in columns -%}
+    {#- A date does not show on which clock its day was cut, so a probe records that. -#}
+    {%- set has_zone = (
+        "seamgate_time_zone" in columns
+        and seam.has_time
+        and grid.unit != "hour"
+    ) -%}
     {%- set measures = ["row_count"] -%}
     {%- for n in seam.group_numbers %}
         {%- do measures.append("group_" ~ n) %}
@@ -40,6 +46,7 @@
             {%- if is_probed %}
                 {{ seamgate.clock_of("seamgate_probed_at", "UTC") }} as probed_at,
             {%- endif %}
+            {%- if has_zone %} seamgate_time_zone, {%- endif %}
             cast(
                 {{ seamgate.control_text(seam, columns, "row_count") }} as decimal(
                     38, 6
@@ -72,6 +79,9 @@
                 when
                     interval_start
                     <> {{ seamgate.interval_start("interval_start", grid) }}
+                    {%- if has_zone %}
+                        or lower(seamgate_time_zone) <> '{{ grid.time_zone | lower }}'
+                    {%- endif %}
                 then 'misaligned_control_row'
                 {%- if is_probed %}
                     when probed_at is null or {{ seamgate.probed_too_early(seam) }}

@@ -152,6 +152,8 @@
                 coalesce(sum(source_count) over (), 0) as source_rows,
                 coalesce(sum(landed_count) over (), 0) as landed_rows,
                 count(problem) over () as disagreements,
+                min(case when problem is not null then interval_start end) over (
+                ) as oldest_start,
                 row_number() over (
                     order by problem is null, difference desc, {{ keys }}
                 ) as place
@@ -173,6 +175,17 @@
         cast(source_rows as bigint) as source_rows,
         cast(landed_rows as bigint) as landed_rows,
         disagreements,
+        {{
+            seamgate.in_utc(
+                (
+                    seamgate.timestamp_literal(seam.compared_from)
+                    if seam.compared_from
+                    else "null"
+                ),
+                grid,
+            )
+        }} as compared_from,
+        {{ seamgate.in_utc("oldest_start", grid) }} as oldest_offending,
         case when is_evidence then cast(problem as varchar) end as problem,
         case
             when is_evidence

@@ -3,6 +3,9 @@
     {%- set least = seam.min_width.amount ~ (
         " * 0.01 * middle" if seam.min_width.is_percent else ""
     ) -%}
+    {%- set judged_from = seamgate.in_utc(
+        seamgate.timestamp_literal(seam.peers[0].start), grid
+    ) -%}
     with
         peers(age, interval_start, first_day, last_day) as (
             values
@@ -195,6 +198,11 @@
                 )
             }} as timestamp(6)
         ) as interval_start,
+        {{ judged_from }} as compared_from,
+        case
+            when row_count < lower_bound or row_count > upper_bound
+            then {{ judged_from }}
+        end as oldest_offending,
         {%- if seam.evidence %}
             cast(
                 case

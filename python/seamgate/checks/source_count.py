@@ -1,0 +1,162 @@
+"""The result of seamgate.source_count in words."""
+
+from collections.abc import Mapping, Sequence
+from decimal import ROUND_CEILING, Decimal
+from typing import Any
+
+from seamgate.checks.finding import Cell, Finding, Measurement, Row
+from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
+from seamgate.contract import as_list
+
+_RELOAD = "Load the listed intervals again. If their rows are only late, raise `settle`."
+_SURPLUS = "Look for a load that ran twice, and for rows that the source has since deleted."
+_ADVICE = {
+    "no_control_row": (
+        "The control table does not cover these intervals: load the newest control file or run "
+        "`seamgate probe`. If it holds recent intervals only, set `lookback` to as many."
+    ),
+    "stale_control_row": "The source was counted too early. Run `seamgate probe` again.",
+    "conflicting_control_rows": (
+        "The control table gives two answers for one interval. Remove the outdated row, "
+        "or name the column that tells them apart in `group_by`."
+    ),
+    "invalid_control_row": "A control row's `row_count` is empty, negative or not whole.",
+    "misaligned_control_row": (
+        "A control row does not start where an interval starts. "
+        "Compare `interval` and `time_zone` with the control table's."
+    ),
+    "not_landed": _RELOAD,
+    "rows_missing": _RELOAD,
+    "not_in_source": _SURPLUS,
+    "rows_surplus": _SURPLUS,
+    "sum_differs": "The counts agree but a sum does not: look for updates, rounding or a new unit.",
+}
+_TOLERABLE = {"rows_missing", "rows_surplus", "sum_differs"}
+_SHIFTED = "The totals agree, so rows may only have moved: compare the time zones of both sides."
+
+
+def describe(measurement: Measurement) -> Finding:
+    arguments, totals = measurement.arguments, measurement.totals
+    source, landed = int(_number(totals["source_rows"])), int(_number(totals["landed_rows"]))
+    measured = [f"{source:,} rows at the source, {landed:,} landed"]
+    if time_column(arguments):
+        measured[0] += f", in {_number(totals['intervals']):,} interval(s)"
+    if not totals["failures"]:
+        return Finding(_declared(arguments), measured)
+
+    evidence = sorted(measurement.evidence, key=_worst_first)
+    disagreements = _number(totals["disagreements"])
+    measured.append(
+        f"{disagreements:,} disagreement(s), {_number(totals['failures']):,} row(s) off"
+    )
+    problems = {row["problem"] for row in evidence}
+    advice = [text for problem, text in _ADVICE.items() if problem in problems]
+    if source == landed and {_RELOAD, _SURPLUS} <= set(advice) and time_column(arguments):
+        advice.insert(0, _SHIFTED)
+    complete = len(evidence) == disagreements
+    columns = _columns(arguments)
+    return Finding(
+        _declared(arguments),
+        measured,
+        columns=list(columns.values()),
+        rows=[[_cell(row, name, arguments) for name in columns] for row in evidence],
+        advice=" ".join(dict.fromkeys(advice)),
+        fitting_arguments=_fitting(arguments, evidence) if complete else None,
+    )
+
+
+def _declared(arguments: Mapping[str, Any]) -> str:
+    source = arguments.get("source_table") or arguments.get("control_table")
+    measures = " and ".join(["the row count", *(f"sum of {s}" for s in _names(arguments, "sums"))])
+    words = [f"{measures} as in {source}"]
+    if time_column(arguments):
+        words.append(f"for each {grid_in_words(arguments)}")
+    if groups := _names(arguments, "group_by"):
+        words.append("by " + " and ".join(groups))
+    for name in ("lookback", "settle", "tolerance", "sum_tolerance"):
+        if arguments.get(name):
+            words.append(f"{name} {arguments[name]}")
+    return ", ".join(words)
+
+
+def _names(arguments: Mapping[str, Any], name: str) -> list[str]:
+    """The model's columns, in the order in which the check numbers them."""
+    value = arguments.get(name)
+    return [str(item) for item in (sorted(value) if isinstance(value, dict) else as_list(value))]
+
+
+def _columns(arguments: Mapping[str, Any]) -> dict[str, str]:
+    """Stored columns and their headings."""
+    columns = {"interval_start": unit_of(arguments)} if time_column(arguments) else {}
+    for number, group in enumerate(_names(arguments, "group_by"), 1):
+        columns[f"group_{number}"] = group
+    columns |= {"source_count": "source", "landed_count": "landed"}
+    for number, column in enumerate(_names(arguments, "sums"), 1):
+        columns[f"source_sum_{number}"] = f"source {column}"
+        columns[f"landed_sum_{number}"] = f"landed {column}"
+    return columns | {"problem": "problem"}
+
+
+def _cell(row: Row, name: str, arguments: Mapping[str, Any]) -> Cell:
+    value = row[name]
+    if name == "interval_start":
+        return "no time" if value is None else interval_label(value, unit_of(arguments))
+    if "_sum_" in name:
+        digits = f"{_number(value):f}"
+        return digits.rstrip("0").rstrip(".") if "." in digits else digits
+    return value
+
+
+def _worst_first(row: Row) -> tuple[Decimal, list[str]]:
+    difference = abs(_number(row["landed_count"]) - _number(row["source_count"]))
+    keys = [name for name in sorted(row, reverse=True) if name.startswith(("interval", "group"))]
+    return -difference, [str(row[name]) for name in keys]
+
+
+def _fitting(arguments: Mapping[str, Any], evidence: Sequence[Row]) -> dict[str, Any] | None:
+    """No tolerance covers an absent interval or a flawed control row."""
+    if any(row["problem"] not in _TOLERABLE for row in evidence):
+        return None
+    numbers = range(1, len(_names(arguments, "sums")) + 1)
+    compared = {
+        "tolerance": [("source_count", "landed_count")],
+        "sum_tolerance": [(f"source_sum_{n}", f"landed_sum_{n}") for n in numbers],
+    }
+    fitting = dict(arguments)
+    for name, columns in compared.items():
+        pairs = [(_number(row[a]), _number(row[b])) for row in evidence for a, b in columns]
+        fitting[name] = _widened(arguments.get(name) or 0, pairs)
+        if fitting[name] is None:
+            return None
+        if not fitting[name]:
+            del fitting[name]
+    return fitting
+
+
+def _widened(declared: Any, pairs: Sequence[tuple[Decimal, Decimal]]) -> Any:
+    """The least tolerance that covers these (source, landed) pairs, or None.
+
+    It keeps the declared kind, absolute or percent, so that what passed before still does.
+    """
+    text = str(declared).strip()
+    gaps = [(abs(landed - source), abs(source)) for source, landed in pairs if landed != source]
+    if not gaps:
+        return declared
+    if "{" in text:  # Jinja, whose value only dbt knows.
+        return None
+    if not text.endswith("%"):
+        needed = max(gap for gap, _ in gaps)
+        if needed <= Decimal(text):
+            return declared
+        return int(needed) if needed == int(needed) else float(needed)
+    if not all(whole for _, whole in gaps):
+        return None
+    needed = max(100 * gap / whole for gap, whole in gaps)
+    if needed <= Decimal(text[:-1]):
+        return declared
+    two_digits = Decimal(1).scaleb(needed.adjusted() - 1)
+    return f"{needed.quantize(two_digits, ROUND_CEILING).normalize():f}%"
+
+
+def _number(value: Cell) -> Decimal:
+    return Decimal(str(value or 0))

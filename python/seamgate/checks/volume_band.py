@@ -1,0 +1,51 @@
+"""The result of seamgate.volume_band in words."""
+
+import math
+
+from seamgate.checks.finding import Finding, Measurement
+from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
+
+_PEERS = {"hour": "the same weekday and hour", "day": "the same weekday"}
+_ADVICE = (
+    "A band only says that this is unusual. Ask the source how many rows it has. If this was a "
+    "holiday or a sale, list its date in `calendar`; if rows are only late, raise `settle`."
+)
+
+
+def describe(measurement: Measurement) -> Finding:
+    arguments, totals = measurement.arguments, measurement.totals
+    unit = unit_of(arguments)
+    peers = _PEERS.get(unit, f"the {unit}s")
+    declared = f"about as many rows in the newest {grid_in_words(arguments)} as in {peers} before"
+    interval = interval_label(totals["interval_start"], unit)
+    actual, history = int(totals["actual_rows"] or 0), totals["history_intervals"]
+    seen = f"{interval} has {actual:,} rows"
+    if totals["state"] == "calendar":
+        return Finding(declared, [f"{seen}; not judged, as it is in the calendar"])
+    if totals["state"] == "warming_up":
+        return Finding(declared, [f"{seen}; not judged, with {history} interval(s) to learn from"])
+
+    expected, lower, upper = (
+        int(totals[name] or 0) for name in ("expected_rows", "lower_bound", "upper_bound")
+    )
+    measured = [seen, f"usual is {expected:,} (the median of {history}), {lower:,} to {upper:,}"]
+    if not totals["failures"]:
+        return Finding(declared, measured)
+    problem = "too_few_rows" if actual < lower else "too_many_rows"
+    return Finding(
+        declared,
+        measured,
+        columns=[unit, "rows", "expected", "lower bound", "upper bound", "problem"],
+        rows=[[interval, actual, expected, lower, upper, problem]],
+        advice=_ADVICE,
+        # A band that reaches down to no rows at all would check nothing.
+        fitting_arguments={**arguments, "min_width": _width(actual, expected)} if actual else None,
+    )
+
+
+def _width(actual: int, expected: int) -> int | str:
+    """A `min_width` that takes in `actual`. The median may be half a row under `expected`."""
+    if not expected:
+        return actual
+    shares = (abs(actual - median) / median for median in (expected, expected - 0.5))
+    return f"{math.ceil(100 * max(shares))}%"
