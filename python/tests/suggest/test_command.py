@@ -3,6 +3,7 @@
 import pytest
 import yaml
 
+from harness.docs import blocks
 from harness.warehouses import Table
 
 ORDERS, CUSTOMERS = "{{ source('raw', 'orders') }}", "{{ source('raw', 'customers') }}"
@@ -110,6 +111,11 @@ def test_it_prints_each_undeclared_join_with_its_measurement(first):
     assert "left_where" not in found["history_joins_c"]
     assert "# Rows: 4 left (1 unmatched), 2 right, 4 joined." in printed
     assert "merge this into models/seams.yml" in printed
+
+
+def test_the_manual_shows_what_it_prints(first):
+    (shown,) = blocks("suggest.md", "yaml")
+    assert shown.removeprefix("models:\n") in first[0].stdout
 
 
 def test_it_accounts_for_every_join(first):
