@@ -23,3 +23,9 @@ macros:
       - name: decisions
         type: relation
         description: The `ref()` of a model that calls `seamgate.decide`.
+
+  - name: test_rule_failures
+    description: >
+      Counts the identifiers that broke a model's row contract, never their violations, and totals
+      them by reason. Optionally takes `decisions`, `rules` and `evidence`. With `error_if` it is
+      the policy that stops publication.

@@ -71,10 +71,7 @@
     deciding reason if that is one of the rules asked for, else the first of them that it broke.
 #}
 {% macro rule_failures_sql(decisions, policy) %}
-    {% set keys = [] %}
-    {% for part in policy.key_parts %}
-        {% do keys.append("key_" ~ loop.index) %}
-    {% endfor %}
+    {% set keys = seamgate.key_columns(policy.key_parts) %}
     {% set totals = {
         "failures": "case when problem is not null then members end",
         "identifiers": "members",
