@@ -14,13 +14,13 @@
 {% macro default__key_counts(seam) %}
     {% set keys = seam.columns | join(", ") %}
     both_sides as (
-        {{ seamgate.select_keys(seam.left, "1 as left_row") }}
+        {{ seamgate.select_keys(seam.left, "null as right_row") }}
         union all
-        {{ seamgate.select_keys(seam.right, "0 as left_row") }}
+        {{ seamgate.select_keys(seam.right, "true as right_row") }}
     ),
 
     grouped as (
-        select {{ keys }}, cast(sum(left_row) as bigint) as left_count, count(*) as both_count
+        select {{ keys }}, count(right_row) as right_count, count(*) as both_count
         from both_sides
         group by {{ keys }}
     ),
@@ -28,18 +28,17 @@
     key_counts as (
         select
             {{ keys }},
-            left_count,
-            both_count - left_count as right_count,
-            case when {{ seam.can_match }} then both_count - left_count else 0 end as matches
+            both_count - right_count as left_count,
+            right_count,
+            case when {{ seam.can_match }} then right_count else 0 end as matches
         from grouped
     )
 {% endmacro %}
 -- fmt: on
 
 {% macro postgres__key_counts(seam) %}
-    {% if seamgate.is_lookup(seam) %}
-        {{ return(seamgate.lookup_key_counts(seam)) }}
-    {% endif %}
+    {% set tables = seamgate.lookup_tables(seam) %}
+    {% if tables %} {{ return(seamgate.lookup_key_counts(seam, tables)) }} {% endif %}
     {{ return(seamgate.default__key_counts(seam)) }}
 {% endmacro %}
 

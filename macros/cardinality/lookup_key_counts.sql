@@ -1,30 +1,9 @@
-{#
-    A lookup is the common seam: many_to_one, between two stored tables. Its many side needs no
-    grouping, at the price of scanning each table again. A view would be computed again, and the
-    other joins need the right keys that nothing matched, so those are grouped instead.
-#}
-{% macro is_lookup(seam) %}
-    {% if seam.relationship != "many_to_one" or seam["join"] not in ["left", "inner"] %}
-        {{ return(false) }}
-    {% endif %}
-    {% for given in [seam.left.relation, seam.right.relation] %}
-        {% if seam.null_keys == "match" or given.is_cte %}
-            {{ return(false) }}
-        {% endif %}
-        {% set stored = adapter.get_relation(
-            given.database, given.schema, given.identifier
-        ) %}
-        {% if not (stored and stored.is_table) %} {{ return(false) }} {% endif %}
-    {% endfor %}
-    {{ return(true) }}
-{% endmacro %}
-
 -- fmt: off
 {#
     Only repeated and unmatched keys are counted one by one. Every other key has exactly one
     right row and cannot offend, so they share one row of `key_counts`, found by subtraction.
 #}
-{% macro lookup_key_counts(seam) %}
+{% macro lookup_key_counts(seam, tables) %}
     {% set keys = seam.columns | join(", ") %}
     left_keys as not materialized (
         {{ seamgate.select_keys(seam.left) }}
@@ -41,9 +20,7 @@
         having count(*) > 1 or not ({{ seam.can_match }})
     ),
 
-    unmatched as (
-        {{ seamgate.unmatched_left_rows(seam) | trim }}
-    ),
+    {{ seamgate.unmatched_left_rows(seam, tables) | trim }},
 
     exceptions as (
         select {{ keys }}, 0 as left_count, right_count from repeated_or_null

@@ -25,7 +25,7 @@ with
         select
             {{ keys }},
             {%- for count in counts %}
-            cast(sum({{ count }}) as bigint) as {{ count }},
+            count({{ count }}) as {{ count }},
             {%- endfor %}
             {{ seamgate.none_is_null(columns) }} as is_keyed
         from all_rows

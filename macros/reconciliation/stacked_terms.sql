@@ -1,7 +1,8 @@
 -- fmt: off
 {#
-    The rows of the input and of every output: a key, and a 1 in the column of each term that
-    the row belongs to. Terms with the same relation and key share one read of it.
+    The rows of the input and of every output: a key, and `true` in the column of each term that
+    the row belongs to. The rest are NULL, as DuckDB counts faster than it sums. Terms with the
+    same relation and key share one read of it.
 #}
 {% macro stacked_terms(equation) %}
     {% set terms = [equation.input] + equation.states %}
@@ -18,9 +19,9 @@
             {{ seamgate.null_if_missing(part, equation.missing_values) }} as key_{{ loop.index }},
             {%- endfor %}
             {%- for term in terms %}
-                {%- set flag = 1 if term.name in names else 0 %}
-                {%- if flag and term.where and sharing | length > 1 %}
-                    {%- set flag = "case when " ~ term.where ~ " then 1 else 0 end" %}
+                {%- set flag = "true" if term.name in names else "cast(null as boolean)" %}
+                {%- if term.name in names and term.where and sharing | length > 1 %}
+                    {%- set flag = "case when " ~ term.where ~ " then true end" %}
                 {%- endif %}
             {{ flag }} as {{ seamgate.term_column(term, "rows") }}{{ "," if not loop.last }}
             {%- endfor %}

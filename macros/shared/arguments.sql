@@ -4,7 +4,10 @@
     node and not the parse of the whole project.
 #}
 {% macro bad_argument(who, name, value, allowed) %}
-    {% set given = "is missing" if value is none else "is " ~ (value | pprint) %}
+    {% if value is none %} {% set given = "is missing" %}
+    {% elif seamgate.is_relation(value) %} {% set given = "is the relation " ~ value %}
+    {% else %} {% set given = "is " ~ (value | pprint) %}
+    {% endif %}
     {% do exceptions.raise_compiler_error(
         who ~ ": `" ~ name ~ "` " ~ given ~ ". It must be " ~ allowed ~ "."
     ) %}

@@ -5,7 +5,8 @@ from dataclasses import replace
 import pytest
 
 from harness.cases import run_cases
-from harness.seams import EPHEMERAL, changed, seam
+from harness.seams import EPHEMERAL, HUNDRED_THOUSAND, changed, seam
+from harness.warehouses import Table
 
 TOTALS = (
     *("failures", "offending_keys", "left_rows", "right_rows", "unmatched_left_rows"),
@@ -19,8 +20,6 @@ PAIR = "k varchar, j varchar"
 BOTH = "l.k = r.k and l.j = r.j"
 FIRST_ROW = EPHEMERAL + "select k from @l where k = 1"
 MANY = (list(range(200)), list(range(200)) * 2)
-TENS = "(values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))"
-HUNDRED_THOUSAND = "select 1 as k from " + ", ".join(f"{TENS} as t{n}(n)" for n in range(5))
 
 
 def hot_key(**arguments):
@@ -139,6 +138,27 @@ EXAMPLES = {
         [(RIGHT, 3, 2, 2), (RIGHT, 1, 1, 2)],
     ),
     "no evidence": (seam(*FAN_OUT, evidence=0), (5, 1, 4, 3, 0, 2, 7, 7), []),
+    "serial keys, with a gap and left keys beyond both ends": (
+        seam([0, 1, 3, 3, 5, 6, None], [1, 2, 4, 5, None], unmatched="fail"),
+        (5, 4, 7, 5, 5, 1, 7, 7),
+        [(UNMATCHED, 3, 2, 0), (UNMATCHED, 0, 1, 0), (UNMATCHED, 6, 1, 0), (UNMATCHED, None, 1, 0)],
+    ),
+    **{
+        f"serial keys at {end}": (
+            seam([end, 0], [end], columns="k bigint", unmatched="fail"),
+            (1, 1, 2, 1, 1, 1, 2, 2),
+            [(UNMATCHED, 0, 1, 0)],
+        )
+        for end in (-(2**63), 2**63 - 1)
+    },
+    "a fraction between serial keys": (
+        replace(
+            seam([], [], unmatched="fail"),
+            tables={"l": Table("k decimal(3, 1)", [1, 1.5]), "r": Table("k smallint", [1, 2])},
+        ),
+        (1, 1, 2, 2, 1, 1, 2, 2),
+        [(UNMATCHED, 1.5, 1, 0)],
+    ),
     "hot key": (
         hot_key(),
         (200_000, 1, 100_000, 100_000, 0, 100_000, 10**10, 1),
@@ -179,6 +199,9 @@ BAD_ARGUMENTS = {
     "`max_matches` is 0. It must be a whole number of at least 1": {"max_matches": 0},
     "`evidence` is -1": {"evidence": -1},
     "`left_where` is ['a']. It must be an SQL condition": {"left_where": ["a"]},
+    "`duplicates` is 'all'. It must be one of: any, matched": {"duplicates": "all"},
+    "`null_keys` is 'equal'. It must be one of: never_match, match": {"null_keys": "equal"},
+    "`output` is 'same'. It must be one of: exact, at_most, unchecked": {"output": "same"},
     "unknown argument `key`": {"key": "k"},
 }
 
@@ -226,5 +249,6 @@ def test_limit_hides_no_failure(outcomes):
 @pytest.mark.parametrize("message", BAD_ARGUMENTS)
 def test_bad_argument(outcomes, message):
     assert outcomes[message].status == "error"
+    assert "Compilation Error in test case_" in outcomes[message].message
     assert "seamgate.cardinality: " in outcomes[message].message
     assert message in outcomes[message].message

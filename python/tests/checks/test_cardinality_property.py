@@ -15,8 +15,9 @@ RELATIONSHIPS = ("many_to_one", "one_to_one", "one_to_many", "many_to_many")
 JOINS = ("left", "inner", "right", "full")
 # Every relationship with every join; then more lookups, which have SQL of their own.
 SHAPES = [*product(RELATIONSHIPS, JOINS)] * 2 + [*product(["many_to_one"], JOINS[:2])] * 8
-# Around the edges of the blocks that integer keys are packed in, and of their type.
-VALUES = [None, -(2**63), -33, -32, -1, 0, 1, 31, 32, 63, 64, 2**63 - 1]
+# Keys that are scattered, and keys that are serial with gaps, which a lookup treats apart.
+SCATTERED = [None, -(2**63), -33, -1, 0, 1, 31, 32, 64, 2**63 - 1]
+SERIAL = [None, *range(-2, 5)]
 
 
 def draw(trial):
@@ -32,7 +33,7 @@ def draw(trial):
         "max_matches": chance.choice([None, 1, 2]) if relationship.endswith("many") else None,
         "evidence": chance.choice([1, 100]),
     }
-    values = chance.sample(VALUES, chance.randint(2, 8))
+    values = chance.sample(chance.choice([SCATTERED, SERIAL]), chance.randint(2, 8))
     left, right = (
         [(chance.choice(values), chance.choice([0, 0, 1, None])) for _ in range(size)]
         for size in (chance.randint(0, 14), chance.randint(0, 8))

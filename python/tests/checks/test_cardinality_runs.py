@@ -62,3 +62,14 @@ def test_evidence_is_a_table_whatever_the_project_says(shop):
     audit = f"{shop.schema}_dbt_test__audit"
     kinds = f"select table_type from information_schema.tables where table_schema = '{audit}'"
     assert shop.sql(kinds) == [("BASE TABLE",)]
+
+
+def test_an_unquoted_source_may_be_in_another_letter_case(project):
+    project.warehouse.load({"orders": Table("k integer", [1, 1])})
+    side = "source('raw', 'ORDERS')"
+    arguments = {"left": side, "right": side, "keys": "K", "relationship": "many_to_one"}
+    check = {"seamgate.cardinality": {"name": "seam", "arguments": arguments}}
+    source = {"name": "raw", "schema": project.warehouse.raw, "quoting": {"identifier": False}}
+    tables = [{"name": "ORDERS", "data_tests": [check]}]
+    project.write("models/raw.yml", {"sources": [source | {"tables": tables}]})
+    assert measured(project, "test") == ("fail", 4, 2)
