@@ -1,0 +1,79 @@
+"""Replace a control table's rows in one step: a reader finds all the old ones or all the new."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from seamgate.engines.base import Engine
+from seamgate.errors import ConfigError
+from seamgate.probe.counting import ControlRow
+from seamgate.probe.declaration import Probe
+
+_OWN_COLUMNS = {"interval_start", "row_count", "seamgate_probed_at", "seamgate_time_zone"}
+_INSTANT = "timestamp with time zone"
+
+
+def replace_rows(
+    engine: Engine, probe: Probe, rows: Sequence[ControlRow], probed_at: datetime
+) -> None:
+    table, query = engine.name(probe.control), _select(engine, probe, rows, probed_at)
+    kind = engine.kinds([probe.control]).get(probe.control)
+    if kind is None:
+        engine.create_schema(probe.control.database, probe.control.schema)
+        engine.store(probe.control, query)
+    elif kind != "table" or not _was_probed(engine, table):
+        raise ConfigError(
+            f"{probe.control} is a {kind} that `seamgate probe` did not make. "
+            "Give the source a name or a schema of its own."
+        )
+    elif engine.connection.adapter == "postgres":
+        _refill(engine, table, query)
+    else:
+        engine.execute(f"create or replace table {table} as {query}")
+
+
+def _was_probed(engine: Engine, table: str) -> bool:
+    columns = engine.query(f"select * from {table} where false").columns
+    return {name for name in columns if not name.startswith("sum_")} == _OWN_COLUMNS
+
+
+def _refill(engine: Engine, table: str, query: str) -> None:
+    """On PostgreSQL the table itself stays if it can, since views and grants are bound to it."""
+    with engine.transaction():
+        engine.execute("set local lock_timeout = '30s'")
+        engine.execute(f"lock table {table} in exclusive mode")
+        engine.execute(f"create temporary table seamgate_probed on commit drop as {query}")
+        if _shape(engine, table) == _shape(engine, "seamgate_probed"):
+            engine.execute(f"delete from {table}")
+            engine.execute(f"insert into {table} select * from seamgate_probed")
+        else:
+            engine.execute(f"drop table {table}")
+            engine.execute(f"create table {table} as select * from seamgate_probed")
+
+
+def _shape(engine: Engine, table: str) -> list[tuple[str, int, int]]:
+    return engine.query(
+        "select attname, atttypid, atttypmod from pg_attribute "
+        f"where attrelid = cast({engine.literal(table)} as regclass) "
+        "and attnum > 0 and not attisdropped order by attnum"
+    ).rows
+
+
+def _select(engine: Engine, probe: Probe, rows: Sequence[ControlRow], probed_at: datetime) -> str:
+    """Values go as text, which every engine reads alike, and are cast once for each column."""
+    types = {"interval_start": _INSTANT if probe.grid.unit == "hour" else "date"}
+    types |= {"row_count": "bigint"}
+    types |= dict.fromkeys(probe.sums, f"decimal(38, {probe.sum_scale})")
+    columns = [
+        f"cast({engine.quote(n)} as {kind}) as {engine.quote(n)}" for n, kind in types.items()
+    ]
+    columns += [
+        f"cast('{probed_at}' as {_INSTANT}) as seamgate_probed_at",
+        f"cast('{probe.grid.zone}' as varchar) as seamgate_time_zone",
+    ]
+    texts = [
+        [row.start and str(row.start), str(row.row_count), *(f"{total:f}" for total in row.sums)]
+        for row in rows
+    ]
+    values = ", ".join(f"({engine.literals(row)})" for row in texts)
+    names = ", ".join(map(engine.quote, types))
+    return f"select {', '.join(columns)} from (values {values}) as counted({names})"
