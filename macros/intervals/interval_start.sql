@@ -70,8 +70,25 @@
     {{ return(exact) }}
 {% endmacro %}
 
+{# Dates group fastest. An infinite time has no epoch, and must stay apart from NULL. #}
 {% macro duckdb__time_slice(value, seconds, exact) %}
-    {{ return("floor(epoch_us(" ~ value ~ ") / " ~ seconds ~ "e6)") }}
+    {% set epoch = "epoch_us(" ~ value ~ ")" %}
+    {% if seconds < 86400 %}
+        {{ return("floor(" ~ epoch ~ " / " ~ seconds ~ "e6), isinf(" ~ value ~ ")") }}
+    {% endif %}
+    {% set day = "cast(" ~ value ~ " as date)" %}
+    {% set lines = [
+        "case",
+        "    when typeof(" ~ value ~ ") like '%WITH TIME ZONE'",
+        "    then coalesce(cast(make_timestamp("
+        ~ epoch
+        ~ ") as date), "
+        ~ day
+        ~ ")",
+        "    else " ~ day,
+        "end",
+    ] %}
+    {{ return(lines | join("\n")) }}
 {% endmacro %}
 
 {% macro postgres__time_slice(value, seconds, exact) %}

@@ -40,7 +40,7 @@
             {%- for column in seam.source.sums %}
                 cast(
                     {{ seamgate.control_text(seam, columns, "sum_" ~ column) }}
-                    as {{ seam.decimal }}
+                    as decimal(38, {{ seam.sum_scale }})
                 ) as sum_{{ loop.index }},
             {%- endfor %}
             {%- if is_probed %}

@@ -15,7 +15,8 @@
                 {{ group }} as group_{{ loop.index }},
             {%- endfor %}
             {%- for column in side.sums %}
-                sum(cast({{ column }} as {{ seam.decimal }})) as sum_{{ loop.index }},
+                {{ seamgate.decimal_sum(column, seam.sum_scale) | indent(12) }}
+                as sum_{{ loop.index }},
             {%- endfor %}
             count(*) as row_count
         from {{ side.relation }}
@@ -54,3 +55,32 @@
         from {{ name }}_slices
     )
 {%- endmacro %}
+
+{# Each value is rounded first, so that the order in which floats are added cannot matter. #}
+{% macro decimal_sum(value, scale) %}
+    {{ return(adapter.dispatch("decimal_sum", "seamgate")(value, scale)) }}
+{% endmacro %}
+
+{% macro default__decimal_sum(value, scale) %}
+    {{ return("sum(cast(" ~ value ~ " as decimal(38, " ~ scale ~ ")))") }}
+{% endmacro %}
+
+{# Widening each value doubles the time. Integers and cents need none; the planner keeps one branch. #}
+{% macro duckdb__decimal_sum(value, scale) %}
+    {% set narrow = {"bigint": "INTEGER|BIGINT"} %}
+    {% if scale >= 2 %}
+        {% do narrow.update({"decimal(18, 2)": "DECIMAL.([0-9]|1[0-8]),2."}) %}
+    {% endif %}
+    {% set lines = ["case"] %}
+    {% for type, names in narrow.items() %}
+        {% set total = "sum(cast(" ~ value ~ " as " ~ type ~ "))" %}
+        {% do lines.append(
+            "    when typeof(min(" ~ value ~ ")) similar to '" ~ names ~ "'"
+        ) %}
+        {% do lines.append(
+            "    then cast(" ~ total ~ " as decimal(38, " ~ scale ~ "))"
+        ) %}
+    {% endfor %}
+    {% do lines.append("    else " ~ seamgate.default__decimal_sum(value, scale)) %}
+    {{ return((lines + ["end"]) | join("\n")) }}
+{% endmacro %}

@@ -119,11 +119,9 @@
                 },
                 "group_numbers": range(1, groups.landed | length + 1) | list,
                 "sum_numbers": range(1, sums.landed | length + 1) | list,
-                "decimal": "decimal(38, "
-                ~ seamgate.whole_number(
+                "sum_scale": seamgate.whole_number(
                     who, "sum_scale", arguments.sum_scale, most=18
-                )
-                ~ ")",
+                ),
                 "tolerance": seamgate.allowance(
                     who, "tolerance", arguments.tolerance
                 ),

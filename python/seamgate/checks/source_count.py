@@ -6,6 +6,7 @@ from typing import Any
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row
 from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
+from seamgate.checks.keys import amount, count
 from seamgate.contract import as_list
 
 _RELOAD = "Load the listed intervals again. If their rows are only late, raise `settle`."
@@ -37,18 +38,16 @@ _SHIFTED = "The totals agree, so rows may only have moved: compare the time zone
 
 def describe(measurement: Measurement) -> Finding:
     arguments, totals = measurement.arguments, measurement.totals
-    source, landed = int(_number(totals["source_rows"])), int(_number(totals["landed_rows"]))
-    measured = [f"{source:,} rows at the source, {landed:,} landed"]
+    source, landed = count(totals, "source_rows"), count(totals, "landed_rows")
+    measured = [f"{amount(source, 'row')} at the source, {landed:,} landed"]
     if time_column(arguments):
-        measured[0] += f", in {_number(totals['intervals']):,} interval(s)"
-    if not totals["failures"]:
+        measured[0] += f", in {amount(count(totals, 'intervals'), 'interval')}"
+    failures, disagreements = count(totals, "failures"), count(totals, "disagreements")
+    if not failures:
         return Finding(_declared(arguments), measured)
 
     evidence = sorted(measurement.evidence, key=_worst_first)
-    disagreements = _number(totals["disagreements"])
-    measured.append(
-        f"{disagreements:,} disagreement(s), {_number(totals['failures']):,} row(s) off"
-    )
+    measured.append(f"{amount(disagreements, 'disagreement')}, {amount(failures, 'row')} off")
     problems = {row["problem"] for row in evidence}
     advice = [text for problem, text in _ADVICE.items() if problem in problems]
     if source == landed and {_RELOAD, _SURPLUS} <= set(advice) and time_column(arguments):

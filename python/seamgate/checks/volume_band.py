@@ -4,6 +4,7 @@ import math
 
 from seamgate.checks.finding import Finding, Measurement
 from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
+from seamgate.checks.keys import amount, count
 
 _PEERS = {"hour": "the same weekday and hour", "day": "the same weekday"}
 _ADVICE = (
@@ -18,15 +19,16 @@ def describe(measurement: Measurement) -> Finding:
     peers = _PEERS.get(unit, f"the {unit}s")
     declared = f"about as many rows in the newest {grid_in_words(arguments)} as in {peers} before"
     interval = interval_label(totals["interval_start"], unit)
-    actual, history = int(totals["actual_rows"] or 0), totals["history_intervals"]
-    seen = f"{interval} has {actual:,} rows"
+    actual, history = count(totals, "actual_rows"), count(totals, "history_intervals")
+    seen = f"{interval} has {amount(actual, 'row')}"
     if totals["state"] == "calendar":
         return Finding(declared, [f"{seen}; not judged, as it is in the calendar"])
     if totals["state"] == "warming_up":
-        return Finding(declared, [f"{seen}; not judged, with {history} interval(s) to learn from"])
+        learnt = amount(history, "interval")
+        return Finding(declared, [f"{seen}; not judged, with {learnt} to learn from"])
 
     expected, lower, upper = (
-        int(totals[name] or 0) for name in ("expected_rows", "lower_bound", "upper_bound")
+        count(totals, name) for name in ("expected_rows", "lower_bound", "upper_bound")
     )
     measured = [seen, f"usual is {expected:,} (the median of {history}), {lower:,} to {upper:,}"]
     if not totals["failures"]:

@@ -110,6 +110,16 @@ EXPECTED = {
         (0, 1, 1, 1),
         [],
     ),
+    "amounts as text, and at a finer scale than is summed": (
+        queried(
+            Table("day date, amount varchar", [(MON, "1.25"), (MON, "1.25")]),
+            amounts((MON, 1.34), (MON, 1.34)),
+            sums="amount",
+            sum_scale=1,
+        ),
+        (0, 1, 2, 2),
+        [],
+    ),
     "a sum that became NULL": (
         queried(amounts((MON, None)), amounts((MON, 5)), sums=["amount"]),
         (1, 1, 1, 1),
@@ -254,7 +264,7 @@ EXPECTED = {
 }
 
 FLOATS = """
-    with digits as (select * from (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)) as v(d)),
+    with digits(d) as (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)),
     numbers as (
         select a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d as n
         from digits a, digits b, digits c, digits d, digits e

@@ -165,6 +165,21 @@ def test_agrees_with_the_reference(outcomes, name):
     assert outcome.totals("oldest_offending") == (in_utc,)
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_an_infinite_time_does_not_hide_rows_with_none(project):
+    tables = {
+        "landed": Table(f"at_time {ZONED}"),
+        "source": Table(f"at_time {ZONED}", ["infinity", None]),
+    }
+    arguments = {"source_table": "@source", "interval_column": "at_time"}
+    cases = {
+        unit: Case("seamgate.source_count", arguments | {"interval": unit}, tables, "landed")
+        for unit in ("hour", "day")
+    }
+    for outcome in run_cases(project, cases).values():
+        assert outcome.evidence("problem", "interval_start") == [("not_landed", None)]
+
+
 def test_a_source_that_stores_its_local_clock(outcomes):
     assert outcomes["local clock"].totals("failures", "intervals") == (0, 2)
 

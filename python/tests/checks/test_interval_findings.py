@@ -1,0 +1,98 @@
+"""source_count and volume_band in words, the declarations they offer, and the manual's examples."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from harness.cases import Case, run_cases
+from harness.docs import blocks, yaml_blocks
+from harness.measurements import measurement, refitted
+from harness.warehouses import Table
+from seamgate.checks import source_count, volume_band
+
+MON, TUE = "2024-06-03", "2024-06-04"
+
+
+def counted(landed, source, **arguments):
+    tables = {"landed": landed, "source": source}
+    tables = {name: Table("day date, amount decimal(9, 2)", rows) for name, rows in tables.items()}
+    arguments |= {"source_table": "@source", "interval_column": "day"}
+    return Case("seamgate.source_count", arguments, tables, "landed")
+
+
+def banded(*sizes):
+    days = [
+        date(2024, 6, 3) - timedelta(weeks=n) for n, size in enumerate(sizes) for _ in range(size)
+    ]
+    arguments = {"interval_column": "day", "as_of": TUE}
+    return Case("seamgate.volume_band", arguments, {"rows": Table("day date", days)}, "rows")
+
+
+CASES = {
+    "equal": counted([(MON, 1)], [(MON, 1)]),
+    "short": counted([(MON, 1.5)] * 2, [(MON, 1.5)] * 3, sums="amount", tolerance="1%"),
+    "moved": counted([(TUE, 1)], [(MON, 1)]),
+    "low": banded(6, 10, 10, 11, 11),
+    "empty": banded(0, 10, 10, 10, 10),
+    "young": banded(10, 10),
+}
+
+
+@pytest.fixture(scope="module")
+def findings(new_project):
+    outcomes = run_cases(new_project(), CASES)
+    describers = {"seamgate.source_count": source_count, "seamgate.volume_band": volume_band}
+    return {
+        name: describers[case.test].describe(measurement(case, outcomes[name]))
+        for name, case in CASES.items()
+    }
+
+
+def test_a_count_lists_source_against_landed(findings):
+    assert findings["equal"].measured == ["1 row at the source, 1 landed, in 1 interval"]
+    short = findings["short"]
+    assert short.measured[1] == "1 disagreement, 1 row off"
+    assert [dict(zip(short.columns, row, strict=True)) for row in short.rows] == [
+        {"day": MON, "source": 3, "landed": 2, "problem": "rows_missing"}
+        | {"source amount": "4.5", "landed amount": "3"}
+    ]
+    assert "time zones" in findings["moved"].advice
+
+
+def test_a_band_says_what_is_usual(findings):
+    assert findings["low"].rows == [[MON, 6, 11, 8, 13, "too_few_rows"]]
+    assert findings["young"].measured == [
+        f"{MON} has 10 rows; not judged, with 1 interval to learn from"
+    ]
+
+
+def test_the_offered_declaration_passes(findings, project):
+    offered = findings["short"].fitting_arguments
+    assert (offered["tolerance"], offered["sum_tolerance"]) == ("34%", 1.5)
+    cases = {name: refitted(CASES[name], findings[name]) for name in ("short", "low")}
+    assert [outcome.status for outcome in run_cases(project, cases).values()] == ["pass", "pass"]
+
+
+def test_nothing_is_offered_for_an_interval_with_no_rows(findings):
+    assert findings["moved"].fitting_arguments is None
+    assert findings["empty"].fitting_arguments is None
+
+
+@pytest.mark.smoke
+def test_the_manuals_examples(project):
+    rows = [("2025-03-07 12:00:00", "10.25"), ("2025-03-07 13:00:00", "20.25")]
+    project.warehouse.load({"orders": Table("ordered_at timestamp, amount decimal(9, 2)", rows)})
+    shop = {"name": "shop", "schema": project.warehouse.raw, "tables": [{"name": "orders"}]}
+    project.write("models/shop.yml", {"sources": [shop]})
+    project.write("seeds/order_control.csv", blocks("source-count.md", "csv")[0])
+    project.write("seeds/unusual_days.csv", "date\n2025-03-08\n")
+    examples = yaml_blocks("source-count.md") + yaml_blocks("volume-band.md")
+    tests = [test for example in examples for test in example["models"][0]["data_tests"]]
+    project.model("orders", "select * from {{ source('shop', 'orders') }}", data_tests=tests)
+
+    built = project.dbt("build", env={"SEAMGATE_RUN_STARTED_AT": "2025-03-09T12:00:00+00:00"})
+    assert "Deprecat" not in built.output
+    results = project.artifact("run_results")["results"]
+    stored = sorted(r["relation_name"] for r in results if r["unique_id"].startswith("test."))
+    found = project.warehouse.each([f"select * from {relation}" for relation in stored])
+    assert [row.get("state") or row["source_rows"] for (row,) in found] == [2, 2, "calendar"]
