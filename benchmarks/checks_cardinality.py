@@ -1,0 +1,129 @@
+"""cardinality against the dbt tests that people combine to the same end."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from benchmarks import measure, tpch
+from benchmarks.measure import Figure, Settings
+from harness.project import Project
+
+ORDERS = 20_000_000
+BASELINE = "dbt's `unique` on each 'one' side + `relationships` + a row count comparison"
+# TPC-H's customers are numbered 1, 2, 3. These have other kinds of key, or each key twice.
+KEYS = {"scattered": "customer_id * 48271 % 2147483647", "text": "'c' || customer_id"}
+DERIVED = {
+    **{
+        f"{kind}_{table}": f"select {key} as customer_id from {{raw}}.{table}"
+        for kind, key in KEYS.items()
+        for table in ("orders", "customer")
+    },
+    "contacts": "select customer_id from {raw}.customer cross join (values (1), (2)) as twice(n)",
+}
+
+
+@dataclass(frozen=True)
+class Seam:
+    """A left join on `customer_id`. The larger side stands in for the model."""
+
+    relationship: str
+    left: str
+    right: str
+    target: float
+    note: str = ""
+
+    @property
+    def name(self) -> str:
+        return f"{self.left}_{self.right}"
+
+    @property
+    def child_and_parent(self) -> tuple[str, str]:
+        flipped = self.relationship == "one_to_many"
+        return (self.right, self.left) if flipped else (self.left, self.right)
+
+
+LOOKUP = Seam("many_to_one", "orders", "customer", 1.0, "serial keys, ")
+OTHERS = [
+    *(Seam("many_to_one", f"{k}_orders", f"{k}_customer", 1.0, f"{k} keys, ") for k in KEYS),
+    Seam("one_to_many", "customer", "orders", 1.3),
+    Seam("one_to_one", "customer", "customer", 1.3),
+    Seam("many_to_many", "orders", "contacts", 1.3),
+]
+
+
+def figures(settings: Settings) -> Iterator[Figure]:
+    if "duckdb" in settings.engines:
+        yield from _figures(settings, "duckdb", ORDERS, [LOOKUP, *OTHERS])
+    if "postgres" in settings.engines:
+        yield from _figures(settings, "postgres", ORDERS, [LOOKUP])
+        # A tenth, as full size would take many minutes.
+        yield from _figures(settings, "postgres", ORDERS // 10, OTHERS)
+
+
+def _declared_tests(seam: Seam) -> dict[str, object]:
+    """The check, and the tests of its baseline, by name."""
+    _, parent = seam.child_and_parent
+    arguments = {
+        "left": _source(seam.left),
+        "right": _source(seam.right),
+        "keys": "customer_id",
+        "relationship": seam.relationship,
+        "output": "exact" if seam.relationship.endswith("to_one") else "at_most",
+    }
+    reference = {"column_name": "customer_id", "to": _source(parent), "field": "customer_id"}
+    return {
+        kind: {"name": f"{seam.name}_{kind.split('.')[-1]}", "arguments": given}
+        for kind, given in {"seamgate.cardinality": arguments, "relationships": reference}.items()
+    }
+
+
+def _source(table: str) -> str:
+    return f"source('raw', '{table}')"
+
+
+def compile_seams(project: Project, seams: Sequence[Seam]) -> dict[str, str]:
+    tests: dict[str, list[object]] = {
+        table: [
+            {"unique": {"name": f"{table}_unique", "arguments": {"column_name": "customer_id"}}}
+        ]
+        for seam in seams
+        for table in (seam.left, seam.right)
+    }
+    for seam in seams:
+        tests[seam.child_and_parent[0]] += [{k: v} for k, v in _declared_tests(seam).items()]
+    measure.declare_sources(project, tests)
+    return measure.compiled(project)
+
+
+def _baseline(seam: Seam, sql: dict[str, str], raw: str) -> list[str]:
+    """Queries that each count failures, as dbt runs a test that stores nothing."""
+    sides = zip(seam.relationship.split("_to_"), (seam.left, seam.right), strict=True)
+    tests = [f"{seam.name}_relationships", *(f"{t}_unique" for side, t in sides if side == "one")]
+    rows = f"(select count(*) from {raw}.{seam.child_and_parent[0]})"
+    counts = [f"select count(*) from ({sql[test]}) as failures" for test in tests]
+    return [*counts, f"select {rows} - {rows}"]
+
+
+def _figures(
+    settings: Settings, engine: str, full_size: int, seams: Sequence[Seam]
+) -> Iterator[Figure]:
+    with measure.new_project(engine) as project:
+        raw = project.warehouse.raw
+        tpch.load(project, settings.rows(full_size))
+        for table in DERIVED.keys() & {t for seam in seams for t in (seam.left, seam.right)}:
+            query = DERIVED[table].format(raw=raw)
+            project.sql(f"create table {raw}.{table} as {query}", f"vacuum analyze {raw}.{table}")
+        sql = compile_seams(project, seams)
+        for seam in seams:
+            baseline = {str(n): query for n, query in enumerate(_baseline(seam, sql, raw))}
+            queries = {"check": sql[f"{seam.name}_cardinality"], **baseline}
+            seconds, answers = measure.time_queries(settings, project, queries)
+            assert all(rows[0][0] == 0 for rows in answers.values()), answers
+            left, right = map(measure.millions, answers["check"][0][2:4])
+            yield measure.figure(
+                f"`cardinality`, {seam.relationship}, {left} by {right} rows, {seam.note}"
+                + measure.ENGINE_NAMES[engine],
+                BASELINE,
+                seam.target,
+                seconds.pop("check"),
+                measure.together(*seconds.values()),
+            )
