@@ -30,6 +30,7 @@ _ADVICE = {
         "or retries that were not merged."
     ),
 }
+_THRESHOLDS = ("warn_if", "error_if")
 _UNKEYED = (
     "Rows without an identifier must each reach one output: look for a filter or a grouping on "
     "the key, and for text that `missing_values` should list."
@@ -60,7 +61,7 @@ def describe(measurement: Measurement) -> Finding:
         rows=[[*key_of(row), *(row[name] for name in counts), row["problem"]] for row in evidence],
         advice=" ".join(advice),
         fitting_arguments=_with_repeats(arguments, states, totals) if by_design else None,
-        fitting_config={} if by_design else {"error_if": f"> {failures}"},
+        fitting_config={} if by_design else dict.fromkeys(_THRESHOLDS, f"> {failures}"),
     )
 
 

@@ -64,7 +64,8 @@ def run(new_project):
         check = {"name": f"{name}_seam", "arguments": SEAM | arguments, "config": config}
         project.model(
             name,
-            f"select k from {{{{ source('raw', 'orders') }}}} join {{{{ ref('{parent}') }}}} using (k)",
+            "select k from {{ source('raw', 'orders') }} "
+            f"join {{{{ ref('{parent}') }}}} using (k)",
             config={"pre_hook": "{{ seamgate.guard() }}"},
             data_tests=[{"seamgate.cardinality": check}],
         )

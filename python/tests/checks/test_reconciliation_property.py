@@ -137,13 +137,13 @@ def test_agrees_with_python(outcomes):
             assert evidence == offenders[: settings["evidence"]], trial
 
 
-def test_the_fitting_declaration_no_longer_stops_the_run(project, cases, outcomes):
+def test_the_fitting_declaration_passes(project, cases, outcomes):
     findings = {
         trial: describe(measurement(cases[trial], outcome))
         for trial, outcome in outcomes.items()
         if outcome.status == "fail"
     }
     fitted = run_cases(project, {t: refitted(cases[t], found) for t, found in findings.items()})
-    # A loss that is put up with still warns.
-    expected = {t: "pass" if found.fitting_arguments else "warn" for t, found in findings.items()}
-    assert {trial: outcome.status for trial, outcome in fitted.items()} == expected
+    assert {trial: outcome.status for trial, outcome in fitted.items()} == dict.fromkeys(
+        findings, "pass"
+    )
