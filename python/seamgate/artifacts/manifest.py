@@ -33,7 +33,14 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     nodes = {key: nodes[key] for key in order}
     metadata = document["metadata"]
     checks = CheckReader(document, nodes).read()
-    return Manifest(metadata["project_name"], metadata["invocation_id"], nodes, checks)
+    has_journal = "macro.seamgate.journal_start" in document["macros"]
+    tests = {
+        key
+        for key, raw in document["nodes"].items()
+        if raw["resource_type"] == "test" and raw["config"]["enabled"]
+    }
+    name, run_id = metadata["project_name"], metadata["invocation_id"]
+    return Manifest(name, run_id, nodes, checks, has_journal, frozenset(tests - checks.keys()))
 
 
 def _owner(group: Mapping[str, Any]) -> str:

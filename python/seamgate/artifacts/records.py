@@ -1,6 +1,7 @@
 """The project as the manifest describes it: nodes, their checks, and what is published."""
 
 import difflib
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -10,6 +11,8 @@ from typing import Any
 from seamgate.contract import Contract
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
+
+_ANY_READS = " (...)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +98,16 @@ class Check:
         """Short, for people: dbt's generated names run to hundreds of characters."""
         return self.name if self.is_named else self.identity
 
+    @property
+    def subject(self) -> str:
+        """What a hold knows it by. A mistyped ref leaves open what it reads."""
+        if self.missing_refs and not self.is_named:
+            return self.identity.partition(" (")[0] + _ANY_READS
+        return self.identity
+
+    def is_known_as(self, subject: str) -> bool:
+        return subject in (self.identity, self.identity.partition(" (")[0] + _ANY_READS)
+
 
 @dataclass(frozen=True)
 class Manifest:
@@ -103,10 +116,23 @@ class Manifest:
     nodes: Mapping[str, Node]
     """Parents before children."""
     checks: Mapping[str, Check]
+    has_journal: bool = True
+    """Whether the package, and so its hooks, is installed."""
+    unguarding: frozenset[str] = frozenset()
+    """The tests that read no model or source, and so can hold none."""
 
     @cached_property
     def published(self) -> list[Node]:
         return [node for node in self.nodes.values() if node.is_published]
+
+    @cached_property
+    def order(self) -> Mapping[str, int]:
+        return {node_id: place for place, node_id in enumerate(self.nodes)}
+
+    @cached_property
+    def gated(self) -> set[str]:
+        """The nodes whose holds can keep something from being published."""
+        return self.ancestors(*(node.id for node in self.published))
 
     @cached_property
     def guarding(self) -> Mapping[str, list[Check]]:
@@ -133,12 +159,16 @@ class Manifest:
 def find_name(typed: str, names: Mapping[str, str]) -> str:
     """The unique id that a user means, from a map of unique ids to names."""
     bare = typed.strip().strip("\"'`").removeprefix("source:").removesuffix(".sql")
-    for matches in (
-        lambda key, name: bare in (key, name),
-        lambda key, name: bare.lower() in (key.lower(), name.lower()),
-        lambda key, name: bare.lower() in (name.lower().replace(".", "_"), name.split(".v")[0]),
+    loose = bare.lower()
+    for found in (
+        [key for key, name in names.items() if bare in (key, name)],
+        [key for key, name in names.items() if loose in (key.lower(), name.lower())],
+        [
+            key
+            for key, name in names.items()
+            if loose in (name.lower().replace(".", "_"), re.sub(r"\.v\w+$", "", name.lower()))
+        ],
     ):
-        found = [key for key, name in names.items() if matches(key, name)]  # type: ignore[no-untyped-call]
         if len(found) == 1:
             return found[0]
         if found:

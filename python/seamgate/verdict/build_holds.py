@@ -1,0 +1,91 @@
+"""Holds that follow from how a build went, whatever its checks say."""
+
+from dataclasses import replace
+
+from seamgate.artifacts.guard import guard_stop
+from seamgate.artifacts.records import Manifest
+from seamgate.verdict.builds import DEFERRED, UNFINISHED, WHOLE
+from seamgate.verdict.facts import Candidate, History
+from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.results import gist
+from seamgate.verdict.timeline import Version
+
+_FAILED = Cause.FAILURE | Cause.BAD_ROWS
+
+
+def broken_build(manifest: Manifest, version: Version) -> Hold | None:
+    """The hold on a build that is not whole."""
+    result, node, partial = version.build.result, version.node, version.build.run.partial
+    if node.is_source or result.status == DEFERRED:
+        return None
+    if result.status == "skipped":
+        return _failed("dbt skipped it", Cause.FAILURE)
+    if result.status == UNFINISHED:
+        return _failed("its run was stopped, or is still going", Cause.NONE)
+    if result.status == "error":
+        return _stopped_by_guard(manifest, version) or _failed(
+            f"its build failed: {gist(result.message)}", _FAILED
+        )
+    if result.status == "partial success":
+        return _failed("some of its batches failed", _FAILED)
+    if result.status not in WHOLE:
+        return _failed(f"its build has the status {result.status!r}, which is unknown", _FAILED)
+    if partial and result.status == "success":
+        cause = Cause.PARTIAL | Cause.BAD_ROWS
+        return Hold(
+            Reason.PARTIAL_BUILD, f"it was built with --{partial}", "", cause, is_final=True
+        )
+    built_as = result.details.relation
+    if version.is_current and built_as and built_as.folded() != node.relation.folded():
+        return _failed(f"it was built as {built_as}, and is now {node.relation}", Cause.NONE)
+    return None
+
+
+def _failed(message: str, cause: Cause) -> Hold:
+    return Hold(Reason.BUILD_FAILED, message, cause=cause, is_final=True)
+
+
+def _stopped_by_guard(manifest: Manifest, version: Version) -> Hold | None:
+    stop = guard_stop(version.build.result.message)
+    if stop is None:
+        return None
+    check = manifest.checks.get(stop.check_id)
+    failures = int(stop.totals["failures"])
+    return Hold(
+        Reason.CHECK_FAILED,
+        f"{check.label if check else 'a seam'} stopped the build, with {failures:,} failures",
+        check.subject if check else "",
+        _FAILED,
+        stop.check_id,
+        replace(version.build.result, node_id=stop.check_id, status="fail", failures=failures),
+        is_final=True,
+    )
+
+
+def deferred_hold(manifest: Manifest, version: Version) -> Hold | None:
+    """No result of this ledger is about another environment's table."""
+    upstream = manifest.ancestors(version.node.id)
+    if not any(check.is_required for key in upstream for check in manifest.guarding[key]):
+        return None
+    return Hold(Reason.NOT_TESTED, "it was read from another environment, under --defer")
+
+
+def rules_hold(history: History, version: Version) -> Hold | None:
+    contract = version.build.result.details.contract
+    if contract is None:
+        return None
+    recorded = history.contracts.get(version.node.id, ())
+    rules = {known.fingerprint for known in recorded if known.version == contract.version}
+    if not rules or contract.fingerprint in rules:
+        return None
+    message = f"its contract's rules changed, and its version is still {contract.version}"
+    return Hold(Reason.RULES_CHANGED, message, contract.fingerprint)
+
+
+def candidate_hold(candidate: Candidate) -> Hold | None:
+    if candidate.problem:
+        return _failed(candidate.problem, Cause.NONE)
+    if candidate.dependents:
+        message = f"its columns changed, which would break {', '.join(candidate.dependents)}"
+        return Hold(Reason.BREAKING_CHANGE, message, is_final=True)
+    return None

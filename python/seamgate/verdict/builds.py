@@ -1,0 +1,81 @@
+"""Turn the journal's results into each model's attempts, in order."""
+
+from collections import defaultdict
+from dataclasses import dataclass, replace
+from datetime import datetime
+
+from seamgate.artifacts.records import Manifest
+from seamgate.verdict.facts import BEFORE_JOURNAL, History, Result, Run
+
+DAWN, DOOM = datetime.min, datetime.max
+NO_RUN = Run(BEFORE_JOURNAL, DAWN, DAWN, {})
+
+# Statuses of our own, beside dbt's.
+UNFINISHED = "began"
+PREDATING = "predates the journal"
+RESET = "reset"
+DEFERRED = "deferred"
+WHOLE = ("success", "ephemeral", PREDATING, RESET)
+
+
+@dataclass(eq=False, slots=True)
+class Build:
+    """One attempt at a model. All but a skipped one may have changed its table."""
+
+    result: Result
+    run: Run
+    previous: "Build | None" = None
+    next: "Build | None" = None
+    until: datetime = DOOM
+    """When another build first began to replace it."""
+
+    @property
+    def status(self) -> str:
+        return self.result.status
+
+    @property
+    def key(self) -> tuple[str, str]:
+        return self.result.node_id, self.result.run_id
+
+
+def stand_in(node_id: str, status: str, run: Run = NO_RUN) -> Build:
+    """A build that the journal has no result for, at the start of `run`."""
+    return Build(Result(node_id, run.id, status, run.began_at, run.began_at), run)
+
+
+def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
+    """Each model's attempts in the order in which they ended, from one before the journal."""
+    found: dict[str, list[Build]] = defaultdict(list)
+    for run in sorted(history.runs, key=lambda run: run.began_at):
+        for node_id, result in run.results.items():
+            if not node_id.startswith(("test.", "unit_test.")):
+                found[node_id].append(Build(_as_attempt(manifest, run, result), run))
+        if run.command == "retry" and run.ended_at is None:
+            # dbt does not say what a retry selects: it is whatever had not succeeded.
+            for node_id, builds in found.items():
+                if builds[-1].status not in WHOLE:
+                    builds.append(stand_in(node_id, UNFINISHED, run))
+    for reset in history.resets:
+        run = Run(reset.run_id, reset.at, reset.at, {})
+        found[reset.node_id].append(stand_in(reset.node_id, RESET, run))
+    for node_id in manifest.nodes.keys() | found.keys():
+        ordered = sorted(found[node_id], key=lambda build: build.result.completed_at)
+        found[node_id] = [stand_in(node_id, PREDATING), *ordered]
+        _link([build for build in found[node_id] if build.status != "skipped"])
+    return dict(found)
+
+
+def _link(builds: list[Build]) -> None:
+    for later, earlier in zip(builds[::-1], builds[-2::-1], strict=False):
+        later.previous, earlier.next = earlier, later
+        earlier.until = min(later.result.started_at, later.until)
+
+
+def _as_attempt(manifest: Manifest, run: Run, result: Result) -> Result:
+    """--fail-fast also calls a model skipped when it was cancelled halfway."""
+    if result.status != "skipped" or "fail_fast" not in (result.message or ""):
+        return result
+    parents = [parent for parent in result.details.parents or () if parent in manifest.nodes]
+    before = parents + [check.id for parent in parents for check in manifest.guarding[parent]]
+    statuses = {run.results[key].status for key in before if key in run.results}
+    return result if statuses - {*WHOLE, "pass", "warn"} else replace(result, status=UNFINISHED)

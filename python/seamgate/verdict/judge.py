@@ -1,0 +1,164 @@
+"""Decide, for each published model, whether it is published, held, unchanged or superseded."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from enum import StrEnum, auto
+
+from seamgate.artifacts.records import Node
+from seamgate.verdict.assessor import Assessor
+from seamgate.verdict.build_holds import broken_build, candidate_hold
+from seamgate.verdict.builds import PREDATING, RESET, UNFINISHED, Build
+from seamgate.verdict.facts import Candidate, Run
+from seamgate.verdict.groups import Group, groups
+from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.timeline import Timeline, Version
+
+
+class Outcome(StrEnum):
+    PUBLISHED = auto()
+    HELD = auto()
+    UNCHANGED = auto()
+    SUPERSEDED = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    version: Version
+    outcome: Outcome
+    holds: list[Hold]
+    """The open ones. Empty unless it is held."""
+    group: Group
+    is_touched: bool
+    """Whether the judged run built, skipped or tested it."""
+
+    @property
+    def node(self) -> Node:
+        return self.version.node
+
+
+@dataclass(frozen=True)
+class Judgement:
+    verdicts: list[Verdict]
+    """Of the published models, parents first."""
+    latest: Mapping[str, Version]
+    """Every model's newest attempt, unless a later run has begun on it."""
+    assessor: Assessor
+
+    def having(self, outcome: Outcome) -> list[Verdict]:
+        return [verdict for verdict in self.verdicts if verdict.outcome == outcome]
+
+
+def awaiting(timeline: Timeline) -> list[Version]:
+    """The whole builds that are not published yet. `judge` needs their candidates."""
+    latest = (timeline.latest(node) for node in timeline.manifest.published)
+    return [v for v in latest if _is_new(timeline, v) and not broken_build(timeline.manifest, v)]
+
+
+def judge(
+    timeline: Timeline, run_ids: Collection[str], candidates: Mapping[str, Candidate]
+) -> Judgement:
+    """Judge the newest of `run_ids`. The others are earlier steps of the same job."""
+    manifest = timeline.manifest
+    runs = [timeline.runs[run_id] for run_id in run_ids]
+    latest = {key: timeline.latest(n) for key, n in manifest.nodes.items() if not n.is_source}
+    newest = max(runs, key=lambda run: run.began_at)
+    overtaken = {key for key in latest if _is_overtaken(timeline, key, newest)}
+    overtaken |= {key for key, candidate in candidates.items() if candidate.is_rewritten}
+
+    group_of = groups(manifest)
+    superseded: set[str] = set()
+    due: dict[Group, list[Version]] = {}
+    for group in dict.fromkeys(group_of.values()):
+        versions = [latest[node.id] for node in group.members]
+        new = [version for version in versions if _is_new(timeline, version)]
+        if any(overtaken & (v.live_nodes() if v in new else {v.node.id}) for v in versions):
+            superseded.update(node.id for node in group.members)
+        elif any(_was_attempted(timeline, version) for version in new):
+            due[group] = new
+
+    assessor = Assessor(timeline, _candidate_holds(timeline, due, candidates))
+    _assess(assessor, latest, due)
+
+    verdicts = []
+    for node in manifest.published:
+        version, group = latest[node.id], group_of[node.id]
+        holds = assessor.open(version) if version in due.get(group, ()) else None
+        if holds is None:
+            outcome = Outcome.SUPERSEDED if node.id in superseded else Outcome.UNCHANGED
+        else:
+            outcome = Outcome.HELD if holds else Outcome.PUBLISHED
+        ids = [node.id, *(check.id for check in manifest.guarding[node.id])]
+        is_touched = any(key in run.results for run in runs for key in ids)
+        verdicts.append(Verdict(version, outcome, holds or [], group, is_touched))
+    left = overtaken | superseded
+    return Judgement(verdicts, {k: v for k, v in latest.items() if k not in left}, assessor)
+
+
+def _is_new(timeline: Timeline, version: Version) -> bool:
+    return version.build.status != RESET and version.build.key not in timeline.history.published
+
+
+def _was_attempted(timeline: Timeline, version: Version) -> bool:
+    """A build from before the journal is judged once it has been tested."""
+    checks = timeline.manifest.guarding[version.node.id]
+    return version.build.status != PREDATING or any(timeline.results(c.id) for c in checks)
+
+
+def _is_overtaken(timeline: Timeline, node_id: str, run: Run) -> bool:
+    """Whether a later run made the newest attempt, or may yet replace it."""
+    attempts = timeline.attempts[node_id]
+    for build in reversed(attempts):
+        if build.result.completed_at < run.began_at:
+            break
+        is_later = build.run.began_at > run.began_at and build.status != RESET
+        if is_later and (build is attempts[-1] or build.status == UNFINISHED):
+            return True
+    return False
+
+
+def _candidate_holds(
+    timeline: Timeline, due: Mapping[Group, list[Version]], candidates: Mapping[str, Candidate]
+) -> dict[Build, list[Hold]]:
+    serves_rows = timeline.history.serves_rows
+    found: dict[Build, list[Hold]] = defaultdict(list)
+    for group, versions in due.items():
+        seen = {v: candidates[v.node.id] for v in versions if v.node.id in candidates}
+        has_rows = {node.id: serves_rows.get(node.id, False) for node in group.members}
+        has_rows |= {version.node.id: candidate.has_rows for version, candidate in seen.items()}
+        for version, candidate in seen.items():
+            node = version.node
+            if hold := candidate_hold(candidate):
+                found[version.build].append(hold)
+            would_empty = serves_rows.get(node.id) and not node.policy.allow_empty
+            if not candidate.problem and would_empty and not any(has_rows.values()):
+                what = "it is" if len(group.members) == 1 else "its whole group is"
+                message = f"{what} empty, and what is served is not"
+                found[version.build].append(Hold(Reason.EMPTY_OUTPUT, message, "", Cause.BAD_ROWS))
+    return found
+
+
+def _assess(
+    assessor: Assessor, latest: Mapping[str, Version], due: Mapping[Group, list[Version]]
+) -> None:
+    """Holding a group holds what was built from it, which may hold another group."""
+    while True:
+        for version in latest.values():  # Parents first, which keeps the recursion shallow.
+            assessor.holds(version)
+        added: dict[Version, Hold] = {}
+        for group, versions in due.items():
+            members = (latest[node.id] for node in group.members)
+            if culprit := next((v for v in members if _holds_group(assessor, v, versions)), None):
+                message = f"{culprit.node.name}, of its group {group.name}, is held"
+                hold = Hold(
+                    Reason.GROUP_HELD, message, culprit.node.id, upstream=culprit, is_final=True
+                )
+                added |= {version: hold for version in versions if not assessor.open(version)}
+        if not added:
+            return
+        assessor.hold_for_groups(added)
+
+
+def _holds_group(assessor: Assessor, version: Version, due: list[Version]) -> bool:
+    is_judged = version in due or assessor.settled_at(version) is not None
+    return is_judged and bool(assessor.open(version))

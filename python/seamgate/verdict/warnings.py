@@ -1,0 +1,83 @@
+"""What people should know about a model, though it does not hold it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from seamgate.verdict.facts import Candidate
+from seamgate.verdict.holds import Reason
+from seamgate.verdict.judge import Judgement, Outcome, Verdict
+from seamgate.verdict.results import outcome_in_words
+from seamgate.verdict.timeline import Version
+
+
+def warnings(
+    judgement: Judgement, changes: Mapping[str, Sequence[str]], candidates: Mapping[str, Candidate]
+) -> dict[str, list[str]]:
+    """For each published model. Those of unpublished ancestors count as its own.
+
+    `changes` has each node's changed declarations, in words.
+    """
+    behind: dict[Version, dict[str, None]] = {}
+
+    def gathered(version: Version) -> dict[str, None]:
+        if version not in behind:
+            found = dict.fromkeys([*_own(judgement, version), *changes.get(version.node.id, ())])
+            for read in version.inputs:
+                found |= {} if read.node.is_published else gathered(read)
+            behind[version] = found
+        return behind[version]
+
+    for version in judgement.latest.values():  # Parents first, which keeps the recursion shallow.
+        gathered(version)
+    outcomes = {verdict.node.id: verdict.outcome for verdict in judgement.verdicts}
+    found = {}
+    for verdict in judgement.verdicts:
+        is_judged = verdict.outcome in (Outcome.PUBLISHED, Outcome.HELD)
+        is_news = is_judged or (verdict.is_touched and verdict.outcome == Outcome.UNCHANGED)
+        found[verdict.node.id] = [
+            *(gathered(verdict.version) if is_news else changes.get(verdict.node.id, ())),
+            *_of_outcome(judgement, verdict, outcomes, candidates.get(verdict.node.id)),
+        ]
+    return found
+
+
+def _own(judgement: Judgement, version: Version) -> Iterator[str]:
+    assessor = judgement.assessor
+    for check in assessor.timeline.manifest.guarding[version.node.id]:
+        if check.missing_refs and not check.is_required:
+            yield f"{check.label} was disabled by dbt, over {' and '.join(check.missing_refs)}"
+        result = assessor.results.counting(check, version)
+        if result and result.status == "warn":
+            yield f"{check.label} {outcome_in_words(result)}"
+    for hold in assessor.holds(version):
+        for override in () if hold.is_open else assessor.timeline.history.overrides:
+            if override.id == hold.override_id:
+                yield (
+                    f"{version.node.name}: {hold.message}; "
+                    f"overridden by {override.author}: {override.reason}"
+                )
+
+
+def _of_outcome(
+    judgement: Judgement,
+    verdict: Verdict,
+    outcomes: Mapping[str, Outcome],
+    candidate: Candidate | None,
+) -> Iterator[str]:
+    assessor, version = judgement.assessor, verdict.version
+    if verdict.outcome == Outcome.UNCHANGED and assessor.settled_at(version):
+        for hold in assessor.open(version):
+            if hold.reason == Reason.ROLLED_BACK:
+                yield "its newest build was rolled back, and is not published again"
+            elif version.build.key not in assessor.timeline.history.withdrawn:
+                yield f"since this build was published: {hold.message}"
+    if verdict.outcome == Outcome.PUBLISHED:
+        members = verdict.group.members
+        if old := [node.name for node in members if outcomes[node.id] == Outcome.UNCHANGED]:
+            yield f"{', '.join(old)}, of its group, was not rebuilt with it"
+        served_rows = assessor.timeline.history.serves_rows.get(verdict.node.id)
+        if (
+            candidate
+            and served_rows
+            and not (candidate.has_rows or verdict.node.policy.allow_empty)
+        ):
+            yield "it is empty now"
