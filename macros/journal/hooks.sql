@@ -8,21 +8,10 @@
     {% do seamgate.open_ledger() %}
     {% set rows = [] %}
     {% for id in selected_resources if id.split(".")[0] in ("model", "seed", "snapshot") %}
-        {% if graph.nodes[id].config.materialized != "ephemeral" %}
-            {% do rows.append(
-                [
-                    invocation_id,
-                    id,
-                    "began",
-                    none,
-                    none,
-                    none,
-                    none,
-                    none,
-                    none,
-                ]
-            ) %}
-        {% endif %}
+        {# dbt never reports on an ephemeral model. To select one is to build it anew. #}
+        {% set is_ephemeral = graph.nodes[id].config.materialized == "ephemeral" %}
+        {% set status = "ephemeral" if is_ephemeral else "began" %}
+        {% do rows.append([invocation_id, id, status] + [none] * 6) %}
     {% endfor %}
     {% do seamgate.journal("began", rows) %}
     {{ return("") }}

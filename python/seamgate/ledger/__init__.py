@@ -1,0 +1,1 @@
+"""The ledger: append-only tables beside the target's schema. docs/ledger.md has the format."""

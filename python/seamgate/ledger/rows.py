@@ -1,0 +1,237 @@
+"""One class for each table that the command writes. macros/journal/ledger.sql creates them.
+
+Stored columns are public and kept for good: a change here is a new format, with a migration.
+"""
+
+import json
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from datetime import datetime
+from typing import Any, ClassVar, Self
+
+FORMAT = 1
+_NOT_YET = datetime.min
+
+
+@dataclass(frozen=True, kw_only=True)
+class Row:
+    TABLE: ClassVar[str]
+    JSON: ClassVar[tuple[str, ...]] = ()
+    """The columns that are stored as JSON text."""
+
+    change_id: int = 0
+    recorded_at: datetime = _NOT_YET
+    """Both are filled in when the change is made."""
+
+    @classmethod
+    def columns(cls) -> list[str]:
+        return [column.name for column in fields(cls)]
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        decoded = {name: json.loads(stored[name] or "null") for name in cls.JSON}
+        return cls(**{**stored, **decoded})
+
+    def stored(self) -> list[Any]:
+        values = ((name, getattr(self, name)) for name in self.columns())
+        return [
+            json.dumps(value, default=str) if name in self.JSON and value is not None else value
+            for name, value in values
+        ]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ChangeRow(Row):
+    """One command's change to the ledger. It is written last, so it marks the change as whole."""
+
+    TABLE = "changes"
+    JSON = ("horizon",)
+    kind: str
+    """promote, rollback, override or reset."""
+    release: int | None = None
+    invocation_id: str | None = None
+    author: str | None = None
+    reason: str | None = None
+    horizon: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class IntentRow(Row):
+    """Part of a change's plan, on an engine without transactions."""
+
+    TABLE = "intents"
+    phase: str
+    part: int
+    parts: int
+    plan: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReleaseRow(Row):
+    """From this release on, a model's view serves this table."""
+
+    TABLE = "releases"
+    JSON = ("grants",)
+    release: int
+    kind: str
+    """publish, rollback or adopt."""
+    origin: int
+    """The release that made the table; 0 for an adopted one."""
+    unique_id: str
+    model: str
+    view_schema: str
+    view_name: str
+    table_name: str
+    invocation_id: str | None
+    built_at: datetime
+    has_rows: bool
+    grants: Mapping[str, list[str]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class VerdictRow(Row):
+    """A node's state, whenever it is held, published, or different from before."""
+
+    TABLE = "verdicts"
+    JSON = ("open_checks", "warnings")
+    unique_id: str
+    model: str
+    invocation_id: str
+    outcome: str
+    """published, held or unchanged; `passed` if it is only upstream; `retired`."""
+    view_schema: str | None = None
+    """None for a node that is not published."""
+    group_name: str | None = None
+    owner: str | None = None
+    grain: str | None = None
+    max_age_seconds: int | None = None
+    open_checks: Mapping[str, int]
+    warnings: list[str]
+
+
+@dataclass(frozen=True, kw_only=True)
+class HoldRow(Row):
+    """Each promotion records every hold that it finds, so its rows form whole chains."""
+
+    TABLE = "holds"
+    unique_id: str
+    model: str
+    invocation_id: str
+    build_status: str
+    is_latest: bool
+    """False for an earlier build, which something else was built from."""
+    reason: str
+    message: str
+    subject: str
+    check_id: str | None
+    result_invocation_id: str | None
+    failures: int | None
+    upstream_id: str | None
+    upstream_invocation_id: str | None
+    evidence: str | None
+    is_final: bool
+    override_id: int | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class MeasurementRow(Row):
+    """A result of one of seamgate's checks, or of another that did not pass."""
+
+    TABLE = "measurements"
+    JSON = ("declaration", "totals", "evidence")
+    measured_at: datetime
+    invocation_id: str
+    check_id: str
+    check_identity: str
+    check_type: str
+    unique_id: str
+    model: str
+    status: str
+    failures: int | None
+    declaration: Mapping[str, Any]
+    """name (if the user gave one), arguments and config."""
+    totals: Mapping[str, Any]
+    evidence: list[dict[str, Any]]
+    """A sample."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class TotalRow(Row):
+    """A measurement's totals again, one to a row, for SQL."""
+
+    TABLE = "totals"
+    invocation_id: str
+    check_id: str
+    measure: str
+    amount: float | None
+    amount_text: str | None
+
+
+@dataclass(frozen=True, kw_only=True)
+class ReleaseCheckRow(Row):
+    """A measurement that stands behind a release table."""
+
+    TABLE = "release_checks"
+    table_name: str
+    check_id: str
+    invocation_id: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeclarationRow(Row):
+    """A check or a contract, when it is first seen and whenever it changes."""
+
+    TABLE = "declarations"
+    JSON = ("declaration",)
+    kind: str
+    """check or contract."""
+    unique_id: str
+    model: str
+    subject: str
+    """A check's identity, or a contract's version."""
+    fingerprint: str | None
+    """None once a check is gone."""
+    declaration: Any
+    summary: str | None
+    """The change in words; None when it is first seen."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class OverrideRow(Row):
+    TABLE = "overrides"
+    JSON = ("accepted",)
+    unique_id: str
+    model: str
+    invocation_id: str
+    author: str
+    reason: str
+    expires_at: datetime | None
+    accepted: list[dict[str, Any]]
+
+
+@dataclass(frozen=True, kw_only=True)
+class ObjectRow(Row):
+    """A table or view that seamgate created or dropped. It touches no other."""
+
+    TABLE = "objects"
+    event: str = "created"
+    """Or dropped."""
+    kind: str
+    """view, release, candidate, evidence or reset."""
+    object_schema: str
+    object_name: str
+    unique_id: str | None = None
+    invocation_id: str | None = None
+    check_id: str | None = None
+    row_count: int | None = None
+    is_cut: bool | None = None
+
+    @property
+    def address(self) -> str:
+        """As one would type it in a query."""
+        parts = (self.object_schema, self.object_name)
+        return ".".join(p if re.fullmatch(r"[a-z_][a-z0-9_]*", p) else f'"{p}"' for p in parts)
+
+
+TABLES: dict[str, type[Row]] = {row.TABLE: row for row in Row.__subclasses__()}
