@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
@@ -19,6 +19,8 @@ class Engine:
     utc_now: ClassVar[str] = "(current_timestamp at time zone 'UTC')"
     """SQL for the warehouse's clock, as a timestamp without a zone."""
     max_statement_length: ClassVar[int] = 800_000
+    can_move: ClassVar[bool] = False
+    """Whether a table can change schema, so that a release needs no copy."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -40,6 +42,8 @@ class Engine:
             return "null"
         if isinstance(value, bool | int | Decimal):
             return str(value).lower()
+        if isinstance(value, float):
+            return f"{value:.17e}"
         if isinstance(value, datetime):
             return f"timestamp '{value.isoformat(' ', 'microseconds')}'"
         if isinstance(value, date):
@@ -93,6 +97,14 @@ class Engine:
         some = f"select 1 as one from {source} as counted limit {at_most}"
         return int(self.scalar(f"select count(*) from ({some}) as some_rows"))
 
+    def dependents_broken_by(self, view: Relation, table: Relation) -> tuple[str, ...]:
+        """The consumers' objects that keep `view` from taking the columns of `table`."""
+        return ()
+
+    def is_rewritten(self, candidate: Relation, since: datetime) -> bool:
+        """Whether a run that has not reported yet has written to a candidate after this time."""
+        return False
+
     # Changing things
 
     def execute(self, sql: str) -> None:
@@ -114,7 +126,7 @@ class Engine:
         self.execute("commit")
 
     @contextmanager
-    def lock(self, ledger: Relation) -> Iterator[None]:
+    def lock(self, database: str, schema: str, patience: timedelta) -> Iterator[None]:
         """Keep other seamgate commands from changing this ledger, or raise WarehouseError."""
         yield
 
@@ -144,6 +156,25 @@ class Engine:
     def copy(self, source: Relation, table: Relation) -> None:
         """Make `table` hold all that `source` holds."""
         self.store(table, f"select * from {self.name(source)}")
+
+    def move(self, candidate: Relation, table: Relation) -> None:
+        """Make an audited table the release table, and leave a view over it in its place."""
+        raise NotImplementedError
+
+    def move_back(self, candidate: Relation, table: Relation) -> None:
+        """Undo as much of `move` as was done. Only an engine without transactions needs it."""
+        raise NotImplementedError
+
+    def adopt(self, existing: Relation, kind: Kind, table: Relation) -> None:
+        """Keep someone else's table or view as `table`, and put a stable view in its place."""
+        self.copy(existing, table)
+        self.drop(existing, kind)
+        self.serve(existing, table)
+
+    def restore(self, candidate: Relation, table: Relation) -> None:
+        """Make a candidate hold what a release table holds."""
+        self.drop(candidate)
+        self.copy(table, candidate)
 
     def replace_view(self, view: Relation, query: str) -> None:
         self.execute(f"create or replace view {self.name(view)} as {query}")

@@ -1,0 +1,60 @@
+"""What each hold reason means, and the way out of it."""
+
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    meaning: str
+    remedy: str
+
+
+REASONS = {
+    "check_failed": Entry(
+        "A test that guards the model failed, or could not run.",
+        "Mend the data and rebuild, change the declaration, or override this build.",
+    ),
+    "build_failed": Entry(
+        "The build errored, was skipped, partly succeeded, never finished, or is not there.",
+        "Build it again.",
+    ),
+    "not_tested": Entry(
+        "An error-severity test has no result for this build, or has a mistyped ref.",
+        "Run the test. If the build or its inputs have been replaced since, rebuild.",
+    ),
+    "upstream_held": Entry(
+        "Something that it was built from is held.",
+        "Clear the hold upstream, and rebuild this model if that took a new build.",
+    ),
+    "group_held": Entry(
+        "A member of its group is held.",
+        "Clear that member's hold.",
+    ),
+    "partial_build": Entry(
+        "It was built with --empty or --sample.",
+        "Build it in full.",
+    ),
+    "empty_output": Entry(
+        "It, or its whole group, is empty, and what is served is not.",
+        "Mend the input and rebuild. If it may be empty, give it seamgate_allow_empty.",
+    ),
+    "rules_changed": Entry(
+        "The contract's rules changed, and its version did not.",
+        "Raise the contract's version and rebuild, or put the rules back.",
+    ),
+    "check_removed": Entry(
+        "A check that held it last time is gone or disabled.",
+        "Put the check back and change its declaration, or override this build.",
+    ),
+    "carries_held_rows": Entry(
+        "An incremental model or a snapshot still has rows from a held build.",
+        "Reset the candidate and build again, refresh it in full, or override this build.",
+    ),
+    "breaking_change": Entry(
+        "The view cannot take the new columns without dropping a consumer's object.",
+        "Drop the dependent objects, promote, and create them again; or keep the old columns.",
+    ),
+    "rolled_back": Entry(
+        "This build was published and then rolled back. What was built from it is held.",
+        "Build it again.",
+    ),
+}

@@ -1,0 +1,1 @@
+"""Carry verdicts out, and make the other changes: rollback, override, reset."""

@@ -1,0 +1,69 @@
+"""The views over the ledger that stand beside the output in each published schema."""
+
+from collections.abc import Callable
+
+from seamgate.ledger.reader import Ledger
+
+
+def status_query(ledger: Ledger, schema: str) -> str:
+    age = ledger.engine.seconds_since("served.built_at")
+    return f"""
+select
+    verdict.model,
+    served.view_name,
+    served."release",
+    served.recorded_at as published_at,
+    served.built_at,
+    {age} as age_seconds,
+    verdict.max_age_seconds,
+    coalesce({age} > verdict.max_age_seconds, false) as is_stale,
+    verdict.outcome = 'held' as is_held,
+    verdict.owner,
+    verdict.grain,
+    verdict.unique_id
+from ({_newest(ledger, "verdicts", "true")}) as verdict
+left join ({_served(ledger)}) as served on served.unique_id = verdict.unique_id
+where verdict.view_schema = {ledger.engine.literal(schema)}"""
+
+
+def measurements_query(ledger: Ledger, schema: str) -> str:
+    return f"""
+select
+    served.model,
+    served."release",
+    measured.model as measured_model,
+    measured.check_identity as check_name,
+    measured.check_type,
+    measured.status,
+    measured.measured_at,
+    total.measure,
+    total.amount,
+    total.amount_text,
+    measured.check_id
+from ({_served(ledger)}) as served
+join {_table(ledger, "release_checks")} as behind on behind.table_name = served.table_name
+join {_table(ledger, "measurements")} as measured
+    on measured.check_id = behind.check_id and measured.invocation_id = behind.invocation_id
+join {_table(ledger, "totals")} as total
+    on total.check_id = behind.check_id and total.invocation_id = behind.invocation_id
+where served.view_schema = {ledger.engine.literal(schema)}"""
+
+
+VIEWS: dict[str, Callable[[Ledger, str], str]] = {
+    "seamgate_status": status_query,
+    "seamgate_measurements": measurements_query,
+}
+
+
+def _table(ledger: Ledger, name: str) -> str:
+    return ledger.engine.name_in_view(ledger.at(ledger.schema, name))
+
+
+def _served(ledger: Ledger) -> str:
+    return _newest(ledger, "releases", "kind <> 'adopt'")
+
+
+def _newest(ledger: Ledger, name: str, where: str) -> str:
+    place = "row_number() over (partition by unique_id order by change_id desc) as place"
+    ranked = f"select *, {place} from {_table(ledger, name)} where {where}"
+    return f"select * from ({ranked}) as ranked where place = 1"

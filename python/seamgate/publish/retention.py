@@ -1,0 +1,65 @@
+"""Drop the release and quarantine tables that have expired."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from seamgate.errors import WarehouseError
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow, ReleaseRow
+from seamgate.publish.change import append
+from seamgate.publish.limits import Limits
+
+_WORTH_AGEING = timedelta(minutes=10)
+
+
+def expire(
+    ledger: Ledger, limits: Limits, change: ChangeRow, holds: Iterable[HoldRow]
+) -> list[str]:
+    """Runs after the change is whole. What cannot be dropped now is tried again next time."""
+    behind_views = ledger.latest(ReleaseRow, "view_schema, view_name", "kind <> 'adopt'")
+    in_use = {row.table_name for row in behind_views}
+    evidence = {hold.evidence for hold in holds}
+    gone, notices = [], []
+    expiring = expired(ledger.objects(), limits, change.recorded_at)
+    for row in expiring:
+        if row.object_name in in_use or row.address in evidence:
+            continue
+        dropped = replace(
+            row, event="dropped", change_id=change.change_id, recorded_at=change.recorded_at
+        )
+        try:
+            with ledger.engine.transaction():
+                ledger.engine.drop(ledger.at(row.object_schema, row.object_name))
+                if ledger.engine.has_transactions:
+                    append(ledger, [dropped])
+                else:
+                    gone.append(dropped)
+        except WarehouseError as error:
+            notices.append(f"{row.address} has expired, but was not dropped: {error}")
+    append(ledger, gone)
+    return notices
+
+
+def expired(objects: Sequence[ObjectRow], limits: Limits, now: datetime) -> list[ObjectRow]:
+    """`objects` come oldest first. An adopted table and what a reset kept never expire."""
+    releases: dict[str | None, list[ObjectRow]] = defaultdict(list)
+    quarantined: dict[str | None, list[ObjectRow]] = defaultdict(list)
+    for row in objects:
+        if row.kind == "release" and row.invocation_id is not None:
+            releases[row.unique_id].append(row)
+        elif row.kind in ("candidate", "evidence"):
+            quarantined[row.unique_id].append(row)
+    found = []
+    for rows in releases.values():
+        old = [row for row in rows if now - row.recorded_at > limits.keep_release_older_than]
+        # With hourly releases none would ever get to be a day old, so one is left to age.
+        ageing = [row for row in rows[len(old) :][:1] if now - row.recorded_at > _WORTH_AGEING]
+        kept = [*rows[-limits.keep_releases :], *old[-1:], *ageing]
+        found += [row for row in rows if row not in kept]
+    for rows in quarantined.values():
+        changes = sorted({row.change_id for row in rows})[-limits.keep_quarantines :]
+        newest = [row for row in rows if row.kind == "candidate"][-1:]
+        found += [row for row in rows if row.change_id not in changes and row not in newest]
+    return found
