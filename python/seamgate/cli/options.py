@@ -30,6 +30,7 @@ DBT_OPTIONS: dict[str, Callable[[Command], Command]] = {
     "vars": click.option("--vars", metavar="YAML", help="dbt's vars."),
 }
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+by_option = click.option("--by", metavar="WHO", help="Who answers for it. Default: your user name.")
 
 
 def dbt_options(command: Command) -> Command:

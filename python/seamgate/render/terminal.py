@@ -5,7 +5,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TypeVar
 
 from rich import box
 from rich.console import Console
@@ -17,6 +17,7 @@ from rich.text import Text
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 10_000
 
+T = TypeVar("T")
 OnStep = Callable[[str, int, int], None]
 """Told what is being done, how many steps are finished, and how many there are."""
 
@@ -64,6 +65,15 @@ class Screen:
 
 def print_json(value: Any) -> None:
     sys.stdout.write(json.dumps(value, indent=2, default=str) + "\n")
+
+
+def output(
+    value: T, as_json: bool, as_data: Callable[[T], Any], show: Callable[[Screen, T], None]
+) -> None:
+    if as_json:
+        print_json(as_data(value))
+    else:
+        show(Screen(), value)
 
 
 @contextmanager

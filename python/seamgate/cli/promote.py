@@ -1,0 +1,27 @@
+"""seamgate promote"""
+
+import sys
+
+import click
+
+from seamgate.cli.options import project_options
+from seamgate.cli.promoting import adopt_option, report
+from seamgate.publish.promote import promote
+from seamgate.render.terminal import progress
+from seamgate.settings import Settings
+
+
+@click.command("promote")
+@click.option("--dry-run", is_flag=True, help="Show the verdicts, and change nothing.")
+@adopt_option
+@project_options
+def command(settings: Settings, as_json: bool, dry_run: bool, adopt: bool) -> None:
+    """Judge the last dbt run: publish what passed, hold and quarantine the rest.
+
+    Run it after dbt, whether dbt failed or not. Exits 1 if a published model that the run built,
+    skipped or tested is held.
+    """
+    with progress() as on_step:
+        promotion = promote(settings, adopt=adopt, dry_run=dry_run, on_step=on_step)
+    report(promotion, as_json)
+    sys.exit(promotion.exit_code)

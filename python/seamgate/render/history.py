@@ -1,0 +1,81 @@
+"""The ledger as a log."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from seamgate.inspect.history import History
+from seamgate.ledger.rows import ChangeRow, MeasurementRow
+from seamgate.render.terminal import Screen, plain
+from seamgate.render.words import kept, row_data, when
+
+_MOST_TOTALS = 8
+
+
+def as_data(history: History) -> dict[str, Any]:
+    changes = [row_data(row) for row in history.changes]
+    for change in changes:
+        del change["horizon"]
+    return {
+        "changes": changes,
+        "releases": [
+            row_data(row) | {"is_kept": row.table_name in history.kept_tables}
+            for row in history.releases
+        ],
+        "holds": [row_data(row) for row in history.holds],
+        "overrides": [row_data(row) for row in history.overrides],
+        "declarations": [row_data(row) for row in history.declarations],
+        "resets": [row_data(row) for row in history.resets],
+        "measurements": [row_data(row) for row in history.measurements],
+    }
+
+
+def show(screen: Screen, history: History) -> None:
+    if not history.changes:
+        screen.line("The ledger has nothing on this yet.")
+    for change in history.changes:
+        release = f", release {change.release}" if change.release else ""
+        by = f", by {change.author}" if change.author else ""
+        why = f": {change.reason}" if change.reason else ""
+        screen.line(plain(f"{when(change.recorded_at)}  {change.kind}{release}", "bold"), by + why)
+        for event, text in _events(history, change):
+            screen.line(plain(f"{event:<12}", "red" if event == "held" else ""), text, indent=2)
+    by_check: dict[str, list[MeasurementRow]] = defaultdict(list)
+    for row in history.measurements:
+        by_check[row.check_identity].append(row)
+    for name, rows in by_check.items():
+        screen.heading(name)
+        _show_measurements(screen, rows)
+
+
+def _events(history: History, change: ChangeRow) -> Iterator[tuple[str, str]]:
+    key = change.change_id
+    for release in (row for row in history.releases if row.change_id == key):
+        expired = "" if release.table_name in history.kept_tables else " (expired)"
+        event = {"publish": "published", "adopt": "adopted"}.get(release.kind, "rolled back")
+        origin = f", to release {release.origin}" if release.kind == "rollback" else ""
+        yield event, release.model + origin + expired
+    for hold in (row for row in history.holds if row.change_id == key):
+        event = "accepted" if hold.override_id else "held"
+        yield event, f"{hold.model}, {hold.reason}: {hold.message}"
+    for override in (row for row in history.overrides if row.change_id == key):
+        accepted = ", ".join(f"{a['reason']} {a['subject']}".strip() for a in override.accepted)
+        until = f", until {when(override.expires_at)}" if override.expires_at else ""
+        yield "overridden", f"{override.model}: {accepted}{until}"
+    for row in (row for row in history.declarations if row.change_id == key):
+        yield "declared", row.summary or f"the contract of {row.model}, version {row.subject}"
+    for reset in (row for row in history.resets if row.change_id == key):
+        yield "reset", f"{reset.unique_id}; its rows are kept in {kept(reset)}"
+
+
+def _show_measurements(screen: Screen, rows: Sequence[MeasurementRow]) -> None:
+    totals = [name for name in rows[-1].totals if name != "failures"][:_MOST_TOTALS]
+    screen.table(
+        ["measured", "status", "failures", *(name.replace("_", " ") for name in totals)],
+        (
+            [f"{row.measured_at:%Y-%m-%d %H:%M}", row.status, row.failures]
+            + [row.totals.get(name) for name in totals]
+            for row in rows
+        ),
+        indent=2,
+    )

@@ -1,0 +1,73 @@
+"""What a promotion did."""
+
+import shlex
+from collections import Counter
+from typing import Any
+
+from seamgate.inspect.chain import chain
+from seamgate.publish.plan import ModelReport, Promotion
+from seamgate.render.terminal import Screen, plain
+from seamgate.render.words import hold_data, kept, serving
+from seamgate.verdict.judge import Outcome
+
+STYLES = {Outcome.PUBLISHED: "green", Outcome.HELD: "bold red", Outcome.SUPERSEDED: "yellow"}
+_MOST_HOLDS = 3
+
+
+def as_data(promotion: Promotion) -> dict[str, Any]:
+    models = [
+        {
+            "name": model.name,
+            "unique_id": model.unique_id,
+            "outcome": model.outcome.value,
+            "owner": model.owner,
+            "warnings": list(model.warnings),
+            "holds": [hold_data(hold) for hold in model.holds],
+        }
+        for model in promotion.models
+    ]
+    release = None if promotion.is_dry_run else promotion.release
+    return {"release": release, "dry_run": promotion.is_dry_run, "models": models}
+
+
+def headline(promotion: Promotion) -> str:
+    counts = Counter(model.outcome for model in promotion.models)
+    told = ", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome])
+    if promotion.is_dry_run:
+        return f"Dry run, nothing changed. It would be: {told}"
+    return f"Release {promotion.release}: {told}" if promotion.release else f"No release: {told}"
+
+
+def show(screen: Screen, promotion: Promotion) -> None:
+    screen.line(plain(headline(promotion), "bold"))
+    order = [Outcome.PUBLISHED, Outcome.UNCHANGED, Outcome.SUPERSEDED, Outcome.HELD]
+    for model in sorted(promotion.models, key=lambda model: order.index(model.outcome)):
+        if model.outcome != Outcome.UNCHANGED or model.warnings:
+            _show_model(screen, promotion, model)
+    for row in promotion.quarantined:
+        if row.is_cut:
+            screen.line(f"The quarantine is capped: {kept(row)}")
+    held = [model for model in promotion.models if model.outcome == Outcome.HELD]
+    if held:
+        nearest = min(
+            held, key=lambda m: (not m.is_touched, len(chain(promotion.holds, m.unique_id)))
+        )
+        screen.line()
+        screen.verbatim(f"Next: seamgate explain {shlex.quote(nearest.name)}")
+
+
+def _show_model(screen: Screen, promotion: Promotion, model: ModelReport) -> None:
+    owner = f" ({model.owner})" if model.owner and model.outcome == Outcome.HELD else ""
+    outcome = plain(f"{model.outcome:<11}", STYLES.get(model.outcome, ""))
+    screen.line(outcome, plain(model.name, "bold"), owner, indent=2)
+    details = [f"{hold.reason}: {hold.message}" for hold in model.holds[:_MOST_HOLDS]]
+    if len(model.holds) > _MOST_HOLDS:
+        details.append(f"and {len(model.holds) - _MOST_HOLDS} more")
+    if model.outcome == Outcome.HELD:
+        details.append(serving(model.served, promotion.at))
+    if model.outcome == Outcome.SUPERSEDED:
+        details.append("another dbt run has begun on it, so it is left for that run's promotion")
+    for detail in details:
+        screen.line(detail, indent=15)
+    for warning in model.warnings:
+        screen.line(plain("warning: ", "yellow"), warning, indent=15)
