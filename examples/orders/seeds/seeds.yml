@@ -34,3 +34,5 @@ seeds:
     config:
       column_types:
         customer_id: integer
+        customer_name: varchar
+        region: varchar

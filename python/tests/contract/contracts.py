@@ -1,7 +1,5 @@
 """The contract that most tests start from, and a way to declare a model that decides by one."""
 
-from harness.project import ROOT
-
 COLUMNS = "order_id varchar, customer_id integer, amount_units integer"
 MISSING_AMOUNT = {"name": "missing_amount", "require": "amount_units is not null"}
 INVALID_AMOUNT = {"name": "invalid_amount", "require": "amount_units >= 0", "allow_null": True}
@@ -55,9 +53,3 @@ def results(project):
 def rows_of(project, names):
     queries = [f"select * from {project.schema}.{name}" for name in names]
     return dict(zip(names, project.warehouse.each(queries), strict=True))
-
-
-def documented(language):
-    """The doc page's code blocks in one language."""
-    page = (ROOT / "docs/row-contract.md").read_text(encoding="utf-8")
-    return [block.split("```")[0] for block in page.split(f"```{language}\n")[1:]]

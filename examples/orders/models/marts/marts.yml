@@ -40,6 +40,11 @@ models:
         description: The customer's region today.
         data_tests:
           - not_null
+          # Any dbt test gates too. A misspelt region would split its revenue in two.
+          - accepted_values:
+              name: regions_are_known
+              arguments:
+                values: [north, south, west]
       - name: order_count
         description: Accepted orders, free ones included.
       - name: revenue_units

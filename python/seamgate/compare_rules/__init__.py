@@ -1,0 +1,1 @@
+"""`seamgate compare-rules`: the published rules and the declared ones, on today's input."""

@@ -1,0 +1,70 @@
+"""Have dbt compile a deciding model, under its own contract or under another."""
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from seamgate.artifacts.document import open_artifact
+from seamgate.artifacts.manifest import SCHEMA, parse_manifest
+from seamgate.contract import Contract
+from seamgate.dbt_process import dbt_aside
+from seamgate.engines import open_engine
+from seamgate.errors import ConfigError
+from seamgate.settings import Settings
+
+# Read by the macro `compared_contract`.
+CONTRACTS_VARIABLE = "SEAMGATE_COMPARED_CONTRACTS"
+# Written by the macro `decide`.
+NO_INPUT = "-- The decisions are compiled once the input exists."
+
+
+@dataclass(frozen=True)
+class Compiled:
+    id: str
+    name: str
+    selector: str
+    contract: Contract
+    sql: str
+
+
+def compile_declared(settings: Settings, typed: str) -> Compiled:
+    document = _compile(settings, f"fqn:{typed}")
+    manifest = parse_manifest(document)
+    node = manifest.find(typed)
+    if node.contract is None:
+        deciding = [other.name for other in manifest.nodes.values() if other.contract]
+        hint = f" These have one: {', '.join(deciding)}." if deciding else ""
+        raise ConfigError(f"{node.name} has no seamgate_contract with a version.{hint}")
+    selector = "fqn:" + ".".join(document["nodes"][node.id]["fqn"])
+    if not document["nodes"][node.id].get("compiled"):  # It was not spelled as dbt selects it.
+        document = _compile(settings, selector)
+    sql = document["nodes"][node.id]["compiled_code"]
+    if NO_INPUT in sql:
+        raise ConfigError(f"The input of {node.name} is not built. Run `dbt run -s +{node.name}`.")
+    if "seamgate_rule_version" not in sql:
+        raise ConfigError(f"{node.name} has a seamgate_contract, but never calls seamgate.decide.")
+    return Compiled(node.id, node.name, selector, node.contract, sql)
+
+
+def compile_under(settings: Settings, model: Compiled, contract: Contract) -> str:
+    os.environ[CONTRACTS_VARIABLE] = json.dumps({model.id: contract.definition})
+    try:
+        return str(_compile(settings, model.selector)["nodes"][model.id]["compiled_code"])
+    finally:
+        del os.environ[CONTRACTS_VARIABLE]
+
+
+def _compile(settings: Settings, selector: str) -> Mapping[str, Any]:
+    args = ["compile", "--select", selector, "--indirect-selection", "empty"]
+    try:
+        with (
+            dbt_aside(settings, args) as folder,
+            open_artifact(folder / "manifest.json", SCHEMA) as document,
+        ):
+            return document
+    except ConfigError:
+        # If the profile or the warehouse is at fault, this says so, with its exit code.
+        with open_engine(settings):
+            raise

@@ -1,0 +1,84 @@
+"""Count how identifiers move between two queries of decisions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seamgate.engines.base import Engine
+
+ABSENT = "absent"
+
+
+@dataclass(frozen=True)
+class Move:
+    """Identifiers that share a decision and a reason before, and share them after."""
+
+    before: str
+    before_reason: str | None
+    after: str
+    after_reason: str | None
+    identifiers: int
+
+    @property
+    def changes_state(self) -> bool:
+        return self.before != self.after
+
+    @property
+    def is_change(self) -> bool:
+        return self.changes_state or self.before_reason != self.after_reason
+
+    @property
+    def rule(self) -> str | None:
+        """The rule that moves them: the one that lets go, if they move toward acceptance."""
+        if self.changes_state and "rejected" in (self.before, self.after):
+            return self.before_reason if self.before == "rejected" else self.after_reason
+        return self.after_reason or self.before_reason
+
+
+def count_moves(engine: Engine, before: str, after: str, keys: Sequence[str] | None) -> list[Move]:
+    """Most first. Without `keys` no identifier is on both sides, and each side is only totalled."""
+    parts = ["seamgate_side"] if keys is None else _key_sql(engine, after, keys)
+    rows = engine.query(_moves_sql(before, after, parts)).rows
+    moves = [Move(a or ABSENT, b, c or ABSENT, d, int(count)) for a, b, c, d, count in rows]
+    return sorted(moves, key=lambda move: (-move.identifiers, repr(move)))
+
+
+def _key_sql(engine: Engine, query: str, keys: Sequence[str]) -> list[str]:
+    """As in the contract, a key is the column of that name in any letter case, or else SQL."""
+    columns = engine.query(f"select * from (\n{query}\n) as decisions where 1 = 0").columns
+    named = {name.lower(): name for name in columns} | {name: name for name in columns}
+    found = [named.get(key.strip('"')) or named.get(key.strip('"').lower()) for key in keys]
+    return [
+        engine.quote(name) if name else f"({key}\n)" for key, name in zip(keys, found, strict=True)
+    ]
+
+
+def _moves_sql(before: str, after: str, parts: Sequence[str]) -> str:
+    """Rows with no identifier can share a key, so each side's are paired off in turn."""
+    names = ", ".join(f"key_{number}" for number in range(len(parts)))
+    keys = ", ".join(f"{part} as key_{number}" for number, part in enumerate(parts))
+    sides = " union all ".join(
+        f"select seamgate_side, {keys}, seamgate_decision as decision, seamgate_reason as reason "
+        f"from (\n{query}\n) as decisions cross join (select {side} as seamgate_side) as sides"
+        for side, query in enumerate((before, after))
+    )
+    return f"""
+        with both_sides as ({sides}),
+        numbered as (
+            select *, row_number() over (
+                partition by {names}, seamgate_side order by decision, reason
+            ) as turn
+            from both_sides
+        ),
+        paired as (
+            select
+                max(case when seamgate_side = 0 then decision end) as old_decision,
+                max(case when seamgate_side = 0 then reason end) as old_reason,
+                max(case when seamgate_side = 1 then decision end) as new_decision,
+                max(case when seamgate_side = 1 then reason end) as new_reason
+            from numbered
+            group by {names}, turn
+        )
+        select old_decision, old_reason, new_decision, new_reason, count(*)
+        from paired
+        group by 1, 2, 3, 4
+    """

@@ -1,0 +1,1 @@
+"""`seamgate demo`: the example project, told in three nights with real dbt."""

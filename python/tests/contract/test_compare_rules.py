@@ -1,0 +1,102 @@
+"""seamgate compare-rules, against the rules that a real promotion recorded."""
+
+import pytest
+
+from contract.contracts import (
+    COLUMNS,
+    INVALID_AMOUNT,
+    MISSING_AMOUNT,
+    ORDERS,
+    UNKNOWN_CUSTOMER,
+    decide,
+    declare,
+)
+from harness.docs import blocks
+from harness.warehouses import Table
+from seamgate.compare_rules.differences import differences
+from seamgate.contract import read_contract
+
+YESTERDAY = [("fine", 1, 5), ("zero", 1, 0), ("blank", 1, None), ("early", 9, 80)]
+TODAY = [*YESTERDAY, *[("free", 1, 0)] * 2, ("early_zero", 9, 0), (None, 1, 1), ("N/A", 1, 1)]
+POSITIVE = INVALID_AMOUNT | {"require": "amount_units > 0"}
+SECOND = ORDERS | {"version": 2, "rules": [POSITIVE, UNKNOWN_CUSTOMER]}
+
+
+def redeclare(project, contract):
+    declare(project, "order_decisions", decide("arrivals"), contract)
+
+
+def new_shop(project):
+    project.load(arrivals=Table(COLUMNS, YESTERDAY), customers=Table("customer_id integer", [1]))
+    redeclare(project, ORDERS)
+    accepted = "select * from {{ ref('order_decisions') }} where seamgate_decision = 'accepted'"
+    project.model("orders", accepted, config={"meta": {"seamgate_publish": True}})
+    project.dbt("build")
+    return project
+
+
+@pytest.fixture(scope="module")
+def shop(new_project):
+    """Version 1 is published, and more has arrived since."""
+    project = new_shop(new_project())
+    project.seamgate("promote")
+    project.load(arrivals=Table(COLUMNS, TODAY))
+    return project
+
+
+def test_it_shows_what_moves_and_by_which_rule_and_changes_nothing(shop):
+    redeclare(shop, SECOND)
+    before = shop.artifact("manifest"), shop.artifact("run_results")
+    shown = shop.seamgate("compare-rules", "order_decisions")
+    (documented,) = blocks("row-contract.md", "text")
+    assert shown.stdout.split() == documented.split(), shown.stdout
+    assert (shop.artifact("manifest"), shop.artifact("run_results")) == before
+    versions = f"select seamgate_rule_version from {shop.schema}.order_decisions"
+    assert shop.sql(versions) == [("1",)] * len(YESTERDAY)
+
+
+@pytest.mark.engines("duckdb")
+def test_under_other_keys_there_are_only_totals(shop):
+    redeclare(shop, ORDERS | {"keys": "customer_id", "values": [], "rules": []})
+    assert shop.seamgate("compare-rules", "order_decisions", "--against", "1", "--json").json == {
+        "model": "order_decisions",
+        "published": {"version": "1", "accepted": 3, "rejected": 3, "pending": 2},
+        "declared": {"version": "1", "accepted": 2, "rejected": 0, "pending": 0},
+        "rules_changed": True,
+        "changed": ["changed: keys", "changed: values"]
+        + [f"rule removed: {rule['name']}" for rule in ORDERS["rules"]],
+        "moved": None,
+        "moves": None,
+    }
+
+
+@pytest.mark.engines("duckdb")
+def test_a_model_without_a_contract_is_refused(shop):
+    refused = shop.seamgate("compare-rules", "Orders", code=2)
+    assert "orders has no seamgate_contract with a version. These have one: order_d" in refused.text
+
+
+@pytest.mark.engines("duckdb")
+def test_before_any_release_there_is_nothing_to_compare_with(project):
+    refused = new_shop(project).seamgate("compare-rules", "order_decisions", code=2)
+    assert "The ledger has no rules of order_decisions" in refused.text
+
+
+@pytest.mark.parametrize(
+    ("changes", "expected"),
+    [
+        ({"version": 2, "grain": "reworded", "keys": "ORDER_ID"}, []),
+        ({"missing_values": []}, ["changed: missing_values"]),
+        (
+            {"rules": [UNKNOWN_CUSTOMER, POSITIVE | {"action": "record"}, MISSING_AMOUNT]},
+            ["rule changed: invalid_amount (require, action)", "changed: the order of the rules"],
+        ),
+        (
+            {"rules": [MISSING_AMOUNT | {"name": "blank"}, INVALID_AMOUNT, UNKNOWN_CUSTOMER]},
+            ["rule removed: missing_amount", "rule added: blank"],
+        ),
+    ],
+)
+def test_the_differences_in_words(changes, expected):
+    old, new = (read_contract({"seamgate_contract": c}) for c in (ORDERS, ORDERS | changes))
+    assert differences(old, new) == expected

@@ -1,0 +1,50 @@
+"""`seamgate demo`, from an empty folder to the third night."""
+
+import tomllib
+
+import pytest
+
+from harness.process import Running
+from harness.project import ROOT
+from seamgate.demo.folder import EXAMPLE_PARTS, PACKAGE_PARTS, lay_out
+from seamgate.errors import ConfigError
+
+
+def test_the_second_night_is_held_and_yesterday_stands(tmp_path):
+    users_own = {"DBT_TARGET": "production", "DBT_PROFILES_DIR": str(tmp_path / "elsewhere")}
+    finished = Running("seamgate", ["demo"], tmp_path, users_own).wait()
+    assert finished.code == 0, finished.output
+    _, first, second, third = finished.text.split("Night ")
+    assert "Readers of shop_published.revenue see 7,548.50 EUR, through 2025-04-07." in first
+    assert "$ seamgate promote # exit 1" in second
+    assert "one_customer_per_order" in second.partition("$ seamgate explain fct_orders")[2]
+    assert "readers still see 7,548.50 EUR, through 2025-04-07" in second
+    assert "The held candidate adds up to 8,987.50 EUR" in second
+    assert "see 8,066.50 EUR, through 2025-04-09." in third
+    assert "unset DBT_PROFILES_DIR DBT_TARGET" in third
+    assert [path.name for path in tmp_path.iterdir()] == ["seamgate-demo"]
+
+
+def test_it_replaces_an_earlier_demo(tmp_path):
+    lay_out(tmp_path)
+    (tmp_path / "models/mine.sql").touch()
+    lay_out(tmp_path)
+    assert not (tmp_path / "models/mine.sql").exists()
+    assert (tmp_path / "models/marts/revenue.sql").is_file()
+
+
+def test_it_leaves_any_other_folder_alone_even_a_renamed_demo(tmp_path):
+    lay_out(tmp_path / "demo")
+    mine = (tmp_path / "demo").rename(tmp_path / "mine")
+    before = sorted(tmp_path.rglob("*"))
+    for folder in (tmp_path, mine, mine / "README.md"):
+        with pytest.raises(ConfigError, match="the demo did not make it"):
+            lay_out(folder)
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_the_wheel_names_every_part_that_the_demo_copies():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text("utf-8"))
+    wheel = settings["tool"]["hatch"]["build"]["targets"]["wheel"]
+    copied = {*PACKAGE_PARTS, *(f"examples/orders/{part}" for part in EXAMPLE_PARTS)}
+    assert {*wheel["only-include"], *wheel["force-include"]} == copied | {"python/seamgate"}
