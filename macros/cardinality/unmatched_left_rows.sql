@@ -21,7 +21,8 @@
 {#
     Serial keys fill most of their range, and looking a left key up among the few gaps is far
     cheaper than among all the right keys. Where they don't, the range is empty (1 to 0), and
-    every key is outside it.
+    every key is outside it. The gaps are probed with `in`: given a join, PostgreSQL would hash
+    the left side.
 #}
 {% macro unmatched_integer_keys() %}
     {% set low, high = "(select low from serial_range)", "(select high from serial_range)" %}
@@ -38,7 +39,7 @@
         ) as extent
     ),
 
-    gaps as (
+    gaps as materialized (
         select key_1
         from generate_series({{ low }}, {{ high }}) as series (key_1)
         where not exists (select 1 from right_keys where right_keys.key_1 = series.key_1)
@@ -54,7 +55,7 @@
     {%- endfor %}
 
     unmatched as (
-        select left_keys.key_1 from left_keys inner join gaps on gaps.key_1 = left_keys.key_1
+        select key_1 from left_keys where key_1 in (select key_1 from gaps)
         union all
         select key_1
         from left_outside

@@ -154,7 +154,7 @@ EXAMPLES = {
     "a fraction between serial keys": (
         replace(
             seam([], [], unmatched="fail"),
-            tables={"l": Table("k decimal(3, 1)", [1, 1.5]), "r": Table("k smallint", [1, 2])},
+            tables={"l": Table("k decimal(3, 1)", [1, 1.5]), "r": Table("k integer", [1, 2])},
         ),
         (1, 1, 2, 2, 1, 1, 2, 2),
         [(UNMATCHED, 1.5, 1, 0)],
