@@ -27,7 +27,7 @@
         return(
             api.Relation.create(
                 database=target.database,
-                schema=target.schema ~ "_seamgate",
+                schema=seamgate.ledger_schema(),
                 identifier=name,
             )
         )
@@ -81,6 +81,7 @@
             | join(", ") ~ ")"
         ) %}
     {% endfor %}
+    {% do seamgate.equip_ledger() %}
     {# Last, so that a ledger with a version is whole. #}
     {% do seamgate.ledger_execute("insert into " ~ format ~ " values (1)") %}
     {% do adapter.commit() %}

@@ -9,7 +9,7 @@ import multiprocessing
 import os
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -25,6 +25,8 @@ _SECRET_FIELD = re.compile("pass|token|secret|key$", re.IGNORECASE)
 class Result:
     columns: list[str]
     rows: list[tuple[Any, ...]]
+    types: Sequence[str] = ()
+    """As the driver names them."""
 
     def dicts(self) -> list[dict[str, Any]]:
         return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
@@ -41,6 +43,10 @@ class Connection:
         self.handle = handle
         self._profile = profile
 
+    def through(self, handle: Any) -> "Connection":
+        """The same target, by another of its driver's handles."""
+        return Connection(self._profile, handle)
+
     def execute(self, sql: str) -> Result:
         try:
             cursor = self.handle.cursor()
@@ -48,7 +54,8 @@ class Connection:
             if cursor.description is None:
                 return Result([], [])
             columns = [column[0] for column in cursor.description]
-            return Result(columns, [tuple(row) for row in cursor.fetchall() or ()])
+            types = [str(column[1]) for column in cursor.description]
+            return Result(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
         except Exception as error:  # The drivers' errors share no narrower base.
             raise StatementError(_scrub(error, self._profile)) from error
 

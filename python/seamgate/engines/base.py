@@ -1,17 +1,33 @@
 """What seamgate asks of a warehouse, in portable SQL. An engine overrides what differs."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date, datetime, timedelta
 from decimal import Decimal
 from typing import Any, ClassVar, Literal
 
 from seamgate.connection import Connection, Result
-from seamgate.errors import StatementError
+from seamgate.errors import StatementError, WarehouseError
 from seamgate.relation import Relation
 
 Kind = Literal["table", "view"]
 Grants = Mapping[str, Sequence[str]]
+
+
+class Outdated(WarehouseError):
+    """dbt has written to a table since a change was planned, so the change must be given up."""
+
+
+def another_command(schema: str) -> WarehouseError:
+    return WarehouseError(
+        f"Another seamgate command is changing the ledger in {schema}, so this one changed "
+        "nothing. Try again when it has ended; the var seamgate_lock_timeout sets how long to wait."
+    )
+
+
+def pairs(grants: Grants) -> set[tuple[str, str]]:
+    """Each privilege with each of its grantees."""
+    return {(what.lower(), who) for what, whom in grants.items() for who in whom}
 
 
 class Engine:
@@ -19,8 +35,8 @@ class Engine:
     utc_now: ClassVar[str] = "(current_timestamp at time zone 'UTC')"
     """SQL for the warehouse's clock, as a timestamp without a zone."""
     max_statement_length: ClassVar[int] = 800_000
-    can_move: ClassVar[bool] = False
-    """Whether a table can change schema, so that a release needs no copy."""
+    has_old_snapshots: ClassVar[bool] = False
+    """Whether a reader's snapshot can be too old for the rows of a table that a view shows it."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -101,14 +117,22 @@ class Engine:
         """The consumers' objects that keep `view` from taking the columns of `table`."""
         return ()
 
-    def is_rewritten(self, candidate: Relation, since: datetime) -> bool:
-        """Whether a run that has not reported yet has written to a candidate after this time."""
+    def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
+        """Whether a run that has not reported yet has written to a candidate after this time.
+
+        `runs` is the journal's table. For a stand-in view, it is the moved table that counts.
+        """
+        return False
+
+    def can_move(self, candidate: Relation) -> bool:
+        """Whether this table can itself become the release, so that no copy is needed."""
         return False
 
     # Changing things
 
-    def execute(self, sql: str) -> None:
-        self.connection.execute(sql)
+    def execute(self, *statements: str) -> None:
+        for statement in statements:
+            self.query(statement)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -125,10 +149,23 @@ class Engine:
             raise
         self.execute("commit")
 
+    def atomically(
+        self, work: Callable[[], None], altered: Sequence[Relation], patience: timedelta
+    ) -> None:
+        """Do `work` in a transaction. Where `altered` may be in use, it can take several tries."""
+        with self.transaction():
+            work()
+
+    def outwait_snapshots(self, tables: Sequence[Relation]) -> None:
+        """Let readers finish whose snapshots are too old for these tables."""
+
     @contextmanager
-    def lock(self, database: str, schema: str, patience: timedelta) -> Iterator[None]:
-        """Keep other seamgate commands from changing this ledger, or raise WarehouseError."""
-        yield
+    def lock(self, database: str, schema: str, patience: timedelta) -> Iterator[datetime | None]:
+        """Keep other seamgate commands from changing this ledger, or raise WarehouseError.
+
+        If a dead command's lock had to be taken over, it gives the time when that one was taken.
+        """
+        yield None
 
     def create_schema(self, database: str, schema: str) -> None:
         self.execute(f"create schema if not exists {self.quote(database)}.{self.quote(schema)}")
@@ -166,13 +203,12 @@ class Engine:
         raise NotImplementedError
 
     def adopt(self, existing: Relation, kind: Kind, table: Relation) -> None:
-        """Keep someone else's table or view as `table`, and put a stable view in its place."""
+        """Keep someone else's table or view as `table`, so that `serve` can take its name."""
         self.copy(existing, table)
         self.drop(existing, kind)
-        self.serve(existing, table)
 
-    def restore(self, candidate: Relation, table: Relation) -> None:
-        """Make a candidate hold what a release table holds."""
+    def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
+        """Make a candidate hold what a release table holds. Its rows were kept after `since`."""
         self.drop(candidate)
         self.copy(table, candidate)
 
@@ -185,6 +221,10 @@ class Engine:
 
     def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
         """Apply a model's `grants`, and take back those of `previous` that are gone."""
+
+    def expire(self, table: Relation) -> None:
+        """Drop a release or quarantine table for good."""
+        self.drop(table)
 
     def drop(self, relation: Relation, kind: Kind = "table") -> None:
         """Never with `cascade`: what a consumer built on it is not ours to drop."""

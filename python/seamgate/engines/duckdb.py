@@ -1,6 +1,7 @@
 """DuckDB. One process holds the file, which is all the locking it needs; it has no grants."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from seamgate.engines.base import Engine
 from seamgate.relation import Relation
@@ -19,3 +20,14 @@ class DuckDB(Engine):
             f"where lower(table_catalog) = {self.literal(database.lower())} "
             f"and lower(table_schema) in ({self.literals(schemas)})"
         )
+
+    def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
+        """In place if the columns are the same, which keeps its constraints and indexes."""
+        if self.kinds([candidate]) and self._columns(candidate) == self._columns(table):
+            name = self.name(candidate)
+            self.execute(f"delete from {name}", f"insert into {name} from {self.name(table)}")
+        else:
+            super().restore(candidate, table, since)
+
+    def _columns(self, table: Relation) -> list[tuple[str, str]]:
+        return [(name, kind) for name, kind, *_ in self.query(f"describe {self.name(table)}").rows]

@@ -59,21 +59,22 @@ def _shape(engine: Engine, table: str) -> list[tuple[str, int, int]]:
 
 
 def _select(engine: Engine, probe: Probe, rows: Sequence[ControlRow], probed_at: datetime) -> str:
-    """Values go as text, which every engine reads alike, and are cast once for each column."""
+    """The rows go as one text, since Trino takes minutes to plan a long `values` list."""
+    lines = [
+        ",".join([str(row.start or ""), str(row.row_count), *(f"{total:f}" for total in row.sums)])
+        for row in rows
+    ]
     types = {"interval_start": _INSTANT if probe.grid.unit == "hour" else "date"}
     types |= {"row_count": "bigint"}
     types |= dict.fromkeys(probe.sums, f"decimal(38, {probe.sum_scale})")
     columns = [
-        f"cast({engine.quote(n)} as {kind}) as {engine.quote(n)}" for n, kind in types.items()
+        f"cast(nullif(split_part(line, ',', {place}), '') as {kind}) as {engine.quote(name)}"
+        for place, (name, kind) in enumerate(types.items(), 1)
     ]
     columns += [
         f"cast('{probed_at}' as {_INSTANT}) as seamgate_probed_at",
         f"cast('{probe.grid.zone}' as varchar) as seamgate_time_zone",
     ]
-    texts = [
-        [row.start and str(row.start), str(row.row_count), *(f"{total:f}" for total in row.sums)]
-        for row in rows
-    ]
-    values = ", ".join(f"({engine.literals(row)})" for row in texts)
-    names = ", ".join(map(engine.quote, types))
-    return f"select {', '.join(columns)} from (values {values}) as counted({names})"
+    split = "split" if engine.connection.adapter == "trino" else "string_to_array"
+    text = engine.literal(";".join(lines))
+    return f"select {', '.join(columns)} from unnest({split}({text}, ';')) as counted(line)"

@@ -53,13 +53,18 @@ def _inspect(
         return Candidate(problem=f"{node.relation} cannot be read: {error}")
     view = view_for(ledger, node)
     dependents = engine.dependents_broken_by(view, node.relation) if view in kinds else ()
+    rewritten = is_rewritten(ledger, timeline, version)
+    return Candidate(has_rows, dependents=dependents, is_rewritten=rewritten)
+
+
+def is_rewritten(ledger: Ledger, timeline: Timeline, version: Version) -> bool:
     live = [timeline.manifest.nodes[key] for key in sorted(version.live_nodes())]
-    is_rewritten = any(
-        engine.is_rewritten(read.relation, timeline.standing(read).build.result.completed_at)
+    engine, runs = ledger.engine, ledger.at(ledger.schema, "runs")
+    return any(
+        engine.is_rewritten(read.relation, timeline.standing(read).build.result.completed_at, runs)
         for read in live
         if read.materialized not in ("source", "ephemeral") and _has_rival(timeline, read)
     )
-    return Candidate(has_rows, dependents=dependents, is_rewritten=is_rewritten)
 
 
 def _has_rival(timeline: Timeline, node: Node) -> bool:

@@ -1,4 +1,4 @@
-"""On an engine without transactions, write down a change's plan before each of its two phases.
+"""Write down the plan of each phase of a change that no transaction covers.
 
 The next command undoes a change that stopped while staging, and finishes one that stopped while
 switching. Staging cannot be finished later: dbt may have rebuilt the candidates by then.
@@ -6,9 +6,11 @@ switching. Staging cannot be finished later: dbt may have rebuilt the candidates
 
 import json
 from collections import Counter
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
+from seamgate.engines.base import Outdated
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import TABLES, ChangeRow, IntentRow, Row
 from seamgate.publish.change import Change, append, apply_steps
@@ -39,7 +41,7 @@ def write_intent(ledger: Ledger, change: Change, phase: str) -> None:
 
 def unfinished(ledger: Ledger) -> list[IntentRow]:
     """The intents of a change that was neither finished nor undone."""
-    if ledger.engine.has_transactions:
+    if ledger.engine.has_transactions and not ledger.engine.has_old_snapshots:
         return []
     intents = ledger.table("intents")
     return ledger.select(
@@ -57,32 +59,32 @@ def recover(ledger: Ledger) -> ChangeRow | None:
     if plan := _plan(intents, SWITCH):
         *rows, header = [_row(table, values) for table, values in plan["rows"]]
         assert isinstance(header, ChangeRow)
-        apply_steps(ledger, map(step_from, plan["steps"]))
-        append(ledger, [*_missing(ledger, header.change_id, rows), header])
-        return header
+        with suppress(Outdated):
+            apply_steps(ledger, map(step_from, plan["steps"]))
+            append(ledger, [*_missing(ledger, header.change_id, rows), header])
+            return header
     header = ChangeRow(change_id=intents[0].change_id, recorded_at=ledger.engine.now(), kind="")
     steps = [step_from(step) for step in (_plan(intents, STAGE) or {}).get("steps", ())]
-    undo(ledger, Change(header, steps))
-    return None
-
-
-def undo(ledger: Ledger, change: Change) -> None:
-    for step in reversed(change.stage):
+    for step in reversed(steps):
         step.undo(ledger.engine)
-    write_intent(ledger, change, UNDONE)
+    write_intent(ledger, Change(header), UNDONE)
+    return None
 
 
 def _plan(intents: list[IntentRow], phase: str) -> dict[str, Any] | None:
     parts = sorted((row for row in intents if row.phase == phase), key=lambda row: row.part)
     if not parts or len(parts) < parts[0].parts:
         return None
-    plan: dict[str, Any] = json.loads("".join(row.plan for row in parts))
+    plan: dict[str, Any] = json.loads("".join(row.plan for row in parts), object_hook=_revived)
     return plan
 
 
+def _revived(data: dict[str, Any]) -> Any:
+    return datetime.fromisoformat(data["time"]) if data.keys() == {"time"} else data
+
+
 def _row(table: str, values: list[Any]) -> Row:
-    stored = [datetime.fromisoformat(v["time"]) if isinstance(v, dict) else v for v in values]
-    return TABLES[table].from_stored(dict(zip(TABLES[table].columns(), stored, strict=True)))
+    return TABLES[table].from_stored(dict(zip(TABLES[table].columns(), values, strict=True)))
 
 
 def _missing(ledger: Ledger, change_id: int, rows: list[Row]) -> list[Row]:

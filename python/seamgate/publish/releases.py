@@ -154,7 +154,8 @@ def _staging(assessment: Assessment, version: Version, table: Relation) -> Step:
         return Store(f"Freezing {node.name}", table, f"select * from {engine.name(node.relation)}")
     is_near = node.relation.database.lower() == table.database.lower()
     # dbt needs an incremental model, a snapshot or a seed to stay a table.
-    if engine.can_move and is_near and version.materialized == node.materialized == "table":
+    is_table = version.materialized == node.materialized == "table"
+    if is_near and is_table and engine.can_move(node.relation):
         return Move(f"Moving {node.name}", node.relation, table)
     return Copy(f"Copying {node.name}", node.relation, table)
 

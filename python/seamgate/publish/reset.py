@@ -76,7 +76,7 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
                 CreateSchema(doing, aside.database, aside.schema),
                 Copy(doing, candidate, aside) if exists else Store(doing, aside, nothing),
             ],
-            switch=[Restore(f"Resetting {name}", candidate, table)],
+            switch=[Restore(f"Resetting {name}", candidate, table, header.recorded_at)],
             rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
         )
         session.make(change, on_step)

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
+from functools import partial
 
 from seamgate.errors import WarehouseError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow, ReleaseRow
 from seamgate.publish.change import append
 from seamgate.publish.limits import Limits
+from seamgate.relation import Relation
 
 _WORTH_AGEING = timedelta(minutes=10)
 
@@ -29,17 +31,21 @@ def expire(
         dropped = replace(
             row, event="dropped", change_id=change.change_id, recorded_at=change.recorded_at
         )
+        table = ledger.at(row.object_schema, row.object_name)
         try:
-            with ledger.engine.transaction():
-                ledger.engine.drop(ledger.at(row.object_schema, row.object_name))
-                if ledger.engine.has_transactions:
-                    append(ledger, [dropped])
-                else:
-                    gone.append(dropped)
+            ledger.engine.atomically(partial(_drop, ledger, table, dropped), [table], timedelta(0))
         except WarehouseError as error:
             notices.append(f"{row.address} has expired, but was not dropped: {error}")
+        else:
+            gone += [] if ledger.engine.has_transactions else [dropped]
     append(ledger, gone)
     return notices
+
+
+def _drop(ledger: Ledger, table: Relation, dropped: ObjectRow) -> None:
+    ledger.engine.expire(table)
+    if ledger.engine.has_transactions:
+        append(ledger, [dropped])
 
 
 def expired(objects: Sequence[ObjectRow], limits: Limits, now: datetime) -> list[ObjectRow]:

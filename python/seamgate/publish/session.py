@@ -1,12 +1,12 @@
 """Open the ledger for a command, and make changes through it."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
-from itertools import count
 
 from seamgate.engines import open_engine
+from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError, WarehouseError
 from seamgate.ledger.journal import project_vars
 from seamgate.ledger.reader import Ledger
@@ -14,7 +14,8 @@ from seamgate.ledger.rows import ChangeRow
 from seamgate.publish import intents
 from seamgate.publish.change import Change, OnStep, append, apply_steps
 from seamgate.publish.limits import Limits, read_limits
-from seamgate.publish.steps import Step
+from seamgate.publish.steps import Copy, Move, Serve, Step, Store
+from seamgate.relation import Relation
 from seamgate.settings import Settings
 
 
@@ -25,6 +26,7 @@ class Session:
     ledger: Ledger
     recovered: ChangeRow | None
     """The interrupted change that was finished on the way in."""
+    patience: timedelta
 
     def make(
         self,
@@ -34,28 +36,54 @@ class Session:
     ) -> None:
         """If `before_switch` raises, nothing has changed."""
         ledger, engine = self.ledger, self.ledger.engine
-        done, total = count(), len(change.stage) + len(change.switch)
-
-        def report(step: Step) -> None:
-            on_step(step.doing, next(done), total)
-
-        needs_intent = not engine.has_transactions
         change = change.stamped(change.header.recorded_at)
-        with engine.transaction():
-            if needs_intent and change.stage:
-                intents.write_intent(ledger, change, intents.STAGE)
-            try:
-                apply_steps(ledger, change.stage, report)
-                before_switch()
-            except Exception:
-                if needs_intent and change.stage:
-                    with suppress(WarehouseError):  # Else the next command undoes it.
-                        intents.undo(ledger, change)
-                raise
-            if needs_intent:
+        early, late = _split_stage(engine, change)
+        places = {id(step): n for n, step in enumerate([*early, *late, *change.switch])}
+
+        def apply(steps: Iterable[Step]) -> None:
+            apply_steps(ledger, steps, lambda s: on_step(s.doing, places[id(s)], len(places)))
+
+        def switch() -> None:
+            apply(late)
+            before_switch()
+            if not engine.has_transactions:
                 intents.write_intent(ledger, change, intents.SWITCH)
-            apply_steps(ledger, change.switch, report)
+            apply(change.switch)
             append(ledger, [*change.rows, change.header])
+
+        try:
+            if early:
+                with engine.transaction():
+                    intents.write_intent(ledger, replace(change, stage=early), intents.STAGE)
+                    apply(early)
+            if tables := _to_be_served(change):
+                engine.outwait_snapshots(tables)
+            altered = [relation for step in (*late, *change.switch) for relation in step.altered()]
+            engine.atomically(switch, altered, self.patience)
+        except Exception:
+            finished = None
+            with suppress(WarehouseError):  # Else the next command settles it.
+                finished = intents.recover(ledger)
+            if not finished:
+                raise
+
+
+def _split_stage(engine: Engine, change: Change) -> tuple[list[Step], list[Step]]:
+    """The staging that is done ahead, under an intent; and that which is one with the switch."""
+    if not engine.has_transactions:
+        return change.stage, []
+    # Rows that were committed along with their view would be hidden from readers who waited for it.
+    copies = {step.table for step in change.stage if isinstance(step, Copy | Store)}
+    if engine.has_old_snapshots and copies.intersection(_to_be_served(change)):
+        early = [step for step in change.stage if not step.altered()]
+        return early, [step for step in change.stage if step.altered()]
+    return [], change.stage
+
+
+def _to_be_served(change: Change) -> list[Relation]:
+    """Where the tables are until the switch."""
+    moved = {step.table: step.source for step in change.stage if isinstance(step, Move)}
+    return [moved.get(step.table, step.table) for step in change.switch if isinstance(step, Serve)]
 
 
 @contextmanager
@@ -70,8 +98,11 @@ def locked(ledger: Ledger) -> Iterator[Session]:
     patience = Limits.lock_timeout
     with suppress(ConfigError):  # A wrong var stops a promotion, but never a rollback.
         patience = read_limits(project_vars(ledger)).lock_timeout
-    with ledger.engine.lock(ledger.database, ledger.schema, patience):
-        yield Session(ledger, intents.recover(ledger))
+    with ledger.engine.lock(ledger.database, ledger.schema, patience) as abandoned:
+        finished = intents.recover(ledger)
+        if abandoned and not finished:  # Its command may have died with only the lock left to drop.
+            finished = ledger.last_change(f"recorded_at >= {ledger.engine.literal(abandoned)}")
+        yield Session(ledger, finished, patience)
 
 
 @contextmanager

@@ -6,6 +6,7 @@ interrupted while switching is done again. So `undo` and a switch's `apply` can 
 
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
+from datetime import datetime
 from typing import Any
 
 from seamgate.engines.base import Engine, Grants, Kind
@@ -22,6 +23,10 @@ class Step:
 
     def undo(self, engine: Engine) -> None:
         """Only staging is ever undone."""
+
+    def altered(self) -> list[Relation]:
+        """What it changes that others may be reading."""
+        return []
 
     def as_data(self) -> dict[str, Any]:
         return {"step": type(self).__name__} | {f.name: getattr(self, f.name) for f in fields(self)}
@@ -87,6 +92,9 @@ class Move(Step):
     def undo(self, engine: Engine) -> None:
         engine.move_back(self.source, self.table)
 
+    def altered(self) -> list[Relation]:
+        return [self.source]
+
 
 # Switching.
 
@@ -100,6 +108,9 @@ class Adopt(Step):
     def apply(self, engine: Engine) -> None:
         engine.adopt(self.view, self.kind, self.table)
 
+    def altered(self) -> list[Relation]:
+        return [self.view]
+
 
 @dataclass(frozen=True)
 class Serve(Step):
@@ -108,6 +119,9 @@ class Serve(Step):
 
     def apply(self, engine: Engine) -> None:
         engine.serve(self.view, self.table)
+
+    def altered(self) -> list[Relation]:
+        return [self.view]
 
 
 @dataclass(frozen=True)
@@ -135,6 +149,10 @@ class Grant(Step):
 class Restore(Step):
     candidate: Relation
     table: Relation
+    since: datetime
 
     def apply(self, engine: Engine) -> None:
-        engine.restore(self.candidate, self.table)
+        engine.restore(self.candidate, self.table, self.since)
+
+    def altered(self) -> list[Relation]:
+        return [self.candidate]

@@ -1,0 +1,5 @@
+"""PostgreSQL."""
+
+from seamgate.engines.postgres.engine import Postgres
+
+__all__ = ["Postgres"]

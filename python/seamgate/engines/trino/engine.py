@@ -1,0 +1,149 @@
+"""The engine for Trino. Each statement stands alone, so whatever recovery runs can be repeated."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import datetime, timedelta
+
+from seamgate.connection import Connection
+from seamgate.engines.base import Engine, Grants, Kind, Outdated, pairs
+from seamgate.engines.trino.iceberg import Definition, read_definition, storable
+from seamgate.engines.trino.lease import Lease
+from seamgate.errors import StatementError, WarehouseError
+from seamgate.relation import Relation
+
+_STAND_IN = re.compile(r'SELECT \*\s+FROM\s+\S+\."(.+_seamgate_releases)"\."(\w+)"\s*')
+
+
+class Trino(Engine):
+    has_transactions = False
+    utc_now = "cast(current_timestamp(6) at time zone 'UTC' as timestamp(6))"
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._lease: Lease | None = None
+
+    def seconds_since(self, timestamp: str) -> str:
+        return f"date_diff('second', {timestamp}, {self.utc_now})"
+
+    def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
+        is_table = self.kinds([candidate]).get(candidate) == "table"
+        table = candidate if is_table else self._stands_in_for(candidate)
+        return bool(table and self._writes(table, since))
+
+    def _writes(self, table: Relation, since: datetime) -> list[bool]:
+        """For each write after `since`, whether it began the table afresh."""
+        snapshots = self.name(table._replace(name=f"{table.name}$snapshots"))
+        found = self.query(
+            f"select parent_id is null from {snapshots} where operation <> 'replace' "
+            f"and committed_at > with_timezone({self.literal(since)}, 'UTC')"
+        )
+        return [is_afresh for (is_afresh,) in found.rows]
+
+    def _stands_in_for(self, candidate: Relation) -> Relation | None:
+        database, schema, name = self.key(candidate)
+        found = self.query(
+            f"select view_definition from {self.quote(database)}.information_schema.views "
+            f"where table_schema = {self.literal(schema)} and table_name = {self.literal(name)}"
+        )
+        match = _STAND_IN.fullmatch(found.rows[0][0]) if found.rows else None
+        return Relation(database, match[1], match[2]) if match else None
+
+    def _definition(self, table: Relation) -> Definition:
+        return read_definition(self.scalar(f"show create table {self.name(table)}"))
+
+    def can_move(self, candidate: Relation) -> bool:
+        # A rename leaves the files where they are, and dbt would build in a fixed location again.
+        return self._definition(candidate).has_own_location
+
+    def execute(self, *statements: str) -> None:
+        for statement in statements:
+            if self._lease:
+                self._lease.confirm()
+            self.query(self._lease.tag + statement if self._lease else statement)
+
+    @contextmanager
+    def lock(self, database: str, schema: str, patience: timedelta) -> Iterator[datetime | None]:
+        # dbt's wrapper has a single cursor; the driver's connection beneath it has any number.
+        beside = Trino(self.connection.through(self.connection.handle.handle))
+        lease = Lease(beside, database, schema)
+        abandoned = lease.acquire(patience)
+        self._lease, is_interrupted = lease, False
+        try:
+            yield abandoned
+        except KeyboardInterrupt:
+            is_interrupted = True  # A statement may still be running: the next holder stops it.
+            raise
+        finally:
+            self._lease = None
+            if not is_interrupted:
+                lease.release()
+
+    def store(self, table: Relation, query: str) -> None:
+        try:
+            super().store(table, query)
+        except StatementError as error:
+            if not re.search("NOT_SUPPORTED|COLUMN_TYPE_UNKNOWN", str(error)):
+                raise
+            shape = self.query(f"select * from ({query}) as shape limit 0")
+            names = [self.quote(column) for column in shape.columns]
+            values = (f"{storable(n, t)} as {n}" for n, t in zip(names, shape.types, strict=True))
+            super().store(table, f"select {', '.join(values)} from ({query}) as given")
+
+    def copy(self, source: Relation, table: Relation) -> None:
+        like = self._definition(source)
+        self.execute(
+            f"create table {self.name(table)} {like.columns}{like.settings}",
+            f"insert into {self.name(table)} select * from {self.name(source)}",
+        )
+
+    def move(self, candidate: Relation, table: Relation) -> None:
+        self._rename(candidate, table)
+        self.execute(f"create view {self.name(candidate)} as select * from {self.name(table)}")
+
+    def move_back(self, candidate: Relation, table: Relation) -> None:
+        kinds = self.kinds([candidate, table])
+        if table not in kinds:
+            return
+        if candidate in kinds:
+            stood_for = self._stands_in_for(candidate)
+            if stood_for is None or stood_for.name != table.name:
+                self.drop(table)  # dbt has built it again, and would have dropped this build.
+                return
+            self.drop(candidate, "view")
+        self._rename(table, candidate)
+
+    def adopt(self, existing: Relation, kind: Kind, table: Relation) -> None:
+        kinds = self.kinds([existing, table])
+        if table in kinds:
+            if kinds.get(existing) == "table":
+                raise WarehouseError(
+                    f"{existing} was adopted as {table}, and something has created it again. "
+                    "Rename or drop that table, and seamgate will finish the release."
+                )
+        elif kinds.get(existing) == "table":
+            self._rename(existing, table)
+        else:
+            self.store(table, f"select * from {self.name(existing)}")
+
+    def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
+        """In one statement, so that dbt never finds the candidate missing or half filled."""
+        writes = self._writes(candidate, since) if self.kinds([candidate]) else []
+        if any(writes):
+            return  # It was done before a kill, or a full refresh has made it needless.
+        if writes:
+            raise Outdated(f"dbt has written to {candidate}, so it was not reset. Try again.")
+        self.execute(
+            f"create or replace table {self.name(candidate)}{self._definition(table).settings} "
+            f"as select * from {self.name(table)}"
+        )
+
+    def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
+        name, gone = self.name(view), sorted(pairs(previous) - pairs(grants))
+        self.execute(
+            *(f"revoke {what} on {name} from {self.quote(who)}" for what, who in gone),
+            *(f"grant {what} on {name} to {self.quote(who)}" for what, who in sorted(pairs(grants))),
+        )
+
+    def _rename(self, old: Relation, new: Relation) -> None:
+        self.execute(f"alter table {self.name(old)} rename to {self.name(new)}")

@@ -1,0 +1,165 @@
+"""A lock without transactions: a view in the ledger's schema, whose name says whose it is.
+
+A command creates its view and then looks for others, so of two at once at least one sees the other
+and steps back. The holder renews its lease by renaming its view, and a command that finds a dead
+holder's view takes it by renaming it too. Only one of those two renames can succeed.
+"""
+
+import hashlib
+import os
+import random
+import re
+import secrets
+import threading
+import time
+from contextlib import suppress
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple
+
+from seamgate.engines.base import Engine, another_command
+from seamgate.errors import StatementError, WarehouseError
+from seamgate.relation import Relation
+
+LEASE_SECONDS = 45.0
+_EPOCH, _MILLISECOND = datetime(1970, 1, 1), timedelta(milliseconds=1)
+_NAME = re.compile(r"lock_(\d+)_(\d+)_([0-9a-f]+)_(\d+)_([0-9a-f]+)")
+
+
+class Claim(NamedTuple):
+    """Times are milliseconds on the warehouse's clock."""
+
+    renewed: int
+    made: int
+    host: str
+    pid: int
+    token: str
+
+    @property
+    def name(self) -> str:
+        return "_".join(map(str, ("lock", *self)))
+
+
+class Lease:
+    def __init__(self, engine: Engine, database: str, schema: str) -> None:
+        """`engine` is the lease's alone, as it renews from a thread of its own."""
+        self._engine, self._database, self._schema = engine, database, schema
+        self._offset = (engine.now() - _EPOCH).total_seconds() - time.time()
+        self._claim = Claim(0, 0, _host(), os.getpid(), secrets.token_hex(6))
+        self._renewing, self._released = threading.Lock(), threading.Event()
+        self.tag = _tag(self._claim)
+
+    def acquire(self, patience: timedelta) -> datetime | None:
+        """If it is taken from a dead command, return when that one had got it."""
+        deadline, abandoned = time.monotonic() + patience.total_seconds(), None
+        while True:
+            self._claim = self._claim._replace(renewed=self._now(), made=self._now())
+            self._engine.execute(f"create view {self._view(self._claim)} as select 1 as held")
+            others = self._others()
+            if all(map(self._is_dead, others)) and all(map(self._evict, others)):
+                break
+            self._engine.execute(f"drop view if exists {self._view(self._claim)}")
+            while True:
+                if time.monotonic() >= deadline:
+                    raise another_command(self._schema)
+                time.sleep(random.uniform(0.2, 1.5))
+                if all(map(self._is_dead, self._others())):
+                    break
+        threading.Thread(target=self._keep, daemon=True).start()
+        if others:
+            abandoned = _EPOCH + min(other.made for other in others) * _MILLISECOND
+        return abandoned
+
+    def confirm(self, newer_than: float = 1 / 2) -> None:
+        """Raise unless the lease is ours, and no more than this share of it has gone by."""
+        with self._renewing:
+            while self._age(self._claim) > LEASE_SECONDS * newer_than:
+                renewed = self._claim._replace(renewed=self._now())
+                try:
+                    self._rename(self._claim, renewed)
+                except StatementError as error:
+                    raise WarehouseError(
+                        "This command could not renew its lock, so it stopped. Run it again: the "
+                        f"next command finishes or undoes what it began. ({error})"
+                    ) from error
+                self._claim, newer_than = renewed, 1 / 2
+
+    def release(self) -> None:
+        self._released.set()
+        with self._renewing, suppress(StatementError):  # Else it runs out.
+            self._engine.execute(f"drop view if exists {self._view(self._claim)}")
+
+    def _keep(self) -> None:
+        while not self._released.wait(LEASE_SECONDS / 4):
+            with suppress(WarehouseError):  # The next write finds out.
+                self.confirm(newer_than=1 / 8)
+
+    def _others(self) -> list[Claim]:
+        listed = self._engine.query(
+            f"select table_name from {self._engine.quote(self._database)}.information_schema.tables"
+            f" where table_schema = {self._engine.literal(self._schema.lower())}"
+        )
+        found = (match.groups() for (name,) in listed.rows if (match := _NAME.fullmatch(name)))
+        claims = (Claim(int(a), int(b), host, int(pid), token) for a, b, host, pid, token in found)
+        return [claim for claim in claims if claim.token != self._claim.token]
+
+    def _is_dead(self, claim: Claim) -> bool:
+        is_near = claim.host == self._claim.host
+        return self._age(claim) > LEASE_SECONDS or (is_near and not _is_running(claim.pid))
+
+    def _evict(self, claim: Claim) -> bool:
+        """Its last statement may still be running, and must not land after we have looked."""
+        ended = claim._replace(renewed=0)
+        try:
+            if claim != ended:
+                self._rename(claim, ended)
+        except StatementError:
+            return False
+        running = (
+            "select query_id from system.runtime.queries where state not in ('FINISHED', 'FAILED') "
+            f"and starts_with(query, {self._engine.literal(_tag(claim))})"
+        )
+        for (query,) in self._engine.query(running).rows:
+            with suppress(StatementError):  # It has ended, or is too far on to be stopped.
+                self._engine.execute(
+                    f"call system.runtime.kill_query('{query}', 'Its seamgate command is gone.')"
+                )
+            if self._engine.query(running).rows:
+                return False
+        self._engine.execute(f"drop view if exists {self._view(ended)}")
+        return True
+
+    def _rename(self, old: Claim, new: Claim) -> None:
+        self._engine.execute(f"alter view {self._view(old)} rename to {self._view(new)}")
+
+    def _view(self, claim: Claim) -> str:
+        return self._engine.name(Relation(self._database, self._schema, claim.name))
+
+    def _now(self) -> int:
+        return int((time.time() + self._offset) * 1000)
+
+    def _age(self, claim: Claim) -> float:
+        return (self._now() - claim.renewed) / 1000
+
+
+def _tag(claim: Claim) -> str:
+    """What each of a holder's writes begins with."""
+    return f"/* seamgate {claim.token} */ "
+
+
+def _host() -> str:
+    """Equal for two processes only if they see the same process ids. Linux alone can tell."""
+    try:
+        boot = Path("/proc/sys/kernel/random/boot_id").read_text()
+        namespace = Path("/proc/self/ns/pid").readlink()
+    except OSError:
+        return secrets.token_hex(6)
+    return hashlib.sha256(f"{boot}{namespace}".encode()).hexdigest()[:12]
+
+
+def _is_running(pid: int) -> bool:
+    try:
+        os.kill(pid, 0)
+    except OSError as error:
+        return not isinstance(error, ProcessLookupError)
+    return True
