@@ -28,14 +28,14 @@ def read_horizon(ledger: Ledger) -> Horizon | None:
     return Horizon(
         datetime.fromisoformat(change.horizon["seen_until"]),
         frozenset(change.horizon["runs"]),
-        frozenset(change.horizon["clean"].items()),
+        frozenset((node_id, run_id) for node_id, run_id in change.horizon["clean"]),
     )
 
 
 def stored_horizon(horizon: Horizon | None) -> dict[str, Any] | None:
     if horizon is None:
         return None
-    runs, clean = sorted(horizon.runs), dict(sorted(horizon.clean))
+    runs, clean = sorted(horizon.runs), sorted(horizon.clean)
     return {"seen_until": horizon.seen_until.isoformat(), "runs": runs, "clean": clean}
 
 

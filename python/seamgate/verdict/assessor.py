@@ -7,20 +7,22 @@ from datetime import datetime
 from functools import reduce
 from operator import or_
 
-from seamgate.verdict.build_holds import broken_build, deferred_hold, rules_hold
-from seamgate.verdict.builds import DEFERRED, PREDATING, RESET, UNFINISHED, Build
+from seamgate.verdict.build_holds import broken_build, deferred_hold, partial_hold, rules_hold
+from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, UNFINISHED, Build
 from seamgate.verdict.carried import Carried
 from seamgate.verdict.facts import Override
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.overrides import with_overrides
-from seamgate.verdict.removed import kin, removed_holds
+from seamgate.verdict.recorded import recorded_holds
+from seamgate.verdict.removed import removed_holds
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
+from seamgate.verdict.walk import needs_first
 
 
 class Assessor:
     def __init__(self, timeline: Timeline, found: Mapping[Build, list[Hold]]) -> None:
-        """`found` has the holds that come from looking at the candidates in the warehouse."""
+        """`found` has the builds that were looked at in the warehouse, and what was wrong."""
         self.timeline = timeline
         self.results = Results(timeline)
         self.carried = Carried(timeline, self.results, self.holds)
@@ -30,18 +32,13 @@ class Assessor:
             self._overrides[override.node_id].append(override)
         self._own: dict[Version, list[Hold]] = {}
         self._all: dict[Version, list[Hold]] = {}
-        self._for_group: dict[Build, list[Hold]] = {}
+        self._for_group: dict[Build, Hold] = {}
 
     def holds(self, version: Version) -> list[Hold]:
         """Those that an override accepts are among them."""
-        if version.is_current and version.build in self._for_group:
-            return self._for_group[version.build]
         if version not in self._all:
-            holds = self._assess(version)
-            if settled_at := self.settled_at(version):
-                holds = [hold for hold in holds if hold.found_at > settled_at]
-            overrides = self._overrides.get(version.node.id, [])
-            self._all[version] = with_overrides(holds, version, overrides)
+            for needed in needs_first(version, self._needs, self._all):
+                self._all[needed] = self._standing_holds(needed)
         return self._all[version]
 
     def open(self, version: Version) -> list[Hold]:
@@ -49,8 +46,7 @@ class Assessor:
 
     def hold_for_groups(self, holds: Mapping[Version, Hold]) -> None:
         """Hold versions that have no open hold, and so all that was built from them."""
-        added = {version.build: [*self.holds(version), hold] for version, hold in holds.items()}
-        self._for_group |= added
+        self._for_group |= {version.build: hold for version, hold in holds.items()}
         self._all.clear()
 
     def settled_at(self, version: Version) -> datetime | None:
@@ -58,7 +54,33 @@ class Assessor:
         if version.build.status == RESET:
             return version.since
         at = self.timeline.history.published.get(version.build.key)
-        return at if at and version.since <= at and version.build.status != DEFERRED else None
+        if at is None or version.build.status == DEFERRED:
+            return None
+        # One build of a view shows many sets of rows, and only one of them was published.
+        is_other = version.is_live and (
+            not version.since <= at <= version.until
+            or (version.read_by is not None and version.read_by.id != version.build.run.id)
+        )
+        return None if is_other else at
+
+    def _needs(self, version: Version) -> tuple[Version, ...]:
+        earlier = self._not_replaced(version) or self.carried.built_on(version)
+        return (*version.inputs, earlier) if earlier else version.inputs
+
+    def _not_replaced(self, version: Version) -> Version | None:
+        """The build that may still stand, if this one never finished."""
+        return self.timeline.previous(version) if version.build.status == UNFINISHED else None
+
+    def _standing_holds(self, version: Version) -> list[Hold]:
+        holds = self._assess(version)
+        if settled_at := self.settled_at(version):
+            holds = [hold for hold in holds if hold.found_at > settled_at]
+        holds = with_overrides(holds, version, self._overrides.get(version.node.id, []))
+        if version.is_current and version.build in self._for_group:
+            # Not held a second time for a parent that is in the same group.
+            holds = [hold for hold in holds if hold.cause or not hold.is_open]
+            holds.append(self._for_group[version.build])
+        return holds
 
     def _assess(self, version: Version) -> list[Hold]:
         status = version.build.status
@@ -66,8 +88,9 @@ class Assessor:
         if broken is None:
             if version not in self._own:
                 self._own[version] = [hold for hold in self._own_holds(version) if hold]
-            # What a build from before the journal read is unknown, so only failures count.
-            needed = Cause.BAD_ROWS if status == PREDATING else Cause.NONE
+            # What a table from before the journal read is unknown, so only failures count.
+            is_unknown = status == PREDATING and not version.is_live
+            needed = Cause.BAD_ROWS if is_unknown else Cause.NONE
             return self._own[version] + self._upstream_holds(version, needed)
         if status == "skipped":
             units = (
@@ -76,9 +99,14 @@ class Assessor:
             failed = [self.results.hold(check, version) for check in units]
             causes = [*filter(None, failed), *self._upstream_holds(version, Cause.FAILURE)]
             return [replace(hold, is_final=True) for hold in causes] or [broken]
-        if status in (UNFINISHED, "partial success"):
-            return [broken, *self._upstream_holds(version, Cause.BAD_ROWS)]
-        return [broken]
+        if status not in (UNFINISHED, "partial success"):
+            return [broken]
+        # It may have written anything or nothing, so whoever reads it may take bad rows.
+        earlier = self._not_replaced(version)
+        if earlier and any(Cause.BAD_ROWS in hold.cause for hold in self.open(earlier)):
+            broken = replace(broken, cause=Cause.BAD_ROWS)
+        partial = filter(None, [partial_hold(version)])
+        return [broken, *partial, *self._upstream_holds(version, Cause.BAD_ROWS)]
 
     def _own_holds(self, version: Version) -> Iterator[Hold | None]:
         manifest, history = self.timeline.manifest, self.timeline.history
@@ -90,10 +118,10 @@ class Assessor:
         yield from removed_holds(self.timeline, version)
         yield rules_hold(history, version)
         yield self.carried.hold(version)
-        if version.is_current:
-            yield from self._found.get(version.build, ())
+        if version.is_current and version.build in self._found:
+            yield from self._found[version.build]
         elif not version.node.is_source:
-            yield from self._recorded_holds(version)
+            yield from recorded_holds(self.timeline, self.results, version)
         if withdrawn_at := history.withdrawn.get(version.build.key):
             message = "this build was rolled back"
             yield Hold(
@@ -105,31 +133,14 @@ class Assessor:
                 is_final=True,
             )
 
-    def _recorded_holds(self, version: Version) -> Iterator[Hold]:
-        """A replaced build cannot be measured again, so what was found against it stands."""
-        checks = self.timeline.manifest.guarding[version.node.id]
-        for recorded in self.timeline.history.recorded_holds.get(version.build.key, ()):
-            reason = Reason(recorded.reason)
-            if reason == Reason.EMPTY_OUTPUT:
-                yield Hold(reason, recorded.message, cause=Cause.BAD_ROWS)
-                continue
-            run = self.timeline.runs.get(recorded.result_run_id or "")
-            result = run.results.get(recorded.check_id or "") if run else None
-            if not result or result.status != "fail" or not version.covers(result):
-                continue
-            if not any(self.results.counting(c, version) for c in kin(checks, recorded.subject)):
-                self.results.consulted.add(result.run_id)
-                cause = Cause.FAILURE | Cause.BAD_ROWS
-                yield Hold(
-                    reason, recorded.message, recorded.subject, cause, recorded.check_id, result
-                )
-
     def _upstream_holds(self, version: Version, needed: Cause) -> list[Hold]:
         found = []
         for read in version.inputs:
             holds = [hold for hold in self.open(read) if needed in hold.cause]
             if holds:
                 cause = reduce(or_, (hold.cause for hold in holds))
+                # No override of a view has seen the rows that a later run read through it.
+                read_at = read.since if read.node.is_source else DAWN
                 found.append(
                     Hold(
                         Reason.UPSTREAM_HELD,
@@ -137,7 +148,7 @@ class Assessor:
                         read.node.id,
                         cause,
                         upstream=read,
-                        found_at=max(hold.found_at for hold in holds),
+                        found_at=max(read_at, *(hold.found_at for hold in holds)),
                         is_final=Cause.PARTIAL in cause,
                     )
                 )

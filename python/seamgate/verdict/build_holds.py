@@ -15,7 +15,7 @@ _FAILED = Cause.FAILURE | Cause.BAD_ROWS
 
 def broken_build(manifest: Manifest, version: Version) -> Hold | None:
     """The hold on a build that is not whole."""
-    result, node, partial = version.build.result, version.node, version.build.run.partial
+    result, node = version.build.result, version.node
     if node.is_source or result.status == DEFERRED:
         return None
     if result.status == "skipped":
@@ -30,15 +30,19 @@ def broken_build(manifest: Manifest, version: Version) -> Hold | None:
         return _failed("some of its batches failed", _FAILED)
     if result.status not in WHOLE:
         return _failed(f"its build has the status {result.status!r}, which is unknown", _FAILED)
-    if partial and result.status == "success":
-        cause = Cause.PARTIAL | Cause.BAD_ROWS
-        return Hold(
-            Reason.PARTIAL_BUILD, f"it was built with --{partial}", "", cause, is_final=True
-        )
+    if result.status == "success" and version.build.run.partial:
+        return partial_hold(version)
     built_as = result.details.relation
     if version.is_current and built_as and built_as.folded() != node.relation.folded():
         return _failed(f"it was built as {built_as}, and is now {node.relation}", Cause.NONE)
     return None
+
+
+def partial_hold(version: Version) -> Hold | None:
+    flag, cause = version.build.run.partial, Cause.PARTIAL | Cause.BAD_ROWS
+    if flag is None:
+        return None
+    return Hold(Reason.PARTIAL_BUILD, f"it was built with --{flag}", "", cause, is_final=True)
 
 
 def _failed(message: str, cause: Cause) -> Hold:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from seamgate.artifacts.records import Manifest
+from seamgate.artifacts.records import Manifest, Node
 from seamgate.verdict.facts import BEFORE_JOURNAL, History, Result, Run
 
 DAWN, DOOM = datetime.min, datetime.max
@@ -15,7 +15,9 @@ UNFINISHED = "began"
 PREDATING = "predates the journal"
 RESET = "reset"
 DEFERRED = "deferred"
+SOURCE = "source"
 WHOLE = ("success", "ephemeral", PREDATING, RESET)
+PASSING = ("pass", "warn")
 
 
 @dataclass(eq=False, slots=True)
@@ -71,11 +73,29 @@ def _link(builds: list[Build]) -> None:
         earlier.until = min(later.result.started_at, later.until)
 
 
+def awaited(manifest: Manifest, node_id: str, result: Result) -> list[Node]:
+    """The nodes that dbt waits for before a model: its parents, and those behind ephemeral ones."""
+    recorded = result.details.parents
+    keys = list(dict.fromkeys(manifest.nodes[node_id].parents if recorded is None else recorded))
+    for key in keys:
+        if key in manifest.nodes and manifest.nodes[key].materialized == "ephemeral":
+            keys += [parent for parent in manifest.nodes[key].parents if parent not in keys]
+    return [manifest.nodes[key] for key in keys if key in manifest.nodes]
+
+
 def _as_attempt(manifest: Manifest, run: Run, result: Result) -> Result:
     """--fail-fast also calls a model skipped when it was cancelled halfway."""
-    if result.status != "skipped" or "fail_fast" not in (result.message or ""):
+    is_cut = result.status == "skipped" and "fail_fast" in (result.message or "")
+    if not is_cut or result.node_id not in manifest.nodes:
         return result
-    parents = [parent for parent in result.details.parents or () if parent in manifest.nodes]
-    before = parents + [check.id for parent in parents for check in manifest.guarding[parent]]
-    statuses = {run.results[key].status for key in before if key in run.results}
-    return result if statuses - {*WHOLE, "pass", "warn"} else replace(result, status=UNFINISHED)
+    keys = [parent.id for parent in awaited(manifest, result.node_id, result)]
+    parents = [run.results[key] for key in keys if key in run.results]
+    checks = [check for key in keys for check in manifest.guarding[key] if check.id in run.results]
+    failed = [check for check in checks if run.results[check.id].status not in PASSING]
+    # A test stops only what is built from all that it reads.
+    if any(parent.status not in WHOLE for parent in parents) or any(
+        manifest.ancestors(result.node_id).issuperset(check.reads) for check in failed
+    ):
+        return result
+    start = max((parent.completed_at for parent in parents), default=run.began_at)
+    return replace(result, status=UNFINISHED, started_at=start, completed_at=run.ended_at or start)

@@ -4,12 +4,14 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from seamgate.artifacts.records import Check
-from seamgate.verdict.builds import PREDATING, RESET, WHOLE
+from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
+from seamgate.verdict.facts import BuildKey
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.removed import kin
-from seamgate.verdict.results import PASSING, Results
+from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
 
+_KEEPING = ("incremental", "snapshot")
 _WINDOWED = ("seamgate.source_count", "seamgate.volume_band")
 
 
@@ -45,35 +47,41 @@ class Carried:
         )
 
     def taints(self, version: Version) -> list[Taint]:
-        """Oldest first. A loop, as the builds since the last clean one may be thousands."""
-        steps: list[tuple[Version, Version]] = []
-        later = version
-        while later not in self._taints and (earlier := self._built_on(later)):
-            steps.append((earlier, later))
-            later = earlier
-        self._taints.setdefault(later, [])
-        for earlier, later in reversed(steps):
-            left = self._left_by(earlier)
-            self._taints[later] = [t for t in left if not self._has_passed_since(t.hold, later)]
+        """Oldest first."""
+        if version.materialized not in _KEEPING:
+            return []
+        if version not in self._taints:
+            earlier = self.built_on(version)
+            left = self._left_by(earlier) if earlier else []
+            self._taints[version] = [t for t in left if not self._has_passed_since(t.hold, version)]
         return self._taints[version]
 
-    def _built_on(self, version: Version) -> Version | None:
+    def clean(self) -> frozenset[BuildKey]:
+        """The builds that were found to have kept no held rows."""
+        return frozenset(
+            version.build.key
+            for version, taints in self._taints.items()
+            if not taints and version.build.status != RESET
+        )
+
+    def built_on(self, version: Version) -> Version | None:
         """The earlier build whose rows this one kept, unless they are known to be sound."""
         build, history = version.build, self._timeline.history
         if (
-            version.materialized not in ("incremental", "snapshot")
+            version.materialized not in _KEEPING
             or build.status == RESET
             or _is_refreshed(version)
             or build.key in history.clean
             or build.key in history.published
         ):
             return None
-        return self._timeline.previous(version)
+        earlier = self._timeline.previous(version)
+        return None if earlier is None or earlier.is_live else earlier
 
     def _left_by(self, version: Version) -> list[Taint]:
         holds = self._holds_of(version)
         is_forgiven = any(h.reason == Reason.CARRIES_HELD_ROWS and not h.is_open for h in holds)
-        inherited = [] if is_forgiven else self._taints[version]
+        inherited = [] if is_forgiven else self.taints(version)
         return inherited + [Taint(version, hold) for hold in holds if _leaves_rows(version, hold)]
 
     def _has_passed_since(self, failure: Hold, version: Version) -> bool:

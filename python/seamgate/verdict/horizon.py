@@ -16,6 +16,7 @@ class Horizon:
     runs: frozenset[str]
     """Of the runs before `seen_until`, those that can still decide anything."""
     clean: frozenset[BuildKey]
+    """Builds that kept no held rows, so that those before them are not needed."""
 
 
 def may_be_running(run: Run, now: datetime) -> bool:
@@ -29,14 +30,11 @@ def horizon(judgement: Judgement) -> Horizon | None:
     history, manifest = timeline.history, timeline.manifest
     if any(may_be_running(run, history.now) for run in history.runs):
         return None
-    clean = set()
     for node in manifest.nodes.values():
         if not node.is_source:
-            standing = timeline.standing(node)
-            assessor.holds(standing)
+            assessor.holds(timeline.standing(node))
             assessor.holds(timeline.latest(node))
-            if node.keeps_rows and not assessor.carried.taints(standing):
-                clean.add(standing.build.key)
+            assessor.carried.taints(timeline.standing(node))
     builds = timeline.consulted | {attempts[-1] for attempts in timeline.attempts.values()}
     runs = {build.run.id for build in builds} | assessor.results.consulted
     for build in builds:
@@ -48,4 +46,4 @@ def horizon(judgement: Judgement) -> Horizon | None:
     for check in manifest.checks.values():
         if check.valid_for:
             runs.update(r.run_id for r in timeline.results(check.id, history.now - check.valid_for))
-    return Horizon(history.now, frozenset(runs & timeline.runs.keys()), frozenset(clean))
+    return Horizon(history.now, frozenset(runs & timeline.runs.keys()), assessor.carried.clean())

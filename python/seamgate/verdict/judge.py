@@ -1,6 +1,5 @@
 """Decide, for each published model, whether it is published, held, unchanged or superseded."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
@@ -72,13 +71,14 @@ def judge(
     for group in dict.fromkeys(group_of.values()):
         versions = [latest[node.id] for node in group.members]
         new = [version for version in versions if _is_new(timeline, version)]
-        if any(overtaken & (v.live_nodes() if v in new else {v.node.id}) for v in versions):
+        watched = (v.live_nodes() if v in new else {v.node.id} for v in versions)
+        if overtaken and any(overtaken & node_ids for node_ids in watched):
             superseded.update(node.id for node in group.members)
         elif any(_was_attempted(timeline, version) for version in new):
             due[group] = new
 
     assessor = Assessor(timeline, _candidate_holds(timeline, due, candidates))
-    _assess(assessor, latest, due)
+    _hold_groups(assessor, latest, due)
 
     verdicts = []
     for node in manifest.published:
@@ -121,15 +121,14 @@ def _candidate_holds(
     timeline: Timeline, due: Mapping[Group, list[Version]], candidates: Mapping[str, Candidate]
 ) -> dict[Build, list[Hold]]:
     serves_rows = timeline.history.serves_rows
-    found: dict[Build, list[Hold]] = defaultdict(list)
+    found: dict[Build, list[Hold]] = {}
     for group, versions in due.items():
         seen = {v: candidates[v.node.id] for v in versions if v.node.id in candidates}
         has_rows = {node.id: serves_rows.get(node.id, False) for node in group.members}
         has_rows |= {version.node.id: candidate.has_rows for version, candidate in seen.items()}
         for version, candidate in seen.items():
             node = version.node
-            if hold := candidate_hold(candidate):
-                found[version.build].append(hold)
+            found[version.build] = list(filter(None, [candidate_hold(candidate)]))
             would_empty = serves_rows.get(node.id) and not node.policy.allow_empty
             if not candidate.problem and would_empty and not any(has_rows.values()):
                 what = "it is" if len(group.members) == 1 else "its whole group is"
@@ -138,13 +137,11 @@ def _candidate_holds(
     return found
 
 
-def _assess(
+def _hold_groups(
     assessor: Assessor, latest: Mapping[str, Version], due: Mapping[Group, list[Version]]
 ) -> None:
     """Holding a group holds what was built from it, which may hold another group."""
     while True:
-        for version in latest.values():  # Parents first, which keeps the recursion shallow.
-            assessor.holds(version)
         added: dict[Version, Hold] = {}
         for group, versions in due.items():
             members = (latest[node.id] for node in group.members)

@@ -1,13 +1,14 @@
 """Which of a check's results speaks for a version, and the hold that follows from it."""
 
+from collections.abc import Iterable, Iterator
+
 from seamgate.artifacts.records import Check
 from seamgate.durations import describe_duration
-from seamgate.verdict.builds import DAWN
+from seamgate.verdict.builds import DAWN, PASSING, PREDATING
 from seamgate.verdict.facts import Result
 from seamgate.verdict.holds import Cause, Hold, Reason
-from seamgate.verdict.timeline import Timeline, Version, as_of_run, newest_read
-
-PASSING = ("pass", "warn")
+from seamgate.verdict.timeline import Timeline, Version
+from seamgate.verdict.walk import needs_first
 
 
 class Results:
@@ -17,18 +18,21 @@ class Results:
         """The runs of every result that decided something."""
 
     def counting(self, check: Check, version: Version) -> Result | None:
-        results = [r for r in self._within(check, version) if not self._stale(check, version, r)]
-        if version.node.is_source:
-            # The result nearest to the reading describes the rows that were read.
-            results = [r for r in results if r.status != "error"][:1] + results[-1:]
-        failed = [result for result in results if result.status == "fail"]
-        if failed and (version.node.is_source or check.type == "seamgate.cardinality"):
-            chosen: Result | None = failed[0]  # Mending an input does not mend what was built.
-        else:
-            chosen = results[-1] if results else self._still_valid(check, version)
-        if chosen:
-            self.consulted.update(result.run_id for result in (chosen, *results[:1]))
-        return chosen
+        """The newest result, unless an earlier failure stands."""
+        results = self._since(check, version)
+        newest = next(self._valid(check, version, reversed(results)), None)
+        if newest is None:
+            return self._still_valid(check, version)
+        earlier = None
+        if version.read_by:
+            earlier = self._nearest_to_reading(check, version)
+        elif check.type == "seamgate.cardinality":  # Mending an input does not mend what was built.
+            earlier = next(
+                self._valid(check, version, (r for r in results if r.status == "fail")), None
+            )
+        self.consulted.add(newest.run_id)
+        self.consulted.add((earlier or newest).run_id)
+        return earlier if earlier and earlier.status == "fail" else newest
 
     def hold(self, check: Check, version: Version) -> Hold | None:
         result = None if check.missing_refs else self.counting(check, version)
@@ -40,26 +44,44 @@ class Results:
         if result.status in PASSING:
             return None
         # Once a source has passed, a failure is more likely about rows that arrived later.
-        is_news = not version.node.is_source or not any(
-            earlier.status in PASSING and earlier.started_at < result.started_at
-            for earlier in self._within(check, version)
-        )
+        is_news = (self._nearest_to_reading(check, version) or result) is result
+        is_proof = is_news and result.status == "fail" and result.started_at >= version.since
         return Hold(
             Reason.CHECK_FAILED,
             f"{check.label} {outcome_in_words(result)}",
             check.subject,
-            Cause.FAILURE | (Cause.BAD_ROWS if is_news and result.status == "fail" else Cause.NONE),
+            Cause.FAILURE | (Cause.BAD_ROWS if is_proof else Cause.NONE),
             check.id,
             result,
             found_at=result.completed_at if is_news else DAWN,
         )
 
-    def _within(self, check: Check, version: Version) -> list[Result]:
-        """The check's results, as it is declared now, from the time of this version."""
-        if check.type == "unit":
-            version = as_of_run(version)
-        results = self._timeline.results(check.id, version.since)
-        return [r for r in results if r.completed_at <= version.until and self._is_sound(check, r)]
+    def _since(self, check: Check, version: Version) -> list[Result]:
+        """The check's results from the time of this version."""
+        if check.type != "unit":
+            return self._timeline.results(check.id, version.since, version.until)
+        # A unit test runs before its model, so it is about the attempt of its own run, if any.
+        run, runs = version.build.run, self._timeline.runs
+        results = self._timeline.results(check.id, run.began_at, version.until)
+        return [
+            r
+            for r in results
+            if r.run_id == run.id or version.node.id not in runs[r.run_id].results
+        ]
+
+    def _valid(self, check: Check, version: Version, results: Iterable[Result]) -> Iterator[Result]:
+        for result in results:
+            is_of_version = result.completed_at <= version.until and self._is_sound(check, result)
+            if is_of_version and not _stale(check, version, result):
+                yield result
+
+    def _nearest_to_reading(self, check: Check, version: Version) -> Result | None:
+        """Of rows that can change unseen, the result that best describes those that were read."""
+        if version.read_by is None:
+            return None
+        since = max(version.since, version.read_by.began_at)
+        results = self._timeline.results(check.id, since, version.until)
+        return next(self._valid(check, version, (r for r in results if r.status != "error")), None)
 
     def _is_sound(self, check: Check, result: Result) -> bool:
         return (
@@ -67,13 +89,6 @@ class Results:
             and not result.details.deferred
             and not self._timeline.runs[result.run_id].partial
         )
-
-    def _stale(self, check: Check, version: Version, result: Result) -> Version | None:
-        """What the version was built from, and had been rebuilt when the check read it."""
-        if result.completed_at <= version.all_until:
-            return None
-        others = (newest_read(version, key) for key in check.reads if key != version.node.id)
-        return next((read for read in others if read and read.until < result.completed_at), None)
 
     def _still_valid(self, check: Check, version: Version) -> Result | None:
         if check.valid_for is None:
@@ -85,13 +100,13 @@ class Results:
     def _why_untested(self, check: Check, version: Version) -> str:
         if check.missing_refs:
             return f"was disabled by dbt, which cannot find {' or '.join(check.missing_refs)}"
-        for result in self._within(check, version):
-            if stale := self._stale(check, version, result):
+        ran = [result for result in self._since(check, version) if version.covers(result)]
+        for result in ran:
+            if self._is_sound(check, result) and (stale := _stale(check, version, result)):
                 return (
                     f"ran on a newer build of {stale.node.name} than the one that went into "
                     f"{version.node.name}: rebuild {stale.node.name}+"
                 )
-        ran = [r for r in self._timeline.results(check.id, version.since) if version.covers(r)]
         if ran and ran[-1].details.deferred:
             return "read another environment's tables, under --defer"
         if ran and not self._timeline.runs[ran[-1].run_id].partial:
@@ -103,6 +118,27 @@ class Results:
         if check.valid_for:
             return f"has not run on this build, nor within {describe_duration(check.valid_for)}"
         return "has not run on this build"
+
+
+def _stale(check: Check, version: Version, result: Result) -> Version | None:
+    """What the version was built from, and had been rebuilt when the check read it."""
+    if result.completed_at <= version.all_until:
+        return None
+    others = (_newest_read(version, key) for key in check.reads if key != version.node.id)
+    return next((read for read in others if read and read.until < result.completed_at), None)
+
+
+def _newest_read(version: Version, node_id: str) -> Version | None:
+    """The newest version of a node that went into this one, as far as the journal knows."""
+
+    def known_inputs(reader: Version) -> tuple[Version, ...]:
+        is_unknown = reader.build.status == PREDATING and not reader.is_live
+        return () if is_unknown or reader.node.id == node_id else reader.inputs
+
+    reads = [read for read in known_inputs(version) if read.node.id == node_id] or [
+        read for read in needs_first(version, known_inputs, ()) if read.node.id == node_id
+    ]
+    return max(reads, key=lambda read: read.since, default=None)
 
 
 def outcome_in_words(result: Result) -> str:

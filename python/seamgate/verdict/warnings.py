@@ -7,6 +7,7 @@ from seamgate.verdict.holds import Reason
 from seamgate.verdict.judge import Judgement, Outcome, Verdict
 from seamgate.verdict.results import outcome_in_words
 from seamgate.verdict.timeline import Version
+from seamgate.verdict.walk import needs_first
 
 
 def warnings(
@@ -19,15 +20,13 @@ def warnings(
     behind: dict[Version, dict[str, None]] = {}
 
     def gathered(version: Version) -> dict[str, None]:
-        if version not in behind:
-            found = dict.fromkeys([*_own(judgement, version), *changes.get(version.node.id, ())])
-            for read in version.inputs:
-                found |= {} if read.node.is_published else gathered(read)
-            behind[version] = found
+        for needed in needs_first(version, _unpublished_inputs, behind):
+            found = dict.fromkeys([*_own(judgement, needed), *changes.get(needed.node.id, ())])
+            for read in _unpublished_inputs(needed):
+                found |= behind[read]
+            behind[needed] = found
         return behind[version]
 
-    for version in judgement.latest.values():  # Parents first, which keeps the recursion shallow.
-        gathered(version)
     outcomes = {verdict.node.id: verdict.outcome for verdict in judgement.verdicts}
     found = {}
     for verdict in judgement.verdicts:
@@ -38,6 +37,10 @@ def warnings(
             *_of_outcome(judgement, verdict, outcomes, candidates.get(verdict.node.id)),
         ]
     return found
+
+
+def _unpublished_inputs(version: Version) -> list[Version]:
+    return [read for read in version.inputs if not read.node.is_published]
 
 
 def _own(judgement: Judgement, version: Version) -> Iterator[str]:

@@ -1,0 +1,53 @@
+"""Shorthand for a manifest. A node's unique id is its name, and a check's is `test.<name>`."""
+
+from seamgate.artifacts.records import Check, Manifest, Node, Policy
+from seamgate.relation import Relation
+
+
+def node(name, materialized, *parents, publish=False, group=None, allow_empty=False):
+    policy = Policy("published" if publish or group else None, group, allow_empty)
+    return Node(name, name, materialized, Relation("db", "build", name), parents, policy=policy)
+
+
+def source(name):
+    return node(name, "source")
+
+
+def table(name, *parents, **policy):
+    return node(name, "table", *parents, **policy)
+
+
+def view(name, *parents, **policy):
+    return node(name, "view", *parents, **policy)
+
+
+def ephemeral(name, *parents):
+    return node(name, "ephemeral", *parents)
+
+
+def incremental(name, *parents, **policy):
+    return node(name, "incremental", *parents, **policy)
+
+
+def check(name, on, *others, type="generic", outputs=(), identity=None, **fields):
+    """A test declared `on` one node, which may read others."""
+    config = {key: fields.pop(key) for key in ("severity", "where", "error_if") if key in fields}
+    return Check(
+        id=f"test.{name}",
+        name=name,
+        type=type,
+        guards=tuple(dict.fromkeys((on, *outputs))),
+        reads=tuple(dict.fromkeys((on, *others, *outputs))),
+        identity=identity or name,
+        fingerprint=str(config or ""),
+        config=config,
+        outputs=tuple(outputs),
+        **fields,
+    )
+
+
+def manifest(*parts):
+    """Of nodes, parents first, and checks."""
+    nodes = {part.id: part for part in parts if isinstance(part, Node)}
+    checks = {part.id: part for part in parts if isinstance(part, Check)}
+    return Manifest("shop", "", nodes, checks)

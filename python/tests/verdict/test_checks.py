@@ -1,0 +1,259 @@
+"""Which results count for a build, and what follows from them."""
+
+from dataclasses import replace
+from datetime import timedelta
+
+import pytest
+
+from verdict.records import check, ephemeral, source, table, view
+from verdict.story import PUBLISHED, UNCHANGED, Story
+
+
+def orders(*more):
+    return Story(table("orders", publish=True), check("unique", "orders"), *more)
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        ("orders unique", PUBLISHED),
+        ("orders unique:warn", PUBLISHED),
+        ("orders unique:fail", "check_failed"),
+        ("orders unique:error", "check_failed"),
+        ("orders unique:no-op", "check_failed"),
+        ("orders unique:skipped", "not_tested"),
+        ("orders", "not_tested"),
+        ("unique orders", "not_tested"),
+    ],
+)
+def test_one_check(script, outcome):
+    story = orders()
+    story.dbt(script)
+    assert story.promote() == {"orders": outcome}
+
+
+def test_run_then_test():
+    story = orders()
+    story.dbt("orders unique")
+    story.dbt("orders")
+    assert story.promote() == {"orders": "not_tested"}
+    assert story.why("orders") == "unique has not run on this build"
+    story.dbt("unique")
+    assert story.promote() == {"orders": PUBLISHED}
+    assert story.promote() == {"orders": UNCHANGED}
+
+
+def test_the_newest_result_wins():
+    story = orders()
+    story.dbt("orders unique:error")
+    story.dbt("unique")
+    assert story.promote() == {"orders": PUBLISHED}
+    story.dbt("orders unique")
+    story.dbt("unique:3")
+    assert story.promote() == {"orders": "check_failed"}
+    assert story.why("orders") == "unique failed, with 3 failures"
+
+
+def test_a_warning_is_shown_and_never_needed():
+    story = Story(
+        table("stage"), check("fresh", "stage", severity="warn"), table("m", "stage", publish=True)
+    )
+    story.dbt("stage m")
+    assert story.promote() == {"m": PUBLISHED}
+    story.dbt("stage fresh:warn m")
+    assert story.promote() == {"m": PUBLISHED}
+    assert story.warnings == {"m": ["fresh warns, with 1 failure"]}
+
+
+@pytest.mark.parametrize(("severity", "outcome"), [("error", "not_tested"), ("warn", PUBLISHED)])
+def test_a_mistyped_ref(severity, outcome):
+    story = orders(check("known", "orders", severity=severity, missing_refs=("ref('custmers')",)))
+    story.dbt("orders unique")
+    assert story.promote() == {"orders": outcome}
+    assert "custmers" in story.why("orders") + "".join(story.warnings["orders"])
+
+
+def test_a_changed_check_must_run_again():
+    story = orders()
+    story.dbt("orders unique")
+    story.declare(check("unique", "orders", error_if="> 5"))
+    assert story.promote() == {"orders": "not_tested"}
+    assert story.why("orders") == "unique has changed since it last ran"
+
+
+def test_a_test_under_empty_proves_nothing():
+    story = orders()
+    story.dbt("orders")
+    story.dbt("unique", partial="empty")
+    assert story.promote() == {"orders": "not_tested"}
+
+
+def joined(kind):
+    return Story(
+        table("customers"),
+        table("fact", "customers", publish=True),
+        check("seam", "fact", "customers", type=kind),
+    )
+
+
+@pytest.mark.parametrize("kind", ["relationships", "seamgate.cardinality"])
+def test_a_check_must_read_the_inputs_that_the_model_read(kind):
+    story = joined(kind)
+    story.dbt("customers fact")
+    story.dbt("customers seam")
+    assert story.promote() == {"fact": "not_tested"}
+    assert "rebuild customers+" in story.why("fact")
+    story.dbt("fact seam")
+    assert story.promote() == {"fact": PUBLISHED}
+
+
+@pytest.mark.parametrize(("first", "outcome"), [("", PUBLISHED), (":fail", "check_failed")])
+def test_a_result_on_newer_inputs_changes_nothing(first, outcome):
+    story = joined("relationships")
+    story.dbt(f"customers fact seam{first}")
+    story.dbt("customers seam" + ("" if first else ":fail"))
+    assert story.promote() == {"fact": outcome}
+
+
+def test_a_check_may_read_any_build_of_what_is_not_an_input():
+    story = orders(table("other"), check("known", "orders", "other"))
+    story.dbt("other orders unique")
+    story.dbt("other known")
+    assert story.promote() == {"orders": PUBLISHED}
+
+
+@pytest.mark.parametrize(
+    ("kind", "outcome"), [("relationships", PUBLISHED), ("seamgate.cardinality", "check_failed")]
+)
+def test_only_a_cardinality_failure_outlasts_a_mended_source(kind, outcome):
+    story = Story(
+        source("raw"), table("fact", "raw", publish=True), check("seam", "fact", "raw", type=kind)
+    )
+    story.dbt("fact seam:fail")
+    story.dbt("seam")
+    assert story.promote() == {"fact": outcome}
+
+
+def test_a_slow_check_keeps_its_result_for_a_while():
+    story = orders(check("slow", "orders", valid_for=timedelta(hours=26)))
+    story.dbt("orders unique slow")
+    story.promote()
+    for hours, outcome in [(20, PUBLISHED), (5, PUBLISHED), (2, "not_tested")]:
+        story.ledger.tick(hours=hours)
+        story.dbt("orders unique")
+        assert story.promote() == {"orders": outcome}
+    story.dbt("slow:fail")
+    story.dbt("orders unique")
+    assert story.promote() == {"orders": "check_failed"}
+
+
+@pytest.mark.parametrize(
+    ("script", "outcome"),
+    [
+        ("orders unique", PUBLISHED),
+        ("unit orders unique", PUBLISHED),
+        ("unit:fail orders:skipped", "check_failed"),
+        ("orders unique unit:fail", "check_failed"),
+    ],
+)
+def test_a_unit_test_holds_but_is_not_needed(script, outcome):
+    story = orders(check("unit", "orders", type="unit"))
+    story.dbt(script)
+    assert story.promote() == {"orders": outcome}
+
+
+def from_source(between):
+    """`rows` tests a source, or a view that is all but one."""
+    parts = [source("raw"), between("stage", "raw"), table("mart", "stage", publish=True)]
+    return Story(*parts, check("rows", "raw" if between is table else "stage"))
+
+
+def test_a_source_is_tested_with_or_after_the_run_that_read_it():
+    story = from_source(table)
+    story.dbt("rows")
+    story.dbt("stage mart")
+    assert story.promote() == {"mart": "upstream_held"}
+    story.dbt("rows")
+    assert story.promote() == {"mart": PUBLISHED}
+    story.dbt("rows stage mart")
+    assert story.promote() == {"mart": PUBLISHED}
+
+
+@pytest.mark.parametrize("between", [table, view, ephemeral])
+def test_mending_a_source_does_not_mend_what_read_it(between):
+    story = from_source(between)
+    story.dbt("stage mart")
+    story.dbt("rows:fail")
+    story.dbt("rows")
+    assert story.promote() == {"mart": "upstream_held"}
+    story.dbt("stage mart" if between is table else "mart")
+    story.dbt("rows")
+    assert story.promote() == {"mart": PUBLISHED}
+
+
+@pytest.mark.parametrize("between", [table, view])
+def test_a_later_failure_of_a_source_holds_until_it_passes(between):
+    story = from_source(between)
+    story.dbt("stage rows mart")
+    story.dbt("rows:fail")
+    assert story.promote() == {"mart": "upstream_held"}
+    story.dbt("rows")
+    assert story.promote() == {"mart": PUBLISHED}
+
+
+def test_a_view_over_a_source_serves_one_process_per_model():
+    story = from_source(view)
+    for script in ("stage", "rows", "mart"):
+        story.dbt(script)
+    assert story.promote() == {"mart": PUBLISHED}
+
+
+def test_a_check_that_held_cannot_be_deleted():
+    story = orders()
+    story.dbt("orders unique:fail")
+    story.promote()
+    story.declare(without="unique")
+    story.dbt("orders:error")
+    assert story.promote() == {"orders": "build_failed"}
+    for _ in range(2):
+        story.dbt("orders")
+        assert story.promote() == {"orders": "check_removed"}
+    assert story.override("orders")
+    assert story.promote() == {"orders": PUBLISHED}
+    story.dbt("orders")
+    assert story.promote() == {"orders": PUBLISHED}
+
+
+def test_a_check_that_passed_can_be_deleted():
+    story = orders()
+    story.dbt("orders unique")
+    story.promote()
+    story.declare(without="unique")
+    story.dbt("orders")
+    assert story.promote() == {"orders": PUBLISHED}
+
+
+@pytest.mark.parametrize(
+    ("changed", "script"),
+    [
+        (check("unique", "orders", error_if="> 5"), "unique:warn"),
+        (check("unique", "orders", severity="warn"), "unique:warn"),
+        (replace(check("unique", "orders"), id="test.new_arguments"), "unique"),
+    ],
+)
+def test_changing_a_declaration_is_a_way_back(changed, script):
+    story = orders()
+    story.dbt("orders unique:fail")
+    story.promote()
+    story.declare(changed)
+    story.dbt(script)
+    assert story.promote() == {"orders": PUBLISHED}
+
+
+def test_fewer_checks_of_one_identity_is_a_removal():
+    story = orders(check("twin", "orders", identity="unique"))
+    story.dbt("orders unique twin:fail")
+    story.promote()
+    story.declare(without="twin")
+    story.dbt("orders unique")
+    assert story.promote() == {"orders": "check_removed"}

@@ -1,0 +1,202 @@
+"""Held rows that stay in an incremental model or a snapshot."""
+
+import pytest
+
+from verdict.records import check, incremental, node, source, table, view
+from verdict.story import PUBLISHED, UNCHANGED, Story
+
+CARRIES = {"inc": "carries_held_rows"}
+CLEAN = {"inc": PUBLISHED}
+
+
+def published(kind="incremental", **declared):
+    parts = [table("a"), node("inc", kind, "a", publish=True), table("other")]
+    story = Story(*parts, check("ta", "a"), check("own", "inc", **declared))
+    story.dbt("a ta inc own")
+    assert story.promote() == CLEAN
+    return story
+
+
+def tainted(kind="incremental"):
+    story = published(kind)
+    story.dbt("a ta:fail inc own")
+    for _ in range(2):
+        story.promote()
+        story.dbt("a ta inc own")
+    assert story.promote() == CARRIES
+    return story
+
+
+@pytest.mark.parametrize(
+    ("script", "partial", "outcome"),
+    [
+        ("a ta:fail inc own", None, CARRIES),
+        ("a:error inc own", None, CARRIES),
+        ("a inc", "sample", CARRIES),
+        ("a ta:fail inc:partial_success", None, CARRIES),
+        ("a ta inc:partial_success", None, CLEAN),
+        ("a ta:fail inc:skipped", None, CLEAN),
+        ("a ta:fail inc:error", None, CLEAN),
+        ("a ta:fail inc:cut", None, CLEAN),
+        ("a ta:error inc own", None, CLEAN),
+        ("a inc", None, CLEAN),
+        ("a inc", "empty", CLEAN),
+    ],
+)
+def test_only_rows_known_to_be_bad_are_carried(script, partial, outcome):
+    story = published()
+    story.dbt(script, partial=partial)
+    story.dbt("a ta inc own")
+    assert story.promote() == outcome
+
+
+@pytest.mark.parametrize(("kind", "refresh"), [("incremental", True), ("snapshot", False)])
+def test_empty_can_wipe_a_history(kind, refresh):
+    story = published(kind)
+    story.dbt("inc", partial="empty", refresh=refresh)
+    story.dbt("inc own")
+    assert story.promote() == CARRIES
+
+
+@pytest.mark.parametrize(("kind", "outcome"), [("incremental", CLEAN), ("snapshot", CARRIES)])
+def test_a_full_refresh_clears_all_but_a_snapshot(kind, outcome):
+    story = tainted(kind)
+    story.dbt("inc own", refresh=True)
+    assert story.promote() == outcome
+
+
+def test_a_reset_clears_it():
+    story = tainted()
+    story.ledger.reset("inc")
+    assert story.promote() == {"inc": UNCHANGED}
+    story.dbt("inc own")
+    assert story.promote() == CLEAN
+
+
+def test_an_override_clears_it_for_later_builds_too():
+    story = tainted()
+    assert story.override("inc")
+    story.dbt("inc own")
+    assert story.promote() == CLEAN
+
+
+@pytest.mark.parametrize(
+    ("declared", "outcome"),
+    [
+        ({}, CLEAN),
+        ({"where": "day = current_date"}, CARRIES),
+        ({"type": "seamgate.source_count"}, CLEAN),
+        ({"type": "seamgate.reconciliation", "arguments": {"input_where": "is_new"}}, CARRIES),
+        ({"type": "seamgate.cardinality"}, CLEAN),
+        ({"type": "seamgate.cardinality", "arguments": {"output": "unchecked"}}, CARRIES),
+    ],
+)
+def test_its_own_check_clears_it_by_passing_over_the_same_rows(declared, outcome):
+    story = published(**declared)
+    story.dbt("inc own:fail")
+    story.promote()
+    story.dbt("inc own")
+    assert story.promote() == outcome
+
+
+@pytest.mark.parametrize(("start", "outcome"), [("2030-01-05", CLEAN), ("2030-01-06", CARRIES)])
+def test_a_failure_that_slid_out_of_lookback_is_not_mended(start, outcome):
+    story = published(type="seamgate.source_count", arguments={"lookback": 3})
+    failed, passed = story.dbt("inc own:fail"), story.dbt("inc own")
+    story.ledger.totals["test.own", failed.id] = {"oldest_offending": "2030-01-05"}
+    story.ledger.totals["test.own", passed.id] = {"compared_from": start}
+    assert story.promote() == outcome
+
+
+def test_deleting_the_failed_check_does_not_clear_it():
+    story = published()
+    story.dbt("inc own:fail")
+    story.promote()
+    story.declare(without="own")
+    story.dbt("inc")
+    assert story.promote() == {"inc": "carries_held_rows check_removed"}
+
+
+@pytest.mark.parametrize(
+    ("before", "partial", "outcome"),
+    [("a ta", None, CLEAN), ("a ta:fail", None, CARRIES), ("a ta", "sample", CARRIES)],
+)
+def test_a_killed_run_may_have_added_rows(before, partial, outcome):
+    story = published()
+    story.dbt(before)
+    story.begin("inc", partial=partial)
+    story.dbt("a ta inc own")
+    assert story.promote() == outcome
+
+
+def test_a_killed_run_does_not_hide_a_failed_parent():
+    story = published()
+    story.dbt("a ta:fail")
+    story.begin("a")
+    story.dbt("inc own")
+    story.dbt("a ta inc own")
+    assert story.promote() == CARRIES
+
+
+def test_a_cancelled_build_read_the_parents_of_its_own_run():
+    story = published()
+    story.dbt("a ta:fail inc:skipped")
+    story.dbt("a ta other:error inc:cut")
+    story.dbt("inc own")
+    assert story.promote() == CLEAN
+
+
+def test_a_unit_test_of_new_code_says_nothing_of_the_old_rows():
+    story = published()
+    story.declare(check("unit", "inc", type="unit"))
+    story.dbt("unit:fail inc:skipped")
+    story.dbt("inc own")
+    assert story.promote() == CLEAN
+
+
+@pytest.mark.parametrize("tested", ["raw", "stage"])
+def test_a_source_that_went_bad_after_the_reading_left_no_rows(tested):
+    parts = [source("raw"), view("stage", "raw"), incremental("inc", "stage", publish=True)]
+    story = Story(*parts, check("rows", tested))
+    story.dbt("stage rows inc")
+    story.dbt("rows:fail")
+    story.dbt("stage rows inc")
+    assert story.promote() == CLEAN
+
+
+def test_a_rolled_back_build_is_carried():
+    story = published()
+    story.dbt("inc own")
+    story.promote()
+    story.rollback("inc")
+    story.dbt("inc own")
+    assert story.promote() == CARRIES
+
+
+def test_the_horizon_remembers_that_an_older_build_was_clean():
+    story = Story(
+        incremental("inc"), check("own", "inc"), table("b", "inc", publish=True), check("tb", "b")
+    )
+    story.declare(table("seed"), check("recent", "inc", where="is_new"))
+    story.dbt("seed inc own recent:fail")
+    for script in ("inc own recent", "inc own recent b", "inc own recent", "inc own recent"):
+        story.dbt(script, refresh=len(story.ledger.runs) == 1)
+        story.promote()
+    story.dbt("tb")
+    assert story.promote() == {"b": PUBLISHED}
+
+
+def test_the_horizon_does_not_grow_with_the_journal():
+    parts = [source("raw"), incremental("inc", "raw"), table("b", "inc", publish=True)]
+    story = Story(*parts, check("rows", "raw"))
+    for _ in range(30):
+        story.dbt("rows inc b")
+        story.promote()
+    assert story.ledger.horizon["runs"] == ["run29", "run30"]
+
+
+def test_rows_are_carried_through_2000_builds():
+    story = tainted()
+    for _ in range(2000):
+        story.dbt("inc own")
+    assert story.promote() == CARRIES
