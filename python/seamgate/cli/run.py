@@ -1,11 +1,10 @@
 """seamgate run"""
 
-import sys
-
 import click
 
 from seamgate.cli.options import project_options
-from seamgate.cli.promoting import adopt_option, report
+from seamgate.cli.promoting import Promoting, adopt_option, audience_options, finish
+from seamgate.notify.audience import Audience
 from seamgate.probe import print_results, run_probes
 from seamgate.publish import nightly
 from seamgate.publish.promote import promote
@@ -13,7 +12,7 @@ from seamgate.render.terminal import Screen, progress
 from seamgate.settings import Settings
 
 
-class Run(click.Command):
+class Run(Promoting):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """--target and its like must reach all three steps, on whichever side of `--` they are."""
         return super().parse_args(ctx, [word for word in args if word != "--"])
@@ -22,8 +21,11 @@ class Run(click.Command):
 @click.command("run", cls=Run, context_settings={"ignore_unknown_options": True})
 @click.argument("dbt_args", nargs=-1, type=click.UNPROCESSED, metavar="[-- DBT ARGS]")
 @adopt_option
+@audience_options
 @project_options
-def command(settings: Settings, as_json: bool, adopt: bool, dbt_args: tuple[str, ...]) -> None:
+def command(
+    settings: Settings, audience: Audience, as_json: bool, adopt: bool, dbt_args: tuple[str, ...]
+) -> None:
     """Probe the declared sources, run `dbt build`, and promote, even if dbt failed.
 
     Exits 1 if a model is held, or if dbt had a failure that no override accepts.
@@ -36,5 +38,4 @@ def command(settings: Settings, as_json: bool, adopt: bool, dbt_args: tuple[str,
     runs = nightly.build(settings, args, to_stderr=as_json)
     with progress() as on_step:
         promotion = promote(settings, adopt=adopt, earlier=runs[:-1], on_step=on_step)
-    report(promotion, as_json)
-    sys.exit(nightly.exit_code(promotion, runs))
+    finish(promotion, nightly.exit_code(promotion, runs), audience, as_json)

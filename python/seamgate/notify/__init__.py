@@ -1,0 +1,1 @@
+"""Tell people what a promotion did: a Markdown summary, and notifications."""

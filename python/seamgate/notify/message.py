@@ -1,0 +1,138 @@
+"""What there is to tell, as plain text in sections. `formats` adds the markup."""
+
+import shlex
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from seamgate.catalogue import REASONS
+from seamgate.checks.describe import describe
+from seamgate.checks.finding import Cell
+from seamgate.errors import SeamgateError
+from seamgate.inspect.chain import Link, chain
+from seamgate.ledger.rows import HoldRow
+from seamgate.notify.values import without_quotation
+from seamgate.publish.plan import ModelReport, Promotion
+from seamgate.render.promotion import headline
+from seamgate.render.words import serving
+from seamgate.verdict.judge import Outcome
+
+MOST_MODELS = 10
+MOST_LINKS = 5
+MOST_ROWS = 5
+MOST_WARNINGS = 10
+MOST_NAMES = 20
+_STOPS = {
+    2: "The usage or the configuration is wrong.",
+    3: "There is no dbt run that can be judged.",
+    4: "The warehouse refused. Nothing was lost.",
+}
+
+
+@dataclass(frozen=True)
+class Section:
+    heading: str
+    lines: Sequence[str]
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+
+
+@dataclass(frozen=True)
+class Message:
+    title: str
+    level: Literal["success", "warning", "failure"]
+    sections: Sequence[Section]
+
+
+def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Message:
+    """Holds and warnings that this run had no part in are not news, and raise no level."""
+    worded: Callable[[str], str] = str if values else without_quotation
+    held = [model for model in promotion.models if model.outcome == Outcome.HELD]
+    sections = list(_held(promotion, [model for model in held if model.is_touched], values))
+    if exit_code and not sections:
+        sections.append(
+            Section("dbt had failures", ["They hold no published model. dbt's log has them."])
+        )
+    warnings = [
+        f"{_named(model)}: {worded(warning)}"
+        for model in promotion.models
+        if model.is_touched or model.outcome == Outcome.PUBLISHED
+        for warning in model.warnings
+    ] + [worded(notice) for notice in promotion.notices]
+    if warnings:
+        sections.append(Section("Warnings", _first(warnings, MOST_WARNINGS)))
+    published = [model for model in promotion.models if model.outcome == Outcome.PUBLISHED]
+    sections += _listed("Still held from an earlier run", [m for m in held if not m.is_touched])
+    sections += _listed("Would be published" if promotion.is_dry_run else "Published", published)
+    return Message(
+        f"seamgate, {promotion.project} on {promotion.target}. {headline(promotion)}",
+        "failure" if exit_code else "warning" if warnings else "success",
+        sections or [Section("Nothing new", ["What was served is still served."])],
+    )
+
+
+def of_stop(command: str, where: str, error: Exception, *, values: bool) -> Message:
+    """A command that ended with no verdict."""
+    if isinstance(error, SeamgateError):
+        heading = f"Exit {error.exit_code}. {_STOPS[error.exit_code]}"
+        lines = str(error).splitlines() if values else []
+    else:
+        heading, lines = f"An unexpected {type(error).__name__}", []
+    lines = _first([line for line in lines if line.strip()], MOST_WARNINGS)
+    after = "Readers may be on older data. Next: seamgate status"
+    section = Section(heading, [*(lines or ["The job's log has the error."]), after])
+    return Message(f"seamgate {command} stopped, in {where}", "failure", [section])
+
+
+def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> Iterator[Section]:
+    """Those nearest to a cause first, each followed by the causes that it is the first to name."""
+    chains = {model.unique_id: chain(promotion.holds, model.unique_id) for model in models}
+    nearest = sorted(models, key=lambda m: max((d for d, _ in chains[m.unique_id]), default=0))
+    told = set()
+    for model in nearest[:MOST_MODELS]:
+        links = chains[model.unique_id]
+        lines = [
+            f"Owner: {model.owner or 'none is declared'}",
+            *_first([_why(link, values) for link in links], MOST_LINKS),
+            f"Readers: {serving(model.served, promotion.at)}",
+            f"Next: seamgate explain {shlex.quote(model.name)}",
+        ]
+        yield Section(f"{model.name} is held", lines)
+        for hold in [link.hold for link in links if link.is_root][:MOST_LINKS]:
+            cause = _cause(promotion, hold, values)
+            if cause.heading not in told and len(told) < MOST_MODELS:
+                told.add(cause.heading)
+                yield cause
+    yield from _listed("Also held", nearest[MOST_MODELS:])
+
+
+def _why(link: Link, values: bool) -> str:
+    hold = link.hold
+    message = hold.message if values else without_quotation(hold.message)
+    return f"{f'Behind that, {hold.model}' if link.depth else 'Why'}: {message} [{hold.reason}]"
+
+
+def _cause(promotion: Promotion, hold: HoldRow, values: bool) -> Section:
+    row = promotion.measurements.get((hold.check_id or "", hold.result_invocation_id or ""))
+    if row is None:
+        return Section(f"What to do about {hold.reason}", [REASONS[hold.reason].remedy])
+    finding = describe(row)
+    lines = [f"Declared: {finding.declared}", *(f"Measured: {m}" for m in finding.measured)]
+    lines += [f"Evidence: {hold.evidence}"] if hold.evidence else []
+    section = Section(f"Check {row.check_identity}, of {row.model}", lines)
+    if not values:
+        return section
+    return replace(section, columns=finding.columns, rows=finding.rows[:MOST_ROWS])
+
+
+def _listed(heading: str, models: Sequence[ModelReport]) -> list[Section]:
+    names = ", ".join(_first([_named(model) for model in models], MOST_NAMES))
+    return [Section(heading, [names])] if models else []
+
+
+def _named(model: ModelReport) -> str:
+    return f"{model.name} ({model.owner})" if model.owner else model.name
+
+
+def _first(items: Sequence[str], most: int) -> list[str]:
+    return [*items[:most], *([f"and {len(items) - most:,} more"] if len(items) > most else [])]

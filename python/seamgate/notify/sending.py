@@ -1,0 +1,78 @@
+"""Send a message through Apprise, within a time limit.
+
+A URL is a credential. Apprise's log and its errors can repeat one, so neither is passed on, and
+a warning names a destination by its place in the list.
+"""
+
+import importlib.util
+import logging
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+from seamgate.notify.formats import as_text, inert
+from seamgate.notify.message import Message
+
+if TYPE_CHECKING:
+    from apprise import NotifyBase
+
+PATIENCE_SECONDS = 20.0
+"""For all destinations together."""
+# Characters. Apprise's figure for a service is used between these: below them it is an SMS's
+# length, or far less than the service takes.
+SHORTEST_LIMIT, LONGEST_LIMIT = 1_700, 8_000
+
+
+class _Delivery(threading.Thread):
+    """A daemon, so that a receiver that never answers cannot keep the command from ending."""
+
+    def __init__(self, label: str, service: "NotifyBase", message: Message) -> None:
+        super().__init__(daemon=True)
+        self.label, self.service, self.message = label, service, message
+        self.is_delivered = False
+
+    def run(self) -> None:
+        from apprise import NotifyFormat, NotifyType
+
+        title = inert(self.message.title)
+        room = self.service.body_maxlen - len(title) - 100
+        with suppress(Exception):
+            # Told that it is text, Apprise escapes it for each service's own markup.
+            self.is_delivered = self.service.notify(
+                as_text(self.message, min(max(room, SHORTEST_LIMIT), LONGEST_LIMIT)),
+                title=title,
+                notify_type=NotifyType(self.message.level),
+                body_format=NotifyFormat.TEXT,
+            )
+
+
+def send(urls: Sequence[str], message: Message | None) -> list[str]:
+    """What went wrong, in words. With no message, it only checks that one could be sent."""
+    if not urls:
+        return []
+    if importlib.util.find_spec("apprise") is None:
+        return [
+            "Notifications need Apprise, which is not installed. Add the extra seamgate[notify]."
+        ]
+    from apprise import Apprise
+
+    logging.getLogger("apprise").disabled = True
+    problems, deliveries = [], []
+    for number, url in enumerate(urls, 1):
+        label, services = f"Notification URL {number}", Apprise()
+        if not services.add(url):
+            problems.append(f"{label} is not one that Apprise can use.")
+        if message:
+            deliveries += [_Delivery(f"{label} ({s.service_name})", s, message) for s in services]
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for delivery in deliveries:
+        delivery.start()
+    for delivery in deliveries:
+        delivery.join(max(deadline - time.monotonic(), 0))
+        if delivery.is_alive():
+            problems.append(f"{delivery.label} did not answer within {PATIENCE_SECONDS:g}s.")
+        elif not delivery.is_delivered:
+            problems.append(f"{delivery.label} could not be reached, or refused the message.")
+    return problems
