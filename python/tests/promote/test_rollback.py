@@ -1,0 +1,98 @@
+"""Rollback and retention."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from harness.gate import UNIQUE_ID, ids, ledger, promote, published, ref, served, source
+from seamgate.ledger.rows import ObjectRow
+from seamgate.publish.limits import Limits
+from seamgate.publish.retention import expired
+
+
+def night(project, *rows, code=0):
+    project.load(a=ids(*rows))
+    project.dbt("build", code=code)
+    return promote(project, code=code)
+
+
+def rollback(project, *args, code=0):
+    return project.seamgate("rollback", "--reason", "wrong", *args, code=code)
+
+
+@pytest.mark.smoke
+def test_rollback_copies_nothing_and_keeps_groups_together(project):
+    names = ("left_one", "right_one", "alone")
+    for name in names:
+        project.model(
+            name, source("a"), config=published(group=None if name == "alone" else "pair")
+        )
+    project.model("child", ref("alone"), config=published())
+
+    def serving():
+        return [served(project, name)[0] for name in names]
+
+    night(project, 1)
+    assert "no earlier release" in rollback(project, code=2).text
+    night(project, 2)
+    night(project, 3)
+    tables = project.warehouse.relations(f"{project.schema}_seamgate_releases")
+
+    assert rollback(project, "Left_One", "--json").json["release"] == 4
+    assert serving() == [2, 2, 3]
+    rollback(project)
+    assert serving() == [2, 2, 2]
+    assert "promoted already" in project.seamgate("promote", code=3).text
+    rollback(project)
+    assert serving() == [1, 1, 1]
+    assert "no release 9" in rollback(project, "--to", "9", code=2).text
+    rollback(project, "right_one", "--to", "3")
+    assert serving() == [3, 3, 1]
+    assert project.warehouse.relations(f"{project.schema}_seamgate_releases") == tables
+
+    releases = project.seamgate("history", "left_one", "--json").json["releases"]
+    assert [(row["release"], row["origin"]) for row in releases] == [
+        *((1, 1), (2, 2), (3, 3)),
+        *((4, 2), (6, 1), (7, 3)),
+    ]
+
+    # The withdrawn build is still the candidate: neither it nor a child of it goes out.
+    project.dbt("build", "-s", "child")
+    held = promote(project, code=1)
+    assert (held["alone"], held["child"]) == ("unchanged", "upstream_held")
+    assert set(night(project, 4).values()) == {"published"}
+    rollback(project, "alone")
+    assert serving() == [4, 4, 1]
+
+
+def test_old_releases_and_quarantines_expire_and_a_quarantine_is_capped(project):
+    limits = {"keep_releases": 2, "keep_quarantines": "1", "quarantine_rows": 3}
+    project.configure(vars={f"seamgate_{name}": value for name, value in limits.items()})
+    project.model("a", source("a"), config=published(), columns=UNIQUE_ID)
+    for number in (1, 2, 3):
+        night(project, number)
+    releases = project.warehouse.relations(f"{project.schema}_seamgate_releases")
+    assert sorted(name[:2] for name in releases) == ["r2", "r3"]
+    assert "These are kept: 2, 3" in rollback(project, "--to", "1", code=2).text
+
+    night(project, 4, 4, code=1)
+    night(project, 5, 5, 5, 5, code=1)
+    quarantine = f"{project.schema}_seamgate_quarantine"
+    candidate, evidence = sorted(project.warehouse.relations(quarantine))
+    assert project.sql(f"select id from {quarantine}.{candidate}") == [(5,)] * 3
+    assert project.sql(f"select * from {quarantine}.{evidence}") == [(5, 4)]
+    assert f"{candidate} (cut to 3 rows)" in project.seamgate("explain", "a").text
+    assert len(ledger(project, "objects", where="event = 'dropped'")) == 3
+
+
+def test_hourly_releases_always_leave_one_from_over_a_day_ago():
+    start, kept = datetime(2020, 1, 1), []
+    for hour in range(24 * 5):
+        now = start + timedelta(hours=hour)
+        address = {"object_schema": "s", "object_name": f"r{hour}", "invocation_id": "run"}
+        kept.append(ObjectRow(kind="release", recorded_at=now, **address))
+        gone = expired(kept, Limits(), now)
+        kept = [row for row in kept if row not in gone]
+        ages = [(now - row.recorded_at) / timedelta(hours=1) for row in kept]
+        assert len(kept) <= 5 and ages[-3:] == [2, 1, 0][-len(ages) :]
+        assert hour <= 24 or any(24 < age <= 50 for age in ages)
