@@ -136,7 +136,7 @@ class Timeline:
 
     def previous(self, version: Version) -> Version | None:
         build = version.build.previous
-        return build and self._at(version.node, build, build.until)
+        return self._at(version.node, build, build.until) if build else None
 
     def _at(self, node: Node, build: Build, time: datetime) -> Version:
         """Make the version, and first all that it read. A loop, as a chain may be very long."""
