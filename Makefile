@@ -6,6 +6,7 @@ PYTEST = $(BIN)/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
 JOBS ?= 2
 export TRINO_PREFIX ?= $(CURDIR)/.cache/trino
 export DBT_SEND_ANONYMOUS_USAGE_STATS = false
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: demo test test-postgres test-trino test-dbt lint format bench
 

@@ -22,7 +22,12 @@ def figures(settings: Settings) -> Iterator[Figure]:
 
 
 def starting(settings: Settings) -> Iterator[Figure]:
-    commands = [("seamgate", "--help"), ("dbt", "--help"), ("seamgate", "promote"), ("dbt", "parse")]
+    commands = [
+        ("seamgate", "--help"),
+        ("dbt", "--help"),
+        ("seamgate", "promote"),
+        ("dbt", "parse"),
+    ]
     with tempfile.TemporaryDirectory() as parent:
         folder = Path(parent, "example")
         lay_out(folder)

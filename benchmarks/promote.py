@@ -18,20 +18,27 @@ NUMBERS = {
         "cross join unnest(sequence(0, 9999)) as y(b)"
     ),
 }
-COLUMNS = "n, n % 1000 as customer, n * 7 % 9973 as amount, 'note ' || cast(n % 5000 as varchar) as note"
+COLUMNS = (
+    "n, n % 1000 as customer, n * 7 % 9973 as amount, 'note ' || cast(n % 5000 as varchar) as note"
+)
 
 
 def figures(settings: Settings) -> Iterator[Figure]:
     for engine in dict.fromkeys((*settings.engines, "trino")):
         rows = settings.rows(ROWS)
         large, small = (measure(settings, engine, size) for size in (rows, rows // 100))
-        where, hundredth = f"{ENGINE_NAMES[engine]}, {millions(rows)} rows", "a hundredth of the rows"
+        where, hundredth = (
+            f"{ENGINE_NAMES[engine]}, {millions(rows)} rows",
+            "a hundredth of the rows",
+        )
         if engine == "duckdb":
             ours, theirs = (
                 [a - b for a, b in zip(large[name], small[name], strict=True)]
                 for name in ("promote", "copy")
             )
-            yield figure(f"`promote`, {where}, less its fixed cost", "`create table as`", 1.2, ours, theirs)
+            yield figure(
+                f"`promote`, {where}, less its fixed cost", "`create table as`", 1.2, ours, theirs
+            )
         else:
             yield figure(f"`promote`, {where}", hundredth, 1.2, large["promote"], small["promote"])
         yield figure(f"`rollback`, {where}", hundredth, 1.2, large["rollback"], small["rollback"])
@@ -55,7 +62,9 @@ def measure(settings: Settings, engine: str, rows: int) -> dict[str, list[float]
             promoted = cost(project.folder, "seamgate", "promote")
             found["promote"].append(promoted.seconds)
             found["MB"].append(promoted.peak_megabytes)
-            found["rollback"].append(cost(project.folder, "seamgate", "rollback", "--reason", "timing").seconds)
+            found["rollback"].append(
+                cost(project.folder, "seamgate", "rollback", "--reason", "timing").seconds
+            )
         served = project.sql(f"select count(*) from {project.schema}_published.big")
         assert served[0][0] >= rows
     return found

@@ -19,8 +19,9 @@ from harness.project import Project
 from harness.warehouses import DuckDB
 
 logging.getLogger("trino.auth").disabled = True
-for module in ("dbt.task.build", "dbt.adapters.postgres", "dbt.adapters.trino", "duckdb", "rich"):
+for module in ("dbt.task.build", "dbt.adapters.postgres", "dbt.adapters.trino", "duckdb"):
     importlib.import_module(module)
+importlib.import_module("seamgate.cli.promote")
 
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:

@@ -59,7 +59,11 @@ def test_the_meta_keys_the_vars_and_a_check_on_two_rungs(project):
     project.load(customers=Table("customer_id integer", [1, 1]))
     project.dbt("build")
     (revenue,) = project.seamgate("promote", "--json").json["models"]
-    assert (revenue["outcome"], revenue["owner"], len(revenue["warnings"])) == ("published", "finance", 1)
+    assert (revenue["outcome"], revenue["owner"], len(revenue["warnings"])) == (
+        "published",
+        "finance",
+        1,
+    )
     project.load(customers=Table("customer_id integer", [1, 1, 2, 2]))
     project.dbt("build", code=1)
     assert promote(project, code=1) == {"revenue": "upstream_held"}
