@@ -9,7 +9,7 @@ import multiprocessing
 import os
 import re
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
@@ -61,9 +61,16 @@ class Connection:
 
 
 @contextmanager
-def connect(settings: Settings, *, create: bool = False) -> Iterator[Connection]:
+def connect(
+    settings: Settings, adapters: Collection[str], *, create: bool = False
+) -> Iterator[Connection]:
     """Open the settings' target. A DuckDB file that is not there is made only if `create`."""
     profile = _load_profile(settings)
+    if profile.credentials.type not in adapters:
+        raise ConfigError(
+            f"The seamgate command does not work on {profile.credentials.type}, the adapter of "
+            f"target {profile.target_name}. It works on: {', '.join(adapters)}."
+        )
     from dbt.adapters.factory import get_adapter_class_by_name
 
     path = getattr(profile.credentials, "path", None)
@@ -85,6 +92,8 @@ def connect(settings: Settings, *, create: bool = False) -> Iterator[Connection]
     finally:
         with suppress(Exception):  # The server may be gone; the first error is the one to show.
             adapter.cleanup_connections()
+            if profile.credentials.type == "duckdb":  # It keeps the file, which dbt may need next.
+                adapter.connections.close_all_connections()
 
 
 def project_var(settings: Settings, name: str) -> Any:
@@ -112,7 +121,8 @@ def _load_profile(settings: Settings) -> Any:
 
     cleanup_event_logger()
     set_invocation_context(os.environ)
-    set_flags(Namespace(PROFILES_DIR=str(settings.profiles_dir), LOG_CACHE_EVENTS=False))
+    unset = dict.fromkeys(("TARGET_PATH", "LOG_PATH", "LOG_CACHE_EVENTS"))
+    set_flags(Namespace(PROFILES_DIR=str(settings.profiles_dir), **unset))
     if not (settings.profiles_dir / "profiles.yml").is_file():
         raise ConfigError(
             f"There is no profiles.yml in {settings.profiles_dir}: see --profiles-dir."

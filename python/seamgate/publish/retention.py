@@ -24,7 +24,7 @@ def expire(
     in_use = {row.table_name for row in behind_views}
     evidence = {hold.evidence for hold in holds}
     gone, notices = [], []
-    expiring = expired(ledger.objects(), limits, change.recorded_at)
+    expiring = expired(_by_last_use(ledger), limits, change.recorded_at)
     for row in expiring:
         if row.object_name in in_use or row.address in evidence:
             continue
@@ -40,6 +40,18 @@ def expire(
             gone += [] if ledger.engine.has_transactions else [dropped]
     append(ledger, gone)
     return notices
+
+
+def _by_last_use(ledger: Ledger) -> list[ObjectRow]:
+    """A table that a rollback served again counts as of then: the next rollback may want it."""
+    again = {row.table_name: row for row in ledger.select(ReleaseRow, "kind = 'rollback'")}
+    rows = [
+        replace(row, change_id=used.change_id, recorded_at=used.recorded_at)
+        if (used := again.get(row.object_name))
+        else row
+        for row in ledger.objects()
+    ]
+    return sorted(rows, key=lambda row: row.change_id)
 
 
 def _drop(ledger: Ledger, table: Relation, dropped: ObjectRow) -> None:
