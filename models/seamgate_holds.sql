@@ -1,0 +1,56 @@
+with
+    verdicts as (
+        select
+            unique_id,
+            change_id,
+            outcome,
+            owner,
+            row_number() over (partition by unique_id order by change_id desc) as place
+        from {{ seamgate.ledger_rows("verdicts") }} as verdict
+    ),
+
+    -- Every promotion records again each hold that it finds.
+    sightings as (
+        select
+            hold.*,
+            min(recorded_at) over same_hold as first_seen_at,
+            max(change_id) over same_hold as last_change_id
+        from {{ seamgate.ledger_rows("holds") }} as hold
+        window
+            same_hold as (
+                partition by
+                    unique_id,
+                    invocation_id,
+                    reason,
+                    subject,
+                    check_id,
+                    result_invocation_id,
+                    upstream_invocation_id
+            )
+    )
+
+select
+    sightings.first_seen_at,
+    sightings.recorded_at as last_seen_at,
+    sightings.unique_id,
+    sightings.model,
+    verdicts.owner,
+    sightings.invocation_id,
+    sightings.reason,
+    sightings.message,
+    sightings.check_id,
+    sightings.result_invocation_id as check_invocation_id,
+    sightings.failures,
+    sightings.upstream_id,
+    sightings.evidence,
+    sightings.override_id,
+    coalesce(
+        verdicts.outcome = 'held'
+        and verdicts.change_id = sightings.change_id
+        and sightings.is_latest
+        and sightings.override_id is null,
+        false
+    ) as is_open
+from sightings
+left join verdicts on verdicts.unique_id = sightings.unique_id and verdicts.place = 1
+where sightings.change_id = sightings.last_change_id
