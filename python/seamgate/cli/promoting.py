@@ -57,7 +57,10 @@ class Promoting(click.Command):
         """Take `--notify A B` as two URLs. As a stray argument, B would be printed in an error."""
         words: list[str] = []
         for word in args:
-            if words[-2:-1] == ["--notify"] and "://" in word and not word.startswith("-"):
+            is_after_url = words[-2:-1] == ["--notify"] or "".join(words[-1:]).startswith(
+                "--notify="
+            )
+            if is_after_url and "://" in word and not word.startswith("-"):
                 words.append("--notify")
             words.append(word)
         return super().parse_args(ctx, words)

@@ -1,4 +1,4 @@
-"""A message as Markdown, or as plain text. In both, what came from users stays text."""
+"""A message as a Markdown page, or a notification's body. What came from users stays text."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -12,7 +12,12 @@ MOST_COLUMNS = 10
 _CUT = "Cut short here. seamgate status has the rest."
 # Chat services find mentions in plain text too. An email address is left as it can be copied.
 _MENTION = re.compile(r"(?<![A-Za-z0-9])@|@(?=everyone|here\b|channel\b|all\b)", re.IGNORECASE)
-_MARKUP = re.compile(r"[\\`*\[\]<>|~&#$]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|^[-+]")
+_MARKUP = re.compile(
+    r"[\\`*\[\]<>|~&#$]"
+    r"|(?<![^\W_])_|_(?![^\W_])"  # Inside a word, an underscore is no emphasis.
+    r"|:(?=\S)|(?<=www)\."  # Emoji, and addresses that would become links.
+    r"|^[-+]|(?<=\d)[.)](?= )"  # Lists.
+)
 
 
 def as_markdown(message: Message) -> str:
@@ -27,28 +32,38 @@ def as_markdown(message: Message) -> str:
     return "\n" + "\n\n".join(blocks) + "\n"
 
 
-def as_text(message: Message, longest: int) -> str:
-    """The body, without the title, in whole lines up to `longest` characters."""
-    text = "\n\n".join("\n".join(_text_lines(section)) for section in message.sections)
+def as_body(message: Message, longest: int, *, markdown: bool) -> str:
+    """Without the title, in whole lines up to `longest` characters. Chat has no tables."""
+    blocks = []
+    for section in message.sections:
+        if markdown:
+            items = (f"- {_escaped(item)}" for item in _items(section))
+            blocks += [f"**{_escaped(section.heading)}**", "\n".join(items)]
+        else:
+            items = (f"• {inert(item)}" for item in _items(section))
+            blocks.append("\n".join([inert(section.heading), *items]))
+    text = "\n\n".join(blocks)
     if len(text) <= longest:
         return text
-    return text[: longest - len(_CUT) - 1].rpartition("\n")[0] + "\n" + _CUT
+    return text[: longest - len(_CUT) - 2].rpartition("\n")[0].rstrip() + "\n\n" + _CUT
 
 
 def inert(value: object, longest: int = LONGEST_LINE) -> str:
     """One line, with no control code, that pings nobody."""
+    return _MENTION.sub("@\N{ZERO WIDTH SPACE}", _cut(value, longest))
+
+
+def _cut(value: object, longest: int) -> str:
     text = plain(cell(value)).plain.replace("\n", "\\n")
-    text = text if len(text) <= longest else text[: longest - 1] + "…"
-    return _MENTION.sub("@\N{ZERO WIDTH SPACE}", text)
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
-def _text_lines(section: Section) -> Iterator[str]:
-    yield inert(section.heading)
-    yield from (f"• {inert(line)}" for line in section.lines)
+def _items(section: Section) -> Iterator[str]:
+    yield from section.lines
     for row in section.rows:
         pairs = list(zip(section.columns, row, strict=True))[:MOST_COLUMNS]
-        cells = (f"{inert(name, LONGEST_CELL)} = {inert(v, LONGEST_CELL)}" for name, v in pairs)
-        yield f"• Row: {', '.join(cells)}"
+        cells = (f"{_cut(name, LONGEST_CELL)} = {_cut(v, LONGEST_CELL)}" for name, v in pairs)
+        yield f"Row: {', '.join(cells)}"
 
 
 def _table_row(values: Iterable[object]) -> str:

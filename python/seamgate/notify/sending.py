@@ -4,7 +4,6 @@ A URL is a credential. Apprise's log and its errors can repeat one, so neither i
 a warning names a destination by its place in the list.
 """
 
-import importlib.util
 import logging
 import threading
 import time
@@ -12,7 +11,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from seamgate.notify.formats import as_text, inert
+from seamgate.notify.formats import as_body, inert
 from seamgate.notify.message import Message
 
 if TYPE_CHECKING:
@@ -23,6 +22,9 @@ PATIENCE_SECONDS = 20.0
 # Characters. Apprise's figure for a service is used between these: below them it is an SMS's
 # length, or far less than the service takes.
 SHORTEST_LIMIT, LONGEST_LIMIT = 1_700, 8_000
+# These render Markdown in what Apprise sends them as text, and it escapes nothing for them.
+_RENDER_MARKDOWN = ("Discord", "Guilded", "Mattermost", "Zulip")
+_NO_APPRISE = "Notifications need Apprise 2 or later. Install the extra seamgate[notify]."
 
 
 class _Delivery(threading.Thread):
@@ -38,13 +40,20 @@ class _Delivery(threading.Thread):
 
         title = inert(self.message.title)
         room = self.service.body_maxlen - len(title) - 100
+        longest = min(max(room, SHORTEST_LIMIT), LONGEST_LIMIT)
         with suppress(Exception):
-            # Told that it is text, Apprise escapes it for each service's own markup.
+            wanted = self.service.resolve_format(NotifyFormat.TEXT)
+            markdown = wanted == NotifyFormat.MARKDOWN or (
+                wanted == NotifyFormat.TEXT and self.service.service_name in _RENDER_MARKDOWN
+            )
+            body = as_body(self.message, longest, markdown=markdown)
             self.is_delivered = self.service.notify(
-                as_text(self.message, min(max(room, SHORTEST_LIMIT), LONGEST_LIMIT)),
+                self.service.escape_html(body, convert_new_lines=True)
+                if wanted == NotifyFormat.HTML
+                else body,
                 title=title,
                 notify_type=NotifyType(self.message.level),
-                body_format=NotifyFormat.TEXT,
+                body_format=wanted,
             )
 
 
@@ -52,12 +61,12 @@ def send(urls: Sequence[str], message: Message | None) -> list[str]:
     """What went wrong, in words. With no message, it only checks that one could be sent."""
     if not urls:
         return []
-    if importlib.util.find_spec("apprise") is None:
-        return [
-            "Notifications need Apprise, which is not installed. Add the extra seamgate[notify]."
-        ]
-    from apprise import Apprise
-
+    try:
+        from apprise import Apprise, NotifyBase
+    except ImportError:
+        return [_NO_APPRISE]
+    if not hasattr(NotifyBase, "resolve_format"):  # Before 2.0, it let markup through.
+        return [_NO_APPRISE]
     logging.getLogger("apprise").disabled = True
     problems, deliveries = [], []
     for number, url in enumerate(urls, 1):
