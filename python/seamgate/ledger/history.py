@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -16,6 +17,7 @@ from seamgate.verdict.facts import (
     RecordedHold,
     Reset,
     Run,
+    Taint,
 )
 from seamgate.verdict.horizon import Horizon
 
@@ -28,15 +30,21 @@ def read_horizon(ledger: Ledger) -> Horizon | None:
     return Horizon(
         datetime.fromisoformat(change.horizon["seen_until"]),
         frozenset(change.horizon["runs"]),
-        frozenset((node_id, run_id) for node_id, run_id in change.horizon["clean"]),
+        {
+            (node_id, run_id): [Taint(**taint) for taint in taints]
+            for node_id, run_id, *taints in change.horizon["carried"]
+        },
     )
 
 
 def stored_horizon(horizon: Horizon | None) -> dict[str, Any] | None:
     if horizon is None:
         return None
-    runs, clean = sorted(horizon.runs), sorted(horizon.clean)
-    return {"seen_until": horizon.seen_until.isoformat(), "runs": runs, "clean": clean}
+    return {
+        "seen_until": horizon.seen_until.isoformat(),
+        "runs": sorted(horizon.runs),
+        "carried": [[*key, *map(asdict, horizon.carried[key])] for key in sorted(horizon.carried)],
+    }
 
 
 def read_history(
@@ -66,7 +74,7 @@ def read_history(
         recorded_holds=_recorded_holds(ledger, of_runs),
         open_checks={node_id: row.open_checks for node_id, row in verdicts.items()},
         contracts=ledger.all_contracts(),
-        clean=horizon.clean if horizon else frozenset(),
+        carried=horizon.carried if horizon else {},
     )
 
 

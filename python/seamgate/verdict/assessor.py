@@ -105,8 +105,10 @@ class Assessor:
         earlier = self._not_replaced(version)
         if earlier and any(Cause.BAD_ROWS in hold.cause for hold in self.open(earlier)):
             broken = replace(broken, cause=Cause.BAD_ROWS)
-        partial = filter(None, [partial_hold(version)])
-        return [broken, *partial, *self._upstream_holds(version, Cause.BAD_ROWS)]
+        checks = self.timeline.manifest.guarding[version.node.id]
+        own = [partial_hold(version), *(self.results.hold(check, version) for check in checks)]
+        bad = [hold for hold in own if hold and Cause.BAD_ROWS in hold.cause]
+        return [broken, *bad, *self._upstream_holds(version, Cause.BAD_ROWS)]
 
     def _own_holds(self, version: Version) -> Iterator[Hold | None]:
         manifest, history = self.timeline.manifest, self.timeline.history

@@ -1,25 +1,23 @@
 """Held rows that an incremental model or a snapshot has kept from its earlier builds."""
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterable
 
 from seamgate.artifacts.records import Check
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
-from seamgate.verdict.facts import BuildKey
+from seamgate.verdict.facts import BuildKey, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
 
+LONGEST_CHAIN = 10
+"""After so many builds, what a model carries is put on record, and its causes are not reread."""
+
 _KEEPING = ("incremental", "snapshot")
 _WINDOWED = ("seamgate.source_count", "seamgate.volume_band")
 
-
-class Taint(NamedTuple):
-    """A hold on an earlier build, whose rows are still in the table."""
-
-    version: Version
-    hold: Hold
+Taints = dict[Taint, Version | None]
+"""Oldest first, each with the build that brought it, unless that is beyond the horizon."""
 
 
 class Carried:
@@ -29,91 +27,115 @@ class Carried:
         self._timeline = timeline
         self._results = results
         self._holds_of = holds_of
-        self._taints: dict[Version, list[Taint]] = {}
+        self._taints: dict[Version, Taints] = {}
+        self._chain_length: dict[Version, int] = {}
 
     def hold(self, version: Version) -> Hold | None:
-        taints = self.taints(version)
-        if not taints:
-            return None
-        first = taints[0]
-        when = first.version.build.run.began_at
-        which = "before the journal" if first.version.build.status == PREDATING else None
-        return Hold(
-            Reason.CARRIES_HELD_ROWS,
-            f"it still has the rows of a held build ({which or f'{when:%Y-%m-%d %H:%M} UTC'}): "
-            + first.hold.message,
-            cause=Cause.BAD_ROWS,
-            upstream=first.version,
-        )
+        for taint, origin in self.taints(version).items():
+            message = f"it still has the rows of a held build {taint.message}"
+            return Hold(Reason.CARRIES_HELD_ROWS, message, cause=Cause.BAD_ROWS, upstream=origin)
+        return None
 
-    def taints(self, version: Version) -> list[Taint]:
-        """Oldest first."""
-        if version.materialized not in _KEEPING:
-            return []
+    def taints(self, version: Version) -> Taints:
+        if not self._may_carry(version):
+            return {}
         if version not in self._taints:
-            earlier = self.built_on(version)
-            left = self._left_by(earlier) if earlier else []
-            self._taints[version] = [t for t in left if not self._has_passed_since(t.hold, version)]
+            left: Taints = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
+            if earlier := self.built_on(version):
+                left = self._left_by(earlier)
+                self._chain_length[version] = self._chain_length.get(earlier, 0) + 1
+            self._taints[version] = {
+                taint: left[taint] for taint in left if not self._has_passed_since(taint, version)
+            }
         return self._taints[version]
 
-    def clean(self) -> frozenset[BuildKey]:
-        """The builds that were found to have kept no held rows."""
-        return frozenset(
-            version.build.key
+    def findings(self) -> dict[BuildKey, tuple[Taint, ...]]:
+        """What builds carry, where later verdicts are not to look behind them again."""
+        return {
+            version.build.key: tuple(taints)
             for version, taints in self._taints.items()
-            if not taints and version.build.status != RESET
-        )
+            # Bad news about an earlier build's inputs reaches a whole one through its own.
+            if (not taints and version.build.status == "success" and not version.build.run.partial)
+            or self._chain_length.get(version, 0) >= LONGEST_CHAIN
+            or version.build.key in self._timeline.history.carried
+        }
 
     def built_on(self, version: Version) -> Version | None:
-        """The earlier build whose rows this one kept, unless they are known to be sound."""
-        build, history = version.build, self._timeline.history
-        if (
-            version.materialized not in _KEEPING
-            or build.status == RESET
-            or _is_refreshed(version)
-            or build.key in history.clean
-            or build.key in history.published
-        ):
+        """The earlier build whose rows this one kept, unless what they hold is on record."""
+        if not self._may_carry(version) or version.build.key in self._timeline.history.carried:
             return None
         earlier = self._timeline.previous(version)
         return None if earlier is None or earlier.is_live else earlier
 
-    def _left_by(self, version: Version) -> list[Taint]:
+    def _may_carry(self, version: Version) -> bool:
+        return (
+            version.materialized in _KEEPING
+            and version.build.status != RESET
+            and not _is_refreshed(version)
+            and version.build.key not in self._timeline.history.published
+        )
+
+    def _left_by(self, version: Version) -> Taints:
         holds = self._holds_of(version)
         is_forgiven = any(h.reason == Reason.CARRIES_HELD_ROWS and not h.is_open for h in holds)
-        inherited = [] if is_forgiven else self.taints(version)
-        return inherited + [Taint(version, hold) for hold in holds if _leaves_rows(version, hold)]
+        left = {} if is_forgiven else dict(self.taints(version))
+        for taint in (self._taint(version, h) for h in holds if _leaves_rows(version, h)):
+            if not _is_outlasted(taint, left):
+                left[taint] = version
+        return left
 
-    def _has_passed_since(self, failure: Hold, version: Version) -> bool:
+    def _taint(self, version: Version, hold: Hold) -> Taint:
+        began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"
+        when = "before the journal" if version.build.status == PREDATING else began
+        message, result = f"({when}): {hold.message}", hold.result
+        if hold.reason != Reason.CHECK_FAILED or result is None:
+            return Taint(message)
+        totals = self._timeline.history.totals.get((result.node_id, result.run_id))
+        oldest = totals.get("oldest_offending") if totals else ""
+        about = (hold.subject, hold.check_id, result.fingerprint)
+        return Taint(message, *about, None if oldest is None else str(oldest))
+
+    def _has_passed_since(self, taint: Taint, version: Version) -> bool:
         """Whether the model's own failed check has passed over the same rows."""
-        if failure.reason != Reason.CHECK_FAILED or version.build.status not in WHOLE:
+        if taint.check_id is None or version.build.status not in WHOLE:
             return False
-        checks = kin(self._timeline.manifest.guarding[version.node.id], failure.subject)
-        checks = [check for check in checks if check.id == failure.check_id] or checks
-        return bool(checks) and all(self._passed_over(c, failure, version) for c in checks)
+        checks = kin(self._timeline.manifest.guarding[version.node.id], taint.subject)
+        checks = [check for check in checks if check.id == taint.check_id] or checks
+        return bool(checks) and all(self._passed_over(c, taint, version) for c in checks)
 
-    def _passed_over(self, check: Check, failure: Hold, version: Version) -> bool:
+    def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
         if check.config.get("severity") == "warn":
             return True
         result = self._results.counting(check, version)
-        if not (result and failure.result and result.status in PASSING and version.covers(result)):
+        if not (result and result.status in PASSING and version.covers(result)):
             return False
         if check.type == "unit" or "where" in check.config or check.arguments.get("input_where"):
             return False
         if check.type == "seamgate.cardinality":
             # Only an exact count looks at the model's own rows, and not just at its inputs.
             is_exact = str(check.arguments.get("output") or "exact").strip().lower() == "exact"
-            declared = (failure.check_id, failure.result.fingerprint)
-            return is_exact or declared != (check.id, check.fingerprint)
+            return is_exact or (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if check.type == "seamgate.source_count" and not check.arguments.get("lookback"):
             return True
         if check.type in _WINDOWED:
-            totals = self._timeline.history.totals
-            then = totals.get((failure.result.node_id, failure.result.run_id), {})
-            now = totals.get((check.id, result.run_id), {})
-            oldest, start = then.get("oldest_offending"), now.get("compared_from")
-            return bool(then and start) and (oldest is None or str(start) <= str(oldest))
+            totals = self._timeline.history.totals.get((check.id, result.run_id), {})
+            start = totals.get("compared_from")
+            return bool(start) and _reaches(str(start), taint.oldest_offending)
         return True
+
+
+def _reaches(start: str | None, oldest: str | None) -> bool:
+    return oldest is None or (start is not None and start <= oldest)
+
+
+def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
+    """Whether whatever clears an older taint clears this one too."""
+    return any(
+        (other.subject, other.check_id, other.fingerprint)
+        == (taint.subject, taint.check_id, taint.fingerprint)
+        and _reaches(other.oldest_offending, taint.oldest_offending)
+        for other in older
+    )
 
 
 def _is_refreshed(version: Version) -> bool:
@@ -127,7 +149,5 @@ def _leaves_rows(version: Version, hold: Hold) -> bool:
         return False
     if hold.reason == Reason.PARTIAL_BUILD and version.build.run.partial == "empty":
         # --empty adds no rows. It does harm when it wipes a history, or ends a snapshot's rows.
-        previous = version.build.previous
-        had_rows = previous is not None and previous.status != PREDATING
-        return had_rows and (_is_refreshed(version) or version.materialized != "incremental")
+        return _is_refreshed(version) or version.materialized != "incremental"
     return hold.reason not in (Reason.CARRIES_HELD_ROWS, Reason.BUILD_FAILED, Reason.EMPTY_OUTPUT)

@@ -97,6 +97,19 @@ class RecordedHold:
     result_run_id: str | None = None
 
 
+@dataclass(frozen=True, slots=True)
+class Taint:
+    """A hold on an earlier build, whose rows are still in the table."""
+
+    message: str
+    subject: str = ""
+    check_id: str | None = None
+    """Set if the model's own check failed, which may yet pass over those rows."""
+    fingerprint: str | None = None
+    oldest_offending: str | None = None
+    """How far back a check with a window has to reach. Empty if that was not measured."""
+
+
 @dataclass(frozen=True)
 class History:
     now: datetime
@@ -114,8 +127,8 @@ class History:
     contracts: Mapping[str, Sequence[Contract]] = field(default_factory=dict)
     totals: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
     """By check id and run id."""
-    clean: frozenset[BuildKey] = frozenset()
-    """Builds that an earlier promotion found to carry no held rows."""
+    carried: Mapping[BuildKey, Sequence[Taint]] = field(default_factory=dict)
+    """What earlier promotions found builds to have kept from those before them. Mostly nothing."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,9 +1,10 @@
 """How much of the journal later verdicts need, so that they don't slow down as it grows."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from seamgate.verdict.facts import BuildKey, Run
+from seamgate.verdict.facts import BuildKey, Run, Taint
 from seamgate.verdict.judge import Judgement
 
 LONGEST_RUN = timedelta(hours=24)
@@ -15,8 +16,8 @@ class Horizon:
     seen_until: datetime
     runs: frozenset[str]
     """Of the runs before `seen_until`, those that can still decide anything."""
-    clean: frozenset[BuildKey]
-    """Builds that kept no held rows, so that those before them are not needed."""
+    carried: Mapping[BuildKey, Sequence[Taint]]
+    """The held rows that builds have kept, if any, so that those before them are not needed."""
 
 
 def may_be_running(run: Run, now: datetime) -> bool:
@@ -46,4 +47,5 @@ def horizon(judgement: Judgement) -> Horizon | None:
     for check in manifest.checks.values():
         if check.valid_for:
             runs.update(r.run_id for r in timeline.results(check.id, history.now - check.valid_for))
-    return Horizon(history.now, frozenset(runs & timeline.runs.keys()), assessor.carried.clean())
+    needed = frozenset(runs & timeline.runs.keys())
+    return Horizon(history.now, needed, assessor.carried.findings())

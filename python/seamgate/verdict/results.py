@@ -1,6 +1,7 @@
 """Which of a check's results speaks for a version, and the hold that follows from it."""
 
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 
 from seamgate.artifacts.records import Check
 from seamgate.durations import describe_duration
@@ -53,8 +54,12 @@ class Results:
             Cause.FAILURE | (Cause.BAD_ROWS if is_proof else Cause.NONE),
             check.id,
             result,
-            found_at=result.completed_at if is_news else DAWN,
+            found_at=self._reported_at(result) if is_news else DAWN,
         )
+
+    def _reported_at(self, result: Result) -> datetime:
+        """The journal learns of a result only when its run ends."""
+        return self._timeline.runs[result.run_id].ended_at or result.completed_at
 
     def _since(self, check: Check, version: Version) -> list[Result]:
         """The check's results from the time of this version."""
@@ -135,10 +140,12 @@ def _newest_read(version: Version, node_id: str) -> Version | None:
         is_unknown = reader.build.status == PREDATING and not reader.is_live
         return () if is_unknown or reader.node.id == node_id else reader.inputs
 
-    reads = [read for read in known_inputs(version) if read.node.id == node_id] or [
-        read for read in needs_first(version, known_inputs, ()) if read.node.id == node_id
-    ]
-    return max(reads, key=lambda read: read.since, default=None)
+    def read_by(reader: Version) -> Version | None:
+        """If it was replaced during the query, the query may well have had the first."""
+        return next((read for read in known_inputs(reader) if read.node.id == node_id), None)
+
+    reads = filter(None, map(read_by, needs_first(version, known_inputs, ())))
+    return read_by(version) or max(reads, key=lambda read: read.since, default=None)
 
 
 def outcome_in_words(result: Result) -> str:

@@ -135,12 +135,15 @@ class MemoryLedger:
 
     def _history(self, run_id, whole_journal):
         """As `needed_events` and `read_history` gather it."""
-        stored = SimpleNamespace(horizon=None if whole_journal else self.horizon)
+        stored = SimpleNamespace(horizon=self.horizon)
         kept = read_horizon(SimpleNamespace(last_change=lambda where: stored))
         runs = [
             run
             for run in self.runs.values()
-            if not kept or run.id in (run_id, *kept.runs) or run.began_at >= kept.seen_until
+            if whole_journal
+            or not kept
+            or run.id in (run_id, *kept.runs)
+            or run.began_at >= kept.seen_until
         ]
         known = {"before-journal", *(run.id for run in runs), *(r.run_id for r in self.resets)}
         published = [row for row in self.releases if row.invocation_id in known]
@@ -156,5 +159,5 @@ class MemoryLedger:
             open_checks={key: row.open_checks for key, row in self.verdicts.items()},
             contracts=self.contracts,
             totals=self.totals,
-            clean=kept.clean if kept else frozenset(),
+            carried=kept.carried if kept else {},
         )

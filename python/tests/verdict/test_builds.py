@@ -150,6 +150,17 @@ def test_a_published_build_is_settled_until_it_fails():
     assert story.warnings["a"] == ["since this build was published: new failed, with 1 failure"]
 
 
+def test_a_failure_that_is_reported_after_the_release_is_news():
+    story = pair(publish=True)
+    built = story.dbt("a ta")
+    slow = story.begin("ta")
+    story.play(slow, "ta:fail")
+    assert story.promote(built)["a"] == PUBLISHED
+    story.end(slow)
+    story.dbt("b tb")
+    assert story.promote() == {"a": UNCHANGED, "b": "upstream_held"}
+
+
 def test_a_failure_outlasts_its_check_once_the_build_is_replaced():
     story = pair()
     story.dbt("a ta:fail b tb")

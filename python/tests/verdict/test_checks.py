@@ -107,6 +107,17 @@ def test_a_check_must_read_the_inputs_that_the_model_read(kind):
     assert story.promote() == {"fact": PUBLISHED}
 
 
+def test_a_check_cannot_vouch_for_a_model_whose_input_was_replaced_as_it_was_built():
+    story = joined("seamgate.cardinality")
+    story.dbt("customers")
+    slow, start = story.begin("fact"), story.ledger.tick()
+    story.dbt("customers")
+    story.play(slow, "fact", started_at=start)
+    story.play(slow, "seam")
+    story.end(slow)
+    assert story.promote() == {"fact": "not_tested"}
+
+
 @pytest.mark.parametrize(("first", "outcome"), [("", PUBLISHED), (":fail", "check_failed")])
 def test_a_result_on_newer_inputs_changes_nothing(first, outcome):
     story = joined("relationships")

@@ -2,6 +2,7 @@
 
 import pytest
 
+from seamgate.verdict.carried import LONGEST_CHAIN
 from verdict.records import check, incremental, node, source, table, view
 from verdict.story import PUBLISHED, UNCHANGED, Story
 
@@ -55,6 +56,30 @@ def test_empty_can_wipe_a_history(kind, refresh):
     story = published(kind)
     story.dbt("inc", partial="empty", refresh=refresh)
     story.dbt("inc own")
+    assert story.promote() == CARRIES
+
+
+@pytest.mark.parametrize("before", [[], ["a ta inc own"]])
+def test_a_wiped_history_counts_whatever_came_before(before):
+    """The earlier build predates the journal, or falls behind the horizon."""
+    story = Story(table("a"), node("inc", "snapshot", "a", publish=True), check("own", "inc"))
+    story.declare(check("ta", "a"))
+    for script in before:
+        story.dbt(script)
+    story.dbt("a inc", partial="empty")
+    assert story.promote() == {"inc": "partial_build"}
+    story.dbt("a ta inc own")
+    assert story.promote() == CARRIES
+
+
+@pytest.mark.parametrize(("script", "partial"), [("inc:error", None), ("inc", "empty")])
+def test_a_build_that_added_nothing_does_not_vouch_for_the_one_before(script, partial):
+    story = published()
+    story.dbt("a inc own")
+    story.dbt(script, partial=partial)
+    story.promote()
+    story.dbt("ta:fail")
+    story.dbt("a ta inc own")
     assert story.promote() == CARRIES
 
 
@@ -138,6 +163,23 @@ def test_a_killed_run_does_not_hide_a_failed_parent():
     assert story.promote() == CARRIES
 
 
+def test_a_failure_on_what_a_killed_run_left_is_carried():
+    story = published()
+    story.begin("a")
+    story.dbt("ta:fail")
+    story.dbt("inc own")
+    story.dbt("a ta inc own")
+    assert story.promote() == CARRIES
+
+
+def test_a_failure_on_some_batches_is_carried():
+    story = published(where="day = current_date")
+    story.dbt("inc:partial_success")
+    story.dbt("own:fail")
+    story.dbt("inc own")
+    assert story.promote() == CARRIES
+
+
 def test_a_cancelled_build_read_the_parents_of_its_own_run():
     story = published()
     story.dbt("a ta:fail inc:skipped")
@@ -193,6 +235,39 @@ def test_the_horizon_does_not_grow_with_the_journal():
         story.dbt("rows inc b")
         story.promote()
     assert story.ledger.horizon["runs"] == ["run29", "run30"]
+
+
+@pytest.mark.parametrize(
+    "nightly", ["a ta inc own", "a ta:fail inc own", "inc own:fail", "inc:error"]
+)
+def test_nor_while_a_model_carries_held_rows(nightly):
+    story = tainted()
+    for _ in range(3 * LONGEST_CHAIN):
+        story.dbt(nightly)
+        story.promote()
+        assert len(story.ledger.horizon["runs"]) <= LONGEST_CHAIN + 3
+        assert all(len(taints) <= 2 for _, _, *taints in story.ledger.horizon["carried"])
+    story.dbt("a ta inc own")
+    assert story.promote() == CARRIES
+    assert story.why("inc") == (
+        "it still has the rows of a held build (2030-01-01 00:00 UTC): "
+        "it was built from an earlier build of a, which is held (check_failed)"
+    )
+    assert story.override("inc")
+    assert story.promote() == CLEAN
+    story.dbt("inc own")
+    assert story.promote() == CLEAN
+
+
+@pytest.mark.parametrize(("start", "outcome"), [("2030-01-04", CLEAN), ("2030-01-05", CARRIES)])
+def test_a_failure_from_behind_the_horizon_can_still_be_passed_over(start, outcome):
+    story = published(type="seamgate.source_count", arguments={"lookback": 3})
+    for day in [5, 4, *range(6, 29)]:
+        failed = story.dbt("inc own:fail")
+        story.ledger.totals["test.own", failed.id] = {"oldest_offending": f"2030-01-{day:02}"}
+        story.promote()
+    story.ledger.totals["test.own", story.dbt("inc own").id] = {"compared_from": start}
+    assert story.promote() == outcome
 
 
 def test_rows_are_carried_through_2000_builds():
