@@ -52,10 +52,10 @@
 
 {% macro rendered_argument(value) %}
     {% if value is string %}
-        {% set call = modules.re.fullmatch(
+        {% set call = seamgate.fullmatch(
             "\\s*((?:env_var|var)\\s*\\(.+\\))\\s*", value
         ) %}
-        {% set whole = call or modules.re.fullmatch(
+        {% set whole = call or seamgate.fullmatch(
             "\\{\\{-?((?:(?!\\}\\}).)+?)-?\\}\\}", value
         ) %}
         {{ return(seamgate.evaluated(whole.group(1)) if whole else render(value)) }}
@@ -78,7 +78,7 @@
     {% set pattern = (
         "\\s*(?:\\{\\{)?\\s*(ref|source)\\s*\\((.+)\\)\\s*(?:\\}\\})?\\s*"
     ) %}
-    {% set found = modules.re.fullmatch(pattern, text) if text is string %}
+    {% set found = seamgate.fullmatch(pattern, text) if text is string %}
     {% if not found %} {{ return(none) }} {% endif %}
     {% set call = seamgate.evaluated(
         "seamgate.call_arguments(" ~ found.group(2) ~ ")"

@@ -28,7 +28,7 @@
 {% macro contract_column(columns, text) %}
     {% set name = (
         text[1:-1] | replace('""', '"')
-        if modules.re.fullmatch('"([^"]|"")+"', text)
+        if seamgate.fullmatch('"([^"]|"")+"', text)
         else text
     ) %}
     {% for column in columns if column.name == name %} {{ return(column) }} {% endfor %}
@@ -146,7 +146,7 @@
     {% set names = [] %}
     {% for token in tokens %}
         {% set word = words[loop.index] %}
-        {% if modules.re.fullmatch(
+        {% if seamgate.fullmatch(
             name, token
         ) and word not in keywords and not word.startswith(
             "current_"

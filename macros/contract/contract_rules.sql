@@ -37,7 +37,7 @@
         modules.re.sub("[^ -~]", "....", modules.re.sub("[¡-ӿ]", "..", name))
         | length
     ) %}
-    {% if not modules.re.fullmatch("\\w+", name) or most_bytes > 56 %}
+    {% if not seamgate.fullmatch("\\w+", name) or most_bytes > 56 %}
         {% do seamgate.bad_argument(
             who,
             "name",

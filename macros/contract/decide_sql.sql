@@ -19,7 +19,7 @@
                 "flag": "seamgate_broke_"
                 ~ (
                     rule.name
-                    if modules.re.fullmatch("[a-z_][a-z0-9_]{0,40}", rule.name)
+                    if seamgate.fullmatch("[a-z_][a-z0-9_]{0,40}", rule.name)
                     else loop.index
                 ),
                 "broken": (

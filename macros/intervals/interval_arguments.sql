@@ -19,10 +19,14 @@
     {% set part = "([0-9]{1,5}(?:[.][0-9]+)?) *(s(?:ec(?:ond)?s?)?|m(?:in(?:ute)?s?)?|h(?:ours?|rs?)?|d(?:ays?)?|w(?:eeks?)?) *" %}
     {% set units = {"s": 1, "m": 60, "h": 3600, "d": 86400, "w": 604800} %}
     {% set seconds = [] %}
-    {% for amount, unit in modules.re.findall(part, text) %}
-        {% do seconds.append(amount | float * units[unit[0]]) %}
+    {# dbt 2.0's findall gives no groups, so each piece is matched again. #}
+    {% for piece in modules.re.findall("[0-9.]+ *[a-z]+", text) %}
+        {% set found = seamgate.fullmatch(part, piece) %}
+        {% do seconds.append(
+            found.group(1) | float * units[found.group(2)[0]] if found else 0
+        ) %}
     {% endfor %}
-    {% if not modules.re.fullmatch(
+    {% if not seamgate.fullmatch(
         "(?:" ~ part ~ ")+", text
     ) or seconds | sum > 366 * 86400 %}
         {% do seamgate.bad_argument(
@@ -40,7 +44,7 @@
     {% set day = "(19[0-9]{2}|2[0-9]{3})-(0?[1-9]|1[0-2])-(0?[1-9]|[12][0-9]|3[01])" %}
     {% set time = "([01]?[0-9]|2[0-3]):([0-5][0-9])(?::([0-5][0-9])(?:[.][0-9]+)?)?" %}
     {% set offset = "(Z|UTC|([-+])([01][0-9]):?([0-5][0-9])?)" %}
-    {% set found = modules.re.fullmatch(
+    {% set found = seamgate.fullmatch(
         day ~ "(?:[T ]" ~ time ~ " ?" ~ offset ~ "?)?",
         value | string | trim | upper,
     ) %}
@@ -68,7 +72,7 @@
 
 {# A number or a percentage that is not negative, as {amount, is_percent}. #}
 {% macro allowance(who, name, value) %}
-    {% set found = modules.re.fullmatch(
+    {% set found = seamgate.fullmatch(
         "([0-9]{0,18}[.]?[0-9]{1,12}(?:e-[0-9]{1,2})?) *(%?)",
         value | string | trim,
     ) %}

@@ -2,9 +2,10 @@
 {% macro fingerprint(node) %}
     {% set config = node.config %}
     {% if node.resource_type == "test" %}
+        {# The first part is never empty: dbt 2.0's join would drop it. #}
         {% set parts = [
-            none if node.get("test_metadata") else node.checksum.checksum,
             (config.get("severity") or "error") | lower,
+            none if node.get("test_metadata") else node.checksum.checksum,
             config.get("where"),
             config.get("warn_if"),
             config.get("error_if"),
@@ -16,8 +17,13 @@
             node.database,
             node.schema,
             node.alias,
-            config.materialized,
+            seamgate.materialization(node),
         ] %}
     {% endif %}
     {{ return(local_md5(parts | map("default", "", true) | join("|"))[:16]) }}
+{% endmacro %}
+
+{# dbt 2.0 gives a seed none. #}
+{% macro materialization(node) %}
+    {{ return("seed" if node.resource_type == "seed" else node.config.materialized) }}
 {% endmacro %}

@@ -57,7 +57,7 @@
     {% set refresh = node.config.get("full_refresh") %}
     {% set details = {
         "relation": [node.database or "", node.schema, node.alias],
-        "materialized": node.config.materialized,
+        "materialized": seamgate.materialization(node),
         "parents": node.depends_on.get("nodes") or [],
         "full_refresh": (
             true

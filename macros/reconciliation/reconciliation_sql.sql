@@ -140,7 +140,7 @@ order by place
     {{
         return(
             name
-            if modules.re.fullmatch("[a-z][a-z0-9_]*", name)
+            if seamgate.fullmatch("[a-z][a-z0-9_]*", name)
             else adapter.quote(name)
         )
     }}

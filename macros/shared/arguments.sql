@@ -40,7 +40,7 @@
 
 {% macro whole_number(who, name, value, least=0, most=none) %}
     {% set text = value | string | trim %}
-    {% if not modules.re.fullmatch("[0-9]+", text) or text | int < least or (
+    {% if not seamgate.fullmatch("[0-9]+", text) or text | int < least or (
         most is not none and text | int > most
     ) %}
         {% set bounds = (

@@ -29,7 +29,7 @@
         if arguments.min_history is none
         else arguments.min_history
     ) %}
-    {% if not modules.re.fullmatch(
+    {% if not seamgate.fullmatch(
         "[0-9]{0,4}[.]?[0-9]{1,4}", arguments.width | string | trim
     ) %}
         {% do seamgate.bad_argument(

@@ -18,10 +18,14 @@ class CheckReader:
     def __init__(self, document: Raw, nodes: Mapping[str, Node]) -> None:
         self._document = document
         self._nodes = nodes
+        self._disabled = [raw for raws in (document["disabled"] or {}).values() for raw in raws]
 
     def read(self) -> dict[str, Check]:
         tests = (r for r in self._document["nodes"].values() if r["resource_type"] == "test")
-        checks = [self._data_test(raw) for raw in tests]
+        checks = [self._data_test(raw, raw["config"]["enabled"]) for raw in tests]
+        # A test that dbt 2.0 gave up on is among the disabled, with its config still enabled.
+        given_up = (r for r in self._disabled if r["resource_type"] == "test")
+        checks += [self._data_test(raw, False) for raw in given_up if raw["config"]["enabled"]]
         checks += [self._unit_test(raw) for raw in self._document["unit_tests"].values()]
         return {check.id: check for check in sorted(filter(None, checks), key=lambda c: c.id)}
 
@@ -32,11 +36,11 @@ class CheckReader:
         identity = f"{self._nodes[tested[0]].name}.{raw['name']}"
         return Check(raw["unique_id"], raw["name"], "unit", tested, tested, identity, is_named=True)
 
-    def _data_test(self, raw: Raw) -> Check | None:
+    def _data_test(self, raw: Raw, is_enabled: bool) -> Check | None:
         config = raw["config"]
         reads = {key for key in raw["depends_on"]["nodes"] if key in self._nodes}
         missing: tuple[str, ...] = ()
-        if not config["enabled"]:
+        if not is_enabled:
             # dbt gives up on a test at its first unknown ref, so find the others by name.
             calls = _calls(raw)
             known = {call: named_in(call, self._nodes.values()) for call in calls}
@@ -94,8 +98,7 @@ class CheckReader:
 
     def _is_disabled(self, call: str) -> bool:
         name = call.split("'")[-2]
-        disabled = (self._document["disabled"] or {}).values()
-        return any(raw["name"] == name for raws in disabled for raw in raws)
+        return any(raw["name"] == name for raw in self._disabled)
 
 
 def _calls(raw: Raw) -> list[str]:

@@ -9,8 +9,13 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 
+def materialization(raw: Mapping[str, Any]) -> str:
+    """dbt 2.0 gives a seed none."""
+    return "seed" if raw["resource_type"] == "seed" else str(raw["config"]["materialized"])
+
+
 def node_fingerprint(raw: Mapping[str, Any]) -> str:
-    place = [raw["database"], raw["schema"], raw["alias"], raw["config"]["materialized"]]
+    place = [raw["database"], raw["schema"], raw["alias"], materialization(raw)]
     return _digest([raw["checksum"]["checksum"], *place])
 
 
@@ -19,7 +24,7 @@ def check_fingerprint(raw: Mapping[str, Any]) -> str:
     config = raw["config"]
     knobs = [config.get(key) for key in ("where", "warn_if", "error_if", "fail_calc")]
     checksum = None if raw.get("test_metadata") else raw["checksum"]["checksum"]
-    return _digest([checksum, (config.get("severity") or "error").lower(), *knobs])
+    return _digest([(config.get("severity") or "error").lower(), checksum, *knobs])
 
 
 def _digest(parts: Iterable[object]) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 
 from seamgate.artifacts.checks import CheckReader
 from seamgate.artifacts.document import open_artifact
-from seamgate.artifacts.fingerprints import node_fingerprint
+from seamgate.artifacts.fingerprints import materialization, node_fingerprint
 from seamgate.artifacts.meta import Meta
 from seamgate.artifacts.records import Manifest, Node
 from seamgate.contract import read_contract
@@ -58,7 +58,7 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
     return Node(
         id=raw["unique_id"],
         name=raw["name"] if version is None else f"{raw['name']}.v{version}",
-        materialized=config["materialized"],
+        materialized=materialization(raw),
         relation=Relation(raw["database"] or "", raw["schema"], raw["alias"]),
         parents=tuple(sorted({parent for parent in reads if parent in known})),
         fingerprint=node_fingerprint(raw),

@@ -1,0 +1,4 @@
+shop:
+  target: prod
+  outputs:
+    prod: {type: duckdb, path: warehouse.duckdb, schema: shop, threads: 1}

@@ -1,0 +1,1 @@
+select * from {{ ref('events') }} where id = 3

@@ -1,0 +1,30 @@
+"""What the hooks write in Jinja is what the command expects in Python."""
+
+from harness.gate import UNIQUE_ID, ledger, published
+from seamgate.artifacts.manifest import read_manifest
+from seamgate.ledger.rows import FORMAT, TABLES
+
+
+def test_the_hooks_and_the_command_agree(project):
+    config = published() | {"alias": "ord"}
+    tests = [{"not_null": {"config": {"severity": "WARN", "where": "id > 0 or 'é' = ''"}}}]
+    project.model("a", "select 1 as id", config=config, columns=UNIQUE_ID)
+    project.model("b", "select 1 as id", columns=[{"name": "id", "data_tests": tests}])
+    project.write("seeds/c.csv", "id\n1\n")
+    project.write("tests/singular.sql", "select * from {{ ref('a') }} where false")
+    project.dbt("build")
+
+    assert ledger(project, "ledger_format") == [{"version": FORMAT}]
+    columns = project.sql(
+        "select table_name, column_name from information_schema.columns "
+        f"where table_schema = '{project.schema}_seamgate'"
+    )
+    for name, row in TABLES.items():
+        assert {column for table, column in columns if table == name} == set(row.columns()), name
+
+    manifest = read_manifest(project.folder / "target")
+    journaled = ledger(project, "node_results", where="status <> 'began'")
+    assert len(journaled) == 6
+    assert {row["unique_id"]: row["fingerprint"] for row in journaled} == {
+        key: node.fingerprint for key, node in {**manifest.nodes, **manifest.checks}.items()
+    }
