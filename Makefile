@@ -8,7 +8,7 @@ export TRINO_PREFIX ?= $(CURDIR)/.cache/trino
 export DBT_SEND_ANONYMOUS_USAGE_STATS = false
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-postgres test-trino test-dbt lint format bench
+.PHONY: demo test test-postgres test-trino test-dbt test-installs lint format bench
 
 demo: $(VENV)/has-duckdb
 	$(BIN)/seamgate demo
@@ -28,6 +28,9 @@ test-dbt:
 	.venv-dbt/bin/pip install --quiet --only-binary dbt-core-experimental-parser \
 		--editable '.[test]' 'dbt-core==$(DBT)' dbt-duckdb dbt-postgres dbt-trino
 	.venv-dbt/bin/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
+
+test-installs:
+	PYTHON=$(PYTHON) .ci/installs
 
 lint: $(VENV)/has-dev
 	$(BIN)/ruff check
