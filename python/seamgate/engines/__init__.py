@@ -8,7 +8,6 @@ from seamgate.engines.base import Engine
 from seamgate.engines.duckdb import DuckDB
 from seamgate.engines.postgres import Postgres
 from seamgate.engines.trino import Trino
-from seamgate.errors import ConfigError
 from seamgate.settings import Settings
 
 ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "trino": Trino}
@@ -16,10 +15,5 @@ ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "tri
 
 @contextmanager
 def open_engine(settings: Settings, *, create: bool = False) -> Iterator[Engine]:
-    with connect(settings, create=create) as connection:
-        if connection.adapter not in ENGINES:
-            raise ConfigError(
-                f"The seamgate command does not work on {connection.adapter}, the adapter of "
-                f"target {connection.target}. It works on: {', '.join(ENGINES)}."
-            )
+    with connect(settings, ENGINES, create=create) as connection:
         yield ENGINES[connection.adapter](connection)

@@ -35,8 +35,8 @@ class Engine:
     utc_now: ClassVar[str] = "(current_timestamp at time zone 'UTC')"
     """SQL for the warehouse's clock, as a timestamp without a zone."""
     max_statement_length: ClassVar[int] = 800_000
-    has_old_snapshots: ClassVar[bool] = False
-    """Whether a reader's snapshot can be too old for the rows of a table that a view shows it."""
+    copies_ahead: ClassVar[bool] = False
+    """Whether copies are committed before the switch, because others read while it is made."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
@@ -116,6 +116,10 @@ class Engine:
     def dependents_broken_by(self, view: Relation, table: Relation) -> tuple[str, ...]:
         """The consumers' objects that keep `view` from taking the columns of `table`."""
         return ()
+
+    def why_unservable(self, table: Relation) -> str | None:
+        """What makes it unsafe to show this table's rows through a view."""
+        return None
 
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         """Whether a run that has not reported yet has written to a candidate after this time.

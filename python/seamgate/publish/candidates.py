@@ -52,6 +52,9 @@ def _inspect(
         engine.now()  # If it is the connection that failed, the view is not to blame.
         return Candidate(problem=f"{node.relation} cannot be read: {error}")
     view = view_for(ledger, node)
+    for table in (node.relation, view):
+        if kinds.get(table) == "table" and (why := engine.why_unservable(table)):
+            return Candidate(problem=f"{table} {why}")
     dependents = engine.dependents_broken_by(view, node.relation) if view in kinds else ()
     rewritten = is_rewritten(ledger, timeline, version)
     return Candidate(has_rows, dependents=dependents, is_rewritten=rewritten)

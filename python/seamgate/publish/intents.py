@@ -11,13 +11,18 @@ from datetime import datetime
 from typing import Any
 
 from seamgate.engines.base import Outdated
+from seamgate.errors import WarehouseError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import TABLES, ChangeRow, IntentRow, Row
-from seamgate.publish.change import Change, append, apply_steps
-from seamgate.publish.steps import step_from
+from seamgate.publish.change import Change, StepFailed, append, apply_steps
+from seamgate.publish.steps import Grant, step_from
 
 STAGE, SWITCH, UNDONE = "stage", "switch", "undone"
 _PART = 300_000
+
+
+class GrantsRefused(WarehouseError):
+    """A change was finished, but for some of its grants."""
 
 
 def write_intent(ledger: Ledger, change: Change, phase: str) -> None:
@@ -41,7 +46,7 @@ def write_intent(ledger: Ledger, change: Change, phase: str) -> None:
 
 def unfinished(ledger: Ledger) -> list[IntentRow]:
     """The intents of a change that was neither finished nor undone."""
-    if ledger.engine.has_transactions and not ledger.engine.has_old_snapshots:
+    if ledger.engine.has_transactions and not ledger.engine.copies_ahead:
         return []
     intents = ledger.table("intents")
     return ledger.select(
@@ -57,18 +62,35 @@ def recover(ledger: Ledger) -> ChangeRow | None:
     if not intents:
         return None
     if plan := _plan(intents, SWITCH):
-        *rows, header = [_row(table, values) for table, values in plan["rows"]]
-        assert isinstance(header, ChangeRow)
         with suppress(Outdated):
-            apply_steps(ledger, map(step_from, plan["steps"]))
-            append(ledger, [*_missing(ledger, header.change_id, rows), header])
-            return header
+            return _finish(ledger, plan)
     header = ChangeRow(change_id=intents[0].change_id, recorded_at=ledger.engine.now(), kind="")
     steps = [step_from(step) for step in (_plan(intents, STAGE) or {}).get("steps", ())]
     for step in reversed(steps):
         step.undo(ledger.engine)
     write_intent(ledger, Change(header), UNDONE)
     return None
+
+
+def _finish(ledger: Ledger, plan: dict[str, Any]) -> ChangeRow:
+    *rows, header = [_row(table, values) for table, values in plan["rows"]]
+    assert isinstance(header, ChangeRow)
+    refused = []
+    for step in map(step_from, plan["steps"]):
+        try:
+            apply_steps(ledger, [step])
+        except StepFailed as failure:
+            # A grant may never succeed, and must not keep every later command from working.
+            if not isinstance(step, Grant):
+                raise
+            refused.append(f"{step.view}: {failure.reason}")
+    append(ledger, [*_missing(ledger, header.change_id, rows), header])
+    if refused:
+        raise GrantsRefused(
+            f"Release {header.release} is served, but the warehouse refused its grants. Make them "
+            f"yourself, or correct the models' `grants`. {'; '.join(refused)}"
+        )
+    return header
 
 
 def _plan(intents: list[IntentRow], phase: str) -> dict[str, Any] | None:

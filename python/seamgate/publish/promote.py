@@ -9,6 +9,7 @@ from seamgate.errors import NoUsableRun, WarehouseError
 from seamgate.ledger.journal import events_since, project_vars
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
 from seamgate.publish.assessment import Assessment, assess, require_journal
+from seamgate.publish.candidates import is_rewritten
 from seamgate.publish.change import Change, OnStep, StepFailed
 from seamgate.publish.hold_rows import hold_key
 from seamgate.publish.judged_run import Artifacts, read_artifacts
@@ -132,5 +133,8 @@ def _refuse_if_overtaken(assessment: Assessment) -> None:
     watched |= {check.id for key in set(watched) for check in assessment.manifest.guarding[key]}
     of_runs = ledger.where("invocation_id", (event.invocation_id for event in new))
     query = f"select unique_id from {ledger.table('node_results')} where {of_runs}"
-    if new and watched.intersection(key for (key,) in ledger.engine.query(query).rows):
+    timeline = assessment.judgement.assessor.timeline
+    if (new and watched.intersection(key for (key,) in ledger.engine.query(query).rows)) or any(
+        is_rewritten(ledger, timeline, verdict.version) for verdict in published
+    ):
         raise Overtaken("dbt keeps starting on these models, so nothing was published. Try again.")

@@ -12,7 +12,7 @@ from seamgate.ledger.journal import project_vars
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow
 from seamgate.publish import intents
-from seamgate.publish.change import Change, OnStep, append, apply_steps
+from seamgate.publish.change import Change, OnStep, StepFailed, append, apply_steps
 from seamgate.publish.limits import Limits, read_limits
 from seamgate.publish.steps import Copy, Move, Serve, Step, Store
 from seamgate.relation import Relation
@@ -60,21 +60,33 @@ class Session:
                 engine.outwait_snapshots(tables)
             altered = [relation for step in (*late, *change.switch) for relation in step.altered()]
             engine.atomically(switch, altered, self.patience)
-        except Exception:
-            finished = None
-            with suppress(WarehouseError):  # Else the next command settles it.
-                finished = intents.recover(ledger)
-            if not finished:
+        except Exception as error:
+            if not _is_finished_after(ledger, error):
                 raise
+
+
+def _is_finished_after(ledger: Ledger, error: Exception) -> bool:
+    """Settle what the error interrupted, if the warehouse lets us. Else the next command does."""
+    try:
+        return intents.recover(ledger) is not None
+    except intents.GrantsRefused:
+        raise
+    except WarehouseError:
+        if ledger.engine.has_transactions:
+            return False
+        raise WarehouseError(
+            "The change was interrupted, and the next seamgate command finishes or undoes it. "
+            f"{error}"
+        ) from error
 
 
 def _split_stage(engine: Engine, change: Change) -> tuple[list[Step], list[Step]]:
     """The staging that is done ahead, under an intent; and that which is one with the switch."""
     if not engine.has_transactions:
         return change.stage, []
-    # Rows that were committed along with their view would be hidden from readers who waited for it.
-    copies = {step.table for step in change.stage if isinstance(step, Copy | Store)}
-    if engine.has_old_snapshots and copies.intersection(_to_be_served(change)):
+    # Readers would wait for a copy that is one with the switch, and then might find it empty.
+    has_copies = any(isinstance(step, Copy | Store) for step in change.stage)
+    if engine.copies_ahead and has_copies and _to_be_served(change):
         early = [step for step in change.stage if not step.altered()]
         return early, [step for step in change.stage if step.altered()]
     return [], change.stage
@@ -99,7 +111,12 @@ def locked(ledger: Ledger) -> Iterator[Session]:
     with suppress(ConfigError):  # A wrong var stops a promotion, but never a rollback.
         patience = read_limits(project_vars(ledger)).lock_timeout
     with ledger.engine.lock(ledger.database, ledger.schema, patience) as abandoned:
-        finished = intents.recover(ledger)
+        try:
+            finished = intents.recover(ledger)
+        except StepFailed as failure:
+            raise WarehouseError(
+                f"An interrupted change has to be finished first, so mend this. {failure}"
+            ) from failure
         if abandoned and not finished:  # Its command may have died with only the lock left to drop.
             finished = ledger.last_change(f"recorded_at >= {ledger.engine.literal(abandoned)}")
         yield Session(ledger, finished, patience)

@@ -73,14 +73,29 @@ class Catalog:
         found = self.engine.query(_DEPENDENTS.format(oid=self.oid(table)))
         return [name for name, can_rebind in found.rows if not can_rebind]
 
-    def is_plain(self, table: Relation) -> bool:
-        """Whether it is this role's own, in one piece, and survives a crash."""
+    def tree(self, table: Relation) -> str:
+        """SQL for the ids of a table and of all its partitions."""
+        oid = self.oid(table)
+        return f"select {oid} union select relid from pg_partition_tree({oid})"
+
+    def partitions(self, table: Relation) -> list[Relation]:
         found = self.engine.query(
-            f"select 1 from pg_class as c where oid = {self.oid(table)} and relkind = 'r' "
-            "and relpersistence = 'p' and pg_has_role(relowner, 'usage') "
-            "and not exists (select from pg_inherits where c.oid in (inhrelid, inhparent))"
+            "select n.nspname, c.relname from pg_class as c "
+            "join pg_namespace as n on n.oid = c.relnamespace "
+            f"where c.oid in ({self.tree(table)}) and c.oid <> {self.oid(table)} order by c.oid"
         )
-        return bool(found.rows)
+        return [Relation(table.database, *row) for row in found.rows]
+
+    def is_movable(self, table: Relation) -> bool:
+        """Whether it is all this role's own, survives a crash, and is no part of another table."""
+        tree = self.tree(table)
+        is_whole = self.engine.scalar(
+            "select bool_and(relkind in ('r', 'p') and relpersistence = 'p' "
+            "and pg_has_role(relowner, 'usage') and not exists (select from pg_inherits "
+            f"where c.oid in (inhrelid, inhparent) and not (inhrelid in ({tree}) "
+            f"and inhparent in ({tree})))) from pg_class as c where oid in ({tree})"
+        )
+        return bool(is_whole) and not any(map(self.dependents, self.partitions(table)))
 
     def views_over(self, table: Relation) -> list[View]:
         found = self.engine.query(

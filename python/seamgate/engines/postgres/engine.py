@@ -20,7 +20,7 @@ _LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
 
 
 class Postgres(Engine):
-    has_old_snapshots = True
+    copies_ahead = True
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
@@ -62,11 +62,18 @@ class Postgres(Engine):
             return ()
         return self.catalog.dependents(view)
 
+    def why_unservable(self, table: Relation) -> str | None:
+        if self.scalar(
+            f"select relrowsecurity from pg_class where oid = {self.catalog.oid(table)}"
+        ):
+            return "has row-level security, which a stable view would let its readers past"
+        return None
+
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         return Snapshots(self.catalog).is_rewritten(candidate, since, runs)
 
     def can_move(self, candidate: Relation) -> bool:
-        return self.catalog.is_plain(candidate) and not self.catalog.tied_to(candidate)
+        return self.catalog.is_movable(candidate) and not self.catalog.tied_to(candidate)
 
     def outwait_snapshots(self, tables: Sequence[Relation]) -> None:
         Snapshots(self.catalog).outwait(tables)

@@ -36,9 +36,10 @@ class Snapshots:
             )
         _, *ids = journaled.rows[0][0].replace(",", ":").strip(":").split(":")
         first_unseen, *running = (f"'{int(full) % 2**32}'::xid" for full in ids)
-        is_unseen = " or ".join(
-            [f"age(xmin) between 0 and age({first_unseen})", *(f"xmin = {x}" for x in running)]
-        )
+        # Bounded on both sides, as a frozen row keeps an id that may since have wrapped around.
+        newest = "(select pg_snapshot_xmax(pg_current_snapshot())::xid)"
+        is_later = f"age(xmin) between age({newest}) and age({first_unseen})"
+        is_unseen = " or ".join([is_later, *(f"xmin = {xid}" for xid in running)])
         sources = [f"({_creation(oid)}) as created"]
         sources += [engine.name(candidate)] if kind in ("r", "p") else []
         return any(

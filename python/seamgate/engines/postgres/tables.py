@@ -13,28 +13,37 @@ class Tables:
         self.engine = catalog.engine
 
     def relocate(self, source: Relation, table: Relation) -> None:
-        """Indexes and sequences go along under new names, for dbt will use theirs again.
+        """Partitions, indexes and sequences go along under new names: dbt uses theirs again.
 
         Foreign keys are dropped: they would tie a release to tables that dbt goes on changing.
         """
-        engine, oid, name = self.engine, self.catalog.oid(source), self.engine.name(source)
+        engine, tree = self.engine, self.catalog.tree(source)
         keys = engine.query(
-            f"select conname from pg_constraint where conrelid = {oid} and contype = 'f'"
+            "select conrelid::regclass::text, quote_ident(conname) from pg_constraint "
+            f"where conrelid in ({tree}) and contype = 'f' and conparentid = 0"
         )
         parts = engine.query(
-            f"select indexrelid::regclass::text from pg_index where indrelid = {oid} union all "
+            f"select indexrelid::regclass::text from pg_index where indrelid in ({tree}) "
+            "union all "
             "select s.oid::regclass::text from pg_depend as d join pg_class as s on s.oid = d.objid"
-            f" where d.classid = 'pg_class'::regclass and d.refobjid = {oid} and s.relkind = 'S'"
+            f" where d.classid = 'pg_class'::regclass and d.refobjid in ({tree}) and s.relkind = 'S'"
         )
-        renamed = engine.name(source._replace(name=table.name))
+        names = {source: table.name} | {
+            partition: f"{table.name}_p{number}"
+            for number, partition in enumerate(self.catalog.partitions(source), 1)
+        }
         engine.execute(
-            *(f"alter table {name} drop constraint {engine.quote(key)}" for (key,) in keys.rows),
+            *(f"alter table {holder} drop constraint {key}" for holder, key in keys.rows),
             *(
                 f"alter table {part} rename to {engine.quote(f'{table.name}_{number}')}"
                 for number, (part,) in enumerate(parts.rows, 1)
             ),
-            f"alter table {name} rename to {engine.quote(table.name)}",
-            f"alter table {renamed} set schema {engine.quote(table.schema)}",
+            *(
+                f"alter table {engine.name(old)} rename to {engine.quote(new)}; "
+                f"alter table {engine.name(old._replace(name=new))} "
+                f"set schema {engine.quote(table.schema)}"
+                for old, new in names.items()
+            ),
         )
 
     def copy(self, source: Relation, table: Relation) -> None:

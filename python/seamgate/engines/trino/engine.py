@@ -142,7 +142,10 @@ class Trino(Engine):
         name, gone = self.name(view), sorted(pairs(previous) - pairs(grants))
         self.execute(
             *(f"revoke {what} on {name} from {self.quote(who)}" for what, who in gone),
-            *(f"grant {what} on {name} to {self.quote(who)}" for what, who in sorted(pairs(grants))),
+            *(
+                f"grant {what} on {name} to {self.quote(who)}"
+                for what, who in sorted(pairs(grants))
+            ),
         )
 
     def _rename(self, old: Relation, new: Relation) -> None:
