@@ -90,7 +90,7 @@ def _settings(
     ignored: tuple[str, ...],
 ) -> dict[str, Any]:
     read = {
-        name: readers.get(name, _text)(value)
+        name: readers[name](value) if name in readers else _text(value)
         for name, value in declared.items()
         if value is not None and name not in ignored
     }

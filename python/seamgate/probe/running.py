@@ -14,7 +14,7 @@ from seamgate.probe.control_table import replace_rows
 from seamgate.probe.counting import ControlRow, count_source
 from seamgate.probe.declaration import Probe, read_probes
 from seamgate.probe.mentions import may_declare_probes
-from seamgate.render.terminal import OnStep
+from seamgate.progress import OnStep
 from seamgate.settings import Settings
 
 STARTED_AT = "SEAMGATE_RUN_STARTED_AT"

@@ -10,8 +10,6 @@ from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, Row
 from seamgate.publish.steps import Step
 
-OnStep = Callable[[str, int, int], None]
-
 
 @dataclass
 class Change:

@@ -8,9 +8,10 @@ from seamgate.artifacts.run_results import RunResults
 from seamgate.errors import NoUsableRun, WarehouseError
 from seamgate.ledger.journal import events_since, project_vars
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
+from seamgate.progress import OnStep
 from seamgate.publish.assessment import Assessment, assess, require_journal
 from seamgate.publish.candidates import is_rewritten
-from seamgate.publish.change import Change, OnStep, StepFailed
+from seamgate.publish.change import Change, StepFailed
 from seamgate.publish.hold_rows import hold_key
 from seamgate.publish.judged_run import Artifacts, read_artifacts
 from seamgate.publish.limits import read_limits

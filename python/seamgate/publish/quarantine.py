@@ -37,7 +37,9 @@ def plan_quarantine(
             count = engine.count(source, at_most=cap + 1)
         except StatementError:
             continue  # It is gone or unreadable, and the hold stands without it.
-        name = table_name(f"{row.kind[0]}{change.id}", row.object_name, change.id, *_identity(row))
+        name = table_name(
+            f"{row.kind[0]}{change.id}", row.object_name, change.header, *_identity(row)
+        )
         doing = f"Quarantining the {row.kind} of {row.object_name}"
         steps.append(Store(doing, ledger.at(row.object_schema, name), query))
         rows.append(replace(row, object_name=name, row_count=min(count, cap), is_cut=count > cap))

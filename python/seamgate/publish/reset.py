@@ -6,7 +6,8 @@ from seamgate.errors import ConfigError
 from seamgate.inspect.present import find_model, manifest_if_any
 from seamgate.ledger.journal import last_built_as
 from seamgate.ledger.rows import ChangeRow, ObjectRow, ReleaseRow
-from seamgate.publish.change import Change, OnStep, next_change_id
+from seamgate.progress import OnStep
+from seamgate.publish.change import Change, next_change_id
 from seamgate.publish.names import table_name
 from seamgate.publish.session import locked, open_ledger
 from seamgate.publish.signature import Signature
@@ -53,8 +54,7 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
         )
         candidate, table = built.relation, ledger.table_of(release)
         aside = ledger.at(
-            ledger.quarantine_schema,
-            table_name(f"k{header.change_id}", name, header.change_id, key),
+            ledger.quarantine_schema, table_name(f"k{header.change_id}", name, header, key)
         )
         exists = candidate in engine.kinds([candidate])
         kept = ObjectRow(

@@ -11,8 +11,9 @@ from seamgate.errors import ConfigError, WarehouseError
 from seamgate.ledger.journal import project_vars
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow
+from seamgate.progress import OnStep
 from seamgate.publish import intents
-from seamgate.publish.change import Change, OnStep, StepFailed, append, apply_steps
+from seamgate.publish.change import Change, StepFailed, append, apply_steps
 from seamgate.publish.limits import Limits, read_limits
 from seamgate.publish.steps import Copy, Move, Serve, Step, Store
 from seamgate.relation import Relation

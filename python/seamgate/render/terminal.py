@@ -14,12 +14,12 @@ from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TextColum
 from rich.table import Table
 from rich.text import Text
 
+from seamgate.progress import OnStep
+
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 10_000
 
 T = TypeVar("T")
-OnStep = Callable[[str, int, int], None]
-"""Told what is being done, how many steps are finished, and how many there are."""
 
 
 def plain(value: object, style: str = "") -> Text:

@@ -8,7 +8,7 @@ from seamgate.artifacts.manifest import SCHEMA
 from seamgate.dbt_process import dbt_aside
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
-from seamgate.render.terminal import OnStep
+from seamgate.progress import OnStep
 from seamgate.settings import Settings
 from seamgate.suggest.project import Project
 

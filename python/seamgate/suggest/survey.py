@@ -9,7 +9,7 @@ from seamgate.connection import Result
 from seamgate.engines import open_engine
 from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError, StatementError
-from seamgate.render.terminal import OnStep
+from seamgate.progress import OnStep
 from seamgate.settings import Settings
 from seamgate.suggest.choosing import choose
 from seamgate.suggest.compiling import compile_project

@@ -135,3 +135,11 @@ def test_run_builds_and_promotes_with_dbts_own_arguments(project, shop):
 
     project.write("models/broken.sql", "{{ ref('nothing') }}")
     assert "wrote no results" in project.seamgate("run", "--target-path", "job", code=3).text
+
+
+@pytest.mark.engines("duckdb")
+def test_progress_is_shown_on_a_terminal_and_never_on_stdout(project, shop):
+    project.dbt("build")
+    finished = project.seamgate("promote", "--json", env={"FORCE_COLOR": "1", "TERM": "xterm"})
+    assert "Connecting" in finished.stderr
+    assert finished.json["release"] == 1

@@ -135,3 +135,19 @@ def test_a_ledger_of_a_newer_format_is_refused(project):
     assert "has format 2" in refused(project, 2)
     assert "Upgrade seamgate" in project.seamgate("status", code=2).text
     assert "Upgrade the package" in project.dbt("build", code=2).text
+
+
+@pytest.mark.engines("duckdb")
+def test_a_locked_file_is_exit_4_and_changes_nothing(project):
+    project.dbt("build")
+    with project.warehouse.connect():
+        assert "one process at a time has a DuckDB file" in refused(project, 4)
+    assert ledger(project, "changes") == []
+    assert promote(project) == {"items": "published"}
+
+
+@pytest.mark.engines("duckdb")
+def test_an_adapter_that_is_not_installed_is_named(project):
+    project.dbt("build")
+    project.profile(prod={"type": "firebird", "schema": "s"})
+    assert "dbt-firebird is not installed" in refused(project, 2)
