@@ -88,7 +88,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
     """Those nearest to a cause first, each followed by the causes that it is the first to name."""
     chains = {model.unique_id: chain(promotion.holds, model.unique_id) for model in models}
     nearest = sorted(models, key=lambda m: max((d for d, _ in chains[m.unique_id]), default=0))
-    told = set()
+    told: set[str] = set()
     for model in nearest[:MOST_MODELS]:
         links = chains[model.unique_id]
         lines = [

@@ -4,6 +4,7 @@ A URL is a credential. Apprise's log and its errors can repeat one, so neither i
 a warning names a destination by its place in the list.
 """
 
+import html
 import logging
 import threading
 import time
@@ -47,10 +48,10 @@ class _Delivery(threading.Thread):
                 wanted == NotifyFormat.TEXT and self.service.service_name in _RENDER_MARKDOWN
             )
             body = as_body(self.message, longest, markdown=markdown)
+            if wanted == NotifyFormat.HTML:
+                body = html.escape(body, quote=False).replace("\n", "<br/>")
             self.is_delivered = self.service.notify(
-                self.service.escape_html(body, convert_new_lines=True)
-                if wanted == NotifyFormat.HTML
-                else body,
+                body,
                 title=title,
                 notify_type=NotifyType(self.message.level),
                 body_format=wanted,

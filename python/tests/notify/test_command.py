@@ -27,7 +27,7 @@ def deliver(project, *names):
 
 @pytest.fixture(scope="module")
 def nights(new_project, tmp_path_factory):
-    """A project, and copies of it: built and good; and published, then built with a repeated key."""
+    """Restores a project as it was: built and `good`, or published and then built `bad`."""
     project, copies = new_project(), tmp_path_factory.mktemp("nights")
     deliver(project, KEY, "b")
     project.model("customers", source("customers"))

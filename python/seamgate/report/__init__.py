@@ -1,0 +1,1 @@
+"""`seamgate report`: the ledger as one HTML file that needs nothing else."""

@@ -1,0 +1,95 @@
+"""Each of seamgate's checks across its last runs, and where its terms changed."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from itertools import pairwise
+
+from seamgate.checks.describe import describe
+from seamgate.checks.finding import Finding
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import DeclarationRow, MeasurementRow
+
+FORGOTTEN_AFTER = timedelta(days=45)
+"""The ledger is not told when a model is deleted. Its checks just stop running."""
+_OURS = "check_type like 'seamgate.%'"
+_URGENCY = {"fail": 0, "warn": 1}
+
+
+@dataclass(frozen=True)
+class Mark:
+    run: int
+    """The place, in `runs`, of the first run after the change."""
+    text: str
+
+
+@dataclass(frozen=True)
+class Trend:
+    runs: Sequence[MeasurementRow]
+    """Oldest first."""
+    marks: Sequence[Mark]
+
+    @property
+    def last(self) -> MeasurementRow:
+        return self.runs[-1]
+
+    @property
+    def finding(self) -> Finding:
+        return describe(self.last)
+
+
+def trends(ledger: Ledger, declarations: Sequence[DeclarationRow], runs: int) -> list[Trend]:
+    """Those that fail or warn now come first, then those that did."""
+    declared: dict[tuple[str, str], list[DeclarationRow]] = defaultdict(list)
+    for declaration in declarations:
+        declared[declaration.unique_id, declaration.subject].append(declaration)
+    rows = _recent(ledger, runs)
+    measured: dict[tuple[str, str], list[MeasurementRow]] = defaultdict(list)
+    for row in rows:
+        measured[row.unique_id, row.check_identity].append(row)
+    found = []
+    for key, of_identity in measured.items():
+        is_removed = declared[key] and declared[key][-1].fingerprint is None
+        for series in () if is_removed else _told_apart(of_identity):
+            if rows[-1].measured_at - series[-1].measured_at <= FORGOTTEN_AFTER:
+                found.append(Trend(series[-runs:], list(_marks(series[-runs:], declared[key]))))
+    return sorted(found, key=_place)
+
+
+def _recent(ledger: Ledger, runs: int) -> list[MeasurementRow]:
+    """Counted for each check, so that an hourly job does not crowd out a nightly one."""
+    table = ledger.table("measurements")
+    place = "row_number() over (partition by check_id order by measured_at desc)"
+    recent = (
+        f"select check_id, invocation_id from (select check_id, invocation_id, {place} as place "
+        f"from {table} where {_OURS}) as ranked where place <= {runs}"
+    )
+    rows = ledger.select(MeasurementRow, f"(check_id, invocation_id) in ({recent})")
+    return sorted(rows, key=lambda row: row.measured_at)
+
+
+def _told_apart(rows: list[MeasurementRow]) -> list[list[MeasurementRow]]:
+    """Unnamed checks can share an identity. Then each is followed by its id."""
+    if max(Counter(row.invocation_id for row in rows).values()) == 1:
+        return [rows]
+    current = [row.check_id for row in rows if row.invocation_id == rows[-1].invocation_id]
+    return [[row for row in rows if row.check_id == check_id] for check_id in sorted(current)]
+
+
+def _marks(rows: Sequence[MeasurementRow], declared: Sequence[DeclarationRow]) -> Iterator[Mark]:
+    for run, (before, row) in enumerate(pairwise(rows), 1):
+        changes = []
+        if before.declaration != row.declaration:
+            between = (d for d in declared if before.change_id < d.change_id <= row.change_id)
+            changes = [d.summary for d in between if d.summary] or ["its declaration changed"]
+        old, new = (each.totals.get("rule_version") for each in (before, row))
+        if None not in (old, new) and old != new:
+            changes.append(f"the rules changed: version {old} to {new}")
+        if changes:
+            yield Mark(run, "; ".join(changes))
+
+
+def _place(trend: Trend) -> tuple[int, bool, str, str]:
+    last, is_calm = trend.last, all(row.status == "pass" for row in trend.runs)
+    return _URGENCY.get(last.status, 2), is_calm, last.model, last.check_identity
