@@ -60,7 +60,8 @@ def draw(plot: Plot, trend: Trend) -> Markup:
 def figure(value: float | None, unit: str = "") -> str:
     if value is None:
         return "not measured"
-    return (f"{value:,.0f}" if value == int(value) else f"{value:,.4f}".rstrip("0")) + unit
+    decimals = 8 if abs(value) < 0.001 else 4  # One identifier in millions is still not none.
+    return f"{value:,.{decimals}f}".rstrip("0").rstrip(".") + unit
 
 
 def _lines(plot: Plot, trend: Trend, low: float, high: float) -> Iterator[Layer]:
@@ -138,10 +139,10 @@ def _ticks(plot: Plot) -> list[float]:
 
 
 def _short(tick: float, ticks: Sequence[float]) -> str:
-    """With a suffix, as long as neighbouring ticks still differ in the first decimal."""
+    """With a suffix, as long as neighbouring ticks still differ within two decimals."""
     for size, suffix in ((1e12, "T"), (1e9, "B"), (1e6, "M"), (1e3, "k")):
-        if tick and ticks[-1] >= 5 * size and ticks[1] - ticks[0] >= size / 10:
-            return figure(round(tick / size, 1)) + suffix
+        if tick and ticks[-1] >= size and ticks[1] - ticks[0] >= size / 100:
+            return figure(round(tick / size, 2)) + suffix
     return figure(round(tick, 4))
 
 

@@ -8,7 +8,7 @@ import pytest
 from report.pages import Page
 from seamgate.inspect.status import Status
 from seamgate.ledger.rows import MeasurementRow
-from seamgate.report.charts import draw
+from seamgate.report.charts import draw, figure
 from seamgate.report.gathering import Report
 from seamgate.report.page import MOST_CHARTED, as_html
 from seamgate.report.plots import Plot, plots
@@ -59,6 +59,7 @@ def shapes(chart, tag):
         ([None, None], {}, ["0", "1"]),
         ([7], {"stacked": True}, ["0", "2", "4", "6", "8"]),
         ([0.02, 0.07], {"unit": "%"}, ["0%", "0.02%", "0.04%", "0.06%", "0.08%"]),
+        ([1_400_000], {}, ["0", "0.5M", "1M", "1.5M"]),
         ([1, 1e10], {}, ["0", "5B", "10B"]),
         ([20_000_001, 20_000_002], {"from_zero": False}, ["20,000,001", "20,000,002"]),
         ([500, 500], {"from_zero": False}, ["500", "501"]),
@@ -66,6 +67,11 @@ def shapes(chart, tag):
 )
 def test_the_axis_has_round_labels_that_differ(values, options, labels):
     assert y_labels(drawn(*values, **options)) == labels
+
+
+def test_figures_keep_what_matters():
+    shown = [figure(value) for value in (0, 1200, 1.00001, 1.25, 0.00001, None)]
+    assert shown == ["0", "1,200", "1", "1.25", "0.00001", "not measured"]
 
 
 def test_a_run_that_stored_nothing_is_a_gap_and_not_a_zero():

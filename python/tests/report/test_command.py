@@ -75,7 +75,7 @@ def page(shop, written):
 
 def numbers(card):
     """A check's table, oldest first, without the time."""
-    rows = re.findall(r"<tr><td>.*", card.source)
+    rows = re.findall(r"<tr><td><time>.*", card.source)
     return [row.split("<td>")[2:] for row in reversed(rows)]
 
 
@@ -128,6 +128,8 @@ def test_each_kind_of_check_is_charted_across_runs(page):
         ["pass", "121", "121", "0"],
         ["pass", "124", "124", "0"],
     ]
+    worst = cards["one_customer_per_order"].one("details", "The worst rows")
+    assert worst.text.endswith("4 20 2 duplicate_right_key")
     assert titles["unstored"] == [] and "stored no totals" in cards["unstored"].text
 
 
