@@ -93,7 +93,7 @@ class Sequence:
         self.ledger.tick(hours=self.random.choice([1, 1, 1, 25]))
         action()
         if self.ended and self.random.random() < 0.6:
-            self.promote(self.ended[-1])
+            self.promote(self.random.choices(self.ended[-2:], [1, 8][-len(self.ended) :])[0])
 
     def build_all(self):
         self._finish(self._begin(self._selection(self.manifest.nodes)))
@@ -158,9 +158,10 @@ class Sequence:
         if not self.ended:
             return
         self.promote(self.ended[-1])
-        held = sorted({hold.unique_id for hold in self.ledger.holds})
-        key = self.random.choice(held) if held else None
-        length = self.random.choice([None, None, timedelta(hours=20)])
+        holds = [hold for hold in self.ledger.holds if hold.is_latest and not hold.is_final]
+        weights = [5 if hold.failures else 1 for hold in holds]
+        key = self.random.choices(holds, weights)[0].unique_id if holds else None
+        length = self.random.choice([None, timedelta(hours=2), timedelta(days=3)])
         if key and self.ledger.override(key, length):
             self.truth.override(key, length and self.ledger.now + length)
             self.counts["overrides"] += 1
@@ -203,6 +204,9 @@ class Sequence:
             self._weigh_emptiness(keys, is_judged)
         levels = self.truth.weigh(groups)
         for keys, is_judged in groups:
+            builders = (self.world.tables[key].job for key in keys)
+            if any(job.began_at > dbt.job.began_at for job in builders):
+                assert {found[key] for key in keys} == {SUPERSEDED}, f"a later job built {keys}"
             for key in keys:
                 self._compare(key, found[key], levels[key], keys, is_judged)
 
@@ -316,7 +320,7 @@ class Sequence:
         flags = {
             "partial": self.random.choices([None, "empty", "sample"], [40, 2, 1])[0],
             "refresh": self.random.random() < 0.15,
-            "fast": self.random.random() < 0.15,
+            "fast": self.random.random() < 0.25,
         }
         return Dbt(self.world, parts, **flags)
 

@@ -167,11 +167,9 @@ class Truth:
         """A sighting that the journal cannot place may count or not: try it both ways."""
         seen = self._sightings(rows, check)
         ways = [([], [s]) if self._is_vague(s) else ([s],) for s in seen]
-        stories = [_read_results(rows, check, list(chain(*way))) for way in product(*ways)]
-        for fault, weight in set(filter(None, stories)):
-            sure = [story[1] if story else Weight(SOUND) for story in stories]
-            least = Weight(*map(min, weight, *sure))
-            yield fault, Weight(*map(max, least, weight.at_most(UNSURE)))
+        stories = {_read_results(rows, check, list(chain(*way))) for way in product(*ways)}
+        for fault, weight in filter(None, stories):
+            yield fault, weight.at_most(HELD if len(stories) == 1 else UNSURE)
         if any(map(self._is_vague, seen)):
             yield Fault(rows, "in doubt"), Weight(UNSURE)
 

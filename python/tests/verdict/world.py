@@ -118,7 +118,7 @@ class World:
         return status
 
     def _count_failures(self, job, check):
-        """The same rows always give the same answer, unless the query itself breaks."""
+        """The same rows give the same answer, unless the query breaks. Trouble tends to last."""
         if job.partial:
             return 0
         if self.random.random() < self.trouble / 6:
@@ -127,8 +127,9 @@ class World:
         data = (check.id, *(self.tables.get(key) or self.deliveries[key] for key in behind))
         if data not in self._failures:
             is_bad = any(self.deliveries[key][1] for key in behind if key in self.deliveries)
-            fails = self.random.random() < (0.8 if is_bad else self.trouble)
-            self._failures[data] = self.random.randint(1, 3) if fails else 0
+            chance = 0.8 if is_bad else 0.5 if self._failures.get(check.id) else self.trouble
+            failures = self.random.randint(1, 3) if self.random.random() < chance else 0
+            self._failures[data] = self._failures[check.id] = failures
         return self._failures[data]
 
     def _take_time(self, job, made, meanwhile):
@@ -200,11 +201,13 @@ class Dbt:
         while self.fast and self.waiting:
             part = self.waiting.pop(0)
             if part.id in self.world.tables:
-                if not self._is_stopped(part) and self.world.random.random() < 0.3:
+                if not self._is_stopped(part) and self.world.random.random() < 0.6:
                     self.world.build(
                         self.job, self.run, part, self.refresh, lambda: None, is_cancelled=True
                     )
                 self.job.cancelled.add(part.id)
                 self.world.claims[part.id].add(Claim(self.job, part.id))
+            else:  # dbt begins on no model before the tests above it have run.
+                self._stops.append((set(part.reads), False))
             self._skip(part, "Skipping due to fail_fast")
             self.to_retry.append(part)
