@@ -20,8 +20,7 @@ def expire(
     ledger: Ledger, limits: Limits, change: ChangeRow, holds: Iterable[HoldRow]
 ) -> list[str]:
     """Runs after the change is whole. What cannot be dropped now is tried again next time."""
-    behind_views = ledger.latest(ReleaseRow, "view_schema, view_name", "kind <> 'adopt'")
-    in_use = {row.table_name for row in behind_views}
+    in_use = _behind_views(ledger)
     evidence = {hold.evidence for hold in holds}
     gone, notices = [], []
     expiring = expired(_by_last_use(ledger), limits, change.recorded_at)
@@ -40,6 +39,15 @@ def expire(
             gone += [] if ledger.engine.has_transactions else [dropped]
     append(ledger, gone)
     return notices
+
+
+def _behind_views(ledger: Ledger) -> set[str]:
+    """What is served, and what a model's view of an earlier name reads until it is dropped."""
+    last = ledger.latest(ReleaseRow, "view_schema, view_name", "kind <> 'adopt'")
+    served = {row.table_name for row in ledger.served().values()}
+    earlier = [row for row in last if row.table_name not in served]
+    standing = ledger.engine.kinds(map(ledger.view_of, earlier))
+    return served | {row.table_name for row in earlier if ledger.view_of(row) in standing}
 
 
 def _by_last_use(ledger: Ledger) -> list[ObjectRow]:

@@ -24,9 +24,9 @@ class Tables:
         )
         parts = engine.query(
             f"select indexrelid::regclass::text from pg_index where indrelid in ({tree}) "
-            "union all "
-            "select s.oid::regclass::text from pg_depend as d join pg_class as s on s.oid = d.objid"
-            f" where d.classid = 'pg_class'::regclass and d.refobjid in ({tree}) and s.relkind = 'S'"
+            "union all select s.oid::regclass::text from pg_depend as d "
+            "join pg_class as s on s.oid = d.objid and d.classid = 'pg_class'::regclass "
+            f"where d.refobjid in ({tree}) and s.relkind = 'S'"
         )
         names = {source: table.name} | {
             partition: f"{table.name}_p{number}"
