@@ -48,7 +48,8 @@ class PostgresServer:
         self._call("pg_ctl", "-D", "data", "-m", "immediate", "-w", "stop")
 
     def remove(self):
-        self.stop()
+        if (self.folder / "data/postmaster.pid").exists():
+            self.stop()
         shutil.rmtree(self.folder)
 
 
@@ -58,8 +59,9 @@ class TrinoServer:
     TRINO_PREFIX is where conda-forge's trino-server is installed.
     """
 
-    def __init__(self):
+    def __init__(self, has_worker=True):
         self.port = free_port()
+        self._nodes = {"coordinator": self.port} | ({"worker": free_port()} if has_worker else {})
         self.folder = Path(tempfile.mkdtemp(prefix="seamgate-trino-"))
         self._prefix = Path(os.environ["TRINO_PREFIX"])
         self._processes = []
@@ -68,16 +70,17 @@ class TrinoServer:
         (self.folder / "plugins/iceberg").symlink_to(
             self._prefix / "opt/trino-server/plugin/iceberg"
         )
-        self._configure("coordinator", self.port)
-        self._configure("worker", free_port())
+        for node, port in self._nodes.items():
+            self._configure(node, port)
         self.start()
 
     def _configure(self, node, port):
         coordinator = node == "coordinator"
+        is_only_planning = coordinator and "worker" in self._nodes
         files = {
             "config.properties": [
                 f"coordinator={str(coordinator).lower()}",
-                *(["node-scheduler.include-coordinator=false"] if coordinator else []),
+                *(["node-scheduler.include-coordinator=false"] if is_only_planning else []),
                 f"http-server.http.port={port}",
                 "http-server.log.enabled=false",
                 f"discovery.uri=http://127.0.0.1:{self.port}",
@@ -111,7 +114,7 @@ class TrinoServer:
 
     def start(self):
         path = f"{self._prefix}/bin{os.pathsep}{os.environ['PATH']}"
-        for node in ("coordinator", "worker"):
+        for node in self._nodes:
             home = self.folder / node
             launcher = [self._prefix / "opt/trino-server/bin/launcher", "run"]
             with (home / "log").open("a") as log:
@@ -134,7 +137,7 @@ class TrinoServer:
                 with trino.dbapi.connect(host="127.0.0.1", port=self.port, user="dbt") as link:
                     cursor = link.cursor()
                     cursor.execute("select count(*) from system.runtime.nodes")
-                    if cursor.fetchall() == [[2]]:
+                    if cursor.fetchall() == [[len(self._nodes)]]:
                         return
             except (trino.exceptions.Error, trino.exceptions.HttpError):
                 pass

@@ -1,0 +1,103 @@
+"""Kill or pause a real seamgate command at one of its statements."""
+
+import os
+import re
+import signal
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+PATIENCE_SECONDS = 240
+
+
+def is_write(sql):
+    return not re.match(r"\s*(select|with|show|describe)\b", sql)
+
+
+@dataclass
+class _Hook:
+    """Called in the command's process before it starts. `at` then sees each statement first."""
+
+    def __call__(self):
+        from seamgate.connection import Connection
+
+        execute = Connection.execute
+
+        def watched(connection, sql):
+            self.at(sql)
+            return execute(connection, sql)
+
+        Connection.execute = watched
+
+    def at(self, sql):
+        raise NotImplementedError
+
+
+@dataclass
+class Kill(_Hook):
+    """SIGKILL in place of statement number `place`, of those that match. Each is logged first."""
+
+    place: int | None = 1
+    matching: str = ""
+    only_writes: bool = False
+    seen: int = 0
+
+    def at(self, sql):
+        if re.search(self.matching, sql) and (is_write(sql) or not self.only_writes):
+            self.seen += 1
+            print("statement:", " ".join(sql.split())[:300], file=sys.stderr, flush=True)
+            if self.seen == self.place:
+                os.kill(os.getpid(), signal.SIGKILL)
+
+
+def statements(finished):
+    return re.findall("^statement: (.*)", finished.stderr, re.MULTILINE)
+
+
+def kill(project, hook, *args):
+    killed = project.start("seamgate", *args, before=hook).wait()
+    assert killed.code == -signal.SIGKILL, killed.output
+    return killed
+
+
+@dataclass
+class _Pause(_Hook):
+    matching: str
+    folder: Path
+    also: object = None
+
+    def __call__(self):
+        super().__call__()
+        if self.also:
+            self.also()
+
+    def at(self, sql):
+        if re.search(self.matching, sql) and not (self.folder / "paused").exists():
+            (self.folder / "paused").touch()
+            until((self.folder / "go").exists)
+
+
+class Paused:
+    """A command that stands before the first statement that matches, until `resume`."""
+
+    def __init__(self, project, matching, *args, before=None):
+        self._folder = project.folder / f"pause_{time.monotonic_ns()}"
+        self._folder.mkdir()
+        hook = _Pause(matching, self._folder, before)
+        self.running = project.start("seamgate", *args, before=hook)
+        until(lambda: (self._folder / "paused").exists() or not self.running.process.is_alive())
+        assert self.running.process.is_alive(), self.running.wait().output
+
+    def resume(self):
+        (self._folder / "go").touch()
+        finished = self.running.wait()
+        assert "Traceback" not in finished.output, finished.output
+        return finished
+
+
+def until(is_done):
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    while not is_done():
+        assert time.monotonic() < deadline, "waited too long"
+        time.sleep(0.02)

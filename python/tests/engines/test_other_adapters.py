@@ -1,0 +1,48 @@
+"""On an adapter that has no engine, the command refuses by name."""
+
+import sys
+from dataclasses import dataclass
+from functools import partial
+
+import pytest
+
+from harness.gate import published
+
+pytestmark = pytest.mark.engines("duckdb")
+
+
+def install_adapter(name):
+    """DuckDB's adapter under another name, registered as dbt finds any other."""
+    from types import SimpleNamespace
+
+    from dbt.adapters.base import AdapterPlugin
+    from dbt.adapters.duckdb import DuckDBAdapter, DuckDBConnectionManager, DuckDBCredentials
+    from dbt.include.duckdb import PACKAGE_PATH
+
+    class Connections(DuckDBConnectionManager):
+        TYPE = name
+
+    class Adapter(DuckDBAdapter):
+        ConnectionManager = Connections
+
+    @dataclass
+    class Credentials(DuckDBCredentials):
+        @property
+        def type(self):
+            return name
+
+    plugin = AdapterPlugin(Adapter, Credentials, PACKAGE_PATH)
+    sys.modules[f"dbt.adapters.{name}"] = SimpleNamespace(Plugin=plugin)
+
+
+def test_promote_names_the_adapter_and_those_that_work(project):
+    project.model("orders", "select 1 as id", config=published("table"))
+    project.dbt("build")
+    project.profile(prod=project.warehouse.output() | {"type": "teal"})
+    refused = project.start("seamgate", "promote", before=partial(install_adapter, "teal")).wait()
+    assert refused.code == 2
+    assert refused.text == (
+        "Error: The seamgate command does not work on teal, the adapter of target prod. "
+        "It works on: duckdb, postgres, trino."
+    )
+    assert project.warehouse.relations(f"{project.schema}_published") == set()

@@ -1,0 +1,106 @@
+"""PostgreSQL: seamgate gives way to readers, and none of them fails."""
+
+import threading
+from contextlib import closing
+
+import pytest
+
+from engines.books import check_books, standing
+from engines.faults import Paused, until
+from engines.readers import MODELS, ROWS, declare, reading, release
+from harness.gate import UNIQUE_ID, ids, promote, published, served, source
+
+pytestmark = pytest.mark.engines("postgres")
+
+
+def nights(cursor, project, model):
+    cursor.execute(f"select night, count(*) from {project.schema}_published.{model} group by 1")
+    return cursor.fetchall()
+
+
+def is_waiting_for(project, model):
+    view = f"'{project.schema}_published.{model}'::regclass"
+    return bool(project.sql(f"select 1 from pg_locks where not granted and relation = {view}"))
+
+
+def test_readers_never_fail_or_mix_releases(project):
+    declare(project, seamgate_keep_releases=1)
+    release(project, 1)
+    with reading(project) as tally:
+        for night in range(2, 7):
+            release(project, night)
+    assert (tally.failed, tally.mixed, tally.short) == ({}, 0, 0)
+    assert tally.nights >= {1, 2, 3, 4, 5}
+
+
+def test_a_long_reader_makes_it_give_up_with_nothing_changed(project):
+    declare(project, seamgate_lock_timeout="2s")
+    release(project, 1)
+    project.dbt("build", env={"NIGHT": "2"})
+    before = standing(project)
+    with closing(project.warehouse.connect()) as long, reading(project) as tally:
+        cursor = long.cursor()
+        cursor.execute("begin")
+        nights(cursor, project, "frozen")
+        refused = project.seamgate("promote", code=4)
+        holder = f"frozen is in use by process {long.get_backend_pid()} of dbt"
+        assert f"{holder}" in refused.text and "gave way, and changed nothing" in refused.text
+        assert [nights(cursor, project, model) for model in MODELS] == [[(1, ROWS)]] * 3
+    assert (tally.failed, tally.nights) == ({}, {1})
+    assert standing(project) == before
+    assert check_books(project) == 1
+    assert promote(project) == dict.fromkeys(MODELS, "published")
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_it_retries_until_a_reader_that_would_deadlock_has_ended(project, order):
+    declare(project)
+    release(project, 1)
+    project.dbt("build", env={"NIGHT": "2"})
+    first, *others = [*MODELS][::order]
+    with closing(project.warehouse.connect()) as long:
+        cursor = long.cursor()
+        cursor.execute("begin")
+        nights(cursor, project, first)
+        promoting = project.start("seamgate", "promote")
+        until(lambda: is_waiting_for(project, first))
+        assert [nights(cursor, project, model) for model in others] == [[(1, ROWS)]] * 2
+        cursor.execute("commit")
+        assert promoting.wait().code == 0
+        assert nights(cursor, project, first) == [(2, ROWS)]
+
+
+def test_a_reader_that_waited_for_the_switch_gets_all_the_new_rows(project):
+    declare(project)
+    release(project, 1)
+    project.dbt("build", env={"NIGHT": "2"})
+    promoting = Paused(project, r'insert into \S+"changes"', "promote")
+    found = []
+    with closing(project.warehouse.connect()) as connection:
+        cursor = connection.cursor()
+        cursor.execute("begin isolation level repeatable read")
+        reader = threading.Thread(target=lambda: found.extend(nights(cursor, project, "copied")))
+        reader.start()
+        until(lambda: is_waiting_for(project, "copied"))
+        assert promoting.resume().code == 0
+        reader.join()
+    assert found == [(2, ROWS)]
+
+
+def test_no_reader_waits_while_a_quarantine_is_copied(project):
+    project.model("orders", source("orders"), config=published())
+    project.model(
+        "held", "select 1 as id union all select 1", config=published(), columns=UNIQUE_ID
+    )
+    project.load(orders=ids(1))
+    project.dbt("build", "-s", "orders")
+    promote(project, code=None)
+    project.load(orders=ids(2))
+    project.dbt("build", code=1)
+    promoting = Paused(project, r"create table \S+_quarantine", "promote")
+    read = f"select id from {project.schema}_published.orders"
+    try:
+        assert project.sql("set lock_timeout = 1", read) == [(1,)]
+    finally:
+        assert promoting.resume().code == 1
+    assert served(project, "orders") == [2]

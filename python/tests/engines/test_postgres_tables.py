@@ -1,0 +1,228 @@
+"""PostgreSQL: what is moved, what is copied, and what a release keeps."""
+
+import pytest
+
+from engines.books import release_table
+from harness.gate import (
+    appending,
+    ids,
+    promote,
+    published,
+    ref,
+    served,
+    source,
+)
+from harness.warehouses import Table
+
+pytestmark = pytest.mark.engines("postgres")
+
+INDEXES = [{"columns": ["id"], "unique": True}]
+# dbt-postgres has no partitioning of its own, so teams override this macro.
+PARTITIONING = """
+{% macro postgres__create_table_as(temporary, relation, sql) %}
+    {% if temporary %} create temporary table {{ relation }} as ({{ sql }});
+    {% else %}
+        {% set part = '"' ~ relation.schema ~ '"."' ~ this.name ~ '_' ~ invocation_id[:8] %}
+        create table {{ relation }} (id integer) partition by range (id);
+        create table {{ part }}_low" partition of {{ relation }} for values from (0) to (10);
+        create table {{ part }}_rest" partition of {{ relation }} default;
+        insert into {{ relation }} {{ sql }};
+    {% endif %}
+{% endmacro %}"""
+
+
+def about(project, relation, *expressions):
+    query = f"select {', '.join(expressions)} from pg_class as c where oid = '{relation}'::regclass"
+    return project.sql(query)[0]
+
+
+def indexes(project, table):
+    found = project.sql(
+        f"select pg_get_indexdef(indexrelid) from pg_index where indrelid = '{table}'::regclass"
+    )
+    return sorted((text.split()[1], text.partition(" USING ")[2]) for (text,) in found)
+
+
+def partitions(project, table):
+    return project.sql(
+        "select relfilenode, relnamespace::regnamespace::text, pg_get_expr(relpartbound, oid) "
+        f"from pg_partition_tree('{table}') join pg_class on oid = relid where isleaf order by 3"
+    )
+
+
+def comments(project, relation):
+    return about(project, relation, "obj_description(oid, 'pg_class')", "col_description(oid, 1)")
+
+
+def test_a_table_is_moved_and_what_is_copied_keeps_its_indexes_and_comments(project):
+    persisted = {"+persist_docs": {"relation": True, "columns": True}}
+    project.configure(models=persisted, snapshots=persisted)
+    docs = {
+        "description": "One 'order'",
+        "columns": [{"name": "id", "description": "100% its own"}],
+    }
+    indexed = {"indexes": INDEXES}
+    project.model("orders", source("orders"), config=published("table") | indexed, **docs)
+    project.model(
+        "events", appending(source("orders")), config=published("incremental") | indexed, **docs
+    )
+    checked = {"strategy": "check", "check_cols": "all", "unique_key": "id"}
+    snapshot = {"name": "past", "relation": "source('raw', 'orders')", **docs}
+    snapshot["config"] = published() | indexed | checked
+    project.write("snapshots/past.yml", {"snapshots": [snapshot]})
+    candidates = {name: f"{project.schema}.{name}" for name in ("orders", "events", "past")}
+
+    for night in ([1], [1, 2]):
+        project.load(orders=ids(*night))
+        project.dbt("build")
+        files = {name: about(project, at, "relfilenode") for name, at in candidates.items()}
+        assert promote(project) == dict.fromkeys(candidates, "published")
+        for name, candidate in candidates.items():
+            table, is_moved = release_table(project, name), name == "orders"
+            assert (about(project, table, "relfilenode") == files[name]) == is_moved
+            assert about(project, candidate, "relkind") == ("v" if is_moved else "r",)
+            assert indexes(project, table) == [("UNIQUE", "btree (id)")]
+            for relation in (table, f"{project.schema}_published.{name}"):
+                assert comments(project, relation) == ("One 'order'", "100% its own")
+            assert served(project, name) == night
+    assert project.sql("select rolsuper from pg_roles where rolname = current_user") == [(False,)]
+
+
+def test_partitions_are_moved_or_copied_with_their_table(project):
+    project.configure(vars={"seamgate_keep_releases": 1})
+    project.write("macros/partitioning.sql", PARTITIONING)
+    indexed = {"indexes": INDEXES}
+    project.model("orders", source("orders"), config=published("table") | indexed)
+    project.model("events", appending(source("orders")), config=published("incremental") | indexed)
+    releases = f"{project.schema}_seamgate_releases"
+    bounds = [(releases, "DEFAULT"), (releases, "FOR VALUES FROM (0) TO (10)")]
+
+    for night in ([1], [1, 20]):
+        project.load(orders=ids(*night))
+        project.dbt("build")
+        files = [file for file, *_ in partitions(project, f"{project.schema}.orders")]
+        promote(project)
+        for name in ("orders", "events"):
+            found = partitions(project, release_table(project, name))
+            assert [row[1:] for row in found] == bounds
+            assert ([row[0] for row in found] == files) == (name == "orders")
+            assert indexes(project, release_table(project, name)) == [("UNIQUE", "btree (id)")]
+            assert served(project, name) == night
+    assert len(project.warehouse.relations(releases)) == 2 * 3
+
+
+def test_views_over_a_candidate_let_go_of_the_release(project):
+    project.configure(vars={"seamgate_keep_releases": 1})
+    project.load(orders=ids(1))
+    project.model("orders", source("orders"), config=published("table", group="sales"))
+    project.model("recent", ref("orders"), config={"materialized": "view"})
+    project.dbt("build")
+    promote(project)
+    bound = project.sql(
+        "select distinct ev_class::regclass::text from pg_rewrite as r join pg_depend on objid = "
+        f"r.oid where refobjid = '{release_table(project, 'orders')}'::regclass order by 1"
+    )
+    assert bound == [(f"{project.schema}.orders",), (f"{project.schema}_published.orders",)]
+    assert project.sql(f"select id from {project.schema}.recent") == [(1,)]
+
+    # Under another alias, dbt never comes back for the stand-in. It expires with its table.
+    project.sql(f"drop view {project.schema}.recent")
+    hidden = published("table", group="sales") | {"alias": "sales"}
+    project.model("orders", source("orders"), config=hidden)
+    project.dbt("build")
+    promote(project)
+    assert served(project, "orders") == served(project, "sales") == [1]
+    project.sql(f"drop view {project.schema}_published.orders")
+    project.dbt("build")
+    assert project.seamgate("promote").stderr == ""
+    assert project.warehouse.relations(project.schema) == {"sales", "recent"}
+    assert len(project.warehouse.relations(f"{project.schema}_seamgate_releases")) == 1
+
+
+def test_what_cannot_move_safely_is_copied(project):
+    project.load(orders=ids(1))
+    project.model("unlogged", source("orders"), config=published("table") | {"unlogged": True})
+    project.model("summed", source("orders"), config=published("table"))
+    project.model("total", ref("summed"), config={"materialized": "materialized_view"})
+    project.dbt("build")
+    promote(project)
+    for name in ("unlogged", "summed"):
+        assert about(project, f"{project.schema}.{name}", "relkind") == ("r",)
+        assert about(project, release_table(project, name), "relpersistence") == ("p",)
+        assert served(project, name) == [1]
+
+
+def test_keys_and_sequences_do_not_tie_a_release_to_dbts_tables(project):
+    project.load(orders=ids(1))
+    key = "alter table {{ this }} add constraint {{ this.name }}_key primary key (id)"
+    hooks = [
+        key,
+        "alter table {{ this }} add column line serial",
+        "alter table {{ this }} add foreign key (id) references {{ ref('known') }} (id)",
+    ]
+    drop_key = "alter table if exists {{ this }} drop constraint if exists known_key cascade"
+    keyed = {"materialized": "table", "pre_hook": drop_key, "post_hook": key}
+    project.model("known", source("orders"), config=keyed)
+    project.model("orders", ref("known"), config=published("table") | {"post_hook": hooks})
+    for _ in range(2):
+        project.dbt("build")
+        assert promote(project) == {"orders": "published"}
+        table = release_table(project, "orders")
+        kept = project.sql(
+            f"select contype from pg_constraint where conrelid = '{table}'::regclass"
+        )
+        assert kept == [("p",)]
+        assert served(project, "orders", "id, line") == [(1, 1)]
+
+
+def test_a_reset_keeps_the_candidates_indexes_and_views_and_restores_its_columns(project):
+    config = published("incremental") | {"indexes": INDEXES, "on_schema_change": "sync_all_columns"}
+    project.model("events", appending(source("orders")), config=config)
+    project.load(orders=Table("id integer, note text", [(1, "a")]))
+    project.dbt("build")
+    promote(project)
+    project.load(orders=Table("id integer, extra integer", [(2, 5)]))
+    project.dbt("build")
+    candidate = f"{project.schema}.events"
+    project.sql(f"create view {project.schema}.mine as select id from {candidate}")
+
+    project.seamgate("reset-candidate", "events")
+    assert project.warehouse.dicts(f"select * from {candidate}") == [{"id": 1, "note": "a"}]
+    assert project.sql(f"select id from {project.schema}.mine") == [(1,)]
+    assert indexes(project, candidate) == [("UNIQUE", "btree (id)")]
+
+
+def test_row_level_security_is_never_published_past(project):
+    project.load(orders=ids(1))
+    secured = {"post_hook": "alter table {{ this }} enable row level security"}
+    project.model("salaries", source("orders"), config=published("table") | secured)
+    project.model("orders", source("orders"), config=published("table"))
+    project.dbt("build")
+    finished = project.seamgate("promote", code=1)
+    assert "salaries has row-level security" in finished.text
+    assert "salaries" not in project.warehouse.relations(f"{project.schema}_published")
+    assert served(project, "orders") == [1]
+
+
+def test_long_and_mixed_case_names(project):
+    schema = f"{project.schema}_Mixed".ljust(58, "x")
+    project.profile(prod=project.warehouse.output() | {"schema": schema})
+    project.configure(vars={"seamgate_keep_releases": 1})
+    start = "A_Long_Name_".ljust(55, "n")
+    models = {f"{start}_{end}": end for end in ("table", "view")}
+    models[f"{start}_growing"] = "incremental"
+    for number, (name, materialized) in enumerate(models.items()):
+        query = f"""select {number} + {{{{ env_var('NIGHT') }}}} as "Id\""""
+        indexed = {"indexes": [{"columns": ['"Id"']}]} if materialized == "table" else {}
+        project.model(name, query, config=published(materialized) | indexed)
+
+    def read():
+        query = 'select max("Id") from "{}_published"."{}"'
+        return [project.sql(query.format(schema, name))[0][0] for name in models]
+
+    for night in (10, 20):
+        project.dbt("build", env={"NIGHT": str(night)})
+        assert promote(project) == dict.fromkeys(models, "published")
+        assert read() == [night, night + 1, night + 2]
+    project.seamgate("reset-candidate", f"{start}_growing")
+    assert len(project.sql(f'select * from "{schema}_published".seamgate_status')) == 3

@@ -1,0 +1,140 @@
+"""Trino: no transactions, so an intent and a lease stand in for them."""
+
+import os
+import signal
+import time
+
+import pytest
+
+from engines.books import check_books, release_table, serving, standing
+from engines.faults import Kill, Paused, kill
+from engines.readers import declare, reading, release
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
+
+pytestmark = pytest.mark.engines("trino")
+
+SHORT_LEASE = 4
+
+
+def from_another_machine():
+    """Nobody can ask after this command's process, so only its lease says that it lives."""
+    from seamgate.engines.trino import lease
+
+    lease.LEASE_SECONDS = SHORT_LEASE
+    lease._host = lambda: f"{os.getpid():x}"
+
+
+def files(project, table):
+    schema, name = table.split(".")
+    return set(project.sql(f'select file_path from {schema}."{name}$files"'))
+
+
+def definition(project, table):
+    return " ".join(project.sql(f"show create table {table}")[0][0].split())
+
+
+def test_a_table_is_moved_and_a_copy_keeps_its_partitioning_and_comments(project):
+    project.configure(models={"+persist_docs": {"relation": True, "columns": True}})
+    docs = {"description": "One order", "columns": [{"name": "id", "description": "Its own"}]}
+    layout = {"properties": {"partitioning": "array['bucket(id, 2)']", "sorted_by": "array['id']"}}
+    project.model("orders", source("orders"), config=published("table") | layout, **docs)
+    growing = published("incremental") | layout | {"alias": "Events"}
+    project.model("events", appending(source("orders")), config=growing, **docs)
+    project.load(orders=ids(1, 2, 3))
+    project.dbt("build")
+    audited = {name: files(project, f"{project.schema}.{name}") for name in ("orders", "events")}
+    promote(project)
+    project.seamgate("reset-candidate", "events")
+
+    for name in audited:
+        table = release_table(project, name)
+        assert (files(project, table) == audited[name]) == (name == "orders")
+        assert "id integer COMMENT 'Its own'" in definition(project, table)
+        assert served(project, name) == [1, 2, 3]
+    for table in (*(release_table(project, n) for n in audited), f"{project.schema}.events"):
+        for kept in ("partitioning = ARRAY['bucket(id, 2)']", "sorted_by", "COMMENT 'One order'"):
+            assert kept in definition(project, table)
+
+
+def test_types_that_iceberg_lacks_are_frozen_as_the_nearest(project):
+    query = "select cast(1 as tinyint) as id, 'a' as note, timestamp '2020-01-01 10:00:00' as at"
+    project.model("small", query, config=published("view"))
+    project.dbt("build")
+    assert promote(project) == {"small": "published"}
+    assert served(project, "small", "id, note, hour(at)") == [(1, "a", 10)]
+
+
+@pytest.mark.smoke
+def test_any_next_command_finishes_a_release_and_no_reader_misses_a_view(project):
+    declare(project)
+    release(project, 1)
+    project.dbt("build", env={"NIGHT": "2"})
+    with reading(project, pause=0.2) as tally:
+        kill(project, Kill(2, "create or replace view"), "promote")
+        nights = [served(project, model, "distinct night") for model in ("frozen", "copied")]
+        assert nights == [[2], [1]]
+        project.seamgate("status")
+    assert (tally.failed, tally.short) == ({}, 0)
+    assert tally.nights == {1, 2}
+    assert [served(project, model, "distinct night") for model in ("moved", "copied")] == [[2], [2]]
+    assert check_books(project) == 2
+
+
+def test_an_adoption_that_was_killed_between_its_two_statements_is_finished(project):
+    view = f"{project.schema}_published.orders"
+    project.sql(f"create schema {project.schema}_published", f"create table {view} as select 0 id")
+    project.model("orders", "select 1 as id", config=published("table"))
+    project.dbt("build")
+    kill(project, Kill(1, "create or replace view"), "promote", "--adopt")
+    assert promote(project, "--adopt") == {"orders": "published"}
+    project.seamgate("rollback", "--reason", "wrong")
+    assert served(project, "orders") == [0]
+    assert check_books(project) == 2
+
+
+def test_a_lease_is_renewed_and_a_holder_that_stalls_loses_it_and_stops(project):
+    project.configure(vars={"seamgate_lock_timeout": f"{SHORT_LEASE * 2}s"})
+    project.model("orders", "select 1 as id", config=published("table"))
+    project.dbt("build")
+
+    def rival():
+        return project.start("seamgate", "promote", before=from_another_machine).wait()
+
+    first = Paused(project, "from .*node_results", "promote", before=from_another_machine)
+    assert "Another seamgate command" in rival().text
+    os.kill(first.running.process.pid, signal.SIGSTOP)
+    try:
+        time.sleep(SHORT_LEASE)
+        assert rival().code == 0
+    finally:
+        os.kill(first.running.process.pid, signal.SIGCONT)
+    before = standing(project)
+    assert first.resume().code in (3, 4)
+    assert standing(project) == before
+    assert serving(project, ["orders"]) == {"orders": [1]}
+    assert check_books(project) == 1
+
+
+def test_a_reset_gives_up_if_dbt_writes_after_the_rows_were_kept(project):
+    project.model("events", "select {{ env_var('NIGHT') }} as id", config=published("incremental"))
+    project.dbt("build", env={"NIGHT": "1"})
+    promote(project)
+    resetting = Paused(project, r"insert into \S+intents.*'switch'", "reset-candidate", "events")
+    project.dbt("build", env={"NIGHT": "2"})
+    refused = resetting.resume()
+    assert (refused.code, "so it was not reset" in refused.text) == (4, True), refused.output
+    assert sorted(project.sql(f"select id from {project.schema}.events")) == [(1,), (2,)]
+    assert check_books(project) == 1
+
+
+def test_grants_that_the_catalog_refuses_do_not_stop_later_commands(project):
+    project.model("orders", "select 1 as id", config={"materialized": "table"})
+    project.dbt("build")
+    config = published("table") | {"grants": {"select": ["reader"]}}
+    project.model("orders", "select 1 as id", config=config, columns=UNIQUE_ID)
+    project.dbt("test")
+    refused = project.seamgate("promote", code=4)
+    assert "Release 1 is served, but the warehouse refused its grants" in refused.text
+    assert served(project, "orders") == [1]
+    project.seamgate("promote", code=3)
+    assert check_books(project) == 1
