@@ -62,7 +62,6 @@ def shop(new_project):
     return project
 
 
-@pytest.mark.smoke
 def test_check_history_and_totals(shop):
     assert rows(shop, "check_history", "check_name, model, status, failures", "measured_at") == [
         ("seam", "base", "pass", 0),
