@@ -22,6 +22,23 @@
     }}
 {% endmacro %}
 
+{# Each column of a ledger table as its quoted name and its SQL type. #}
+{% macro typed_columns(name) %}
+    {% set types = {
+        "text": dbt.type_string(),
+        "int": "bigint",
+        "float": "double precision",
+        "time": "timestamp(6)",
+        "bool": "boolean",
+    } %}
+    {% set typed = [] %}
+    {% for column in seamgate.ledger_columns()[name].split(", ") %}
+        {% set parts = (column ~ ":text").split(":") %}
+        {% do typed.append([adapter.quote(parts[0]), types[parts[1]]]) %}
+    {% endfor %}
+    {{ return(typed) }}
+{% endmacro %}
+
 {% macro ledger_table(name) %}
     {{
         return(
@@ -58,21 +75,10 @@
 {% endmacro %}
 
 {% macro create_ledger() %}
-    {% set types = {
-        "text": dbt.type_string(),
-        "int": "bigint",
-        "float": "double precision",
-        "time": "timestamp(6)",
-        "bool": "boolean",
-    } %}
     {% set format = seamgate.ledger_table("ledger_format") %}
     {% do seamgate.create_ledger_schema(format.without_identifier()) %}
-    {% for name, columns in seamgate.ledger_columns().items() %}
-        {% set typed = [] %}
-        {% for column in columns.split(", ") %}
-            {% set parts = (column ~ ":text").split(":") %}
-            {% do typed.append(adapter.quote(parts[0]) ~ " " ~ types[parts[1]]) %}
-        {% endfor %}
+    {% for name in seamgate.ledger_columns() %}
+        {% set typed = seamgate.typed_columns(name) | map("join", " ") %}
         {% do seamgate.ledger_execute(
             "create table if not exists "
             ~ seamgate.ledger_table(name)

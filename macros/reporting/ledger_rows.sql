@@ -8,17 +8,9 @@
     ) %}
         {{ return(table) }}
     {% endif %}
-    {% set types = {
-        "int": "bigint",
-        "float": "double precision",
-        "time": "timestamp(6)",
-        "bool": "boolean",
-    } %}
     {% set nulls = [] %}
-    {% for column in seamgate.ledger_columns()[name].split(", ") %}
-        {% set label, _, kind = column.partition(":") %}
-        {% set type = types.get(kind, dbt.type_string()) %}
-        {% do nulls.append("cast(null as " ~ type ~ ") as " ~ adapter.quote(label)) %}
+    {% for column, type in seamgate.typed_columns(name) %}
+        {% do nulls.append("cast(null as " ~ type ~ ") as " ~ column) %}
     {% endfor %}
     {{ return("(select " ~ nulls | join(", ") ~ " where false)") }}
 {% endmacro %}
