@@ -80,7 +80,12 @@ class Assessor:
             # Not held a second time for a parent that is in the same group.
             holds = [hold for hold in holds if hold.cause or not hold.is_open]
             holds.append(self._for_group[version.build])
-        return holds
+        return [hold for hold in holds if not self._is_echo(hold, version)]
+
+    def _is_echo(self, hold: Hold, version: Version) -> bool:
+        """Whether it is for a parent that is held only because this version is."""
+        for_group = hold.upstream and self._for_group.get(hold.upstream.build)
+        return bool(for_group and for_group.upstream is version and not hold.cause)
 
     def _assess(self, version: Version) -> list[Hold]:
         status = version.build.status
