@@ -226,6 +226,9 @@ class Engine:
     def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
         """Apply a model's `grants`, and take back those of `previous` that are gone."""
 
+    def compact(self, table: Relation) -> None:
+        """Keep a table that gets many small inserts quick to read. Its rows stay as they are."""
+
     def expire(self, table: Relation) -> None:
         """Drop a release or quarantine table for good."""
         self.drop(table)

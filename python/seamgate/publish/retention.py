@@ -1,4 +1,4 @@
-"""Drop the release and quarantine tables that have expired."""
+"""Drop the release and quarantine tables that have expired, and keep the ledger compact."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -8,12 +8,14 @@ from functools import partial
 
 from seamgate.errors import WarehouseError
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow, ReleaseRow
+from seamgate.ledger.rows import TABLES, ChangeRow, HoldRow, ObjectRow, ReleaseRow
 from seamgate.publish.change import append
 from seamgate.publish.limits import Limits
 from seamgate.relation import Relation
 
 _WORTH_AGEING = timedelta(minutes=10)
+COMPACT_EVERY = 11
+"""Changes. A prime, so that no routine of overrides and promotions keeps missing it."""
 
 
 def expire(
@@ -38,7 +40,16 @@ def expire(
         else:
             gone += [] if ledger.engine.has_transactions else [dropped]
     append(ledger, gone)
-    return notices
+    return notices if change.change_id % COMPACT_EVERY else [*notices, *_compact(ledger)]
+
+
+def _compact(ledger: Ledger) -> list[str]:
+    try:
+        for name in ("runs", "node_results", *TABLES):
+            ledger.engine.compact(ledger.at(ledger.schema, name))
+    except WarehouseError as error:
+        return [f"The ledger was not compacted, so it may grow slow to read: {error}"]
+    return []
 
 
 def _behind_views(ledger: Ledger) -> set[str]:

@@ -24,6 +24,12 @@ def from_another_machine():
     lease._host = lambda: f"{os.getpid():x}"
 
 
+def compacting_sooner():
+    from seamgate.publish import retention
+
+    retention.COMPACT_EVERY = 1
+
+
 def files(project, table):
     schema, name = table.split(".")
     return set(project.sql(f'select file_path from {schema}."{name}$files"'))
@@ -54,6 +60,18 @@ def test_a_table_is_moved_and_a_copy_keeps_its_partitioning_and_comments(project
     for table in (*(release_table(project, n) for n in audited), f"{project.schema}.events"):
         for kept in ("partitioning = ARRAY['bucket(id, 2)']", "sorted_by", "COMMENT 'One order'"):
             assert kept in definition(project, table)
+
+
+def test_the_ledgers_small_files_are_merged(project):
+    project.model("orders", "select 1 as id", config=published("table"))
+    project.dbt("build")
+    runs = f"{project.schema}_seamgate.runs"
+    rows = set(project.sql(f"select * from {runs}"))
+    assert len(files(project, runs)) == len(rows) == 2
+    finished = project.start("seamgate", "promote", before=compacting_sooner).wait()
+    assert (finished.code, finished.stderr) == (0, "")
+    assert len(files(project, runs)) == 1
+    assert set(project.sql(f"select * from {runs}")) == rows
 
 
 def test_types_that_iceberg_lacks_are_frozen_as_the_nearest(project):

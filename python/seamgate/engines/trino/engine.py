@@ -148,5 +148,9 @@ class Trino(Engine):
             ),
         )
 
+    def compact(self, table: Relation) -> None:
+        # Each insert leaves a file, and each read opens them all.
+        self.execute(f"alter table {self.name(table)} execute optimize")
+
     def _rename(self, old: Relation, new: Relation) -> None:
         self.execute(f"alter table {self.name(old)} rename to {self.name(new)}")
