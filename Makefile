@@ -17,10 +17,10 @@ test: $(VENV)/has-dev
 	$(PYTEST)
 
 test-postgres: $(VENV)/has-dev
-	$(PYTEST) --engine postgres
+	$(PYTEST) --engine=postgres
 
 test-trino: $(VENV)/has-dev $(TRINO_PREFIX)/opt/trino-server
-	$(PYTEST) --engine trino
+	$(PYTEST) --engine=trino
 
 # The suite under another dbt-core, such as `make test-dbt DBT=1.10.*`.
 test-dbt:
