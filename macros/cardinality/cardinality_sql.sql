@@ -97,6 +97,6 @@ select
     cast(case when is_evidence then left_count end as bigint) as left_count,
     cast(case when is_evidence then matches end as bigint) as right_count
 from measured
-order by place
+{{ seamgate.worst_first(seam.evidence) }}
 {% endmacro %}
 -- fmt: on

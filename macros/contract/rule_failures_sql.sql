@@ -171,7 +171,7 @@ select
     cast(case when {{ shown }} then all_arrivals end as bigint) as arrival_count
 from ranked
 where place = 1 or (problem is not null and place <= {{ policy.evidence }})
-order by place
+{{ seamgate.worst_first(policy.evidence) }}
     {% endset %}
     {# fmt: on #}
     {{ return(sql) }}

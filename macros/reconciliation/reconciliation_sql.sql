@@ -98,7 +98,7 @@ select
     case when is_evidence then {{ column }} end as {{ column }}{{ "," if not loop.last }}
     {%- endfor %}
 from measured
-order by place
+{{ seamgate.worst_first(equation.evidence) }}
 {% endmacro %}
 -- fmt: on
 

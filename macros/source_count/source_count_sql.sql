@@ -214,8 +214,7 @@
             case when is_evidence then source_sum_{{ n }} end as source_sum_{{ n }},
             case when is_evidence then landed_sum_{{ n }} end as landed_sum_{{ n }}
         {%- endfor %}
-    from kept
-    order by place
+    from kept {{ seamgate.worst_first(seam.evidence) }}
 {%- endmacro %}
 
 {# Rows with no time are an interval of their own, which is always compared. #}
