@@ -20,26 +20,36 @@ def check_project(manifest: Manifest) -> None:
             f"No model of {manifest.project} is published. Give one the meta "
             "`seamgate_publish: true`, and run `dbt build`."
         )
-    live_sources: dict[str, Node] = {}
-    for node in manifest.nodes.values():
-        if node.is_source:
-            live_sources[node.id] = node
-        elif node.materialized in LIVE:
-            reached = (live_sources[key] for key in node.parents if key in live_sources)
-            if source := next(reached, None):
-                live_sources[node.id] = source
+    tested = _tested_live(manifest)
     for node in manifest.published:
         if node.materialized not in PUBLISHABLE:
             raise ConfigError(
                 f"{node.name} is materialized as {node.materialized}, which cannot be published. "
                 f"Use one of {', '.join(PUBLISHABLE)}, or set `seamgate_publish: false` on it."
             )
-        if node.id in live_sources and any(c.is_required for c in manifest.guarding[node.id]):
+        if node.id in tested:
+            source, on = tested[node.id]
+            tests = "its tests" if on is node else f"the tests of {on.name}"
             raise ConfigError(
-                f"{node.name} is a view that reads the source {live_sources[node.id].name} through "
-                "views alone, so what its tests saw is not what would be frozen. Materialize it "
-                "as a table."
+                f"{node.name} is a view that reads the source {source.name} through views alone, "
+                f"so what {tests} saw is not what would be frozen. Materialize it as a table."
             )
+
+
+def _tested_live(manifest: Manifest) -> dict[str, tuple[Node, Node]]:
+    """For each node that shows a source as it is now: that source, and a tested node on the way."""
+    sources: dict[str, Node] = {}
+    tested: dict[str, tuple[Node, Node]] = {}
+    for node in manifest.nodes.values():
+        parents = node.parents if node.materialized in LIVE else ()
+        reached = (sources[key] for key in parents if key in sources)
+        if source := node if node.is_source else next(reached, None):
+            sources[node.id] = source
+            if any(check.is_required for check in manifest.guarding[node.id]):
+                tested[node.id] = (source, node)
+            elif behind := next((tested[key] for key in parents if key in tested), None):
+                tested[node.id] = behind
+    return tested
 
 
 def check_addresses(manifest: Manifest, ledger: Ledger) -> None:
