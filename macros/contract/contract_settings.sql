@@ -96,9 +96,7 @@
     {% for part in (
         seamgate.expressions(who, "order_by", declared) if declared else []
     ) %}
-        {% if modules.re.search(
-            "(?i)\\s(asc|nulls\\s+(first|last))$|^[\\w\\s]+,", part
-        ) %}
+        {% if modules.re.search("(?i)\\s(asc|nulls\\s+(first|last))$", part) %}
             {% do seamgate.bad_argument(
                 who,
                 "order_by",

@@ -74,6 +74,11 @@
             who, name, value, "a column, an SQL expression, or a list of them"
         ) %}
     {% endif %}
+    {% for item in items if seamgate.fullmatch("[\\w\\s.]+,[\\w\\s.,]*", item) %}
+        {% do seamgate.bad_argument(
+            who, name, value, "a list, such as [" ~ item | trim ~ "]"
+        ) %}
+    {% endfor %}
     {{ return(items | map("trim") | list) }}
 {% endmacro %}
 

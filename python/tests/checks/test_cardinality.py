@@ -203,6 +203,7 @@ BAD_ARGUMENTS = {
     "`null_keys` is 'equal'. It must be one of: never_match, match": {"null_keys": "equal"},
     "`output` is 'same'. It must be one of: exact, at_most, unchecked": {"output": "same"},
     "unknown argument `key`": {"key": "k"},
+    "It must be a list, such as [k, j]": {"keys": "k, j"},
 }
 
 
