@@ -46,6 +46,8 @@ def _totals(counts: dict[str, int]) -> list[str]:
     last = f"Coverage: {declared} of {found} joins declared"
     if suggested := counts[Status.SUGGESTED]:
         last += f"; {declared + suggested} of {found} with this YAML"
+    if needless := counts[Status.UNIQUE] + counts[Status.NO_KEY]:
+        last += f"; {needless} need none"
     return [*(["Joins: " + ", ".join(parts) + "."] if parts else []), last + "."]
 
 

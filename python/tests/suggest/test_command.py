@@ -125,7 +125,7 @@ def test_it_accounts_for_every_join(first):
     assert "fct_orders: left join totals: `group by` on the key" in said
     assert "spine: cross join lines as l: it pairs every row with every row" in said
     assert "Could not" not in said
-    assert said.endswith("Coverage: 0 of 7 joins declared; 5 of 7 with this YAML.\n")
+    assert said.endswith("Coverage: 0 of 7 joins declared; 5 of 7 with this YAML; 2 need none.\n")
 
 
 @pytest.fixture(scope="module")
