@@ -19,6 +19,8 @@ class CheckReader:
         self._document = document
         self._nodes = nodes
         self._disabled = [raw for raws in (document["disabled"] or {}).values() for raw in raws]
+        self.orphans: set[str] = set()
+        """After `read`: the unknown refs of the disabled tests that can hold no model."""
 
     def read(self) -> dict[str, Check]:
         tests = (r for r in self._document["nodes"].values() if r["resource_type"] == "test")
@@ -45,21 +47,24 @@ class CheckReader:
             calls = _calls(raw)
             known = {call: named_in(call, self._nodes.values()) for call in calls}
             missing = tuple(c for c in calls if not known[c] and not self._is_disabled(c))
-            reads |= {key for keys in known.values() for key in keys}
             if not missing:
                 return None
+            for call in calls:
+                reads.update(known[call] or named_in(call, self._nodes.values(), any_case=True))
         read = [self._nodes[key] for key in sorted(reads)]
         generic = raw.get("test_metadata")
         arguments = dict(generic["kwargs"]) if generic else {}
         if generic:
             kind = ".".join(filter(None, (generic.get("namespace"), generic["name"])))
             on = str(arguments.pop("model", ""))
-            home = [raw["attached_node"]] if raw.get("attached_node") else named_in(on, read)
+            attached = raw.get("attached_node")
+            home = [attached] if attached else named_in(on, read, any_case=not is_enabled)
         else:
             kind, home = "singular", self._most_downstream(read)
         outputs = _outputs(arguments, read) if kind == "seamgate.reconciliation" else []
         guards = tuple(key for key in dict.fromkeys(home + outputs) if key in self._nodes)
         if not guards:
+            self.orphans.update(missing)
             return None
         is_named = not generic or not _is_generated(raw, self._nodes[guards[0]])
         return Check(

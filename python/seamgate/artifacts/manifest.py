@@ -32,7 +32,8 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
     nodes = {key: nodes[key] for key in order}
     metadata = document["metadata"]
-    checks = CheckReader(document, nodes).read()
+    reader = CheckReader(document, nodes)
+    checks = reader.read()
     has_journal = "macro.seamgate.journal_start" in document["macros"]
     tests = {
         key
@@ -40,7 +41,8 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
         if raw["resource_type"] == "test" and raw["config"]["enabled"]
     }
     name, run_id = metadata["project_name"], metadata["invocation_id"]
-    return Manifest(name, run_id, nodes, checks, has_journal, frozenset(tests - checks.keys()))
+    unguarding, orphans = frozenset(tests - checks.keys()), tuple(sorted(reader.orphans))
+    return Manifest(name, run_id, nodes, checks, has_journal, unguarding, orphans)
 
 
 def _owner(group: Mapping[str, Any]) -> str:

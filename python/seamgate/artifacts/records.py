@@ -120,6 +120,8 @@ class Manifest:
     """Whether the package, and so its hooks, is installed."""
     unguarding: frozenset[str] = frozenset()
     """The tests that read no model or source, and so can hold none."""
+    orphans: tuple[str, ...] = ()
+    """The refs that lead nowhere, and have tests declared on them."""
 
     @cached_property
     def published(self) -> list[Node]:

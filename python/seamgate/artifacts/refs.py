@@ -8,7 +8,8 @@ from seamgate.artifacts.records import Node
 _CALL = re.compile(r"\b(ref|source)\s*\(([^()]*)\)")
 
 
-def named_in(text: str, among: Iterable[Node]) -> list[str]:
+def named_in(text: str, among: Iterable[Node], *, any_case: bool = False) -> list[str]:
+    fold = str.lower if any_case else str
     found = []
     for function, inside in _CALL.findall(text):
         version = re.search(r"\b(?:v|version)\s*=\s*['\"]?([\w.]+)", inside)
@@ -19,6 +20,10 @@ def named_in(text: str, among: Iterable[Node]) -> list[str]:
             node.id
             for node in among
             if node.is_source == (function == "source")
-            and (node.name == name or (not node.is_source and node.name.startswith(f"{name}.v")))
+            and fold(name) in (fold(node.name), fold(_unversioned(node)))
         ]
     return list(dict.fromkeys(found))
+
+
+def _unversioned(node: Node) -> str:
+    return node.name if node.is_source else node.name.partition(".v")[0]
