@@ -59,8 +59,9 @@ class Ledger:
     def require(self) -> None:
         if not self.exists:
             raise NoUsableRun(
-                f"Target {self.engine.connection.target} has no ledger in {self.schema}. Give a "
-                "model the meta `seamgate_publish: true`, and run `dbt build` on this target."
+                f"Target {self.engine.connection.target} has no ledger in {self.schema}. Pass "
+                "the --target that publishes. If none does yet, give a model the meta "
+                "`seamgate_publish: true`, and run `dbt build`."
             )
 
     def select(self, kind: type[R], where: str = "true") -> list[R]:
@@ -86,9 +87,10 @@ class Ledger:
         return next(iter(self.select(ChangeRow, f"change_id = ({newest})")), None)
 
     def served(self) -> dict[str, ReleaseRow]:
-        """By unique id."""
+        """By unique id. A model whose view another has taken over is not among them."""
         rows = self.latest(ReleaseRow, "unique_id", "kind <> 'adopt'")
-        return {row.unique_id: row for row in rows}
+        by_view = {self.engine.key(self.view_of(row)): row for row in rows}
+        return {row.unique_id: row for row in by_view.values()}
 
     def verdicts(self) -> dict[str, VerdictRow]:
         """Each node's last."""

@@ -11,7 +11,7 @@ from seamgate.ledger.history import read_history, read_horizon
 from seamgate.ledger.journal import Event, needed_events, read_runs
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import MeasurementRow, ReleaseRow, VerdictRow
-from seamgate.publish.candidates import inspect_candidates
+from seamgate.publish.candidates import inspect_candidates, view_for
 from seamgate.publish.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.publish.measuring import Measured, ResultKey, measure
 from seamgate.publish.refusals import check_addresses
@@ -67,7 +67,7 @@ def assess(
         runs[key] = as_reported(runs[key], began[key], reported, manifest, target)
     check_addresses(manifest, ledger)
 
-    served, verdicts = ledger.served(), ledger.verdicts()
+    served, verdicts = _served(ledger, manifest), ledger.verdicts()
     history = read_history(ledger, now, list(runs.values()), horizon, served, verdicts)
     recorded = ledger.select(MeasurementRow, ledger.where("invocation_id", runs))
     measurements = {(row.check_id, row.invocation_id): row for row in recorded}
@@ -87,3 +87,11 @@ def assess(
         )
     facts = (candidates, kinds, served, verdicts, measured, measurements)
     return Assessment(ledger, manifest, now, since, events, judgement, *facts)
+
+
+def _served(ledger: Ledger, manifest: Manifest) -> dict[str, ReleaseRow]:
+    """A model that is about to take over a view, as a renamed one is, answers to what it shows."""
+    served, key = ledger.served(), ledger.engine.key
+    by_view = {key(ledger.view_of(row)): row for row in served.values()}
+    views = {node.id: key(view_for(ledger, node)) for node in manifest.published}
+    return served | {node_id: by_view[view] for node_id, view in views.items() if view in by_view}

@@ -21,9 +21,10 @@ select
     verdict.owner,
     verdict.grain,
     verdict.unique_id
-from ({_newest(ledger, "verdicts", "true")}) as verdict
+from ({_newest(_table(ledger, "verdicts"), "unique_id")}) as verdict
 left join ({_served(ledger)}) as served on served.unique_id = verdict.unique_id
-where verdict.view_schema = {ledger.engine.literal(schema)}"""
+where verdict.view_schema = {ledger.engine.literal(schema)}
+    and (verdict.outcome <> 'retired' or served.unique_id is not null)"""
 
 
 def measurements_query(ledger: Ledger, schema: str) -> str:
@@ -60,10 +61,12 @@ def _table(ledger: Ledger, name: str) -> str:
 
 
 def _served(ledger: Ledger) -> str:
-    return _newest(ledger, "releases", "kind <> 'adopt'")
+    """As `Ledger.served` has it."""
+    of_models = _newest(_table(ledger, "releases"), "unique_id", "kind <> 'adopt'")
+    return _newest(f"({of_models}) as of_models", "view_schema, view_name", place="view_place")
 
 
-def _newest(ledger: Ledger, name: str, where: str) -> str:
-    place = "row_number() over (partition by unique_id order by change_id desc) as place"
-    ranked = f"select *, {place} from {_table(ledger, name)} where {where}"
-    return f"select * from ({ranked}) as ranked where place = 1"
+def _newest(rows: str, keys: str, where: str = "true", place: str = "place") -> str:
+    number = f"row_number() over (partition by {keys} order by change_id desc) as {place}"
+    ranked = f"select *, {number} from {rows} where {where}"
+    return f"select * from ({ranked}) as ranked where {place} = 1"

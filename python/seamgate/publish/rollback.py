@@ -1,6 +1,6 @@
 """`seamgate rollback`: point views at earlier release tables. No data is copied."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from seamgate.artifacts.records import find_name
@@ -94,8 +94,7 @@ def _earlier(
     ledger: Ledger, served: Mapping[str, ReleaseRow], wanted: Mapping[str, int]
 ) -> tuple[list[ReleaseRow], list[str]]:
     """What was served at those releases, where it differs; and the models that had nothing."""
-    rows = ledger.select(ReleaseRow, ledger.where("unique_id", wanted))
-    rows.sort(key=lambda row: (row.change_id, row.release))
+    rows = sorted(_past(ledger, served, wanted), key=lambda row: (row.change_id, row.release))
     then = {row.unique_id: row for row in rows if row.release <= wanted[row.unique_id]}
     targets = [row for key, row in then.items() if row.table_name != served[key].table_name]
     left = sorted(served[key].model for key in wanted if key not in then)
@@ -112,6 +111,19 @@ def _earlier(
         why = f"{', '.join(left)} has no earlier release" if left else "that is what is served"
         raise ConfigError(f"There is nothing to roll back: {why}.")
     return sorted(targets, key=lambda row: row.model), left
+
+
+def _past(
+    ledger: Ledger, served: Mapping[str, ReleaseRow], wanted: Collection[str]
+) -> Iterator[ReleaseRow]:
+    """These models' releases, and those of the models whose views they took over."""
+    heirs = {ledger.view_of(served[key]): key for key in wanted}
+    of_views = ledger.where("view_name", (view.name for view in heirs))
+    for row in ledger.select(ReleaseRow, f"{ledger.where('unique_id', wanted)} or {of_views}"):
+        if row.unique_id in wanted:
+            yield row
+        elif row.unique_id not in served and ledger.view_of(row) in heirs:
+            yield replace(row, unique_id=heirs[ledger.view_of(row)])
 
 
 def _check_still_ours(ledger: Ledger, rows: Sequence[ReleaseRow]) -> None:
