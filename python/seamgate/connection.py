@@ -96,16 +96,16 @@ def connect(
                 adapter.connections.close_all_connections()
 
 
-def project_var(settings: Settings, name: str) -> Any:
-    """A var of the root project, without a parse. None if it is not set."""
+def declared_vars(settings: Settings) -> dict[str, Any]:
+    """The vars of the root project, without a parse."""
     profile = _load_profile(settings)
     from dbt.config.runtime import load_project
 
     given = _cli_vars(settings)
     with suppress(Exception):
         project = load_project(str(settings.project_dir), False, profile, given)
-        return (project.vars.to_dict() | given).get(name)
-    return given.get(name)
+        return dict(project.vars.to_dict() | given)
+    return given
 
 
 def _load_profile(settings: Settings) -> Any:
@@ -154,6 +154,7 @@ def _profile_problem(text: str) -> ConfigError:
 
 def _refusal(profile: Any, reason: str) -> str:
     if "lock on file" in reason:
+        reason = reason.partition(" However, ")[0].partition(" See also ")[0]
         reason += " Close that program, or wait for it: one process at a time has a DuckDB file."
     return f"Could not connect to target {profile.target_name}: {reason}"
 

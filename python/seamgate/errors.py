@@ -1,6 +1,7 @@
 """Every failure that the command reports as a message, with its exit code."""
 
 EXIT_HELD = 1
+EXIT_INTERRUPTED = 130
 
 
 class SeamgateError(Exception):

@@ -15,6 +15,7 @@ _DESCRIBERS: dict[str, Callable[[Measurement], Finding]] = {
     "seamgate.volume_band": volume_band.describe,
     "seamgate.rule_failures": rule_failures.describe,
 }
+_WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 
 
 def describe(row: MeasurementRow) -> Finding:
@@ -28,6 +29,7 @@ def describe(row: MeasurementRow) -> Finding:
         measured=[row.status if row.failures is None else f"{row.failures:,} failure(s)"],
         columns=columns,
         rows=[[item[name] for name in columns] for item in row.evidence],
+        advice=_WHOLE_ROWS if row.check_type == "not_null" and len(columns) == 1 else "",
         fitting_config={"error_if": f"> {row.failures}"} if row.failures else {},
     )
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from seamgate.errors import SeamgateError
+from seamgate.errors import EXIT_INTERRUPTED, SeamgateError
 
 # Listed here so that --help imports none of them. Each module's click command is `command`.
 COMMANDS = {
@@ -52,6 +52,9 @@ class Commands(click.Group):
             if "--json" in words:
                 print_json({"error": str(error), "exit_code": error.exit_code})
             ctx.exit(error.exit_code)
+        except KeyboardInterrupt:  # click would exit 1, which says that a model is held.
+            click.echo("Interrupted.", err=True)
+            ctx.exit(EXIT_INTERRUPTED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

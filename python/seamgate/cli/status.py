@@ -1,6 +1,7 @@
 """seamgate status"""
 
 import sys
+from functools import partial
 
 import click
 
@@ -21,5 +22,5 @@ def command(settings: Settings, as_json: bool) -> None:
     """
     with reading(settings) as ledger:
         found = status(ledger)
-    output(found, as_json, as_data, show)
+    output(found, as_json, as_data, partial(show, flags=settings.flags))
     sys.exit(found.exit_code)

@@ -49,7 +49,9 @@ def tell(folder: Path, *, as_json: bool) -> Iterator[Night | Ran | Revenue]:
         night.deliver(folder)
         code = EXIT_HELD if night.held_model else 0
         log = _run(folder, ["dbt", "build"], code)
-        yield Ran("dbt build", code, "\n".join(re.findall(r"(?:FAIL \d+ (?!in )\w+|Done\. .*)", log)))
+        yield Ran(
+            "dbt build", code, "\n".join(re.findall(r"(?:FAIL \d+ (?!in )\w+|Done\. .*)", log))
+        )
         yield _seamgate(folder, ["promote"], code, as_json)
         if night.held_model:
             yield _seamgate(folder, ["explain", night.held_model], 0, as_json)

@@ -20,7 +20,8 @@ def chain(holds: Iterable[HoldRow], unique_id: str) -> list[Link]:
     """The open holds of the model's newest build, each followed by those behind it."""
     of_build: dict[tuple[str, str | None], list[HoldRow]] = defaultdict(list)
     waiting = []
-    for hold in holds:
+    # dbt skips tests after a failure, so a missing result is seldom the place to start.
+    for hold in sorted(holds, key=lambda hold: hold.reason == "not_tested"):
         if hold.override_id is None:
             of_build[hold.unique_id, hold.invocation_id].append(hold)
             waiting += [Link(0, hold)] if hold.unique_id == unique_id and hold.is_latest else []
@@ -34,8 +35,3 @@ def chain(holds: Iterable[HoldRow], unique_id: str) -> list[Link]:
             seen.add(behind)
             waiting += [Link(link.depth + 1, hold) for hold in reversed(of_build[behind])]
     return links
-
-
-def selector(hold: HoldRow) -> str:
-    """The hold's node as `dbt --select` takes it."""
-    return f"source:{hold.model}" if hold.unique_id.startswith("source.") else hold.model

@@ -1,14 +1,14 @@
 """Why a model is held, and what to do next."""
 
-import shlex
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
 from seamgate.catalogue import REASONS
 from seamgate.checks.describe import describe, fitting_yaml
 from seamgate.checks.finding import Finding
-from seamgate.inspect.chain import Link, chain, selector
+from seamgate.inspect.chain import Link, chain
+from seamgate.inspect.next_commands import next_commands
 from seamgate.inspect.present import Present, present
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import (
@@ -55,20 +55,31 @@ class Explanation:
     next_commands: Sequence[tuple[str, str]]
     """When to run it, and the command."""
 
+    @property
+    def is_held(self) -> bool:
+        """A published build has holds only for what is built from it."""
+        own = [link.hold for link in self.chain if link.depth == 0]
+        served = self.served.invocation_id if self.served else None
+        return bool(own) and not any(
+            hold.reason == "rolled_back" or hold.invocation_id == served for hold in own
+        )
+
 
 def explain(settings: Settings, ledger: Ledger, typed: str) -> Explanation:
     state = present(settings, ledger, typed)
     links = chain(state.holds, state.unique_id)
     roots = [link.hold for link in links if link.is_root]
-    served, objects = ledger.served().get(state.unique_id), ledger.objects()
+    releases, objects = ledger.served(), ledger.objects()
+    served = releases.get(state.unique_id)
     measured = measurements_of(ledger, roots) | dict(state.fresh)
     causes = []
     for hold in roots:
         row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
         kept = [o for o in objects if o.address == hold.evidence or _is_candidate(o, hold)]
         check = described(ledger, row) if row else None
-        causes.append(Cause(hold, check, kept, REASONS[hold.reason].remedy))
+        causes.append(Cause(hold, check, kept, _remedy(hold)))
     own = [hold for hold in state.holds if hold.unique_id == state.unique_id and hold.is_latest]
+    commands = dict.fromkeys(next_commands(state, links, releases))
     return Explanation(
         state,
         ledger.engine.now(),
@@ -78,7 +89,7 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> Explanation:
         next((row for row in objects for hold in own if _is_candidate(row, hold)), None),
         ledger.select(OverrideRow, ledger.where("change_id", (h.override_id or 0 for h in own))),
         [] if links else [described(ledger, row) for row in _newest(ledger, state, served)],
-        list(dict.fromkeys(_next_commands(state, roots))),
+        [(when, command + settings.flags) for when, command in commands],
     )
 
 
@@ -93,6 +104,14 @@ def described(ledger: Ledger, row: MeasurementRow) -> Described:
     finding = describe(row)
     yaml = fitting_yaml(row, finding) if row.status != "pass" else None
     return Described(row, finding, yaml, _version_note(ledger, row))
+
+
+def _remedy(hold: HoldRow) -> str:
+    if hold.reason == "check_failed" and hold.failures is None and "could not run" in hold.message:
+        return (
+            "The test measured nothing. Mend its declaration, or what it reads, and run it again."
+        )
+    return REASONS[hold.reason].remedy
 
 
 def _is_candidate(row: ObjectRow, hold: HoldRow) -> bool:
@@ -142,32 +161,3 @@ def _version_note(ledger: Ledger, row: MeasurementRow) -> str | None:
         f"rules: {last.totals['rule_version']} to {version}. "
         f"`seamgate compare-rules {row.model}` shows how much of it is theirs."
     )
-
-
-def _next_commands(state: Present, roots: Sequence[HoldRow]) -> Iterator[tuple[str, str]]:
-    if not roots:
-        yield from [("to publish it", "seamgate promote")] if state.is_ready else []
-        return
-    untested = [h for h in roots if h.reason == "not_tested" and "has not run" in h.message]
-    untested = [hold for hold in untested if hold.is_latest]
-    for hold in roots:
-        if hold.reason == "carries_held_rows":
-            yield (
-                "to set the held rows aside",
-                f"seamgate reset-candidate {shlex.quote(hold.model)}",
-            )
-    # `@` selects a node, its descendants, and all that those read, so every check has a result.
-    to_build = (
-        f"@{selector(h)}" for h in roots if h not in untested and h.reason != "breaking_change"
-    )
-    if selected := list(dict.fromkeys(to_build)):
-        yield "once it is mended", shlex.join(["dbt", "build", "--select", *selected])
-    if selected := list(dict.fromkeys(map(selector, untested))):
-        yield "to test it", shlex.join(["dbt", "test", "--select", *selected])
-    yield "then", "seamgate promote"
-    final = {hold.unique_id for hold in roots if hold.is_final or not hold.is_latest}
-    for hold in roots:
-        if hold.unique_id not in final and hold.reason != "not_tested":
-            until = " --until 1d" if hold.unique_id.startswith("source.") else ""
-            command = f"seamgate override {shlex.quote(hold.model)} --reason '...'{until}"
-            yield "or, to accept it as it is", command

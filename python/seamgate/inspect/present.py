@@ -44,7 +44,19 @@ def find_model(
     """The unique id and the name of the node that a user means."""
     names = {key: row.model for key, row in verdicts.items()}
     names |= {key: node.name for key, node in manifest.nodes.items()} if manifest else {}
-    unique_id = find_name(typed, names)
+    try:
+        unique_id = find_name(typed, names)
+    except ConfigError:  # Readers report a model by the name of its view.
+        address = typed.replace('"', "").strip().lower()
+        views = {
+            name: node.id
+            for node in (manifest.published if manifest else ())
+            for name in (node.relation.name, f"{node.policy.schema}.{node.relation.name}")
+        }
+        found = [key for name, key in views.items() if name.lower() == address]
+        if not found:
+            raise
+        unique_id = found[0]
     return unique_id, names[unique_id]
 
 

@@ -95,7 +95,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
             f"Owner: {model.owner or 'none is declared'}",
             *_first([_why(link, values) for link in links], MOST_LINKS),
             f"Readers: {serving(model.served, promotion.at)}",
-            f"Next: seamgate explain {shlex.quote(model.name)}",
+            f"Next: seamgate explain {shlex.quote(model.name)}{promotion.flags}",
         ]
         yield Section(f"{model.name} is held", lines)
         for hold in [link.hold for link in links if link.is_root][:MOST_LINKS]:

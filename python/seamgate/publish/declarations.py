@@ -91,9 +91,10 @@ def _contract_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
         summary = None
         if known:
             what = "rules" if known[-1][1] != contract.fingerprint else "version, not its rules"
+            step = f"{known[-1][0]} to" if known[-1][0] != contract.version else "still"
             summary = (
                 f"the contract of {version.node.name} changed its {what}: "
-                f"version {known[-1][0]} to {contract.version}"
+                f"version {step} {contract.version}"
             )
         yield DeclarationRow(
             kind="contract",

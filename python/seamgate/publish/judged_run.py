@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from seamgate.artifacts.manifest import read_manifest
 from seamgate.artifacts.records import Manifest
 from seamgate.artifacts.run_results import Reported, RunResults, read_run_results
-from seamgate.connection import project_var
+from seamgate.connection import declared_vars
 from seamgate.contract import as_list
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.ledger.journal import Event, timing
@@ -34,7 +34,7 @@ def read_artifacts(settings: Settings, earlier: Sequence[RunResults] = ()) -> Ar
 
 
 def not_journaled(settings: Settings, target: str) -> Exception:
-    listed = as_list(project_var(settings, "seamgate_targets"))
+    listed = as_list(declared_vars(settings).get("seamgate_targets"))
     names = [name.strip().lower() for name in ",".join(map(str, listed)).split(",")]
     if listed and target.lower() not in names and "{" not in "".join(names):
         return ConfigError(

@@ -1,6 +1,7 @@
 """The project's vars for retention, quarantine and waiting."""
 
-from collections.abc import Mapping
+import difflib
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, fields
 from datetime import timedelta
 from typing import Any
@@ -18,6 +19,22 @@ class Limits:
     keep_release_older_than: timedelta = timedelta(days=1)
     quarantine_rows: int = 100_000
     lock_timeout: timedelta = timedelta(seconds=60)
+
+
+_VARS = [f"seamgate_{name}" for name in ("targets", "reporting", *(f.name for f in fields(Limits)))]
+
+
+def stray_vars(declared: Mapping[str, Any]) -> Iterator[str]:
+    """A notice for each var that looks meant for seamgate, and that its hooks do not see."""
+    for name, value in declared.items():
+        if name == "seamgate" and isinstance(value, Mapping):
+            yield from stray_vars(value)
+        elif isinstance(value, Mapping):
+            for scoped in (var for var in _VARS if var in value):
+                yield f"The var {scoped} has no effect under `{name}`. Put it right under `vars`."
+        elif name not in _VARS and str(name).lower().startswith("seamgate"):
+            closest = difflib.get_close_matches(name.lower(), _VARS, 1, 0)[0]
+            yield f"The var {name} has no effect. Did you mean {closest}?"
 
 
 def read_limits(variables: Mapping[str, Any]) -> Limits:

@@ -27,6 +27,7 @@ class Overriding:
     accepted: Sequence[HoldRow]
     dbt_commands: Sequence[Sequence[str]]
     """What builds the descendants that dbt skipped."""
+    flags: str
 
 
 def override(settings: Settings, typed: str, signature: Signature, until: str | None) -> Overriding:
@@ -63,7 +64,14 @@ def override(settings: Settings, typed: str, signature: Signature, until: str | 
             change.rows.append(row)
         session.make(change)
     return Overriding(
-        change.id, state.name, state.unique_id, signature, expires_at, holds, commands
+        change.id,
+        state.name,
+        state.unique_id,
+        signature,
+        expires_at,
+        holds,
+        commands,
+        settings.flags,
     )
 
 

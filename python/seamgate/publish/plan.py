@@ -33,6 +33,8 @@ class ModelReport:
     """Whether the judged run built, skipped or tested it."""
     served: ReleaseRow | None
     """After the promotion."""
+    is_first: bool = False
+    """Whether this is the first release at its published name."""
 
 
 @dataclass(frozen=True)
@@ -48,6 +50,8 @@ class Promotion:
     quarantined: Sequence[ObjectRow]
     is_dry_run: bool = False
     notices: Sequence[str] = field(default_factory=list)
+    flags: str = ""
+    """As in `Settings`."""
 
     @property
     def exit_code(self) -> int:
@@ -91,6 +95,8 @@ def plan(
     change.rows += [*verdict_rows(assessment, warned), *holds, *declarations, *measured, *totals]
 
     served = {**assessment.served, **{row.unique_id: row for row in released}}
+    views = {ledger.view_of(row) for row in assessment.served.values()}
+    first = {row.unique_id for row in released if ledger.view_of(row) not in views}
     open_holds: dict[str, list[HoldRow]] = defaultdict(list)
     for hold in holds:
         open_holds[hold.unique_id] += [hold] if hold.is_latest and not hold.override_id else []
@@ -104,12 +110,17 @@ def plan(
             open_holds[verdict.node.id] if verdict.outcome == Outcome.HELD else [],
             verdict.is_touched,
             served.get(verdict.node.id),
+            verdict.node.id in first,
         )
         for verdict in judgement.verdicts
     ]
     where = (assessment.manifest.project, ledger.engine.connection.target, assessment.now)
+    notices = [
+        f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
+        for call in assessment.manifest.orphans
+    ]
     return change, Promotion(
-        *where, header.release, models, holds, assessment.measurements, quarantined
+        *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices
     )
 
 

@@ -5,8 +5,10 @@ from dataclasses import replace
 from functools import partial
 
 from seamgate.artifacts.run_results import RunResults
+from seamgate.connection import declared_vars
 from seamgate.errors import NoUsableRun, WarehouseError
 from seamgate.ledger.journal import events_since, project_vars
+from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
 from seamgate.progress import OnStep
 from seamgate.publish.assessment import Assessment, assess, require_journal
@@ -14,7 +16,7 @@ from seamgate.publish.candidates import is_rewritten
 from seamgate.publish.change import Change, StepFailed
 from seamgate.publish.hold_rows import hold_key
 from seamgate.publish.judged_run import Artifacts, read_artifacts
-from seamgate.publish.limits import read_limits
+from seamgate.publish.limits import read_limits, stray_vars
 from seamgate.publish.plan import Promotion, plan
 from seamgate.publish.retention import expire
 from seamgate.publish.session import Session, locked, open_ledger
@@ -41,14 +43,21 @@ def promote(
     artifacts = read_artifacts(settings, earlier)
     with open_ledger(settings) as ledger:
         require_journal(settings, ledger)
-        if not dry_run:
+        if dry_run:
+            report = _dry_run(settings, ledger, artifacts, adopt)
+        else:
             with locked(ledger) as session:
-                return _promote(settings, session, artifacts, adopt, on_step)
-        read_limits(project_vars(ledger))
-        assessment = assess(settings, ledger, artifacts)
-        change, report = plan(assessment, artifacts.run_ids[-1], adopt=adopt, quarantine_rows=None)
-        _refuse_repeat(assessment, change, report)
-        return replace(report, is_dry_run=True)
+                report = _promote(settings, session, artifacts, adopt, on_step)
+    notices = [*report.notices, *stray_vars(declared_vars(settings))]
+    return replace(report, notices=notices, flags=settings.flags)
+
+
+def _dry_run(settings: Settings, ledger: Ledger, artifacts: Artifacts, adopt: bool) -> Promotion:
+    read_limits(project_vars(ledger))
+    assessment = assess(settings, ledger, artifacts)
+    change, report = plan(assessment, artifacts.run_ids[-1], adopt=adopt, quarantine_rows=None)
+    _refuse_repeat(assessment, change, report)
+    return replace(report, is_dry_run=True)
 
 
 def _promote(
@@ -86,7 +95,7 @@ def _promote(
                 unreadable[_frozen_by(assessment, failure.step)] = failure.reason
         else:
             notices = [*unkept.values(), *expire(ledger, limits, change.header, report.holds)]
-            return replace(report, notices=notices)
+            return replace(report, notices=[*report.notices, *notices])
 
 
 def _frozen_by(assessment: Assessment, step: Store) -> Relation:

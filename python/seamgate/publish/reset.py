@@ -21,6 +21,7 @@ class Reset:
     release: ReleaseRow
     kept: ObjectRow
     """All that the candidate held."""
+    flags: str
 
 
 def reset_candidate(settings: Settings, typed: str, signature: Signature, on_step: OnStep) -> Reset:
@@ -44,7 +45,7 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
         if done := session.recovered:
             for row in ledger.select(ObjectRow, f"change_id = {done.change_id} and kind = 'reset'"):
                 if row.unique_id == key:
-                    return Reset(release, row)
+                    return Reset(release, row, settings.flags)
 
         header = ChangeRow(
             change_id=next_change_id(ledger),
@@ -80,4 +81,4 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
             rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
         )
         session.make(change, on_step)
-    return Reset(release, kept)
+    return Reset(release, kept, settings.flags)

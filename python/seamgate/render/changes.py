@@ -36,7 +36,8 @@ def show_override(screen: Screen, done: Overriding) -> None:
 
 
 def _after_override(done: Overriding) -> list[str]:
-    return [*(shlex.join(["dbt", *args]) for args in done.dbt_commands), "seamgate promote"]
+    commands = [*(shlex.join(["dbt", *args]) for args in done.dbt_commands), "seamgate promote"]
+    return [command + done.flags for command in commands]
 
 
 def rollback_data(done: Rollback) -> dict[str, Any]:
@@ -67,4 +68,5 @@ def show_reset(screen: Screen, done: Reset) -> None:
     screen.line(plain(f"The candidate of {name} is back to {release_name(done.release)}", "bold"))
     screen.line(f"What it held is kept, and never expires: {kept(done.kept)}", indent=2)
     screen.heading("Next, once its input is mended")
-    screen.verbatim(f"dbt build --select {shlex.quote(f'@{name}')}\nseamgate promote", indent=2)
+    for command in (f"dbt build --select {shlex.quote(f'@{name}')}", "seamgate promote"):
+        screen.verbatim(command + done.flags, indent=2)

@@ -15,7 +15,7 @@ def as_data(explanation: Explanation) -> dict[str, Any]:
     return {
         "name": present.name,
         "unique_id": present.unique_id,
-        "held": bool(explanation.chain),
+        "held": explanation.is_held,
         "owner": _owner(explanation),
         "served": explanation.served and row_data(explanation.served),
         "quarantine": explanation.candidate and row_data(explanation.candidate),
@@ -76,8 +76,11 @@ def show(screen: Screen, explanation: Explanation) -> None:
 
 def _show_state(screen: Screen, explanation: Explanation) -> None:
     present, verdict = explanation.present, explanation.present.verdict
-    if explanation.chain:
+    if explanation.is_held:
         screen.line(plain(f"{present.name} is held", "bold red"))
+    elif explanation.chain:
+        state = "has no build waiting, but what is built from it now is held"
+        screen.line(plain(f"{present.name} {state}", "bold yellow"))
     elif present.is_ready:
         screen.line(plain(f"{present.name} has a build that is ready to publish", "bold green"))
     else:

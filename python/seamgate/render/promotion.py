@@ -53,13 +53,15 @@ def show(screen: Screen, promotion: Promotion) -> None:
             held, key=lambda m: (not m.is_touched, len(chain(promotion.holds, m.unique_id)))
         )
         screen.line()
-        screen.verbatim(f"Next: seamgate explain {shlex.quote(nearest.name)}")
+        screen.verbatim(f"Next: seamgate explain {shlex.quote(nearest.name)}{promotion.flags}")
 
 
 def _show_model(screen: Screen, promotion: Promotion, model: ModelReport) -> None:
     owner = f" ({model.owner})" if model.owner and model.outcome == Outcome.HELD else ""
     outcome = plain(f"{model.outcome:<11}", STYLES.get(model.outcome, ""))
-    screen.line(outcome, plain(model.name, "bold"), owner, indent=2)
+    row = model.served
+    where = f", as {row.view_schema}.{row.view_name}" if row and model.is_first else ""
+    screen.line(outcome, plain(model.name, "bold"), owner, where, indent=2)
     details = [f"{hold.reason}: {hold.message}" for hold in model.holds[:_MOST_HOLDS]]
     if len(model.holds) > _MOST_HOLDS:
         details.append(f"and {len(model.holds) - _MOST_HOLDS} more")

@@ -1,5 +1,6 @@
 """What is served."""
 
+import shlex
 from datetime import timedelta
 from typing import Any
 
@@ -36,7 +37,7 @@ def _model_data(model: ModelStatus) -> dict[str, Any]:
     }
 
 
-def show(screen: Screen, status: Status) -> None:
+def show(screen: Screen, status: Status, flags: str) -> None:
     if not status.models:
         screen.line(f"Nothing has been promoted on target {status.target} yet.")
         return
@@ -53,6 +54,10 @@ def show(screen: Screen, status: Status) -> None:
             for model in status.models
         ),
     )
+    if held := [model for model in status.models if model.is_held]:
+        nearest = min(held, key=lambda model: len(model.chain))
+        screen.line()
+        screen.verbatim(f"Next: seamgate explain {shlex.quote(nearest.verdict.model)}{flags}")
 
 
 def state(model: ModelStatus) -> Text:

@@ -96,7 +96,8 @@ class Assessor:
             # What a table from before the journal read is unknown, so only failures count.
             is_unknown = status == PREDATING and not version.is_live
             needed = Cause.BAD_ROWS if is_unknown else Cause.NONE
-            return self._own[version] + self._upstream_holds(version, needed)
+            holds = self._own[version] + self._upstream_holds(version, needed)
+            return sorted(holds, key=lambda hold: hold.reason == Reason.NOT_TESTED)
         if status == "skipped":
             units = (
                 c for c in self.timeline.manifest.guarding[version.node.id] if c.type == "unit"

@@ -129,6 +129,29 @@ def test_wrong_configuration_is_exit_2_and_names_its_cause(project):
     assert project.warehouse.relations(f"{project.schema}_published") == set()
 
 
+@pytest.mark.engines("duckdb")
+def test_a_view_is_refused_for_the_tests_between_it_and_its_source(project):
+    project.model("items", source("items"), config={"materialized": "view"}, columns=UNIQUE_ID)
+    project.model("thin", ref("items"), config=published("view"))
+    project.dbt("build")
+    assert "what the tests of items saw is not what would be frozen" in refused(project, 2)
+
+    project.model("items", source("items"), columns=UNIQUE_ID)
+    project.dbt("build")
+    assert promote(project) == {"thin": "published"}
+
+
+@pytest.mark.engines("duckdb")
+def test_vars_that_the_hooks_do_not_see_are_named(project):
+    stray = {"seamgate_target": "dev", "shop": {"seamgate_targets": "dev"}}
+    project.configure(vars=stray | {"seamgate": {"seamgate_keep_releases": 2}, "other": 1})
+    project.dbt("build")
+    assert project.seamgate("promote").stderr.splitlines() == [
+        "Warning: The var seamgate_target has no effect. Did you mean seamgate_targets?",
+        "Warning: The var seamgate_targets has no effect under `shop`. Put it right under `vars`.",
+    ]
+
+
 def test_a_ledger_of_a_newer_format_is_refused(project):
     project.dbt("build")
     project.sql(f"insert into {project.schema}_seamgate.ledger_format values (2)")

@@ -1,0 +1,67 @@
+"""The commands that seamgate suggests work as they are printed."""
+
+import shlex
+
+import pytest
+
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
+
+pytestmark = pytest.mark.engines("duckdb")
+
+
+@pytest.fixture
+def project(project):
+    """The default target does not publish."""
+    output = project.warehouse.output()
+    project.profile(prod=output | {"schema": f"{project.schema}_dev"}, live=output)
+    config = published("incremental")
+    project.model("items", appending(source("items")), config=config, columns=UNIQUE_ID)
+    return project
+
+
+def fail(project, *rows):
+    project.load(items=ids(*rows))
+    project.dbt("build", "-t", "live", code=1)
+    return project.seamgate("promote", "-t", "live", code=1).stdout.splitlines()[-1]
+
+
+def follow(project):
+    """Run what `explain` suggests, but for the override."""
+    *commands, override = project.seamgate("explain", "items", "-t", "live", "--json").json["next"]
+    assert override == "seamgate override items --reason '...' --target live"
+    return [project.start(*shlex.split(command)).wait().code for command in commands]
+
+
+def test_they_reach_the_target_and_clear_an_incremental_model_at_the_first_try(project):
+    project.load(items=ids(1))
+    project.dbt("build", "-t", "live")
+    promote(project, "-t", "live")
+    hint = "Next: seamgate explain items --target live"
+    assert fail(project, 1, 2, 2) == hint
+    assert project.seamgate("status", "-t", "live", code=1).stdout.splitlines()[-1] == hint
+    assert "Pass the --target that publishes" in project.seamgate("status", code=3).text
+
+    project.load(items=ids(1, 2))
+    assert follow(project) == [0, 0, 0]
+    assert served(project, "items") == [1, 2]
+
+
+def test_with_no_release_to_go_back_to_they_refresh_it(project):
+    fail(project, 1, 1)
+    project.load(items=ids(1))
+    assert follow(project) == [1, 0, 0]
+    assert served(project, "items") == [1]
+
+
+def interrupted():
+    from seamgate.cli import promote
+
+    def interrupt(*args, **kwargs):
+        raise KeyboardInterrupt
+
+    promote.promote = interrupt
+
+
+def test_ctrl_c_is_not_taken_for_a_hold(project):
+    finished = project.start("seamgate", "promote", before=interrupted).wait()
+    assert (finished.code, finished.stderr) == (130, "Interrupted.\n")
