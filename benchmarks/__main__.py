@@ -45,7 +45,7 @@ def main(
         raise click.UsageError(f"No benchmark is named like {' or '.join(names)}.")
 
     settings = Settings(scale, repeats, engines, time.process_time if cpu else time.perf_counter)
-    click.echo("| Work | Baseline | Seconds | Baseline seconds | Ratio | Target |")
+    click.echo("| Work | Baseline | Measured | Its baseline | Ratio | Target |")
     click.echo("|---|---|---:|---:|---:|---:|")
     for module in runnable:
         for figure in module.figures(settings):
