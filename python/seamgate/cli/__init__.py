@@ -1,5 +1,7 @@
 """The seamgate command. Each subcommand is a module here that only parses, calls and prints."""
 
+import atexit
+import gc
 import importlib
 from typing import Any
 
@@ -65,3 +67,7 @@ def main() -> None:
     Exit codes: 0 done; 1 a model is held; 2 wrong usage or configuration; 3 no usable run;
     4 the warehouse refused, and nothing was lost.
     """
+    # dbt's imports and a manifest are many objects and few cycles. Searching them for garbage, as
+    # they are made and again at exit, takes a fifth of a short command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
