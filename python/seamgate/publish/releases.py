@@ -155,7 +155,7 @@ def _staging(assessment: Assessment, version: Version, table: Relation) -> Step:
     is_near = node.relation.database.lower() == table.database.lower()
     # dbt needs an incremental model, a snapshot or a seed to stay a table.
     is_table = version.materialized == node.materialized == "table"
-    if is_near and is_table and engine.can_move(node.relation):
+    if is_near and is_table and node.builds_over_views and engine.can_move(node.relation):
         return Move(f"Moving {node.name}", node.relation, table)
     return Copy(f"Copying {node.name}", node.relation, table)
 

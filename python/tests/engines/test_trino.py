@@ -62,6 +62,21 @@ def test_a_table_is_moved_and_a_copy_keeps_its_partitioning_and_comments(project
             assert kept in definition(project, table)
 
 
+def test_dbt_builds_again_after_a_promotion_however_it_replaces_tables(project):
+    ways = ("rename", "drop", "replace", "skip")
+    for way in ways:
+        config = published("table") | {"on_table_exists": way}
+        project.model(f"by_{way}", source("orders"), config=config)
+    project.load(orders=ids(1))
+    project.dbt("build")
+    for night in (1, 2):  # The first of these builds replaces tables, and so leaves backup folders.
+        project.load(orders=ids(night))
+        project.dbt("build")
+        promote(project)
+    assert [served(project, f"by_{way}") for way in ways] == [[2], [2], [2], [1]]
+    assert check_books(project) == 2
+
+
 def test_the_ledgers_small_files_are_merged(project):
     project.model("orders", "select 1 as id", config=published("table"))
     project.dbt("build")

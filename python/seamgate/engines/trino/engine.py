@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from seamgate.connection import Connection
@@ -13,6 +13,10 @@ from seamgate.errors import StatementError, WarehouseError
 from seamgate.relation import Relation
 
 _STAND_IN = re.compile(r'SELECT \*\s+FROM\s+\S+\."(.+_seamgate_releases)"\."(\w+)"\s*')
+
+
+def _backup(candidate: Relation) -> Relation:
+    return candidate._replace(name=f"{candidate.name}__dbt_backup")
 
 
 class Trino(Engine):
@@ -100,9 +104,16 @@ class Trino(Engine):
     def move(self, candidate: Relation, table: Relation) -> None:
         self._rename(candidate, table)
         self.execute(f"create view {self.name(candidate)} as select * from {self.name(table)}")
+        # dbt's next build renames that view to its backup name. A file metastore refuses while a
+        # dropped table's folder has the name, and only dropping a view removes such a folder.
+        with suppress(StatementError):
+            self.execute(f"create view {self.name(_backup(candidate))} as select 1 as one")
+            self.drop(_backup(candidate), "view")
 
     def move_back(self, candidate: Relation, table: Relation) -> None:
-        kinds = self.kinds([candidate, table])
+        kinds = self.kinds([candidate, table, _backup(candidate)])
+        if kinds.get(_backup(candidate)) == "view":
+            self.drop(_backup(candidate), "view")
         if table not in kinds:
             return
         if candidate in kinds:
