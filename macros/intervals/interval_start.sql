@@ -91,6 +91,9 @@
     {{ return(lines | join("\n")) }}
 {% endmacro %}
 
+{# Adding an interval keeps a date out of the session's zone. The origin takes the value's type. #}
 {% macro postgres__time_slice(value, seconds, exact) %}
-    {{ return("floor(date_part('epoch', " ~ value ~ ") / " ~ seconds ~ ")") }}
+    {% set time = "(" ~ value ~ ") + interval '0'" %}
+    {% set origin = "'0001-01-01 00:00+00'" %}
+    {{ return("date_bin('%s seconds', %s, %s)" | format(seconds, time, origin)) }}
 {% endmacro %}
