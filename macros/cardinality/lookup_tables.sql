@@ -53,3 +53,16 @@
     {% endfor %}
     {{ return(true) }}
 {% endmacro %}
+
+{# The least and the greatest right key, if they are integers that fill most of that range. #}
+{% macro serial_range(seam, tables) %}
+    {% if not seamgate.has_integer_key(seam, tables) %} {{ return(none) }} {% endif %}
+    {% set key = seam.right.parts[0] %}
+    {% set query %}
+        select cast(min({{ key }}) as varchar), cast(max({{ key }}) as varchar), count({{ key }})
+        from {{ tables.right }}
+    {% endset %}
+    {% set low, high, rows = run_query(query).rows[0] | map("int") %}
+    {% set is_serial = high - low < 1.5 * rows and [high, -low] | max < 2**62 %}
+    {{ return({"low": low, "high": high} if is_serial else none) }}
+{% endmacro %}

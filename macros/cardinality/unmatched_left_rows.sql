@@ -1,8 +1,9 @@
 -- fmt: off
 {# The CTEs that end in `unmatched`: the rows of `left_keys` with no partner in `right_keys`. #}
 {% macro unmatched_left_rows(seam, tables) %}
-    {%- if seamgate.has_integer_key(seam, tables) %}
-    {{ seamgate.unmatched_integer_keys() | trim }}
+    {%- set serial = seamgate.serial_range(seam, tables) %}
+    {%- if serial %}
+    {{ seamgate.unmatched_serial_keys(serial.low, serial.high) | trim }}
     {%- else %}
     unmatched as (
         select *
@@ -19,26 +20,11 @@
 {% endmacro %}
 
 {#
-    Serial keys fill most of their range, and looking a left key up among the few gaps is far
-    cheaper than among all the right keys. Where they don't, the range is empty (1 to 0), and
-    every key is outside it. The gaps are probed with `in`: given a join, PostgreSQL would hash
-    the left side.
+    Looking a left key up among the few gaps in a range of serial keys is far cheaper than among all
+    the right keys. Any range gives the right answer, so the table may have changed since it was
+    measured. The gaps are probed with `in`: given a join, PostgreSQL would hash the left side.
 #}
-{% macro unmatched_integer_keys() %}
-    {% set low, high = "(select low from serial_range)", "(select high from serial_range)" %}
-    serial_range as (
-        select
-            cast(case when is_serial then low else 1 end as bigint) as low,
-            cast(case when is_serial then high else 0 end as bigint) as high
-        from (
-            select
-                min(key_1) as low,
-                max(key_1) as high,
-                cast(max(key_1) as decimal(20)) - min(key_1) < 1.5 * count(key_1) as is_serial
-            from right_keys
-        ) as extent
-    ),
-
+{% macro unmatched_serial_keys(low, high) %}
     gaps as materialized (
         select key_1
         from generate_series({{ low }}, {{ high }}) as series (key_1)
