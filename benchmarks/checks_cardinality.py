@@ -8,7 +8,7 @@ from benchmarks.measure import Figure, Settings
 from harness.project import Project
 
 ORDERS = 20_000_000
-BASELINE = "dbt's `unique` on each 'one' side + `relationships` + a row count comparison"
+BASELINE = "dbt's tests"
 # TPC-H's customers are numbered 1, 2, 3. These have other kinds of key, or each key twice.
 KEYS = {"scattered": "customer_id * 48271 % 2147483647", "text": "'c' || customer_id"}
 DERIVED = {
@@ -91,7 +91,14 @@ def compile_seams(project: Project, seams: Sequence[Seam]) -> dict[str, str]:
     for seam in seams:
         tests[seam.child_and_parent[0]] += [{k: v} for k, v in _declared_tests(seam).items()]
     measure.declare_sources(project, tests)
-    return measure.compiled(project)
+    sql = measure.compiled(project)
+    for seam in seams:
+        if seam.relationship == "many_to_one" and not seam.right.startswith("text"):
+            # What the check asked while it was compiled is part of its cost.
+            extent = "select min(customer_id), max(customer_id), count(customer_id)"
+            check = f"{seam.name}_cardinality"
+            sql[check] = f"{extent} from {project.warehouse.raw}.{seam.right};\n{sql[check]}"
+    return sql
 
 
 def _baseline(seam: Seam, sql: dict[str, str], raw: str) -> list[str]:

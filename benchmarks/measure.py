@@ -27,8 +27,8 @@ Rounds = Sequence[float]
 @dataclass(frozen=True)
 class Settings:
     scale: float = 1.0
-    repeats: int = 3
-    engines: Sequence[str] = ("duckdb", "postgres")
+    repeats: int = 5
+    engines: Sequence[str] = tuple(ENGINE_NAMES)
     clock: Callable[[], float] = time.perf_counter
 
     def rows(self, full_size: int) -> int:
@@ -90,15 +90,23 @@ def compiled(project: Project) -> dict[str, str]:
 
 
 @contextmanager
-def new_project(engine: str) -> Iterator[Project]:
-    """An empty dbt project. Its server is a throwaway, unless its port is given as for pytest."""
+def server_port(engine: str) -> Iterator[int]:
+    """That of a throwaway server, unless one is given as for pytest."""
+    port = int(os.environ.get(f"SEAMGATE_TEST_{engine.upper()}_PORT", 0))
     with ExitStack() as stack:
-        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        port = int(os.environ.get(f"SEAMGATE_TEST_{engine.upper()}_PORT", 0))
         if engine in SERVERS and not port:
             server = SERVERS[engine]()
             stack.callback(server.remove)
             port = server.port
+        yield port
+
+
+@contextmanager
+def new_project(engine: str, port: int = 0) -> Iterator[Project]:
+    """An empty dbt project."""
+    with ExitStack() as stack:
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        port = port or stack.enter_context(server_port(engine))
         warehouse = WAREHOUSES[engine](folder, port)
         stack.callback(warehouse.remove)
         warehouse.sql(f"create schema if not exists {warehouse.raw}")

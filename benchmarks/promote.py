@@ -1,10 +1,20 @@
 """What a promotion and a rollback cost as a table grows."""
 
+import os
 import time
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 
-from benchmarks.measure import ENGINE_NAMES, Figure, Settings, figure, millions, new_project
+from benchmarks.measure import (
+    ENGINE_NAMES,
+    Figure,
+    Settings,
+    figure,
+    millions,
+    new_project,
+    server_port,
+)
 from benchmarks.process import cost
 from harness.gate import published
 from harness.project import Project
@@ -24,9 +34,9 @@ COLUMNS = (
 
 
 def figures(settings: Settings) -> Iterator[Figure]:
-    for engine in dict.fromkeys((*settings.engines, "trino")):
+    for engine in settings.engines:
         rows = settings.rows(ROWS)
-        large, small = (measure(settings, engine, size) for size in (rows, rows // 100))
+        large, small = measure(settings, engine, (rows, rows // 100))
         where, hundredth = (
             f"{ENGINE_NAMES[engine]}, {millions(rows)} rows",
             "a hundredth of the rows",
@@ -45,29 +55,35 @@ def figures(settings: Settings) -> Iterator[Figure]:
         yield figure(f"Peak MB of `promote`, {where}", hundredth, None, large["MB"], small["MB"])
 
 
-def measure(settings: Settings, engine: str, rows: int) -> dict[str, list[float]]:
-    found: dict[str, list[float]] = defaultdict(list)
-    with new_project(engine) as project:
-        project.configure(
-            models={"shop": {"+materialized": "table"}}, vars={"seamgate_keep_releases": 100}
-        )
-        numbers = NUMBERS[engine].format(rows=rows)
-        project.model("big", f"select {COLUMNS} from ({numbers}) as numbers", config=published())
-        project.dbt("build")
-        project.seamgate("promote")
-        for _ in range(settings.repeats):
+def measure(settings: Settings, engine: str, sizes: Sequence[int]) -> list[dict[str, list[float]]]:
+    """The rounds of each size. Sizes take turns, on one server."""
+    found: list[dict[str, list[float]]] = [defaultdict(list) for _ in sizes]
+    with server_port(engine) as port, ExitStack() as stack:
+        projects = [stack.enter_context(new_project(engine, port)) for _ in sizes]
+        for project, rows in zip(projects, sizes, strict=True):
+            publish_first(project, NUMBERS[engine].format(rows=rows))
+        for project, rounds in list(zip(projects, found, strict=True)) * settings.repeats:
             project.dbt("build")
             if engine == "duckdb":
-                found["copy"].append(copy_seconds(project))
+                rounds["copy"].append(copy_seconds(project))
+            os.sync()  # Or the command's commit would wait for the build's writes.
             promoted = cost(project.folder, "seamgate", "promote")
-            found["promote"].append(promoted.seconds)
-            found["MB"].append(promoted.peak_megabytes)
-            found["rollback"].append(
-                cost(project.folder, "seamgate", "rollback", "--reason", "timing").seconds
-            )
-        served = project.sql(f"select count(*) from {project.schema}_published.big")
-        assert served[0][0] >= rows
+            rounds["promote"].append(promoted.seconds)
+            rounds["MB"].append(promoted.peak_megabytes)
+            rolled_back = cost(project.folder, "seamgate", "rollback", "--reason", "timing")
+            rounds["rollback"].append(rolled_back.seconds)
+        for project, rows in zip(projects, sizes, strict=True):
+            assert project.sql(f"select count(*) from {project.schema}_published.big")[0][0] >= rows
     return found
+
+
+def publish_first(project: Project, numbers: str) -> None:
+    project.configure(
+        models={"shop": {"+materialized": "table"}}, vars={"seamgate_keep_releases": 100}
+    )
+    project.model("big", f"select {COLUMNS} from ({numbers}) as numbers", config=published())
+    project.dbt("build")
+    project.seamgate("promote")
 
 
 def copy_seconds(project: Project) -> float:
