@@ -234,6 +234,7 @@ def test_a_microbatch_model_that_partly_succeeded_is_held(project):
         project.load(a=Table("id varchar, at_time timestamp", rows))
 
     batches = {"incremental_strategy": "microbatch", "batch_size": "day", "begin": "2020-01-01"}
+    batches["concurrent_batches"] = False  # dbt 1.10 waits for ever for them on one thread.
     config = published("incremental") | batches | {"event_time": "at_time"}
     config |= {"unique_key": "id"} if project.warehouse.name == "postgres" else {}
     project.model("a", source("a"), config={"event_time": "at_time"})
