@@ -206,7 +206,12 @@ class Sequence:
         for keys, is_judged in groups:
             builders = (self.world.tables[key].job for key in keys)
             if any(job.began_at > dbt.job.began_at for job in builders):
-                assert {found[key] for key in keys} == {SUPERSEDED}, f"a later job built {keys}"
+                # A cancelled build has no timing, so it may have been the last to write.
+                may_be_last = not dbt.job.cancelled.isdisjoint(keys)
+                is_held = may_be_last and any("build_failed" in found[key] for key in keys)
+                assert is_held or {found[key] for key in keys} == {SUPERSEDED}, (
+                    f"a later job built {keys}"
+                )
             for key in keys:
                 self._compare(key, found[key], levels[key], keys, is_judged)
 

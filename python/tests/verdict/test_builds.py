@@ -190,6 +190,15 @@ def test_fail_fast_may_have_cancelled_a_model_halfway(script, outcome):
     assert story.promote()["c"] == outcome
 
 
+def test_a_cancelled_model_may_have_overwritten_the_build_of_a_job_beside_it():
+    story = Story(table("a", publish=True))
+    nightly = story.begin("a")
+    hourly = story.dbt("a")
+    story.play(nightly, "a:cut")
+    story.end(nightly)
+    assert story.promote(nightly) == story.promote(hourly) == {"a": "build_failed"}
+
+
 @pytest.mark.parametrize("command", ["build", "retry"])
 def test_a_killed_run_may_have_written_anything(command):
     story = pair(publish=True)
