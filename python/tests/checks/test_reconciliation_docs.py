@@ -14,7 +14,7 @@ def test_the_example(project):
 
     finished = project.dbt("build", code=1)
 
-    assert "deprecat" not in finished.output.lower()
+    assert not finished.has_deprecation
     results = project.artifact("run_results")["results"]
     (result,) = (r for r in results if r["unique_id"].startswith("test."))
     assert project.sql(

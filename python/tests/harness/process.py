@@ -36,6 +36,11 @@ class Finished:
         return " ".join(self.output.split())
 
     @property
+    def has_deprecation(self):
+        """Whether dbt named one, apart from what an old dbt says of itself on every run."""
+        return "deprecat" in self.text.lower().replace("this version of dbt is deprecated", "")
+
+    @property
     def json(self):
         return json.loads(self.stdout)
 

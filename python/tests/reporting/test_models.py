@@ -135,9 +135,7 @@ def test_with_no_ledger_they_are_empty_and_need_no_seed(project, shop):
 def test_off_it_creates_nothing_and_raises_no_warning(project, given):
     project.model("only", "select 1 as id")
     built = project.dbt("build", "--warn-error", "--show-all-deprecations", "--vars", given)
-    # An old dbt says this of itself, whatever the project holds.
-    said = built.text.lower().replace("this version of dbt is deprecated", "")
-    assert "warning" not in said and "deprecat" not in said
+    assert "warning" not in built.text.lower() and not built.has_deprecation
     made = "select table_schema, table_name from information_schema.tables"
     assert project.sql(made) == [(project.schema, "only")]
     schemas = "select schema_name from information_schema.schemata where schema_name like 't%'"
