@@ -91,7 +91,7 @@ def test_the_manuals_examples(project):
     project.model("orders", "select * from {{ source('shop', 'orders') }}", data_tests=tests)
 
     built = project.dbt("build", env={"SEAMGATE_RUN_STARTED_AT": "2025-03-09T12:00:00+00:00"})
-    assert "Deprecat" not in built.output
+    assert not built.has_deprecation
     results = project.artifact("run_results")["results"]
     stored = sorted(r["relation_name"] for r in results if r["unique_id"].startswith("test."))
     found = project.warehouse.each([f"select * from {relation}" for relation in stored])
