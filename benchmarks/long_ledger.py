@@ -11,12 +11,12 @@ from pathlib import Path
 
 from harness.gate import ids, published, ref, source
 from harness.project import Project
+from seamgate.commands.promote import promote
+from seamgate.commit.session import open_ledger
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import TABLES
-from seamgate.publish.plan import Promotion
-from seamgate.publish.promote import promote
-from seamgate.publish.session import open_ledger
-from seamgate.settings import Settings
+from seamgate.plan.promotion import Promotion
+from seamgate.project.settings import Settings
 
 MODELS, REPLAYED = 30, 8
 JOURNAL = ("runs", "node_results")
@@ -49,7 +49,7 @@ class LongLedger:
             with open_ledger(self.settings) as ledger:
                 self._replay(ledger, f"replay-{night}")
                 count = f"select count(distinct invocation_id) from {ledger.table('runs')}"
-                journaled = ledger.engine.scalar(count)
+                journaled = ledger.engine.driver.scalar(count)
         assert journaled == runs
         return shutil.copy(self.file, self.folder / f"{runs}_nights")
 
@@ -59,7 +59,7 @@ class LongLedger:
 
     def _copy_nights(self, ledger: Ledger, nights: int) -> None:
         """A day apart, and all before today. A copy's tables have expired."""
-        execute, change = ledger.engine.execute, ledger.last_change()
+        execute, change = ledger.engine.driver.execute, ledger.last_change()
         execute(f"update {ledger.table('changes')} set horizon = null")
         for name in (*JOURNAL, *TABLES):
             table, (times, texts, numbers) = ledger.table(name), _columns(ledger, name)
@@ -89,14 +89,15 @@ class LongLedger:
         span = (
             f"select min(recorded_at), max(recorded_at) from {ledger.table('runs')} where {second}"
         )
-        (began, ended), now = engine.query(span).rows[0], engine.now()
+        (began, ended), now = engine.driver.query(span).rows[0], engine.now()
         faster = round((ended - began) / timedelta(milliseconds=5))
         for name in JOURNAL:
             changed = [
-                f"{engine.literal(now)} + ({c} - {engine.literal(began)}) / {faster} as {c}"
+                f"{engine.dialect.literal(now)} + ({c} - {engine.dialect.literal(began)}) / "
+                f"{faster} as {c}"
                 for c in _columns(ledger, name)[0]
             ]
-            engine.execute(
+            engine.driver.execute(
                 f"insert into {ledger.table(name)} select * replace ({', '.join(changed)}, "
                 f"'{run_id}' as invocation_id) from {ledger.table(name)} where {second}"
             )
@@ -106,7 +107,7 @@ class LongLedger:
 
 def _columns(ledger: Ledger, table: str) -> tuple[list[str], ...]:
     """Those that hold a time, a run's id, and the number of a change or a release."""
-    names = ledger.engine.query(f"from {ledger.table(table)} limit 0").columns
+    names = ledger.engine.driver.query(f"from {ledger.table(table)} limit 0").columns
     return (
         [name for name in names if name.endswith("_at")],
         [name for name in names if name.endswith("invocation_id")],

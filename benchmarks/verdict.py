@@ -9,11 +9,11 @@ from random import Random
 
 from benchmarks.long_ledger import LongLedger
 from benchmarks.measure import Figure, Settings, figure, new_project, time_rounds
-from seamgate.publish.assessment import assess
-from seamgate.publish.hold_rows import hold_rows
-from seamgate.publish.judged_run import read_artifacts
-from seamgate.publish.plan import plan
-from seamgate.publish.session import open_ledger
+from seamgate.assess.assessment import assess
+from seamgate.assess.hold_rows import hold_rows
+from seamgate.assess.judged_run import read_artifacts
+from seamgate.commit.session import open_ledger
+from seamgate.plan.promotion import plan
 from seamgate.verdict.facts import Candidate
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome

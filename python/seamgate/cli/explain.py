@@ -3,11 +3,11 @@
 import click
 
 from seamgate.cli.options import project_options
-from seamgate.inspect.explanation import explain
-from seamgate.publish.session import reading
+from seamgate.commands.explain import explain
+from seamgate.commit.session import reading
+from seamgate.project.settings import Settings
 from seamgate.render.explanation import as_data, show
 from seamgate.render.terminal import output
-from seamgate.settings import Settings
 
 
 @click.command("explain")

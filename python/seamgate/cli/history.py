@@ -3,12 +3,12 @@
 import click
 
 from seamgate.cli.options import project_options
-from seamgate.inspect.history import history
-from seamgate.inspect.present import find_model, manifest_if_any
-from seamgate.publish.session import reading
+from seamgate.commands.history import history
+from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commit.session import reading
+from seamgate.project.settings import Settings
 from seamgate.render.history import as_data, show
 from seamgate.render.terminal import output
-from seamgate.settings import Settings
 
 
 @click.command("history")

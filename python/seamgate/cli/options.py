@@ -7,7 +7,7 @@ from typing import Any
 
 import click
 
-from seamgate.settings import Settings
+from seamgate.project.settings import Settings
 
 Command = Callable[..., Any]
 

@@ -3,11 +3,11 @@
 import click
 
 from seamgate.cli.options import by_option, project_options
-from seamgate.publish.override import override
-from seamgate.publish.signature import signature
+from seamgate.commands.override import override
+from seamgate.commands.signature import signature
+from seamgate.project.settings import Settings
 from seamgate.render.changes import override_data, show_override
 from seamgate.render.terminal import output
-from seamgate.settings import Settings
 
 
 @click.command("override")

@@ -4,8 +4,8 @@ import click
 
 from seamgate.cli.options import project_options
 from seamgate.probe import as_objects, print_results, run_probes
+from seamgate.project.settings import Settings
 from seamgate.render.terminal import Screen, print_json, progress
-from seamgate.settings import Settings
 
 
 @click.command("probe")

@@ -4,10 +4,10 @@ import click
 
 from seamgate.cli.options import project_options
 from seamgate.cli.promoting import Promoting, adopt_option, audience_options, finish
+from seamgate.commands.promote import promote
 from seamgate.notify.audience import Audience
-from seamgate.publish.promote import promote
+from seamgate.project.settings import Settings
 from seamgate.render.terminal import progress
-from seamgate.settings import Settings
 
 
 @click.command("promote", cls=Promoting)

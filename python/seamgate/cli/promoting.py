@@ -10,7 +10,7 @@ import click
 
 from seamgate.cli.options import Command
 from seamgate.notify.audience import Audience
-from seamgate.publish.plan import Promotion
+from seamgate.plan.promotion import Promotion
 from seamgate.render.promotion import as_data, show
 from seamgate.render.terminal import Screen, output
 

@@ -3,11 +3,11 @@
 import click
 
 from seamgate.cli.options import by_option, project_options
-from seamgate.publish.reset import reset_candidate
-from seamgate.publish.signature import signature
+from seamgate.commands.reset_candidate import reset_candidate
+from seamgate.commands.signature import signature
+from seamgate.project.settings import Settings
 from seamgate.render.changes import reset_data, show_reset
 from seamgate.render.terminal import output, progress
-from seamgate.settings import Settings
 
 
 @click.command("reset-candidate")

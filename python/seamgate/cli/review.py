@@ -2,13 +2,13 @@
 
 import click
 
-from seamgate.artifacts.manifest import read_manifest
 from seamgate.cli.options import project_options
-from seamgate.inspect.review import review
-from seamgate.publish.session import reading
+from seamgate.commands.review import review
+from seamgate.commit.session import reading
+from seamgate.project.artifacts.manifest import read_manifest
+from seamgate.project.settings import Settings
 from seamgate.render.review import as_data, show
 from seamgate.render.terminal import output
-from seamgate.settings import Settings
 
 
 @click.command("review")

@@ -3,11 +3,11 @@
 import click
 
 from seamgate.cli.options import by_option, project_options
-from seamgate.publish.rollback import rollback
-from seamgate.publish.signature import signature
+from seamgate.commands.rollback import rollback
+from seamgate.commands.signature import signature
+from seamgate.project.settings import Settings
 from seamgate.render.changes import rollback_data, show_rollback
 from seamgate.render.terminal import output
-from seamgate.settings import Settings
 
 
 @click.command("rollback")

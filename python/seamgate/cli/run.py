@@ -4,12 +4,12 @@ import click
 
 from seamgate.cli.options import project_options
 from seamgate.cli.promoting import Promoting, adopt_option, audience_options, finish
+from seamgate.commands import run as nightly
+from seamgate.commands.promote import promote
 from seamgate.notify.audience import Audience
 from seamgate.probe import print_results, run_probes
-from seamgate.publish import nightly
-from seamgate.publish.promote import promote
+from seamgate.project.settings import Settings
 from seamgate.render.terminal import Screen, progress
-from seamgate.settings import Settings
 
 
 class Run(Promoting):

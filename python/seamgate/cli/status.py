@@ -6,11 +6,11 @@ from functools import partial
 import click
 
 from seamgate.cli.options import project_options
-from seamgate.inspect.status import status
-from seamgate.publish.session import reading
+from seamgate.commands.status import status
+from seamgate.commit.session import reading
+from seamgate.project.settings import Settings
 from seamgate.render.status import as_data, show
 from seamgate.render.terminal import output
-from seamgate.settings import Settings
 
 
 @click.command("status")

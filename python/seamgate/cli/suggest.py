@@ -5,8 +5,8 @@ import sys
 import click
 
 from seamgate.cli.options import project_options
+from seamgate.project.settings import Settings
 from seamgate.render.terminal import Screen, print_json, progress
-from seamgate.settings import Settings
 from seamgate.suggest.declarations import render_yaml
 from seamgate.suggest.summary import as_object, render_summary
 from seamgate.suggest.survey import suggest

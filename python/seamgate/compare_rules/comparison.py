@@ -11,7 +11,7 @@ from seamgate.contract import Contract, as_list, canonical
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
-from seamgate.settings import Settings
+from seamgate.project.settings import Settings
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from seamgate.artifacts.document import open_artifact
-from seamgate.artifacts.manifest import SCHEMA, parse_manifest
 from seamgate.contract import Contract
-from seamgate.dbt_process import dbt_aside
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
-from seamgate.settings import Settings
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
+from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.settings import Settings
 
 # Read by the macro `compared_contract`.
 CONTRACTS_VARIABLE = "SEAMGATE_COMPARED_CONTRACTS"

@@ -37,18 +37,19 @@ class Move:
 def count_moves(engine: Engine, before: str, after: str, keys: Sequence[str] | None) -> list[Move]:
     """Most first. Without `keys` no identifier is on both sides, and each side is only totalled."""
     parts = ["seamgate_side"] if keys is None else _key_sql(engine, after, keys)
-    rows = engine.query(_moves_sql(before, after, parts)).rows
+    rows = engine.driver.query(_moves_sql(before, after, parts)).rows
     moves = [Move(a or ABSENT, b, c or ABSENT, d, int(count)) for a, b, c, d, count in rows]
     return sorted(moves, key=lambda move: (-move.identifiers, repr(move)))
 
 
 def _key_sql(engine: Engine, query: str, keys: Sequence[str]) -> list[str]:
     """As in the contract, a key is the column of that name in any letter case, or else SQL."""
-    columns = engine.query(f"select * from (\n{query}\n) as decisions where 1 = 0").columns
+    columns = engine.driver.query(f"select * from (\n{query}\n) as decisions where 1 = 0").columns
     named = {name.lower(): name for name in columns} | {name: name for name in columns}
     found = [named.get(key.strip('"')) or named.get(key.strip('"').lower()) for key in keys]
     return [
-        engine.quote(name) if name else f"({key}\n)" for key, name in zip(keys, found, strict=True)
+        engine.dialect.quote(name) if name else f"({key}\n)"
+        for key, name in zip(keys, found, strict=True)
     ]
 
 

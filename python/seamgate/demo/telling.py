@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from seamgate.dbt_process import dbt_command
 from seamgate.demo.folder import lay_out
 from seamgate.demo.nights import NIGHTS, Night
 from seamgate.errors import EXIT_HELD, ConfigError, missing_dbt
+from seamgate.project.dbt_process import dbt_command
 
 SERVED = "shop_published.revenue"
 

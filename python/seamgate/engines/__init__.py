@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from seamgate.connection import connect
 from seamgate.engines.base import Engine
 from seamgate.engines.duckdb import DuckDB
 from seamgate.engines.postgres import Postgres
 from seamgate.engines.trino import Trino
-from seamgate.settings import Settings
+from seamgate.project.connection import connect
+from seamgate.project.settings import Settings
 
 ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "trino": Trino}
 

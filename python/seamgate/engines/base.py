@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from datetime import date, datetime, timedelta
-from decimal import Decimal
+from datetime import datetime, timedelta
 from typing import Any, ClassVar, Literal
 
-from seamgate.connection import Connection, Result
+from seamgate.engines.dialect import Dialect
 from seamgate.errors import StatementError, WarehouseError
+from seamgate.project.connection import Connection, Result
 from seamgate.relation import Relation
 
 Kind = Literal["table", "view"]
@@ -32,50 +32,13 @@ def pairs(grants: Grants) -> set[tuple[str, str]]:
 
 class Engine:
     has_transactions: ClassVar[bool] = True
-    utc_now: ClassVar[str] = "(current_timestamp at time zone 'UTC')"
-    """SQL for the warehouse's clock, as a timestamp without a zone."""
-    max_statement_length: ClassVar[int] = 800_000
+    dialect: ClassVar[Dialect]
     copies_ahead: ClassVar[bool] = False
     """Whether copies are committed before the switch, because others read while it is made."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-
-    # Writing SQL
-
-    def quote(self, identifier: str) -> str:
-        return '"' + identifier.replace('"', '""') + '"'
-
-    def name(self, relation: Relation) -> str:
-        return ".".join(self.quote(part) for part in relation)
-
-    def name_in_view(self, relation: Relation) -> str:
-        """How a stored view refers to a relation."""
-        return self.name(relation)
-
-    def literal(self, value: object) -> str:
-        if value is None:
-            return "null"
-        if isinstance(value, bool | int | Decimal):
-            return str(value).lower()
-        if isinstance(value, float):
-            return f"{value:.17e}"
-        if isinstance(value, datetime):
-            return f"timestamp '{value.isoformat(' ', 'microseconds')}'"
-        if isinstance(value, date):
-            return f"date '{value}'"
-        return "'" + str(value).replace("'", "''").replace("\0", "\ufffd") + "'"
-
-    def literals(self, values: Iterable[object]) -> str:
-        """The inside of an `in (...)`. With no values, nothing matches."""
-        return ", ".join(map(self.literal, values)) or "null"
-
-    def seconds_since(self, timestamp: str) -> str:
-        return f"cast(extract(epoch from {self.utc_now} - {timestamp}) as bigint)"
-
-    def key(self, relation: Relation) -> Relation:
-        """Equal for two spellings of one relation."""
-        return relation.folded()
+        self.driver = self
 
     # Reading
 
@@ -86,7 +49,7 @@ class Engine:
         return self.query(sql).rows[0][0]
 
     def now(self) -> datetime:
-        now: datetime = self.scalar(f"select {self.utc_now}")
+        now: datetime = self.scalar(f"select {self.dialect.utc_now}")
         return now
 
     def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
@@ -94,18 +57,18 @@ class Engine:
         wanted = set(relations)
         found: dict[Relation, Kind] = {}
         for database in sorted({relation.database for relation in wanted}):
-            schemas = sorted({self.key(r).schema for r in wanted if r.database == database})
+            schemas = sorted({self.dialect.key(r).schema for r in wanted if r.database == database})
             for schema, name, kind in self.query(self.listing(database, schemas)).rows:
-                address = self.key(Relation(database, schema, name))
+                address = self.dialect.key(Relation(database, schema, name))
                 found[address] = "view" if kind == "VIEW" else "table"
-        return {r: found[self.key(r)] for r in wanted if self.key(r) in found}
+        return {r: found[self.dialect.key(r)] for r in wanted if self.dialect.key(r) in found}
 
     def listing(self, database: str, schemas: Sequence[str]) -> str:
         """SQL for the schema, name and `table_type` of all that is in these schemas."""
         return (
             "select table_schema, table_name, table_type "
-            f"from {self.quote(database)}.information_schema.tables "
-            f"where table_schema in ({self.literals(schemas)})"
+            f"from {self.dialect.quote(database)}.information_schema.tables "
+            f"where table_schema in ({self.dialect.literals(schemas)})"
         )
 
     def count(self, source: str, at_most: int) -> int:
@@ -172,18 +135,24 @@ class Engine:
         yield None
 
     def create_schema(self, database: str, schema: str) -> None:
-        self.execute(f"create schema if not exists {self.quote(database)}.{self.quote(schema)}")
+        self.execute(
+            "create schema if not exists "
+            f"{self.dialect.quote(database)}.{self.dialect.quote(schema)}"
+        )
 
     def insert(
         self, table: Relation, columns: Sequence[str], rows: Iterable[Sequence[object]]
     ) -> None:
         """Append rows, in order, in as few statements as fit."""
-        head = f"insert into {self.name(table)} ({', '.join(map(self.quote, columns))}) values "
+        head = (
+            f"insert into {self.dialect.name(table)} "
+            f"({', '.join(map(self.dialect.quote, columns))}) values "
+        )
         batch: list[str] = []
         length = 0
         for row in rows:
-            values = f"({self.literals(row)})"
-            if batch and length + len(values) > self.max_statement_length:
+            values = f"({self.dialect.literals(row)})"
+            if batch and length + len(values) > self.dialect.max_statement_length:
                 self.execute(head + ", ".join(batch))
                 batch, length = [], 0
             batch.append(values)
@@ -192,11 +161,11 @@ class Engine:
             self.execute(head + ", ".join(batch))
 
     def store(self, table: Relation, query: str) -> None:
-        self.execute(f"create table {self.name(table)} as {query}")
+        self.execute(f"create table {self.dialect.name(table)} as {query}")
 
     def copy(self, source: Relation, table: Relation) -> None:
         """Make `table` hold all that `source` holds."""
-        self.store(table, f"select * from {self.name(source)}")
+        self.store(table, f"select * from {self.dialect.name(source)}")
 
     def move(self, candidate: Relation, table: Relation) -> None:
         """Make an audited table the release table, and leave a view over it in its place."""
@@ -217,11 +186,11 @@ class Engine:
         self.copy(table, candidate)
 
     def replace_view(self, view: Relation, query: str) -> None:
-        self.execute(f"create or replace view {self.name(view)} as {query}")
+        self.execute(f"create or replace view {self.dialect.name(view)} as {query}")
 
     def serve(self, view: Relation, table: Relation) -> None:
         """Point a stable view at a release table."""
-        self.replace_view(view, f"select * from {self.name_in_view(table)}")
+        self.replace_view(view, f"select * from {self.dialect.name_in_view(table)}")
 
     def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
         """Apply a model's `grants`, and take back those of `previous` that are gone."""
@@ -235,4 +204,4 @@ class Engine:
 
     def drop(self, relation: Relation, kind: Kind = "table") -> None:
         """Never with `cascade`: what a consumer built on it is not ours to drop."""
-        self.execute(f"drop {kind} if exists {self.name(relation)}")
+        self.execute(f"drop {kind} if exists {self.dialect.name(relation)}")

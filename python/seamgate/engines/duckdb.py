@@ -4,30 +4,40 @@ from collections.abc import Sequence
 from datetime import datetime
 
 from seamgate.engines.base import Engine
+from seamgate.engines.dialect import Dialect
 from seamgate.relation import Relation
 
 
-class DuckDB(Engine):
+class DuckDBDialect(Dialect):
     utc_now = "make_timestamp(epoch_us(current_timestamp))"
 
     def name_in_view(self, relation: Relation) -> str:
         # Without the database, so that the view works when the file is attached under any name.
         return f"{self.quote(relation.schema)}.{self.quote(relation.name)}"
 
+
+class DuckDB(Engine):
+    dialect = DuckDBDialect()
+
     def listing(self, database: str, schemas: Sequence[str]) -> str:
         return (
             "select table_schema, table_name, table_type from system.information_schema.tables "
-            f"where lower(table_catalog) = {self.literal(database.lower())} "
-            f"and lower(table_schema) in ({self.literals(schemas)})"
+            f"where lower(table_catalog) = {self.dialect.literal(database.lower())} "
+            f"and lower(table_schema) in ({self.dialect.literals(schemas)})"
         )
 
     def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
         """In place if the columns are the same, which keeps its constraints and indexes."""
         if self.kinds([candidate]) and self._columns(candidate) == self._columns(table):
-            name = self.name(candidate)
-            self.execute(f"delete from {name}", f"insert into {name} from {self.name(table)}")
+            name = self.dialect.name(candidate)
+            self.execute(
+                f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
+            )
         else:
             super().restore(candidate, table, since)
 
     def _columns(self, table: Relation) -> list[tuple[str, str]]:
-        return [(name, kind) for name, kind, *_ in self.query(f"describe {self.name(table)}").rows]
+        return [
+            (name, kind)
+            for name, kind, *_ in self.query(f"describe {self.dialect.name(table)}").rows
+        ]

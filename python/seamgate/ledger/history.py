@@ -111,7 +111,7 @@ def as_override(row: OverrideRow) -> Override:
 
 def _recorded_holds(ledger: Ledger, of_runs: str) -> dict[BuildKey, list[RecordedHold]]:
     found: dict[BuildKey, list[RecordedHold]] = defaultdict(list)
-    for node_id, run_id, *hold in ledger.engine.query(
+    for node_id, run_id, *hold in ledger.engine.driver.query(
         "select distinct unique_id, invocation_id, reason, message, subject, check_id, "
         f"result_invocation_id from {ledger.table('holds')} "
         f"where reason in ('check_failed', 'empty_output') and {of_runs}"

@@ -38,7 +38,9 @@ class Event:
 
 def events(ledger: Ledger, where: str) -> list[Event]:
     columns = ", ".join(Event.__dataclass_fields__)
-    rows = ledger.engine.query(f"select {columns} from {ledger.table('runs')} where {where}").rows
+    rows = ledger.engine.driver.query(
+        f"select {columns} from {ledger.table('runs')} where {where}"
+    ).rows
     return [Event(*row) for row in rows]
 
 
@@ -46,7 +48,7 @@ def needed_events(ledger: Ledger, horizon: Horizon | None, run_ids: Collection[s
     """The events of the runs within the horizon, and of `run_ids`."""
     if horizon is None:
         return events(ledger, "true")
-    recent = f"recorded_at >= {ledger.engine.literal(horizon.seen_until - _COMMIT_DELAY)}"
+    recent = f"recorded_at >= {ledger.engine.dialect.literal(horizon.seen_until - _COMMIT_DELAY)}"
     named = {*horizon.runs, *run_ids}
     found = events(
         ledger,
@@ -62,7 +64,7 @@ def needed_events(ledger: Ledger, horizon: Horizon | None, run_ids: Collection[s
 
 def events_since(ledger: Ledger, since: datetime, seen: Collection[Event]) -> list[Event]:
     """What has been journaled after `seen` was read."""
-    recent = events(ledger, f"recorded_at >= {ledger.engine.literal(max(since, _EPOCH))}")
+    recent = events(ledger, f"recorded_at >= {ledger.engine.dialect.literal(max(since, _EPOCH))}")
     return list(set(recent).difference(seen))
 
 
@@ -70,7 +72,7 @@ def read_runs(ledger: Ledger, found: Collection[Event]) -> list[Run]:
     began = {event.invocation_id: event for event in found if event.event == "began"}
     ended = {event.invocation_id: event.recorded_at for event in found if event.event == "ended"}
     results: dict[str, dict[str, Result]] = defaultdict(dict)
-    for row in ledger.engine.query(
+    for row in ledger.engine.driver.query(
         "select invocation_id, unique_id, status, started_at, completed_at, failures, message, "
         f"fingerprint, details from {ledger.table('node_results')} "
         f"where {ledger.where('invocation_id', began)}"
@@ -110,7 +112,7 @@ def timing(
 
 def last_built_as(ledger: Ledger, unique_id: str) -> Details:
     """How a model was defined on this target, the last time that dbt built it."""
-    found = ledger.engine.query(
+    found = ledger.engine.driver.query(
         f"select details from {ledger.table('node_results')} "
         f"where {ledger.where('unique_id', [unique_id])} and completed_at is not null "
         "order by completed_at desc limit 1"
@@ -121,7 +123,7 @@ def last_built_as(ledger: Ledger, unique_id: str) -> Details:
 def project_vars(ledger: Ledger) -> Mapping[str, Any]:
     """The project's `seamgate_*` vars as the newest run saw them."""
     query = f"select settings from {ledger.table('runs')} order by recorded_at desc limit 1"
-    return next((json.loads(text) for (text,) in ledger.engine.query(query).rows), {})
+    return next((json.loads(text) for (text,) in ledger.engine.driver.query(query).rows), {})
 
 
 @lru_cache(maxsize=65536)

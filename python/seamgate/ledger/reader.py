@@ -35,7 +35,7 @@ class Ledger:
         return Relation(self.database, schema, name)
 
     def table(self, name: str) -> str:
-        return self.engine.name(self.at(self.schema, name))
+        return self.engine.dialect.name(self.at(self.schema, name))
 
     def view_of(self, release: ReleaseRow) -> Relation:
         return self.at(release.view_schema, release.view_name)
@@ -48,7 +48,9 @@ class Ledger:
         """A ledger of a newer format is refused here."""
         if not self.engine.kinds([self.at(self.schema, "ledger_format")]):
             return False
-        version = self.engine.scalar(f"select max(version) from {self.table('ledger_format')}")
+        version = self.engine.driver.scalar(
+            f"select max(version) from {self.table('ledger_format')}"
+        )
         if version is not None and version > FORMAT:
             raise ConfigError(
                 f"The ledger in {self.schema} has format {version}, and this seamgate reads up to "
@@ -80,7 +82,7 @@ class Ledger:
         )
 
     def where(self, column: str, values: Iterable[object]) -> str:
-        return f"{column} in ({self.engine.literals(sorted(set(values), key=str))})"
+        return f"{column} in ({self.engine.dialect.literals(sorted(set(values), key=str))})"
 
     def last_change(self, where: str = "true") -> ChangeRow | None:
         newest = f"select max(change_id) from {self.table('changes')} where {where}"
@@ -89,7 +91,7 @@ class Ledger:
     def served(self) -> dict[str, ReleaseRow]:
         """By unique id. A model whose view another has taken over is not among them."""
         rows = self.latest(ReleaseRow, "unique_id", "kind <> 'adopt'")
-        by_view = {self.engine.key(self.view_of(row)): row for row in rows}
+        by_view = {self.engine.dialect.key(self.view_of(row)): row for row in rows}
         return {row.unique_id: row for row in by_view.values()}
 
     def verdicts(self) -> dict[str, VerdictRow]:
@@ -124,8 +126,8 @@ class Ledger:
         return found
 
     def _columns(self, kind: type[Row]) -> str:
-        return ", ".join(map(self.engine.quote, kind.columns()))
+        return ", ".join(map(self.engine.dialect.quote, kind.columns()))
 
     def _rows(self, kind: type[R], query: str) -> list[R]:
-        rows = [kind.from_stored(row) for row in self.engine.query(query).dicts()]
+        rows = [kind.from_stored(row) for row in self.engine.driver.query(query).dicts()]
         return sorted(rows, key=lambda row: row.change_id)

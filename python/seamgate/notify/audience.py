@@ -7,7 +7,7 @@ from pathlib import Path
 from seamgate.notify.formats import as_markdown
 from seamgate.notify.message import Message, of_promotion, of_stop
 from seamgate.notify.sending import send
-from seamgate.publish.plan import Promotion
+from seamgate.plan.promotion import Promotion
 
 
 @dataclass(frozen=True)

@@ -8,11 +8,11 @@ from typing import Literal
 from seamgate.catalogue import REASONS
 from seamgate.checks.describe import describe
 from seamgate.checks.finding import Cell
+from seamgate.commands.chain import Link, chain
 from seamgate.errors import SeamgateError
-from seamgate.inspect.chain import Link, chain
 from seamgate.ledger.rows import HoldRow
 from seamgate.notify.values import without_quotation
-from seamgate.publish.plan import ModelReport, Promotion
+from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.render.promotion import headline
 from seamgate.render.words import serving
 from seamgate.verdict.judge import Outcome

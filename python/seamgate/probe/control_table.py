@@ -15,7 +15,7 @@ _INSTANT = "timestamp with time zone"
 def replace_rows(
     engine: Engine, probe: Probe, rows: Sequence[ControlRow], probed_at: datetime
 ) -> None:
-    table, query = engine.name(probe.control), _select(engine, probe, rows, probed_at)
+    table, query = engine.dialect.name(probe.control), _select(engine, probe, rows, probed_at)
     kind = engine.kinds([probe.control]).get(probe.control)
     if kind is None:
         engine.create_schema(probe.control.database, probe.control.schema)
@@ -28,32 +28,32 @@ def replace_rows(
     elif engine.connection.adapter == "postgres":
         _refill(engine, table, query)
     else:
-        engine.execute(f"create or replace table {table} as {query}")
+        engine.driver.execute(f"create or replace table {table} as {query}")
 
 
 def _was_probed(engine: Engine, table: str) -> bool:
-    columns = engine.query(f"select * from {table} where false").columns
+    columns = engine.driver.query(f"select * from {table} where false").columns
     return {name for name in columns if not name.startswith("sum_")} == _OWN_COLUMNS
 
 
 def _refill(engine: Engine, table: str, query: str) -> None:
     """On PostgreSQL the table itself stays if it can, since views and grants are bound to it."""
     with engine.transaction():
-        engine.execute("set local lock_timeout = '30s'")
-        engine.execute(f"lock table {table} in exclusive mode")
-        engine.execute(f"create temporary table seamgate_probed on commit drop as {query}")
+        engine.driver.execute("set local lock_timeout = '30s'")
+        engine.driver.execute(f"lock table {table} in exclusive mode")
+        engine.driver.execute(f"create temporary table seamgate_probed on commit drop as {query}")
         if _shape(engine, table) == _shape(engine, "seamgate_probed"):
-            engine.execute(f"delete from {table}")
-            engine.execute(f"insert into {table} select * from seamgate_probed")
+            engine.driver.execute(f"delete from {table}")
+            engine.driver.execute(f"insert into {table} select * from seamgate_probed")
         else:
-            engine.execute(f"drop table {table}")
-            engine.execute(f"create table {table} as select * from seamgate_probed")
+            engine.driver.execute(f"drop table {table}")
+            engine.driver.execute(f"create table {table} as select * from seamgate_probed")
 
 
 def _shape(engine: Engine, table: str) -> list[tuple[str, int, int]]:
-    return engine.query(
+    return engine.driver.query(
         "select attname, atttypid, atttypmod from pg_attribute "
-        f"where attrelid = cast({engine.literal(table)} as regclass) "
+        f"where attrelid = cast({engine.dialect.literal(table)} as regclass) "
         "and attnum > 0 and not attisdropped order by attnum"
     ).rows
 
@@ -68,7 +68,8 @@ def _select(engine: Engine, probe: Probe, rows: Sequence[ControlRow], probed_at:
     types |= {"row_count": "bigint"}
     types |= dict.fromkeys(probe.sums, f"decimal(38, {probe.sum_scale})")
     columns = [
-        f"cast(nullif(split_part(line, ',', {place}), '') as {kind}) as {engine.quote(name)}"
+        f"cast(nullif(split_part(line, ',', {place}), '') as {kind}) as "
+        f"{engine.dialect.quote(name)}"
         for place, (name, kind) in enumerate(types.items(), 1)
     ]
     columns += [
@@ -76,5 +77,5 @@ def _select(engine: Engine, probe: Probe, rows: Sequence[ControlRow], probed_at:
         f"cast('{probe.grid.zone}' as varchar) as seamgate_time_zone",
     ]
     split = "split" if engine.connection.adapter == "trino" else "string_to_array"
-    text = engine.literal(";".join(lines))
+    text = engine.dialect.literal(";".join(lines))
     return f"select {', '.join(columns)} from unnest({split}({text}, ';')) as counted(line)"

@@ -11,7 +11,7 @@ from seamgate.engines import open_engine
 from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError, NoUsableRun, StatementError, WarehouseError
 from seamgate.probe.declaration import MAX_INTERVALS, Probe
-from seamgate.settings import Settings
+from seamgate.project.settings import Settings
 
 # The source groups by quarter hours, which no zone's interval splits; they are added up here.
 _EPOCH_SECONDS = {
@@ -88,7 +88,7 @@ def _aggregate(source: Engine, probe: Probe, since: date | None, until: date) ->
     totals += [f"sum(cast({sql} as decimal(38, {probe.sum_scale})))" for sql in probe.sums.values()]
     table = probe.table
     if "." not in table:
-        table = f"{source.quote(source.connection.schema)}.{table}"
+        table = f"{source.dialect.quote(source.connection.schema)}.{table}"
     rows = f"from {table}\nwhere ({probe.where or 'true'}\n)"
     if not probe.time:
         return f"select null, {', '.join(totals)}\n{rows}"

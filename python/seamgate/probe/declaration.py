@@ -6,11 +6,11 @@ from datetime import timedelta
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
-from seamgate.artifacts.meta import Meta
 from seamgate.contract import as_list
 from seamgate.durations import parse_duration
 from seamgate.errors import ConfigError
 from seamgate.probe.grid import UNITS, Grid
+from seamgate.project.artifacts.meta import Meta
 from seamgate.relation import Relation
 
 META_KEY = "seamgate_probe"

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from seamgate.probe.declaration import META_KEY
-from seamgate.settings import Settings
+from seamgate.project.settings import Settings
 
 _OUTSIDE = re.compile(r"(?<![\w/}])(?:\.\.)?/[^\s\"',\]]+")
 

@@ -5,9 +5,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
-from seamgate.artifacts.document import open_artifact
-from seamgate.artifacts.manifest import SCHEMA
-from seamgate.dbt_process import dbt_aside
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError, WarehouseError
 from seamgate.probe.control_table import replace_rows
@@ -15,7 +12,10 @@ from seamgate.probe.counting import ControlRow, count_source
 from seamgate.probe.declaration import Probe, read_probes
 from seamgate.probe.mentions import may_declare_probes
 from seamgate.progress import OnStep
-from seamgate.settings import Settings
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.manifest import SCHEMA
+from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.settings import Settings
 
 STARTED_AT = "SEAMGATE_RUN_STARTED_AT"
 """The variable that gives the probes and the checks of one run the same cut-off."""

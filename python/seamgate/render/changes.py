@@ -3,9 +3,9 @@
 import shlex
 from typing import Any
 
-from seamgate.publish.override import Overriding
-from seamgate.publish.reset import Reset
-from seamgate.publish.rollback import Rollback
+from seamgate.commands.override import Overriding
+from seamgate.commands.reset_candidate import Reset
+from seamgate.commands.rollback import Rollback
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import hold_data, kept, release_name, timestamp, when
 

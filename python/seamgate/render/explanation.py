@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from seamgate.inspect.explanation import Cause, Explanation
+from seamgate.commands.explain import Cause, Explanation
 from seamgate.render import finding
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import hold_data, kept, row_data, serving, when

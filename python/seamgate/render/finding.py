@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from seamgate.inspect.explanation import Described
+from seamgate.commands.explain import Described
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import timestamp
 

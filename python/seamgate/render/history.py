@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from seamgate.inspect.history import History
+from seamgate.commands.history import History
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, row_data, when

@@ -4,8 +4,8 @@ import shlex
 from collections import Counter
 from typing import Any
 
-from seamgate.inspect.chain import chain
-from seamgate.publish.plan import ModelReport, Promotion
+from seamgate.commands.chain import chain
+from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import hold_data, kept, serving
 from seamgate.verdict.judge import Outcome

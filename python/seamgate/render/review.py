@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from seamgate.inspect.review import Review
+from seamgate.commands.review import Review
 from seamgate.render import finding
 from seamgate.render.terminal import Screen
 from seamgate.render.words import row_data, when

@@ -6,8 +6,8 @@ from typing import Any
 
 from rich.text import Text
 
+from seamgate.commands.status import ModelStatus, Status
 from seamgate.durations import describe_duration
-from seamgate.inspect.status import ModelStatus, Status
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import hold_data, release_name, timestamp
 

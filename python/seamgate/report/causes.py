@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from seamgate.inspect.chain import Link
-from seamgate.inspect.explanation import Described, described, measurements_of
-from seamgate.inspect.status import ModelStatus
+from seamgate.commands.chain import Link
+from seamgate.commands.explain import Described, described, measurements_of
+from seamgate.commands.status import ModelStatus
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow
 

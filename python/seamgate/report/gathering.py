@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seamgate.inspect.status import ModelStatus, Status, status
+from seamgate.commands.status import ModelStatus, Status, status
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import DeclarationRow, OverrideRow
 from seamgate.report.causes import Cause, causes

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from seamgate.artifacts.document import open_artifact
-from seamgate.artifacts.manifest import SCHEMA
-from seamgate.dbt_process import dbt_aside
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
 from seamgate.progress import OnStep
-from seamgate.settings import Settings
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.manifest import SCHEMA
+from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.settings import Settings
 from seamgate.suggest.project import Project
 
 # dbt stops at the first model that fails to compile, so each one costs another run.

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
-from seamgate.artifacts.manifest import parse_manifest
-from seamgate.artifacts.records import Check
-from seamgate.artifacts.refs import named_in
+from seamgate.graph import Check
+from seamgate.project.artifacts.manifest import parse_manifest
+from seamgate.project.artifacts.refs import named_in
 from seamgate.suggest.declared import Declared
 from seamgate.suggest.finding import ModelSql
 from seamgate.suggest.joins import Side, Unresolved

@@ -5,12 +5,12 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
-from seamgate.connection import Result
 from seamgate.engines import open_engine
 from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError, StatementError
 from seamgate.progress import OnStep
-from seamgate.settings import Settings
+from seamgate.project.connection import Result
+from seamgate.project.settings import Settings
 from seamgate.suggest.choosing import choose
 from seamgate.suggest.compiling import compile_project
 from seamgate.suggest.declarations import Call
@@ -41,9 +41,9 @@ class Reader:
     def _ask(self, sql: str) -> Result:
         if sql not in self._answers:
             try:
-                self._answers[sql] = self._engine.query(sql)
+                self._answers[sql] = self._engine.driver.query(sql)
             except StatementError as error:
-                self._engine.query("select 1")  # A lost connection stops the whole command.
+                self._engine.driver.query("select 1")  # A lost connection stops the whole command.
                 raise Unresolved(str(error)[:300]) from error
         return self._answers[sql]
 

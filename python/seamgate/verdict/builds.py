@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from seamgate.artifacts.records import Manifest, Node
+from seamgate.graph import Manifest, Node
 from seamgate.verdict.facts import BEFORE_JOURNAL, History, Result, Run
 
 DAWN, DOOM = datetime.min, datetime.max

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
-from seamgate.artifacts.records import Check
+from seamgate.graph import Check
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import BuildKey, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from seamgate.artifacts.records import Manifest, Node
+from seamgate.graph import Manifest, Node
 
 
 @dataclass(frozen=True, eq=False)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
-from seamgate.artifacts.records import Node
+from seamgate.graph import Node
 from seamgate.verdict.assessor import Assessor
 from seamgate.verdict.build_holds import broken_build, candidate_hold
 from seamgate.verdict.builds import PREDATING, RESET, UNFINISHED, Build

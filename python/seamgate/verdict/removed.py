@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from seamgate.artifacts.records import Check
+from seamgate.graph import Check
 from seamgate.verdict.holds import Hold, Reason
 from seamgate.verdict.timeline import Timeline, Version
 

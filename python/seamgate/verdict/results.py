@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 
-from seamgate.artifacts.records import Check
 from seamgate.durations import describe_duration
+from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING
 from seamgate.verdict.facts import Result
 from seamgate.verdict.holds import Cause, Hold, Reason

@@ -8,7 +8,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from seamgate.artifacts.records import Manifest, Node
+from seamgate.graph import Manifest, Node
 from seamgate.verdict.builds import (
     DAWN,
     DEFERRED,

@@ -4,8 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from seamgate.artifacts.manifest import read_manifest
-from seamgate.artifacts.run_results import read_run_results
+from seamgate.project.artifacts.manifest import read_manifest
+from seamgate.project.artifacts.run_results import read_run_results
 
 VERSIONS = ("1.10.23", "1.11.16", "1.12.0", "2.0.0-alpha.4")
 RECORDED = Path(__file__).parent / "recorded"

@@ -20,7 +20,7 @@ class _Hook:
     """Called in the command's process before it starts. `at` then sees each statement first."""
 
     def __call__(self):
-        from seamgate.connection import Connection
+        from seamgate.project.connection import Connection
 
         execute = Connection.execute
 

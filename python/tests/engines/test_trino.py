@@ -25,7 +25,7 @@ def from_another_machine():
 
 
 def compacting_sooner():
-    from seamgate.publish import retention
+    from seamgate.plan import retention
 
     retention.COMPACT_EVERY = 1
 

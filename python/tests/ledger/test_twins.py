@@ -1,8 +1,8 @@
 """What the hooks write in Jinja is what the command expects in Python."""
 
 from harness.gate import UNIQUE_ID, ledger, published
-from seamgate.artifacts.manifest import read_manifest
 from seamgate.ledger.rows import FORMAT, TABLES
+from seamgate.project.artifacts.manifest import read_manifest
 
 
 def test_the_hooks_and_the_command_agree(project):

@@ -11,7 +11,7 @@ from harness import process
 def fork_dbt():
     """For the harness's `before`: it lasts as long as the command's process."""
     patch.object(process, "_context", multiprocessing.get_context("fork")).start()
-    patch("seamgate.dbt_process.subprocess", run=_run).start()
+    patch("seamgate.project.dbt_process.subprocess", run=_run).start()
 
 
 def _run(command, **_):

@@ -6,7 +6,7 @@ from seamgate.errors import ConfigError
 from seamgate.probe import run_probes
 from seamgate.probe.declaration import read_probes
 from seamgate.probe.mentions import may_declare_probes
-from seamgate.settings import Settings
+from seamgate.project.settings import Settings
 
 LEAST = {"target": "shop_db", "table": "orders"}
 

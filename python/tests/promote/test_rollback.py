@@ -5,9 +5,9 @@ from datetime import datetime, timedelta
 import pytest
 
 from harness.gate import UNIQUE_ID, ids, ledger, promote, published, ref, served, source
+from seamgate.ledger.limits import Limits
 from seamgate.ledger.rows import ObjectRow
-from seamgate.publish.limits import Limits
-from seamgate.publish.retention import expired
+from seamgate.plan.retention import expired
 
 
 def night(project, *rows, code=0):

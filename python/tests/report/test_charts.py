@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from report.pages import Page
-from seamgate.inspect.status import Status
+from seamgate.commands.status import Status
 from seamgate.ledger.rows import MeasurementRow
 from seamgate.report.charts import draw, figure
 from seamgate.report.gathering import Report

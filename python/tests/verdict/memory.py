@@ -5,9 +5,9 @@ from collections import defaultdict
 from datetime import datetime, timedelta
 from types import SimpleNamespace
 
+from seamgate.assess.hold_rows import hold_rows
 from seamgate.ledger.history import read_horizon, stored_horizon, withdrawn
-from seamgate.publish.hold_rows import hold_rows
-from seamgate.publish.verdict_rows import verdict_rows
+from seamgate.plan.verdict_rows import verdict_rows
 from seamgate.verdict.facts import (
     Accepted,
     Details,

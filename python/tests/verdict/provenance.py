@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from typing import NamedTuple
 
-from seamgate.artifacts.records import Check, Node
+from seamgate.graph import Check, Node
 
 
 @dataclass(eq=False)

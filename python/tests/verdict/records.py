@@ -1,6 +1,6 @@
 """Shorthand for a manifest. A node's unique id is its name, and a check's is `test.<name>`."""
 
-from seamgate.artifacts.records import Check, Manifest, Node, Policy
+from seamgate.graph import Check, Manifest, Node, Policy
 from seamgate.relation import Relation
 
 

@@ -361,4 +361,4 @@ print(*set(sys.modules) - before)
     names = [name.split(".") for name in ran.stdout.split()]
     assert {name[0] for name in names} - sys.stdlib_module_names == {"seamgate"}
     ours = {name[1] for name in names if name[0] == "seamgate" and name[1:]}
-    assert ours == {"verdict", "artifacts", "contract", "durations", "errors", "relation"}
+    assert ours == {"verdict", "graph", "project", "contract", "durations", "errors", "relation"}

@@ -52,7 +52,7 @@ class Catalog:
 
     def oid(self, relation: Relation) -> str:
         """SQL for the relation's id: NULL if it is not there."""
-        return f"to_regclass({self.engine.literal(self.engine.name(relation))})"
+        return f"to_regclass({self.engine.dialect.literal(self.engine.dialect.name(relation))})"
 
     def columns(self, relation: Relation) -> list[Column]:
         found = self.engine.query(

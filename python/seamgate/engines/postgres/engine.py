@@ -6,20 +6,27 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
-from seamgate.connection import Connection, Result
 from seamgate.engines.base import Engine, Grants, Kind, another_command
+from seamgate.engines.dialect import Dialect
 from seamgate.engines.postgres.catalog import STAND_IN, Catalog, Column
 from seamgate.engines.postgres.locks import Blocked, Locks
 from seamgate.engines.postgres.privileges import Privileges
 from seamgate.engines.postgres.snapshots import Snapshots
 from seamgate.engines.postgres.tables import Tables
 from seamgate.errors import ConfigError, StatementError
+from seamgate.project.connection import Connection, Result
 from seamgate.relation import Relation
 
 _LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
 
 
+class PostgresDialect(Dialect):
+    def key(self, relation: Relation) -> Relation:
+        return Relation(*map(_as_stored, relation))
+
+
 class Postgres(Engine):
+    dialect = PostgresDialect()
     copies_ahead = True
 
     def __init__(self, connection: Connection) -> None:
@@ -33,9 +40,6 @@ class Postgres(Engine):
             "set standard_conforming_strings = on",
             "set default_transaction_isolation = 'read committed'",
         )
-
-    def key(self, relation: Relation) -> Relation:
-        return Relation(*map(_as_stored, relation))
 
     def query(self, sql: str) -> Result:
         try:
@@ -54,7 +58,8 @@ class Postgres(Engine):
         return (
             "select nspname, relname, case relkind when 'v' then 'VIEW' end from pg_class "
             "join pg_namespace as n on n.oid = relnamespace "
-            f"where nspname in ({self.literals(schemas)}) and relkind in ('r', 'p', 'f', 'm', 'v')"
+            f"where nspname in ({self.dialect.literals(schemas)}) and relkind in ('r', 'p', "
+            "'f', 'm', 'v')"
         )
 
     def dependents_broken_by(self, view: Relation, table: Relation) -> tuple[str, ...]:
@@ -101,22 +106,29 @@ class Postgres(Engine):
 
     def create_schema(self, database: str, schema: str) -> None:
         # `if not exists` alone would still ask for the right to create schemas.
-        if not self.scalar(f"select to_regnamespace({self.literal(self.quote(schema))})"):
-            self.execute(f"create schema {self.quote(schema)}")
+        if not self.scalar(
+            f"select to_regnamespace({self.dialect.literal(self.dialect.quote(schema))})"
+        ):
+            self.execute(f"create schema {self.dialect.quote(schema)}")
 
     def store(self, table: Relation, query: str) -> None:
-        self.execute(f"create table {self.name(table)} as {query}", f"analyze {self.name(table)}")
+        self.execute(
+            f"create table {self.dialect.name(table)} as {query}",
+            f"analyze {self.dialect.name(table)}",
+        )
 
     def copy(self, source: Relation, table: Relation) -> None:
         self.tables.copy(source, table)
 
     def move(self, candidate: Relation, table: Relation) -> None:
         self._put_behind_view(candidate, table)
-        self.execute(f"comment on view {self.name(candidate)} is {self.literal(STAND_IN)}")
+        self.execute(
+            f"comment on view {self.dialect.name(candidate)} is {self.dialect.literal(STAND_IN)}"
+        )
 
     def adopt(self, existing: Relation, kind: Kind, table: Relation) -> None:
         if kind == "view":
-            self.store(table, f"select * from {self.name(existing)}")
+            self.store(table, f"select * from {self.dialect.name(existing)}")
         elif tied := self.catalog.tied_to(existing):
             raise ConfigError(
                 f"{existing} cannot be adopted, because {', '.join(tied)} would go on reading the "
@@ -134,7 +146,7 @@ class Postgres(Engine):
         self.privileges.give(source, self.privileges.close(table), dict(columns))
         self.execute(
             *(
-                f"create or replace view {self.name(view.relation)} "
+                f"create or replace view {self.dialect.name(view.relation)} "
                 f"{f'with ({view.options}) ' if view.options else ''}as {view.query}"
                 for view in views
             )
@@ -158,19 +170,20 @@ class Postgres(Engine):
             self.drop(view, "view")
             self.replace_view(view, self._reading(table, wanted))
             self.privileges.give(view, privileges, dict(wanted))
-        name = self.name(view)
+        name = self.dialect.name(view)
         self.execute(
             *(
-                f"comment on {f'column {name}.{self.quote(column)}' if column else f'view {name}'} "
-                f"is {self.literal(comment)}"
+                "comment on "
+                f"{f'column {name}.{self.dialect.quote(column)}' if column else f'view {name}'} "
+                f"is {self.dialect.literal(comment)}"
                 for column, comment in self.catalog.comments(table).items()
             )
         )
 
     def _reading(self, table: Relation, columns: Sequence[Column]) -> str:
         """The join costs nothing, and keeps anyone from writing to a release through the view."""
-        names = ", ".join(self.quote(column.name) for column in columns)
-        return f"select {names} from {self.name(table)} cross join (select) as read_only"
+        names = ", ".join(self.dialect.quote(column.name) for column in columns)
+        return f"select {names} from {self.dialect.name(table)} cross join (select) as read_only"
 
     def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
         self.privileges.apply(view, grants, previous)

@@ -37,8 +37,9 @@ class Privileges:
     def give(self, view: Relation, given: Iterable[Privilege], columns: Collection[str]) -> None:
         self.engine.execute(
             *(
-                f"grant {action}{f' ({self.engine.quote(column)})' if column else ''} "
-                f"on {self.engine.name(view)} to {grantee}{' with grant option' * is_grantable}"
+                f"grant {action}{f' ({self.engine.dialect.quote(column)})' if column else ''} "
+                f"on {self.engine.dialect.name(view)} to "
+                f"{grantee}{' with grant option' * is_grantable}"
                 for action, column, grantee, is_grantable in given
                 if column is None or column in columns
             )
@@ -51,25 +52,28 @@ class Privileges:
             grantees = ", ".join(sorted({privilege.grantee for privilege in had}))
             passed_on = " cascade" * any(privilege.is_grantable for privilege in had)
             self.engine.execute(
-                f"revoke all on {self.engine.name(table)} from {grantees}{passed_on}"
+                f"revoke all on {self.engine.dialect.name(table)} from {grantees}{passed_on}"
             )
         return had
 
     def apply(self, view: Relation, grants: Grants, previous: Grants) -> None:
         """A role that has been dropped since is passed over."""
-        engine, name = self.engine, self.engine.name(view)
+        engine, name = self.engine, self.engine.dialect.name(view)
         wanted, before = (
             {(action, _role(who)) for action, who in pairs(given)} for given in (grants, previous)
         )
-        named = engine.literals(sorted({who for _, who in wanted | before}))
+        named = engine.dialect.literals(sorted({who for _, who in wanted | before}))
         found = engine.query(f"select rolname from pg_roles where rolname in ({named})")
-        roles = {"public": "public"} | {who: engine.quote(who) for (who,) in found.rows}
+        roles = {"public": "public"} | {who: engine.dialect.quote(who) for (who,) in found.rows}
         gone = [(action, roles[who]) for action, who in sorted(before - wanted) if who in roles]
         given = [(action, roles[who]) for action, who in sorted(wanted) if who in roles]
         engine.execute(
             *(f"revoke {action} on {name} from {who}" for action, who in gone),
             *(f"grant {action} on {name} to {who}" for action, who in given),
-            *(f"grant usage on schema {engine.quote(view.schema)} to {who}" for _, who in given),
+            *(
+                f"grant usage on schema {engine.dialect.quote(view.schema)} to {who}"
+                for _, who in given
+            ),
         )
 
 

@@ -19,8 +19,8 @@ class Snapshots:
         """Whether it, or a row of it, was not yet there for the first journal row after `since`."""
         engine, oid = self.engine, self.catalog.oid(candidate)
         journaled = engine.query(
-            f"select pg_snapshot::text from {engine.name(runs)} "
-            f"where recorded_at >= {engine.literal(since)} order by recorded_at limit 1"
+            f"select pg_snapshot::text from {engine.dialect.name(runs)} "
+            f"where recorded_at >= {engine.dialect.literal(since)} order by recorded_at limit 1"
         )
         found = engine.query(
             f"select relkind, obj_description(oid, 'pg_class') from pg_class where oid = {oid}"
@@ -41,7 +41,7 @@ class Snapshots:
         is_later = f"age(xmin) between age({newest}) and age({first_unseen})"
         is_unseen = " or ".join([is_later, *(f"xmin = {xid}" for xid in running)])
         sources = [f"({_creation(oid)}) as created"]
-        sources += [engine.name(candidate)] if kind in ("r", "p") else []
+        sources += [engine.dialect.name(candidate)] if kind in ("r", "p") else []
         return any(
             engine.query(f"select 1 from {source} where {is_unseen} limit 1").rows
             for source in sources

@@ -35,13 +35,13 @@ class Tables:
         engine.execute(
             *(f"alter table {holder} drop constraint {key}" for holder, key in keys.rows),
             *(
-                f"alter table {part} rename to {engine.quote(f'{table.name}_{number}')}"
+                f"alter table {part} rename to {engine.dialect.quote(f'{table.name}_{number}')}"
                 for number, (part,) in enumerate(parts.rows, 1)
             ),
             *(
-                f"alter table {engine.name(old)} rename to {engine.quote(new)}; "
-                f"alter table {engine.name(old._replace(name=new))} "
-                f"set schema {engine.quote(table.schema)}"
+                f"alter table {engine.dialect.name(old)} rename to {engine.dialect.quote(new)}; "
+                f"alter table {engine.dialect.name(old._replace(name=new))} "
+                f"set schema {engine.dialect.quote(table.schema)}"
                 for old, new in names.items()
             ),
         )
@@ -49,16 +49,16 @@ class Tables:
     def copy(self, source: Relation, table: Relation) -> None:
         """Without defaults and foreign keys, which would tie the copy to what dbt may drop."""
         engine, oid = self.engine, self.catalog.oid(source)
-        old, new = engine.name(source), engine.name(table)
+        old, new = engine.dialect.name(source), engine.dialect.name(table)
         key, comment = engine.query(
             f"select pg_get_partkeydef({oid}), obj_description({oid}, 'pg_class')"
         ).rows[0]
         kept = "including indexes including comments including storage"
-        names = (engine.name(table._replace(name=f"{table.name}_p{n}")) for n in count(1))
+        names = (engine.dialect.name(table._replace(name=f"{table.name}_p{n}")) for n in count(1))
         engine.execute(
             f"create table {new} (like {old} {kept}){_partitioned(key)}",
             *(self._partitions(oid, new, names) if key else ()),
-            f"comment on table {new} is {engine.literal(comment)}",
+            f"comment on table {new} is {engine.dialect.literal(comment)}",
             f"insert into {new} select * from {old}",
             f"analyze {new}",
         )
@@ -75,19 +75,25 @@ class Tables:
 
     def refill(self, candidate: Relation, table: Relation) -> None:
         """In place, so that the candidate keeps its indexes, its grants and the views over it."""
-        engine, name = self.engine, self.engine.name(candidate)
+        engine, name = self.engine, self.engine.dialect.name(candidate)
         has, wanted = self.catalog.columns(candidate), self.catalog.columns(table)
         generated = engine.query(
             "select attname from pg_attribute "
             f"where attrelid = {self.catalog.oid(candidate)} and attgenerated <> ''"
         )
-        columns = ", ".join(engine.quote(c.name) for c in wanted if (c.name,) not in generated.rows)
+        columns = ", ".join(
+            engine.dialect.quote(c.name) for c in wanted if (c.name,) not in generated.rows
+        )
         changes = [
-            *(f"drop column {engine.quote(c.name)}" for c in has if c.name not in dict(wanted)),
             *(
-                f"alter column {engine.quote(c.name)} type {c.type} using null"
+                f"drop column {engine.dialect.quote(c.name)}"
+                for c in has
+                if c.name not in dict(wanted)
+            ),
+            *(
+                f"alter column {engine.dialect.quote(c.name)} type {c.type} using null"
                 if c.name in dict(has)
-                else f"add column {engine.quote(c.name)} {c.type}"
+                else f"add column {engine.dialect.quote(c.name)} {c.type}"
                 for c in wanted
                 if c not in has
             ),
@@ -96,7 +102,7 @@ class Tables:
             f"truncate {name}",
             *(f"alter table {name} {change}" for change in changes),
             f"insert into {name} ({columns}) overriding system value "
-            f"select {columns} from {engine.name(table)}",
+            f"select {columns} from {engine.dialect.name(table)}",
         )
 
 

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
-from seamgate.connection import Connection
 from seamgate.engines.base import Engine, Grants, Kind, Outdated, pairs
+from seamgate.engines.dialect import Dialect
 from seamgate.engines.trino.iceberg import Definition, read_definition, storable
 from seamgate.engines.trino.lease import Lease
 from seamgate.errors import StatementError, WarehouseError
+from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
 _STAND_IN = re.compile(r'SELECT \*\s+FROM\s+\S+\."(.+_seamgate_releases)"\."(\w+)"\s*')
@@ -19,16 +20,20 @@ def _backup(candidate: Relation) -> Relation:
     return candidate._replace(name=f"{candidate.name}__dbt_backup")
 
 
-class Trino(Engine):
-    has_transactions = False
+class TrinoDialect(Dialect):
     utc_now = "cast(current_timestamp(6) at time zone 'UTC' as timestamp(6))"
+
+    def seconds_since(self, timestamp: str) -> str:
+        return f"date_diff('second', {timestamp}, {self.utc_now})"
+
+
+class Trino(Engine):
+    dialect = TrinoDialect()
+    has_transactions = False
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
         self._lease: Lease | None = None
-
-    def seconds_since(self, timestamp: str) -> str:
-        return f"date_diff('second', {timestamp}, {self.utc_now})"
 
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         is_table = self.kinds([candidate]).get(candidate) == "table"
@@ -37,24 +42,25 @@ class Trino(Engine):
 
     def _writes(self, table: Relation, since: datetime) -> list[bool]:
         """For each write after `since`, whether it began the table afresh."""
-        snapshots = self.name(table._replace(name=f"{table.name}$snapshots"))
+        snapshots = self.dialect.name(table._replace(name=f"{table.name}$snapshots"))
         found = self.query(
             f"select parent_id is null from {snapshots} where operation <> 'replace' "
-            f"and committed_at > with_timezone({self.literal(since)}, 'UTC')"
+            f"and committed_at > with_timezone({self.dialect.literal(since)}, 'UTC')"
         )
         return [is_afresh for (is_afresh,) in found.rows]
 
     def _stands_in_for(self, candidate: Relation) -> Relation | None:
-        database, schema, name = self.key(candidate)
+        database, schema, name = self.dialect.key(candidate)
         found = self.query(
-            f"select view_definition from {self.quote(database)}.information_schema.views "
-            f"where table_schema = {self.literal(schema)} and table_name = {self.literal(name)}"
+            f"select view_definition from {self.dialect.quote(database)}.information_schema.views "
+            f"where table_schema = {self.dialect.literal(schema)} and table_name = "
+            f"{self.dialect.literal(name)}"
         )
         match = _STAND_IN.fullmatch(found.rows[0][0]) if found.rows else None
         return Relation(database, match[1], match[2]) if match else None
 
     def _definition(self, table: Relation) -> Definition:
-        return read_definition(self.scalar(f"show create table {self.name(table)}"))
+        return read_definition(self.scalar(f"show create table {self.dialect.name(table)}"))
 
     def can_move(self, candidate: Relation) -> bool:
         # A rename leaves the files where they are, and dbt would build in a fixed location again.
@@ -90,24 +96,27 @@ class Trino(Engine):
             if not re.search("NOT_SUPPORTED|COLUMN_TYPE_UNKNOWN", str(error)):
                 raise
             shape = self.query(f"select * from ({query}) as shape limit 0")
-            names = [self.quote(column) for column in shape.columns]
+            names = [self.dialect.quote(column) for column in shape.columns]
             values = (f"{storable(n, t)} as {n}" for n, t in zip(names, shape.types, strict=True))
             super().store(table, f"select {', '.join(values)} from ({query}) as given")
 
     def copy(self, source: Relation, table: Relation) -> None:
         like = self._definition(source)
         self.execute(
-            f"create table {self.name(table)} {like.columns}{like.settings}",
-            f"insert into {self.name(table)} select * from {self.name(source)}",
+            f"create table {self.dialect.name(table)} {like.columns}{like.settings}",
+            f"insert into {self.dialect.name(table)} select * from {self.dialect.name(source)}",
         )
 
     def move(self, candidate: Relation, table: Relation) -> None:
         self._rename(candidate, table)
-        self.execute(f"create view {self.name(candidate)} as select * from {self.name(table)}")
+        self.execute(
+            f"create view {self.dialect.name(candidate)} as select * from "
+            f"{self.dialect.name(table)}"
+        )
         # dbt's next build renames that view to its backup name. A file metastore refuses while a
         # dropped table's folder has the name, and only dropping a view removes such a folder.
         with suppress(StatementError):
-            self.execute(f"create view {self.name(_backup(candidate))} as select 1 as one")
+            self.execute(f"create view {self.dialect.name(_backup(candidate))} as select 1 as one")
             self.drop(_backup(candidate), "view")
 
     def move_back(self, candidate: Relation, table: Relation) -> None:
@@ -135,7 +144,7 @@ class Trino(Engine):
         elif kinds.get(existing) == "table":
             self._rename(existing, table)
         else:
-            self.store(table, f"select * from {self.name(existing)}")
+            self.store(table, f"select * from {self.dialect.name(existing)}")
 
     def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
         """In one statement, so that dbt never finds the candidate missing or half filled."""
@@ -145,23 +154,24 @@ class Trino(Engine):
         if writes:
             raise Outdated(f"dbt has written to {candidate}, so it was not reset. Try again.")
         self.execute(
-            f"create or replace table {self.name(candidate)}{self._definition(table).settings} "
-            f"as select * from {self.name(table)}"
+            "create or replace table "
+            f"{self.dialect.name(candidate)}{self._definition(table).settings} "
+            f"as select * from {self.dialect.name(table)}"
         )
 
     def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
-        name, gone = self.name(view), sorted(pairs(previous) - pairs(grants))
+        name, gone = self.dialect.name(view), sorted(pairs(previous) - pairs(grants))
         self.execute(
-            *(f"revoke {what} on {name} from {self.quote(who)}" for what, who in gone),
+            *(f"revoke {what} on {name} from {self.dialect.quote(who)}" for what, who in gone),
             *(
-                f"grant {what} on {name} to {self.quote(who)}"
+                f"grant {what} on {name} to {self.dialect.quote(who)}"
                 for what, who in sorted(pairs(grants))
             ),
         )
 
     def compact(self, table: Relation) -> None:
         # Each insert leaves a file, and each read opens them all.
-        self.execute(f"alter table {self.name(table)} execute optimize")
+        self.execute(f"alter table {self.dialect.name(table)} execute optimize")
 
     def _rename(self, old: Relation, new: Relation) -> None:
-        self.execute(f"alter table {self.name(old)} rename to {self.name(new)}")
+        self.execute(f"alter table {self.dialect.name(old)} rename to {self.dialect.name(new)}")

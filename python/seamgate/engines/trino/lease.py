@@ -96,8 +96,9 @@ class Lease:
 
     def _others(self) -> list[Claim]:
         listed = self._engine.query(
-            f"select table_name from {self._engine.quote(self._database)}.information_schema.tables"
-            f" where table_schema = {self._engine.literal(self._schema.lower())}"
+            "select table_name from "
+            f"{self._engine.dialect.quote(self._database)}.information_schema.tables"
+            f" where table_schema = {self._engine.dialect.literal(self._schema.lower())}"
         )
         found = (match.groups() for (name,) in listed.rows if (match := _NAME.fullmatch(name)))
         claims = (Claim(int(a), int(b), host, int(pid), token) for a, b, host, pid, token in found)
@@ -117,7 +118,7 @@ class Lease:
             return False
         running = (
             "select query_id from system.runtime.queries where state not in ('FINISHED', 'FAILED') "
-            f"and starts_with(query, {self._engine.literal(_tag(claim))})"
+            f"and starts_with(query, {self._engine.dialect.literal(_tag(claim))})"
         )
         for (query,) in self._engine.query(running).rows:
             with suppress(StatementError):  # It has ended, or is too far on to be stopped.
@@ -133,7 +134,7 @@ class Lease:
         self._engine.execute(f"alter view {self._view(old)} rename to {self._view(new)}")
 
     def _view(self, claim: Claim) -> str:
-        return self._engine.name(Relation(self._database, self._schema, claim.name))
+        return self._engine.dialect.name(Relation(self._database, self._schema, claim.name))
 
     def _now(self) -> int:
         return int((time.time() + self._offset) * 1000)

@@ -1,0 +1,176 @@
+"""Read what the checks stored, before the next dbt run overwrites it."""
+
+import math
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from typing import Any
+
+from seamgate.assess.judged_run import Artifacts
+from seamgate.checks.finding import Cell
+from seamgate.durations import describe_duration
+from seamgate.engines.base import Engine
+from seamgate.errors import StatementError
+from seamgate.graph import Check
+from seamgate.ledger.rows import MeasurementRow, TotalRow
+from seamgate.project.artifacts.guard import guard_stop
+from seamgate.verdict.facts import Result, Run
+
+SAMPLE_ROWS = 100
+LONGEST_CELL = 500
+ResultKey = tuple[str, str]
+"""A check's id, and the id of the run that gave the result."""
+
+
+@dataclass(frozen=True)
+class Measured:
+    row: MeasurementRow
+    source: str | None = None
+    """SQL, fit for a `from`, that gives all of its evidence."""
+
+
+def measure(
+    engine: Engine,
+    artifacts: Artifacts,
+    runs: Sequence[Run],
+    since: datetime,
+    recorded: Container[ResultKey],
+) -> dict[ResultKey, Measured]:
+    """The results from the judged runs, or since `since`, that are not recorded yet."""
+    manifest = artifacts.manifest
+    recent = [run for run in runs if run.began_at >= since or run.id in artifacts.run_ids]
+    last_ran: dict[str, Result] = {}
+    for run in sorted(runs, key=lambda run: run.ended_at or run.began_at):
+        last_ran |= {key: r for key, r in run.results.items() if r.status != "skipped"}
+    sql = {
+        (key, run.invocation_id): reported.sql
+        for run in artifacts.runs
+        for key, reported in run.results.items()
+    }
+
+    found: dict[ResultKey, Measured] = {}
+    for result in (result for run in recent if not run.partial for result in run.results.values()):
+        check = manifest.checks.get(result.node_id)
+        stop = guard_stop(result.message) if result.status == "error" else None
+        if stop and stop.check_id in manifest.checks:
+            check = manifest.checks[stop.check_id]
+            failures = int(stop.totals["failures"])
+            row = _row(artifacts, check, result, "fail", failures, stop.totals, stop.evidence)
+            if (check.id, result.run_id) not in recorded:
+                source = _as_query(engine, [{**stop.totals, **item} for item in stop.evidence])
+                found[check.id, result.run_id] = Measured(row, source)
+        elif (
+            check and _is_worth_keeping(check, result) and (check.id, result.run_id) not in recorded
+        ):
+            is_last = last_ran[check.id] is result
+            source = _source(engine, check, result, sql.get((check.id, result.run_id)))
+            found[check.id, result.run_id] = _read(
+                engine, artifacts, check, result, source if is_last else None
+            )
+    return found
+
+
+def total_rows(row: MeasurementRow) -> Iterator[TotalRow]:
+    for measure, value in row.totals.items():
+        is_number = isinstance(value, int | float) and not isinstance(value, bool)
+        yield TotalRow(
+            invocation_id=row.invocation_id,
+            check_id=row.check_id,
+            measure=measure,
+            amount=float(value) if is_number else None,
+            amount_text=None if value is None else str(value),
+        )
+
+
+def declaration(check: Check) -> dict[str, Any]:
+    config = dict(check.config)
+    if check.valid_for:
+        config["meta"] = {"seamgate_valid_for": describe_duration(check.valid_for)}
+    named = {"name": check.name} if check.is_named else {}
+    return {**named, "arguments": dict(check.arguments), "config": config}
+
+
+def _is_worth_keeping(check: Check, result: Result) -> bool:
+    statuses = ("pass", "warn", "fail") if check.is_seamgate else ("warn", "fail")
+    return result.status in statuses and (result.fingerprint or "") == check.fingerprint
+
+
+def _source(engine: Engine, check: Check, result: Result, sql: str | None) -> str | None:
+    if check.stored_in:
+        return engine.dialect.name(check.stored_in)
+    if sql and check.may_store and result.status == "fail" and check.type != "unit":
+        return f"(\n{sql.strip().rstrip(';')}\n)"
+    return None
+
+
+def _read(
+    engine: Engine, artifacts: Artifacts, check: Check, result: Result, source: str | None
+) -> Measured:
+    bare = Measured(_row(artifacts, check, result, result.status, result.failures, {}, []))
+    if source is None:
+        return bare
+    try:
+        stored = engine.driver.query(f"select * from {source} as evidence limit {SAMPLE_ROWS}")
+    except StatementError:
+        return bare  # Evidence explains a verdict, but the verdict does not wait for it.
+    names = [name.lower() for name in stored.columns] if check.is_seamgate else stored.columns
+    rows = [dict(zip(names, map(_cell, row), strict=True)) for row in stored.rows]
+    totals: Mapping[str, Any] = {}
+    if check.is_seamgate:
+        if not rows or "problem" not in names:
+            return bare
+        split = names.index("problem")
+        totals = {name: rows[0][name] for name in names[:split]}
+        rows = [{name: row[name] for name in names[split:]} for row in rows if row["problem"]]
+        if result.status != "pass" and result.failures not in (None, totals.get("failures")):
+            return bare  # Another run has overwritten the table.
+    failures = totals.get("failures", result.failures)
+    return Measured(_row(artifacts, check, result, result.status, failures, totals, rows), source)
+
+
+def _row(
+    artifacts: Artifacts,
+    check: Check,
+    result: Result,
+    status: str,
+    failures: int | None,
+    totals: Mapping[str, Any],
+    evidence: Sequence[Mapping[str, Any]],
+) -> MeasurementRow:
+    return MeasurementRow(
+        measured_at=result.completed_at,
+        invocation_id=result.run_id,
+        check_id=check.id,
+        check_identity=check.identity,
+        check_type=check.type,
+        unique_id=check.guards[0],
+        model=artifacts.manifest.nodes[check.guards[0]].name,
+        status=status,
+        failures=failures,
+        declaration=declaration(check),
+        totals=totals,
+        evidence=[dict(item) for item in evidence],
+    )
+
+
+def _as_query(engine: Engine, rows: Sequence[Mapping[str, Any]]) -> str | None:
+    def column(name: str, value: object) -> str:
+        kind = "varchar" if name.startswith("key_") or name == "problem" else "bigint"
+        return f"cast({engine.dialect.literal(value)} as {kind}) as {engine.dialect.quote(name)}"
+
+    selects = ["select " + ", ".join(column(*item) for item in row.items()) for row in rows]
+    return f"({' union all '.join(selects)})" if rows else None
+
+
+def _cell(value: object) -> Cell:
+    if (
+        value is None
+        or isinstance(value, int)
+        or (isinstance(value, float) and math.isfinite(value))
+    ):
+        return value
+    if isinstance(value, Decimal) and value.is_finite() and value.as_tuple().exponent == 0:
+        return int(value)
+    text = value.hex() if isinstance(value, bytes | memoryview) else str(value)
+    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "..."

@@ -1,0 +1,91 @@
+"""The holds as they are now: judged afresh if dbt's artifacts are at hand, else as recorded."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from seamgate.assess.assessment import assess
+from seamgate.assess.hold_rows import hold_rows
+from seamgate.assess.judged_run import read_artifacts
+from seamgate.assess.measuring import ResultKey
+from seamgate.errors import ConfigError, NoUsableRun
+from seamgate.graph import Manifest, find_name
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow, VerdictRow
+from seamgate.plan.promotion import kept_evidence
+from seamgate.project.artifacts.manifest import read_manifest
+from seamgate.project.settings import Settings
+from seamgate.verdict.judge import Outcome
+
+
+@dataclass(frozen=True)
+class Present:
+    unique_id: str
+    name: str
+    holds: Sequence[HoldRow]
+    verdict: VerdictRow | None
+    """The last that a promotion recorded."""
+    manifest: Manifest | None
+    fresh: Mapping[ResultKey, MeasurementRow]
+    """Measurements that no promotion has recorded yet."""
+    is_ready: bool = False
+    """Whether the next promotion would publish it."""
+
+
+def manifest_if_any(settings: Settings) -> Manifest | None:
+    with suppress(NoUsableRun, ConfigError):
+        return read_manifest(settings.target_path)
+    return None
+
+
+def find_model(
+    typed: str, verdicts: Mapping[str, VerdictRow], manifest: Manifest | None
+) -> tuple[str, str]:
+    """The unique id and the name of the node that a user means."""
+    names = {key: row.model for key, row in verdicts.items()}
+    names |= {key: node.name for key, node in manifest.nodes.items()} if manifest else {}
+    try:
+        unique_id = find_name(typed, names)
+    except ConfigError:  # Readers report a model by the name of its view.
+        address = typed.replace('"', "").strip().lower()
+        views = {
+            name: node.id
+            for node in (manifest.published if manifest else ())
+            for name in (node.relation.name, f"{node.policy.schema}.{node.relation.name}")
+        }
+        found = [key for name, key in views.items() if name.lower() == address]
+        if not found:
+            raise
+        unique_id = found[0]
+    return unique_id, names[unique_id]
+
+
+def present(settings: Settings, ledger: Ledger, typed: str) -> Present:
+    verdicts, manifest = ledger.verdicts(), manifest_if_any(settings)
+    key, name = find_model(typed, verdicts, manifest)
+    verdict = verdicts.get(key)
+    with suppress(NoUsableRun, ConfigError):
+        assessment = assess(settings, ledger, read_artifacts(settings))
+        judgement = assessment.judgement
+        if key in judgement.latest or key.startswith("source."):
+            holds = hold_rows(judgement, kept_evidence(ledger.objects()))
+            fresh = {result: new.row for result, new in assessment.measured.items()}
+            is_ready = any(v.node.id == key for v in judgement.having(Outcome.PUBLISHED))
+            return Present(key, name, holds, verdict, manifest, fresh, is_ready)
+    holds = recorded_holds(ledger, [verdict] if verdict else [])
+    return Present(key, name, holds, verdict, manifest, {})
+
+
+def recorded_holds(ledger: Ledger, verdicts: Sequence[VerdictRow]) -> list[HoldRow]:
+    """The holds behind these verdicts, with the overrides that have been made since."""
+    changes = {row.change_id for row in verdicts if row.outcome == Outcome.HELD}
+    accepted = {
+        (row.unique_id, row.invocation_id, item["reason"], item["subject"]): row.change_id
+        for row in ledger.select(OverrideRow, f"change_id > {min(changes, default=0)}")
+        for item in row.accepted
+    }
+    holds = []
+    for hold in ledger.holds(changes):
+        override = accepted.get((hold.unique_id, hold.invocation_id, hold.reason, hold.subject), 0)
+        holds.append(replace(hold, override_id=override) if override > hold.change_id else hold)
+    return holds

@@ -1,0 +1,84 @@
+"""`seamgate reset-candidate`: put an incremental model or a snapshot back to its release."""
+
+from dataclasses import dataclass, replace
+
+from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commands.signature import Signature
+from seamgate.commit.change import Change, next_change_id
+from seamgate.commit.session import locked, open_ledger
+from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
+from seamgate.errors import ConfigError
+from seamgate.ledger.journal import last_built_as
+from seamgate.ledger.rows import ChangeRow, ObjectRow, ReleaseRow
+from seamgate.plan.names import table_name
+from seamgate.progress import OnStep
+from seamgate.project.settings import Settings
+from seamgate.verdict.judge import Outcome
+
+
+@dataclass(frozen=True)
+class Reset:
+    release: ReleaseRow
+    kept: ObjectRow
+    """All that the candidate held."""
+    flags: str
+
+
+def reset_candidate(settings: Settings, typed: str, signature: Signature, on_step: OnStep) -> Reset:
+    with open_ledger(settings) as ledger, locked(ledger) as session:
+        engine, verdicts = ledger.engine, ledger.verdicts()
+        key, name = find_model(typed, verdicts, manifest_if_any(settings))
+        release = ledger.served().get(key)
+        # The journal, not the manifest, which may be another target's.
+        built = last_built_as(ledger, key)
+        if built.relation and built.materialized not in ("incremental", "snapshot"):
+            raise ConfigError(
+                f"{name} is materialized as {built.materialized}, so its next build starts afresh. "
+                "Only an incremental model or a snapshot needs a reset."
+            )
+        if release is None:
+            raise ConfigError(
+                f"{name} has no release to go back to. Refresh it in full, or override its hold."
+            )
+        if built.relation is None:
+            raise ConfigError(f"{name} has not been built since its release: nothing to reset.")
+        if done := session.recovered:
+            for row in ledger.select(ObjectRow, f"change_id = {done.change_id} and kind = 'reset'"):
+                if row.unique_id == key:
+                    return Reset(release, row, settings.flags)
+
+        header = ChangeRow(
+            change_id=next_change_id(ledger),
+            recorded_at=engine.now(),
+            kind="reset",
+            **signature._asdict(),
+        )
+        candidate, table = built.relation, ledger.table_of(release)
+        aside = ledger.at(
+            ledger.quarantine_schema, table_name(f"k{header.change_id}", name, header, key)
+        )
+        exists = candidate in engine.kinds([candidate])
+        kept = ObjectRow(
+            kind="reset",
+            object_schema=aside.schema,
+            object_name=aside.name,
+            unique_id=key,
+            invocation_id=release.invocation_id,
+            row_count=engine.driver.scalar(f"select count(*) from {engine.dialect.name(candidate)}")
+            if exists
+            else 0,
+            is_cut=False,
+        )
+        doing = f"Keeping the rows of {name}"
+        nothing = f"select * from {engine.dialect.name(table)} limit 0"
+        change = Change(
+            header,
+            stage=[
+                CreateSchema(doing, aside.database, aside.schema),
+                Copy(doing, candidate, aside) if exists else Store(doing, aside, nothing),
+            ],
+            switch=[Restore(f"Resetting {name}", candidate, table, header.recorded_at)],
+            rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
+        )
+        session.make(change, on_step)
+    return Reset(release, kept, settings.flags)

@@ -1,0 +1,109 @@
+"""Declarations that need a second look."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from seamgate.commands.explain import Described, described, measurements_of
+from seamgate.graph import Check, Manifest, Node
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
+
+OVERRIDES_RUNNING = 3
+
+
+@dataclass(frozen=True)
+class Overridden:
+    check: Check
+    holds: Sequence[HoldRow]
+    """One for each build, oldest first."""
+    overrides: Sequence[OverrideRow]
+    worst: Described | None
+
+
+@dataclass(frozen=True)
+class Stable:
+    check: Check
+    model: str
+    runs: int
+    advice: str
+
+
+@dataclass(frozen=True)
+class Review:
+    overridden: Sequence[Overridden]
+    stable: Sequence[Stable]
+    incomplete: Sequence[tuple[Node, list[str]]]
+    """Published models, and what each lacks."""
+
+
+def review(ledger: Ledger, manifest: Manifest, stable_runs: int) -> Review:
+    lacking = [(node, _lacks(manifest, node)) for node in manifest.published]
+    return Review(
+        list(_overridden(ledger, manifest)),
+        list(_stable(ledger, manifest, stable_runs)),
+        [(node, lacks) for node, lacks in lacking if lacks],
+    )
+
+
+def _lacks(manifest: Manifest, node: Node) -> list[str]:
+    has = {
+        "check": manifest.guarding[node.id],
+        "owner": node.policy.owner,
+        "grain": node.policy.grain or (node.contract and node.contract.definition.get("grain")),
+        "max_age": node.policy.max_age,
+    }
+    return [name for name, value in has.items() if not value]
+
+
+def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[Overridden]:
+    accepted = ledger.select(HoldRow, "reason = 'check_failed' and override_id is not null")
+    by_result = {(hold.check_id, hold.result_invocation_id): hold for hold in accepted}
+    ids = {hold.check_id for hold in accepted if hold.check_id in manifest.checks}
+    streaks: dict[str, dict[str, HoldRow]] = defaultdict(dict)
+    for check_id, run_id, status, fingerprint in ledger.engine.driver.query(
+        f"select unique_id, invocation_id, status, fingerprint from {ledger.table('node_results')} "
+        f"where {ledger.where('unique_id', ids)} and status <> 'skipped' order by completed_at"
+    ).rows:
+        if (
+            status in ("pass", "warn")
+            or (fingerprint or "") != manifest.checks[check_id].fingerprint
+        ):
+            streaks[check_id].clear()
+        elif hold := by_result.get((check_id, run_id)):
+            streaks[check_id][hold.invocation_id] = hold
+    for check_id, builds in sorted(streaks.items()):
+        if len(holds := list(builds.values())) >= OVERRIDES_RUNNING:
+            rows = measurements_of(ledger, holds).values()
+            worst = max(rows, key=lambda row: (row.failures or 0, row.measured_at), default=None)
+            made = ledger.select(
+                OverrideRow, ledger.where("change_id", (h.override_id for h in holds))
+            )
+            yield Overridden(
+                manifest.checks[check_id], holds, made, described(ledger, worst) if worst else None
+            )
+
+
+def _stable(ledger: Ledger, manifest: Manifest, least: int) -> Iterator[Stable]:
+    """Checks that cannot stop anything, and have had nothing to report for long."""
+    lenient = {c.id: c for c in manifest.checks.values() if c.is_seamgate and _is_lenient(c)}
+    streaks: dict[str, int] = defaultdict(int)
+    rows = ledger.select(MeasurementRow, ledger.where("check_id", lenient))
+    for row in sorted(rows, key=lambda row: row.measured_at):
+        is_wide = _is_many_to_many(lenient[row.check_id])
+        is_calm = not row.failures and not (is_wide and row.totals.get("observed_max_matches") != 1)
+        streaks[row.check_id] = streaks[row.check_id] + 1 if is_calm else 0
+    for check in (lenient[key] for key, runs in sorted(streaks.items()) if runs >= least):
+        advice = "relationship: many_to_one" if _is_many_to_many(check) else "severity: error"
+        yield Stable(check, manifest.nodes[check.guards[0]].name, streaks[check.id], advice)
+
+
+def _is_lenient(check: Check) -> bool:
+    """A band only judges plausibility, so it is meant to stay a warning."""
+    is_warning = not check.is_required and check.type != "seamgate.volume_band"
+    return is_warning or _is_many_to_many(check)
+
+
+def _is_many_to_many(check: Check) -> bool:
+    relationship = str(check.arguments.get("relationship")).strip().lower()
+    return relationship == "many_to_many" and not check.arguments.get("max_matches")

@@ -1,0 +1,83 @@
+"""`seamgate run`: dbt build, then whatever a standing override lets it go on to build."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+
+from seamgate.assess.assessment import assess
+from seamgate.assess.hold_rows import hold_rows
+from seamgate.assess.judged_run import read_artifacts
+from seamgate.commands.skipped import catch_up
+from seamgate.commit.session import open_ledger
+from seamgate.errors import EXIT_HELD, NoUsableRun
+from seamgate.ledger.rows import OverrideRow
+from seamgate.plan.promotion import Promotion
+from seamgate.project.artifacts.run_results import RunResults, read_run_results
+from seamgate.project.dbt_process import run_dbt
+from seamgate.project.settings import Settings
+
+_SELECTING = ("--select", "-s", "--models", "--model", "-m", "--selector", "--resource-type")
+
+
+def build(settings: Settings, dbt_args: Sequence[str], *, to_stderr: bool) -> list[RunResults]:
+    """The dbt runs that it took. The last is in run_results.json."""
+    runs = [_run(settings, ["build", *dbt_args], to_stderr)]
+    done: list[list[list[str]]] = []
+    while (commands := _catch_up(settings, runs)) and commands not in done:
+        done.append(commands)
+        for command, *selection in commands:
+            options = _unselective(dbt_args) if command == "build" else []
+            runs.append(_run(settings, [command, *options, *selection], to_stderr))
+    return runs
+
+
+def exit_code(promotion: Promotion, runs: Sequence[RunResults]) -> int:
+    """A failure that no published model depends on still fails the job, as it would in dbt."""
+    accepted = {hold.check_id for hold in promotion.holds if hold.override_id}
+    last = {key: result.status for run in runs for key, result in run.results.items()}
+    failed = {key for key, status in last.items() if status in ("fail", "error", "partial success")}
+    return EXIT_HELD if failed - accepted else promotion.exit_code
+
+
+def _run(settings: Settings, args: Sequence[str], to_stderr: bool) -> RunResults:
+    before = _results_if_any(settings)
+    code = run_dbt(settings, args, to_stderr=to_stderr)
+    after = _results_if_any(settings)
+    if after is None or (before and before.invocation_id == after.invocation_id):
+        raise NoUsableRun(
+            f"`dbt {args[0]}` ended with exit code {code} and wrote no results, so nothing was "
+            "promoted. Its own output says why."
+        )
+    return after
+
+
+def _results_if_any(settings: Settings) -> RunResults | None:
+    with suppress(NoUsableRun):
+        return read_run_results(settings.target_path)
+    return None
+
+
+def _catch_up(settings: Settings, runs: Sequence[RunResults]) -> list[list[str]]:
+    last = {key: result.status for run in runs for key, result in run.results.items()}
+    if not {"skipped", "fail"} <= set(last.values()):
+        return []
+    artifacts = read_artifacts(settings, runs[:-1])
+    with open_ledger(settings) as ledger:
+        lasting = f"expires_at > {ledger.engine.dialect.utc_now}"
+        if not ledger.exists or not ledger.select(OverrideRow, lasting):
+            return []
+        holds = hold_rows(assess(settings, ledger, artifacts).judgement, {})
+    # Only what this job selected: another job's skips are its own to make up.
+    holds = [h for h in holds if h.build_status != "skipped" or last.get(h.unique_id) == "skipped"]
+    latest = [hold for hold in holds if hold.is_latest and hold.reason == "check_failed"]
+    accepted = {h.unique_id for h in latest} - {h.unique_id for h in latest if not h.override_id}
+    return catch_up(artifacts.manifest, holds, accepted)
+
+
+def _unselective(dbt_args: Sequence[str]) -> list[str]:
+    """The user's options, without those that select and their values."""
+    kept, is_selecting = [], False
+    for word in dbt_args:
+        if word.startswith("-"):
+            is_selecting = word.partition("=")[0] in _SELECTING
+        kept += [] if is_selecting else [word]
+    return kept

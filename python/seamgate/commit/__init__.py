@@ -1,0 +1,1 @@
+"""Make a change whole, or not at all."""

@@ -1,1 +1,0 @@
-"""Answer questions about the ledger. Nothing here changes it."""

@@ -1,0 +1,1 @@
+"""Turn verdicts into a change: freeze, serve, quarantine, expire."""

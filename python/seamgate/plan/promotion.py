@@ -1,0 +1,129 @@
+"""Turn an assessment into the change that carries it out, and the report of it."""
+
+from collections import defaultdict
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from seamgate.assess.assessment import Assessment
+from seamgate.assess.hold_rows import hold_rows
+from seamgate.assess.measuring import ResultKey, total_rows
+from seamgate.commit.change import Change, next_change_id, next_release
+from seamgate.errors import EXIT_HELD
+from seamgate.ledger.history import stored_horizon
+from seamgate.ledger.rows import ChangeRow, HoldRow, MeasurementRow, ObjectRow, ReleaseRow
+from seamgate.plan.declarations import declaration_rows
+from seamgate.plan.quarantine import plan_quarantine
+from seamgate.plan.releases import plan_release, plan_schemas
+from seamgate.plan.verdict_rows import verdict_rows
+from seamgate.verdict.horizon import horizon
+from seamgate.verdict.judge import Outcome
+from seamgate.verdict.warnings import warnings
+
+
+@dataclass(frozen=True)
+class ModelReport:
+    name: str
+    unique_id: str
+    outcome: Outcome
+    owner: str | None
+    warnings: Sequence[str]
+    holds: Sequence[HoldRow]
+    is_touched: bool
+    """Whether the judged run built, skipped or tested it."""
+    served: ReleaseRow | None
+    """After the promotion."""
+    is_first: bool = False
+    """Whether this is the first release at its published name."""
+
+
+@dataclass(frozen=True)
+class Promotion:
+    project: str
+    target: str
+    at: datetime
+    release: int | None
+    models: Sequence[ModelReport]
+    holds: Sequence[HoldRow]
+    """All of them, upstream too: `inspect.chain` follows them to their causes."""
+    measurements: Mapping[ResultKey, MeasurementRow]
+    quarantined: Sequence[ObjectRow]
+    is_dry_run: bool = False
+    notices: Sequence[str] = field(default_factory=list)
+    flags: str = ""
+    """As in `Settings`."""
+
+    @property
+    def exit_code(self) -> int:
+        is_held = any(m.outcome == Outcome.HELD and m.is_touched for m in self.models)
+        return EXIT_HELD if is_held else 0
+
+
+def plan(
+    assessment: Assessment,
+    run_id: str,
+    *,
+    adopt: bool,
+    quarantine_rows: int | None,
+    failed: Container[str] = (),
+) -> tuple[Change, Promotion]:
+    """With no `quarantine_rows`, nothing is quarantined."""
+    ledger, judgement = assessment.ledger, assessment.judgement
+    header = ChangeRow(
+        change_id=next_change_id(ledger),
+        recorded_at=assessment.now,
+        kind="promote",
+        release=next_release(ledger) if judgement.having(Outcome.PUBLISHED) else None,
+        invocation_id=run_id,
+        horizon=stored_horizon(horizon(judgement)),
+    )
+    change, objects = Change(header), ledger.objects()
+    quarantined = []
+    if quarantine_rows:
+        quarantined = plan_quarantine(change, assessment, objects, quarantine_rows, failed)
+    released = plan_release(change, assessment, objects, adopt=adopt)
+    plan_schemas(change, assessment, objects, released)
+
+    declarations = declaration_rows(assessment)
+    changes: dict[str, list[str]] = defaultdict(list)
+    for row in declarations:
+        changes[row.unique_id] += [row.summary] if row.summary else []
+    warned = warnings(judgement, changes, assessment.candidates)
+    holds = hold_rows(judgement, kept_evidence([*objects, *quarantined]))
+    measured = [new.row for new in assessment.measured.values()]
+    totals = [total for row in measured for total in total_rows(row)]
+    change.rows += [*verdict_rows(assessment, warned), *holds, *declarations, *measured, *totals]
+
+    served = {**assessment.served, **{row.unique_id: row for row in released}}
+    views = {ledger.view_of(row) for row in assessment.served.values()}
+    first = {row.unique_id for row in released if ledger.view_of(row) not in views}
+    open_holds: dict[str, list[HoldRow]] = defaultdict(list)
+    for hold in holds:
+        open_holds[hold.unique_id] += [hold] if hold.is_latest and not hold.override_id else []
+    models = [
+        ModelReport(
+            verdict.node.name,
+            verdict.node.id,
+            verdict.outcome,
+            verdict.node.policy.owner,
+            warned[verdict.node.id],
+            open_holds[verdict.node.id] if verdict.outcome == Outcome.HELD else [],
+            verdict.is_touched,
+            served.get(verdict.node.id),
+            verdict.node.id in first,
+        )
+        for verdict in judgement.verdicts
+    ]
+    where = (assessment.manifest.project, ledger.engine.connection.target, assessment.now)
+    notices = [
+        f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
+        for call in assessment.manifest.orphans
+    ]
+    return change, Promotion(
+        *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices
+    )
+
+
+def kept_evidence(objects: Sequence[ObjectRow]) -> dict[ResultKey, str]:
+    kept = (row for row in objects if row.kind == "evidence")
+    return {(row.check_id or "", row.invocation_id or ""): row.address for row in kept}

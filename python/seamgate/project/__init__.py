@@ -1,0 +1,1 @@
+"""The dbt project: its settings, its connection, its processes and its artifacts."""

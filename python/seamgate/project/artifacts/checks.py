@@ -1,0 +1,144 @@
+"""Read the manifest's tests: what each guards, what it reads, and what it is known by."""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from seamgate.graph import Check, Manifest, Node
+from seamgate.project.artifacts.fingerprints import check_fingerprint
+from seamgate.project.artifacts.meta import Meta
+from seamgate.project.artifacts.refs import named_in
+from seamgate.relation import Relation
+
+Raw = Mapping[str, Any]
+_DEFAULTS = {"severity": "error", "where": None, "warn_if": "!= 0", "error_if": "!= 0"}
+
+
+class CheckReader:
+    def __init__(self, document: Raw, nodes: Mapping[str, Node]) -> None:
+        self._document = document
+        self._nodes = nodes
+        self._disabled = [raw for raws in (document["disabled"] or {}).values() for raw in raws]
+        self.orphans: set[str] = set()
+        """After `read`: the unknown refs of the disabled tests that can hold no model."""
+
+    def read(self) -> dict[str, Check]:
+        tests = (r for r in self._document["nodes"].values() if r["resource_type"] == "test")
+        checks = [self._data_test(raw, raw["config"]["enabled"]) for raw in tests]
+        # A test that dbt 2.0 gave up on is among the disabled, with its config still enabled.
+        given_up = (r for r in self._disabled if r["resource_type"] == "test")
+        checks += [self._data_test(raw, False) for raw in given_up if raw["config"]["enabled"]]
+        checks += [self._unit_test(raw) for raw in self._document["unit_tests"].values()]
+        return {check.id: check for check in sorted(filter(None, checks), key=lambda c: c.id)}
+
+    def _unit_test(self, raw: Raw) -> Check | None:
+        tested = tuple(key for key in raw["depends_on"]["nodes"][:1] if key in self._nodes)
+        if not tested:
+            return None
+        identity = f"{self._nodes[tested[0]].name}.{raw['name']}"
+        return Check(raw["unique_id"], raw["name"], "unit", tested, tested, identity, is_named=True)
+
+    def _data_test(self, raw: Raw, is_enabled: bool) -> Check | None:
+        config = raw["config"]
+        reads = {key for key in raw["depends_on"]["nodes"] if key in self._nodes}
+        missing: tuple[str, ...] = ()
+        if not is_enabled:
+            # dbt gives up on a test at its first unknown ref, so find the others by name.
+            calls = _calls(raw)
+            known = {call: named_in(call, self._nodes.values()) for call in calls}
+            missing = tuple(c for c in calls if not known[c] and not self._is_disabled(c))
+            if not missing:
+                return None
+            for call in calls:
+                reads.update(known[call] or named_in(call, self._nodes.values(), any_case=True))
+        read = [self._nodes[key] for key in sorted(reads)]
+        generic = raw.get("test_metadata")
+        arguments = dict(generic["kwargs"]) if generic else {}
+        if generic:
+            kind = ".".join(filter(None, (generic.get("namespace"), generic["name"])))
+            on = str(arguments.pop("model", ""))
+            attached = raw.get("attached_node")
+            home = [attached] if attached else named_in(on, read, any_case=not is_enabled)
+        else:
+            kind, home = "singular", self._most_downstream(read)
+        outputs = _outputs(arguments, read) if kind == "seamgate.reconciliation" else []
+        guards = tuple(key for key in dict.fromkeys(home + outputs) if key in self._nodes)
+        if not guards:
+            self.orphans.update(missing)
+            return None
+        is_named = not generic or not _is_generated(raw, self._nodes[guards[0]])
+        return Check(
+            id=raw["unique_id"],
+            name=raw["name"],
+            type=kind,
+            guards=guards,
+            reads=tuple(node.id for node in read),
+            identity=raw["name"] if is_named else self._identity(raw, kind, guards[0], read),
+            fingerprint=check_fingerprint(raw),
+            arguments=arguments,
+            config=_config(config),
+            is_named=is_named,
+            outputs=tuple(outputs),
+            valid_for=Meta(raw).duration("seamgate_valid_for"),
+            missing_refs=missing,
+            stored_in=_stored_in(raw),
+            may_store=config.get("store_failures") is not False,
+        )
+
+    def _identity(self, raw: Raw, kind: str, home: str, read: list[Node]) -> str:
+        column = raw.get("column_name") or raw["test_metadata"]["kwargs"].get("column_name")
+        subject = self._nodes[home].name + (f".{column}" if column else "")
+        others = ", ".join(node.name for node in read if node.id != home)
+        return f"{kind} on {subject}" + (f" ({others})" if others else "")
+
+    def _most_downstream(self, read: list[Node]) -> list[str]:
+        if len(read) < 2:
+            return [node.id for node in read]
+        upstream = self._graph.ancestors(*(key for node in read for key in node.parents))
+        return [node.id for node in read if node.id not in upstream]
+
+    @cached_property
+    def _graph(self) -> Manifest:
+        return Manifest("", "", self._nodes, {})
+
+    def _is_disabled(self, call: str) -> bool:
+        name = call.split("'")[-2]
+        return any(raw["name"] == name for raw in self._disabled)
+
+
+def _calls(raw: Raw) -> list[str]:
+    """The test's refs and sources, written as calls."""
+    refs = [
+        f"ref('{ref['name']}'" + (f", v={ref['version']})" if ref.get("version") else ")")
+        for ref in raw["refs"]
+    ]
+    return list(dict.fromkeys(refs + [f"source('{s}', '{table}')" for s, table in raw["sources"]]))
+
+
+def _outputs(arguments: Raw, read: list[Node]) -> list[str]:
+    outputs = arguments.get("outputs")
+    states = outputs.values() if isinstance(outputs, dict) else ()
+    text = " ".join(str(s.get("relation") if isinstance(s, dict) else s) for s in states)
+    return named_in(text, read)
+
+
+def _is_generated(raw: Raw, home: Node) -> bool:
+    """dbt names a test `<package>_[source_]<type>_<model>_<arguments>` unless the user did."""
+    generic = raw["test_metadata"]
+    words = (generic.get("namespace"), "source" if home.is_source else None, generic["name"])
+    prefix = "_".join(filter(None, (*words, home.name.replace(".", "_"))))
+    return bool(raw["name"].lower().startswith(f"{prefix}_".lower()))
+
+
+def _config(config: Raw) -> dict[str, Any]:
+    given = {key: config.get(key) for key in _DEFAULTS}
+    given["severity"] = (given["severity"] or "error").lower()
+    return {key: value for key, value in given.items() if value and value != _DEFAULTS[key]}
+
+
+def _stored_in(raw: Raw) -> Relation | None:
+    config = raw["config"]
+    how = config.get("store_failures_as") or ("table" if config.get("store_failures") else None)
+    if how not in ("table", "view"):
+        return None
+    return Relation(raw["database"] or "", raw["schema"], raw["alias"])

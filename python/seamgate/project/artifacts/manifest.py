@@ -1,0 +1,76 @@
+"""Read manifest.json."""
+
+from collections.abc import Mapping
+from graphlib import TopologicalSorter
+from pathlib import Path
+from typing import Any
+
+from seamgate.contract import read_contract
+from seamgate.graph import Manifest, Node
+from seamgate.project.artifacts.checks import CheckReader
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.fingerprints import materialization, node_fingerprint
+from seamgate.project.artifacts.meta import Meta
+from seamgate.relation import Relation
+
+SCHEMA = "manifest/v12"
+
+
+def read_manifest(target_path: Path) -> Manifest:
+    with open_artifact(target_path / "manifest.json", SCHEMA) as document:
+        return parse_manifest(document)
+
+
+def parse_manifest(document: Mapping[str, Any]) -> Manifest:
+    raws = document["sources"] | {
+        key: raw
+        for key, raw in document["nodes"].items()
+        if raw["resource_type"] in ("model", "seed", "snapshot") and raw["config"]["enabled"]
+    }
+    owners = {group["name"]: _owner(group) for group in (document["groups"] or {}).values()}
+    nodes = {key: _node(raw, raws, owners) for key, raw in raws.items()}
+    order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
+    nodes = {key: nodes[key] for key in order}
+    metadata = document["metadata"]
+    reader = CheckReader(document, nodes)
+    checks = reader.read()
+    has_journal = "macro.seamgate.journal_start" in document["macros"]
+    tests = {
+        key
+        for key, raw in document["nodes"].items()
+        if raw["resource_type"] == "test" and raw["config"]["enabled"]
+    }
+    name, run_id = metadata["project_name"], metadata["invocation_id"]
+    unguarding, orphans = frozenset(tests - checks.keys()), tuple(sorted(reader.orphans))
+    return Manifest(name, run_id, nodes, checks, has_journal, unguarding, orphans)
+
+
+def _owner(group: Mapping[str, Any]) -> str:
+    owner = group["owner"].get("name") or group["owner"].get("email") or group["name"]
+    return ", ".join(owner) if isinstance(owner, list) else str(owner)
+
+
+def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str, str]) -> Node:
+    if raw["resource_type"] == "source":
+        table = Relation(raw["database"] or "", raw["schema"], raw["identifier"])
+        return Node(raw["unique_id"], f"{raw['source_name']}.{raw['name']}", "source", table)
+    config, meta = raw["config"], Meta(raw)
+    version = raw.get("version")
+    reads = () if raw["resource_type"] == "seed" else raw["depends_on"]["nodes"]
+    return Node(
+        id=raw["unique_id"],
+        name=raw["name"] if version is None else f"{raw['name']}.v{version}",
+        materialized=materialization(raw),
+        relation=Relation(raw["database"] or "", raw["schema"], raw["alias"]),
+        parents=tuple(sorted({parent for parent in reads if parent in known})),
+        fingerprint=node_fingerprint(raw),
+        policy=meta.policy(
+            raw["schema"], owners.get(config.get("group") or raw.get("group") or "")
+        ),
+        contract=read_contract(meta.values),
+        grants={
+            privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
+            for privilege, grantees in (config.get("grants") or {}).items()
+        },
+        builds_over_views=config.get("on_table_exists") not in ("replace", "skip"),
+    )

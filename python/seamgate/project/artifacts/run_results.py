@@ -1,0 +1,68 @@
+"""Read run_results.json: the run that is being judged."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from seamgate.errors import NoUsableRun
+from seamgate.project.artifacts.document import open_artifact
+
+SCHEMA = "run-results/v6"
+COMMANDS = ("build", "run", "test", "seed", "snapshot", "retry")
+_KINDS = ("model", "seed", "snapshot", "test", "unit_test")
+
+
+@dataclass(frozen=True, slots=True)
+class Reported:
+    status: str
+    failures: int | None
+    message: str | None
+    started_at: datetime | None
+    completed_at: datetime | None
+    """Both in UTC, on the clock of the machine that ran dbt."""
+    sql: str | None
+    """Of a test that did not pass, where dbt gives it."""
+
+
+@dataclass(frozen=True)
+class RunResults:
+    invocation_id: str
+    results: Mapping[str, Reported]
+
+
+def read_run_results(target_path: Path) -> RunResults:
+    path = target_path / "run_results.json"
+    with open_artifact(path, SCHEMA) as document:
+        command = document["args"].get("which") or document["args"]["command"]
+        if command not in COMMANDS:
+            command = "docs generate" if command == "generate" else command
+            raise NoUsableRun(
+                f"{path} is from `dbt {command}`, which neither builds nor tests. Run `dbt build` "
+                "or `dbt test`, and promote before any other dbt command overwrites the file."
+            )
+        results = {
+            result["unique_id"]: _reported(result)
+            for result in document["results"]
+            if result["unique_id"].split(".")[0] in _KINDS
+        }
+        return RunResults(str(document["metadata"]["invocation_id"]), results)
+
+
+def _reported(result: Mapping[str, Any]) -> Reported:
+    status = result["status"].lower()
+    timings = [timing for timing in result["timing"] if timing.get("completed_at")]
+    failures = result.get("failures")
+    return Reported(
+        status,
+        None if failures is None else int(failures),
+        None if status in ("success", "pass") else result.get("message"),
+        min((_time(timing["started_at"]) for timing in timings), default=None),
+        max((_time(timing["completed_at"]) for timing in timings), default=None),
+        result.get("compiled_code") if status in ("fail", "warn") else None,
+    )
+
+
+def _time(text: str) -> datetime:
+    return datetime.fromisoformat(text).astimezone(UTC).replace(tzinfo=None)

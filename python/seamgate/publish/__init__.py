@@ -1,1 +1,0 @@
-"""Carry verdicts out, and make the other changes: rollback, override, reset."""
