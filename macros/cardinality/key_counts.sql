@@ -3,7 +3,9 @@
     `right_count`, and its `matches` (the right rows that a left row with that key joins).
 #}
 {% macro key_counts(seam) %}
-    {{ return(adapter.dispatch("key_counts", "seamgate")(seam)) }}
+    {% set tables = seamgate.rescans_cheaply() and seamgate.lookup_tables(seam) %}
+    {% if tables %} {{ return(seamgate.lookup_key_counts(seam, tables)) }} {% endif %}
+    {{ return(seamgate.grouped_key_counts(seam)) }}
 {% endmacro %}
 
 -- fmt: off
@@ -11,7 +13,7 @@
     One read of each side. Grouping treats NULLs as equal, so `null_keys: match` needs no
     null-safe join, which PostgreSQL could not hash.
 #}
-{% macro default__key_counts(seam) %}
+{% macro grouped_key_counts(seam) %}
     {% set keys = seam.columns | join(", ") %}
     both_sides as (
         {{ seamgate.select_keys(seam.left, "null as right_row") }}
@@ -35,16 +37,6 @@
     )
 {% endmacro %}
 -- fmt: on
-
-{% macro postgres__key_counts(seam) %}
-    {% set tables = seamgate.lookup_tables(seam) %}
-    {% if tables %} {{ return(seamgate.lookup_key_counts(seam, tables)) }} {% endif %}
-    {{ return(seamgate.default__key_counts(seam)) }}
-{% endmacro %}
-
-{% macro duckdb__key_counts(seam) %}
-    {{ return(seamgate.postgres__key_counts(seam)) }}
-{% endmacro %}
 
 {% macro select_keys(side, extra=none) %}
     {% set columns = [] %}

@@ -63,37 +63,5 @@
     {% set exact = seamgate.interval_start(
         seamgate.grid_clock(value, grid, stored_zone), grid
     ) %}
-    {{ return(adapter.dispatch("time_slice", "seamgate")(value, seconds, exact)) }}
-{% endmacro %}
-
-{% macro default__time_slice(value, seconds, exact) %}
-    {{ return(exact) }}
-{% endmacro %}
-
-{# Dates group fastest. An infinite time has no epoch, and must stay apart from NULL. #}
-{% macro duckdb__time_slice(value, seconds, exact) %}
-    {% set epoch = "epoch_us(" ~ value ~ ")" %}
-    {% if seconds < 86400 %}
-        {{ return("floor(" ~ epoch ~ " / " ~ seconds ~ "e6), isinf(" ~ value ~ ")") }}
-    {% endif %}
-    {% set day = "cast(" ~ value ~ " as date)" %}
-    {% set lines = [
-        "case",
-        "    when typeof(" ~ value ~ ") like '%WITH TIME ZONE'",
-        "    then coalesce(cast(make_timestamp("
-        ~ epoch
-        ~ ") as date), "
-        ~ day
-        ~ ")",
-        "    else " ~ day,
-        "end",
-    ] %}
-    {{ return(lines | join("\n")) }}
-{% endmacro %}
-
-{# Adding an interval keeps a date out of the session's zone. The origin takes the value's type. #}
-{% macro postgres__time_slice(value, seconds, exact) %}
-    {% set time = "(" ~ value ~ ") + interval '0'" %}
-    {% set origin = "'0001-01-01 00:00+00'" %}
-    {{ return("date_bin('%s seconds', %s, %s)" | format(seconds, time, origin)) }}
+    {{ return(seamgate.epoch_slice(value, seconds, exact)) }}
 {% endmacro %}

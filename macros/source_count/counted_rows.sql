@@ -55,32 +55,3 @@
         from {{ name }}_slices
     )
 {%- endmacro %}
-
-{# Each value is rounded first, so that the order in which floats are added cannot matter. #}
-{% macro decimal_sum(value, scale) %}
-    {{ return(adapter.dispatch("decimal_sum", "seamgate")(value, scale)) }}
-{% endmacro %}
-
-{% macro default__decimal_sum(value, scale) %}
-    {{ return("sum(cast(" ~ value ~ " as decimal(38, " ~ scale ~ ")))") }}
-{% endmacro %}
-
-{# Widening each value doubles the time. Integers and cents need none; the planner keeps one branch. #}
-{% macro duckdb__decimal_sum(value, scale) %}
-    {% set narrow = {"bigint": "INTEGER|BIGINT"} %}
-    {% if scale >= 2 %}
-        {% do narrow.update({"decimal(18, 2)": "DECIMAL.([0-9]|1[0-8]),2."}) %}
-    {% endif %}
-    {% set lines = ["case"] %}
-    {% for type, names in narrow.items() %}
-        {% set total = "sum(cast(" ~ value ~ " as " ~ type ~ "))" %}
-        {% do lines.append(
-            "    when typeof(min(" ~ value ~ ")) similar to '" ~ names ~ "'"
-        ) %}
-        {% do lines.append(
-            "    then cast(" ~ total ~ " as decimal(38, " ~ scale ~ "))"
-        ) %}
-    {% endfor %}
-    {% do lines.append("    else " ~ seamgate.default__decimal_sum(value, scale)) %}
-    {{ return((lines + ["end"]) | join("\n")) }}
-{% endmacro %}
