@@ -8,6 +8,8 @@ from datetime import timedelta
 from functools import cached_property
 from typing import Any
 
+from seamgate.checks import check_type
+from seamgate.checks.interface import CheckType
 from seamgate.contract import Contract
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
@@ -87,13 +89,17 @@ class Check:
     """False if the user turned `store_failures` off."""
 
     @property
+    def kind(self) -> CheckType:
+        return check_type(self.type)
+
+    @property
     def is_required(self) -> bool:
         """Whether a build needs a result of it."""
         return self.config.get("severity") != "warn" and self.type != "unit"
 
     @property
     def is_seamgate(self) -> bool:
-        return self.type.startswith("seamgate.")
+        return self.kind.is_seamgate
 
     @property
     def label(self) -> str:

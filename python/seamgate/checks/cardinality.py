@@ -1,9 +1,10 @@
-"""The result of seamgate.cardinality, or of its guard, in words."""
+"""seamgate.cardinality: its result in words and in charts, and what it means for a verdict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.interface import Arguments, CheckType, Coverage, Tightening
 from seamgate.checks.keys import (
     amount,
     count,
@@ -13,6 +14,7 @@ from seamgate.checks.keys import (
     key_of,
     worst_first,
 )
+from seamgate.checks.plots import Plot, bars, column, ratio
 
 _DEFAULTS = {"join": "left", "duplicates": "any", "null_keys": "never_match", "output": "exact"}
 _ADVICE = {
@@ -59,18 +61,18 @@ def describe(measurement: Measurement) -> Finding:
     )
 
 
-def _choice(arguments: Mapping[str, Any], name: str) -> str:
+def _choice(arguments: Arguments, name: str) -> str:
     if name == "unmatched" and not arguments.get(name):
         return "fail" if _choice(arguments, "join") in ("inner", "right") else "allow"
     return str(arguments.get(name) or _DEFAULTS.get(name)).strip().lower()
 
 
-def _joined_on(arguments: Mapping[str, Any]) -> list[str]:
+def _joined_on(arguments: Arguments) -> list[str]:
     pairs = zip(key_names(arguments, "left_keys"), key_names(arguments, "right_keys"), strict=False)
     return [left if left == right else f"{left} = {right}" for left, right in pairs]
 
 
-def _declared(arguments: Mapping[str, Any]) -> str:
+def _declared(arguments: Arguments) -> str:
     left, right = (
         filtered(arguments.get(side), arguments.get(f"{side}_where")) for side in ("left", "right")
     )
@@ -82,7 +84,7 @@ def _declared(arguments: Mapping[str, Any]) -> str:
     return "; ".join(words)
 
 
-def _measured(arguments: Mapping[str, Any], totals: Row, shown: int) -> list[str]:
+def _measured(arguments: Arguments, totals: Row, shown: int) -> list[str]:
     lines = []
     if keys := count(totals, "offending_keys"):
         rows = count(totals, "failures") - abs(_output_gap(arguments, totals))
@@ -103,7 +105,7 @@ def _measured(arguments: Mapping[str, Any], totals: Row, shown: int) -> list[str
     return lines
 
 
-def _output_gap(arguments: Mapping[str, Any], totals: Row) -> int:
+def _output_gap(arguments: Arguments, totals: Row) -> int:
     """The rows by which the model breaks `output`: above zero for too many."""
     if totals.get("actual_rows") is None:
         return 0
@@ -111,9 +113,7 @@ def _output_gap(arguments: Mapping[str, Any], totals: Row) -> int:
     return {"exact": gap, "at_most": max(gap, 0)}.get(_choice(arguments, "output"), 0)
 
 
-def _fitting(
-    arguments: Mapping[str, Any], totals: Row, evidence: Sequence[Row]
-) -> dict[str, Any] | None:
+def _fitting(arguments: Arguments, totals: Row, evidence: Sequence[Row]) -> dict[str, Any] | None:
     """The declaration, loosened only as far as this data needs. Evidence may be a sample."""
     choices = [_choice(arguments, name) for name in (*_DEFAULTS, "relationship", "unmatched")]
     if not all(choice.isidentifier() for choice in choices):  # Jinja: only dbt knows its value.
@@ -140,7 +140,7 @@ def _repeats_are_harmless(totals: Row, evidence: Sequence[Row]) -> bool:
     )
 
 
-def _fitting_relationship(arguments: Mapping[str, Any], totals: Row) -> dict[str, Any]:
+def _fitting_relationship(arguments: Arguments, totals: Row) -> dict[str, Any]:
     left, _, right = _choice(arguments, "relationship").partition("_to_")
     most = count(totals, "observed_max_matches")
     bound = "1" if right == "one" else str(arguments.get("max_matches") or most).strip()
@@ -151,3 +151,32 @@ def _fitting_relationship(arguments: Mapping[str, Any], totals: Row) -> dict[str
     if count(totals, "duplicate_left_keys"):
         left = "many"
     return {"relationship": f"{left}_to_{right}", **changes}
+
+
+def _plots(runs: Sequence[Row]) -> list[Plot]:
+    fan_out = {
+        "most per key": column(runs, "observed_max_matches"),
+        "rows out per row in": ratio(runs, "predicted_rows", "left_rows"),
+    }
+    return [Plot("Fan-out", fan_out), bars("Unmatched left rows", runs, "unmatched_left_rows")]
+
+
+def _coverage(arguments: Arguments) -> Coverage:
+    """Only an exact count looks at the model's own rows."""
+    return Coverage.ALL if _choice(arguments, "output") == "exact" else Coverage.INPUTS
+
+
+def _tightening(arguments: Arguments) -> Tightening | None:
+    if _choice(arguments, "relationship") != "many_to_many" or arguments.get("max_matches"):
+        return None
+    return Tightening("relationship: many_to_one", lambda t: t.get("observed_max_matches") == 1)
+
+
+TYPE = CheckType(
+    "seamgate.cardinality",
+    describe=describe,
+    plots=_plots,
+    coverage=_coverage,
+    failure_stands=True,
+    tightening=_tightening,
+)

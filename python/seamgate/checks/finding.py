@@ -38,3 +38,15 @@ class Finding:
     """All the arguments under which this data would pass, if this is the new normal."""
     fitting_config: Mapping[str, Any] = field(default_factory=dict)
     """The dbt config that must change as well, or instead, such as `error_if`."""
+
+
+@dataclass(frozen=True)
+class Equation:
+    """Identifiers that came in, against those in each state."""
+
+    identifiers: int
+    states: Mapping[str, int]
+
+    @property
+    def is_balanced(self) -> bool:
+        return self.identifiers == sum(self.states.values())

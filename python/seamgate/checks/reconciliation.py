@@ -1,10 +1,11 @@
-"""The result of seamgate.reconciliation in words."""
+"""seamgate.reconciliation: its result in words and in charts, and what it means for a verdict."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
-from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.finding import Equation, Finding, Measurement, Row
+from seamgate.checks.interface import Arguments, CheckType, Coverage
 from seamgate.checks.keys import (
     amount,
     count,
@@ -14,6 +15,7 @@ from seamgate.checks.keys import (
     key_of,
     worst_first,
 )
+from seamgate.checks.plots import Plot, bars, stack
 
 _ADVICE = {
     "lost": (
@@ -72,7 +74,7 @@ def _states(outputs: Any, totals: Row) -> dict[str, str]:
     return {state: re.sub(r"\W+", "_", str(state).strip().lower()) for state in outputs}
 
 
-def _declared(arguments: Mapping[str, Any], states: Mapping[str, str]) -> str:
+def _declared(arguments: Arguments, states: Mapping[str, str]) -> str:
     keys = ", ".join(key_names(arguments))
     arrivals = filtered(arguments["input"], arguments.get("input_where"))
     return f"every ({keys}) of {arrivals} is in exactly one of: {', '.join(map(str, states))}"
@@ -101,9 +103,7 @@ def _measured(states: Mapping[str, str], totals: Row, shown: int) -> list[str]:
     return lines
 
 
-def _with_repeats(
-    arguments: Mapping[str, Any], states: Mapping[str, str], totals: Row
-) -> dict[str, Any]:
+def _with_repeats(arguments: Arguments, states: Mapping[str, str], totals: Row) -> dict[str, Any]:
     outputs = dict(arguments["outputs"])
     for state, output in outputs.items():
         if totals[f"{states[state]}_repeats"]:
@@ -112,3 +112,33 @@ def _with_repeats(
     return {name: value for name, value in arguments.items() if name != "model"} | {
         "outputs": outputs
     }
+
+
+def _plots(runs: Sequence[Row]) -> list[Plot]:
+    states = stack([_equation(totals).states if totals else None for totals in runs])
+    return [
+        Plot("Identifiers by state", states, stacked=True),
+        bars("Identifiers that break it", runs, "failures"),
+    ]
+
+
+def _equation(totals: Row) -> Equation:
+    columns = [name for name in totals if name.endswith("_identifiers")]
+    states = {name.removesuffix("_identifiers"): count(totals, name) for name in columns}
+    return Equation(count(totals, "identifiers"), states)
+
+
+def _outputs(arguments: Arguments) -> list[str]:
+    outputs = arguments.get("outputs")
+    states = outputs.values() if isinstance(outputs, Mapping) else ()
+    return [str(s.get("relation") if isinstance(s, Mapping) else s) for s in states]
+
+
+TYPE = CheckType(
+    "seamgate.reconciliation",
+    describe=describe,
+    plots=_plots,
+    coverage=lambda arguments: Coverage.SOME if arguments.get("input_where") else Coverage.ALL,
+    outputs=_outputs,
+    equation=_equation,
+)

@@ -1,10 +1,12 @@
-"""The result of seamgate.rule_failures in words."""
+"""seamgate.rule_failures: its result in words and in charts, and what it means for a verdict."""
 
 import math
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Sequence
 
 from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.interface import Arguments, CheckType
+from seamgate.checks.keys import count
+from seamgate.checks.plots import Plot, column, ratio, stack
 from seamgate.contract import as_list
 
 _DECISIONS = ("rejected", "pending", "accepted")
@@ -16,17 +18,17 @@ _ADVICE = (
 
 def describe(measurement: Measurement) -> Finding:
     totals = measurement.totals
-    failures, identifiers = _count(totals, "failures"), _count(totals, "identifiers")
+    failures, identifiers = count(totals, "failures"), count(totals, "identifiers")
     share = failures / identifiers if identifiers else 0
     measured = [f"{failures:,} of {identifiers:,} identifiers counted ({100 * share:.3g}%)"]
     if reasons := by_reason(totals):
         measured.append("by reason: " + ", ".join(f"{name} {n:,}" for name, n in reasons.items()))
     if identifiers:
         measured.append(
-            f"{_count(totals, 'arrivals'):,} arrivals: "
-            f"{_count(totals, 'accepted_identifiers'):,} identifiers accepted, "
-            f"{_count(totals, 'rejected_identifiers'):,} rejected, "
-            f"{_count(totals, 'pending_identifiers'):,} pending, "
+            f"{count(totals, 'arrivals'):,} arrivals: "
+            f"{count(totals, 'accepted_identifiers'):,} identifiers accepted, "
+            f"{count(totals, 'rejected_identifiers'):,} rejected, "
+            f"{count(totals, 'pending_identifiers'):,} pending, "
             f"under rule version {totals.get('rule_version')}"
         )
     declared = _declared(measurement.arguments)
@@ -39,7 +41,7 @@ def describe(measurement: Measurement) -> Finding:
         measurement.evidence,
         key=lambda row: (
             _DECISIONS.index(str(row["decision"])),
-            -_count(row, "arrival_count"),
+            -count(row, "arrival_count"),
             [str(row[key]) for key in keys],
         ),
     )
@@ -62,14 +64,14 @@ def describe(measurement: Measurement) -> Finding:
 def by_reason(totals: Row) -> dict[str, int]:
     """The counted identifiers per reason, most first, without the reasons that have none."""
     counts = {
-        name.removeprefix("reason_"): _count(totals, name)
+        name.removeprefix("reason_"): count(totals, name)
         for name in totals
-        if name.startswith("reason_") and _count(totals, name)
+        if name.startswith("reason_") and count(totals, name)
     }
     return dict(sorted(counts.items(), key=lambda item: -item[1]))
 
 
-def _declared(arguments: Mapping[str, Any]) -> str:
+def _declared(arguments: Arguments) -> str:
     rules = [str(rule) for rule in as_list(arguments.get("rules"))]
     decisions = [str(word).lower() for word in as_list(arguments.get("decisions"))]
     clauses = []
@@ -80,5 +82,17 @@ def _declared(arguments: Mapping[str, Any]) -> str:
     return "counts the identifiers that " + " and ".join(clauses)
 
 
-def _count(row: Row, name: str) -> int:
-    return int(row.get(name) or 0)
+def _plots(runs: Sequence[Row]) -> list[Plot]:
+    reasons = stack([by_reason(totals) if totals else None for totals in runs])
+    share = ratio(runs, "failures", "identifiers", 100)
+    return [
+        Plot("Rejections by reason", reasons or {"none": column(runs, "failures")}, stacked=True),
+        Plot("Share of all identifiers", {"share": share}, unit="%"),
+    ]
+
+
+TYPE = CheckType(
+    "seamgate.rule_failures",
+    describe=describe,
+    plots=_plots,
+)

@@ -1,12 +1,14 @@
-"""The result of seamgate.source_count in words."""
+"""seamgate.source_count: its result in words and in charts, and what it means for a verdict."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row
+from seamgate.checks.interface import Arguments, CheckType, Coverage
 from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
 from seamgate.checks.keys import amount, count
+from seamgate.checks.plots import Plot, bars, column
 from seamgate.contract import as_list
 
 _RELOAD = "Load the listed intervals again. If their rows are only late, raise `settle`."
@@ -64,7 +66,7 @@ def describe(measurement: Measurement) -> Finding:
     )
 
 
-def _declared(arguments: Mapping[str, Any]) -> str:
+def _declared(arguments: Arguments) -> str:
     source = arguments.get("source_table") or arguments.get("control_table")
     measures = " and ".join(["the row count", *(f"sum of {s}" for s in _names(arguments, "sums"))])
     words = [f"{measures} as in {source}"]
@@ -78,25 +80,25 @@ def _declared(arguments: Mapping[str, Any]) -> str:
     return ", ".join(words)
 
 
-def _names(arguments: Mapping[str, Any], name: str) -> list[str]:
+def _names(arguments: Arguments, name: str) -> list[str]:
     """The model's columns, in the order in which the check numbers them."""
     value = arguments.get(name)
     return [str(item) for item in (sorted(value) if isinstance(value, dict) else as_list(value))]
 
 
-def _columns(arguments: Mapping[str, Any]) -> dict[str, str]:
+def _columns(arguments: Arguments) -> dict[str, str]:
     """Stored columns and their headings."""
     columns = {"interval_start": unit_of(arguments)} if time_column(arguments) else {}
     for number, group in enumerate(_names(arguments, "group_by"), 1):
         columns[f"group_{number}"] = group
     columns |= {"source_count": "source", "landed_count": "landed"}
-    for number, column in enumerate(_names(arguments, "sums"), 1):
-        columns[f"source_sum_{number}"] = f"source {column}"
-        columns[f"landed_sum_{number}"] = f"landed {column}"
+    for number, summed in enumerate(_names(arguments, "sums"), 1):
+        columns[f"source_sum_{number}"] = f"source {summed}"
+        columns[f"landed_sum_{number}"] = f"landed {summed}"
     return columns | {"problem": "problem"}
 
 
-def _cell(row: Row, name: str, arguments: Mapping[str, Any]) -> Cell:
+def _cell(row: Row, name: str, arguments: Arguments) -> Cell:
     value = row[name]
     if name == "interval_start":
         return "no time" if value is None else interval_label(value, unit_of(arguments))
@@ -112,7 +114,7 @@ def _worst_first(row: Row) -> tuple[Decimal, list[str]]:
     return -difference, [str(row[name]) for name in keys]
 
 
-def _fitting(arguments: Mapping[str, Any], evidence: Sequence[Row]) -> dict[str, Any] | None:
+def _fitting(arguments: Arguments, evidence: Sequence[Row]) -> dict[str, Any] | None:
     """No tolerance covers an absent interval or a flawed control row."""
     if any(row["problem"] not in _TOLERABLE for row in evidence):
         return None
@@ -159,3 +161,19 @@ def _widened(declared: Any, pairs: Sequence[tuple[Decimal, Decimal]]) -> Any:
 
 def _number(value: Cell) -> Decimal:
     return Decimal(str(value or 0))
+
+
+def _plots(runs: Sequence[Row]) -> list[Plot]:
+    sides = {"landed": column(runs, "landed_rows"), "source": column(runs, "source_rows")}
+    return [
+        Plot("Source against landed", sides, from_zero=False),
+        bars("Rows missing or surplus", runs, "failures"),
+    ]
+
+
+TYPE = CheckType(
+    "seamgate.source_count",
+    describe=describe,
+    plots=_plots,
+    coverage=lambda arguments: Coverage.WINDOW if arguments.get("lookback") else Coverage.ALL,
+)

@@ -1,10 +1,13 @@
-"""The result of seamgate.volume_band in words."""
+"""seamgate.volume_band: its result in words and in charts, and what it means for a verdict."""
 
 import math
+from collections.abc import Sequence
 
-from seamgate.checks.finding import Finding, Measurement
+from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.interface import CheckType, Coverage
 from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
 from seamgate.checks.keys import amount, count
+from seamgate.checks.plots import Plot, bars, column
 
 _PEERS = {"hour": "the same weekday and hour", "day": "the same weekday"}
 _ADVICE = (
@@ -51,3 +54,18 @@ def _width(actual: int, expected: int) -> int | str:
         return actual
     shares = (abs(actual - median) / median for median in (expected, expected - 0.5))
     return f"{math.ceil(100 * max(shares))}%"
+
+
+def _plots(runs: Sequence[Row]) -> list[Plot]:
+    rows = {"rows": column(runs, "actual_rows"), "usual": column(runs, "expected_rows")}
+    band = (column(runs, "lower_bound"), column(runs, "upper_bound"))
+    return [Plot("The band", rows, band=band), bars("Rows outside it", runs, "failures")]
+
+
+TYPE = CheckType(
+    "seamgate.volume_band",
+    describe=describe,
+    plots=_plots,
+    coverage=lambda _: Coverage.WINDOW,
+    only_plausibility=True,
+)

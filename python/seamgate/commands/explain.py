@@ -6,9 +6,9 @@ from datetime import datetime
 
 from seamgate.assess.measuring import ResultKey
 from seamgate.catalogue import REASONS
-from seamgate.checks.describe import describe, fitting_yaml
 from seamgate.checks.finding import Finding
 from seamgate.commands.chain import Link, chain
+from seamgate.commands.describe import describe, fitting_yaml
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present
 from seamgate.ledger.reader import Ledger
@@ -143,9 +143,9 @@ def _newest(ledger: Ledger, state: Present, served: ReleaseRow | None) -> list[M
 def _version_note(ledger: Ledger, row: MeasurementRow) -> str | None:
     """Say so if the rules changed between the last lower count and this one."""
     version = row.totals.get("rule_version")
-    if row.check_type != "seamgate.rule_failures" or version is None or not row.failures:
+    if version is None or not row.failures:
         return None
-    same = f"{ledger.where('unique_id', [row.unique_id])} and check_type = '{row.check_type}'"
+    same = ledger.where("unique_id", [row.unique_id])
     earlier = (
         f"measured_at < {ledger.engine.dialect.literal(row.measured_at)} and failures < "
         f"{row.failures}"

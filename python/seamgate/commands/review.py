@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from seamgate.checks.interface import Tightening
 from seamgate.commands.explain import Described, described, measurements_of
 from seamgate.graph import Check, Manifest, Node
 from seamgate.ledger.reader import Ledger
@@ -86,24 +87,18 @@ def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[Overridden]:
 
 def _stable(ledger: Ledger, manifest: Manifest, least: int) -> Iterator[Stable]:
     """Checks that cannot stop anything, and have had nothing to report for long."""
-    lenient = {c.id: c for c in manifest.checks.values() if c.is_seamgate and _is_lenient(c)}
+    lenient = {c.id: way for c in manifest.checks.values() if (way := _tightening(c))}
     streaks: dict[str, int] = defaultdict(int)
     rows = ledger.select(MeasurementRow, ledger.where("check_id", lenient))
     for row in sorted(rows, key=lambda row: row.measured_at):
-        is_wide = _is_many_to_many(lenient[row.check_id])
-        is_calm = not row.failures and not (is_wide and row.totals.get("observed_max_matches") != 1)
+        is_calm = not row.failures and lenient[row.check_id].fits(row.totals)
         streaks[row.check_id] = streaks[row.check_id] + 1 if is_calm else 0
-    for check in (lenient[key] for key, runs in sorted(streaks.items()) if runs >= least):
-        advice = "relationship: many_to_one" if _is_many_to_many(check) else "severity: error"
-        yield Stable(check, manifest.nodes[check.guards[0]].name, streaks[check.id], advice)
+    for check in (manifest.checks[key] for key, runs in sorted(streaks.items()) if runs >= least):
+        model = manifest.nodes[check.guards[0]].name
+        yield Stable(check, model, streaks[check.id], lenient[check.id].advice)
 
 
-def _is_lenient(check: Check) -> bool:
-    """A band only judges plausibility, so it is meant to stay a warning."""
-    is_warning = not check.is_required and check.type != "seamgate.volume_band"
-    return is_warning or _is_many_to_many(check)
-
-
-def _is_many_to_many(check: Check) -> bool:
-    relationship = str(check.arguments.get("relationship")).strip().lower()
-    return relationship == "many_to_many" and not check.arguments.get("max_matches")
+def _tightening(check: Check) -> Tightening | None:
+    could_stop = check.is_seamgate and not check.is_required and not check.kind.only_plausibility
+    severity = Tightening("severity: error", lambda _: True) if could_stop else None
+    return check.kind.tightening(check.arguments) or severity

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from seamgate.catalogue import REASONS
-from seamgate.checks.describe import describe
 from seamgate.checks.finding import Cell
 from seamgate.commands.chain import Link, chain
+from seamgate.commands.describe import describe
 from seamgate.errors import SeamgateError
 from seamgate.ledger.rows import HoldRow
 from seamgate.notify.values import without_quotation

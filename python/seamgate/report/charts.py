@@ -8,9 +8,9 @@ from typing import Any, NamedTuple
 import pygal  # type: ignore[import-untyped]
 from markupsafe import Markup
 
+from seamgate.checks.plots import Plot, Values
 from seamgate.render.terminal import plain
 from seamgate.render.words import when
-from seamgate.report.plots import Plot, Values
 from seamgate.report.trends import Trend
 
 # About a phone's width, so that the labels stay legible there. style.css knows the height.

@@ -13,9 +13,7 @@ from seamgate.notify.values import without_quotation
 from seamgate.render.terminal import cell, plain
 from seamgate.render.words import release_name, when
 from seamgate.report.charts import draw, figure
-from seamgate.report.equation import equation
 from seamgate.report.gathering import Report
-from seamgate.report.plots import plots
 
 MOST_CHARTED = 40
 
@@ -41,8 +39,6 @@ def as_html(report: Report, *, values: bool) -> str:
     environment.globals |= {
         "REASONS": REASONS,
         "draw": draw,
-        "equation": equation,
-        "plots": plots,
         "timedelta": timedelta,
         "now": report.status.now,
         "with_values": values,

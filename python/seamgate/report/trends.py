@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from datetime import timedelta
 from itertools import pairwise
 
-from seamgate.checks.describe import describe
+from seamgate.checks import check_type
 from seamgate.checks.finding import Finding
+from seamgate.checks.interface import CheckType
+from seamgate.checks.plots import Plot
+from seamgate.commands.describe import describe
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import DeclarationRow, MeasurementRow
 
@@ -37,6 +40,16 @@ class Trend:
     @property
     def finding(self) -> Finding:
         return describe(self.last)
+
+    @property
+    def kind(self) -> CheckType:
+        return check_type(self.last.check_type)
+
+    @property
+    def plots(self) -> list[Plot]:
+        """None for a check that has stored no totals."""
+        totals = [row.totals for row in self.runs]
+        return self.kind.plots(totals) if any(totals) else []
 
 
 def trends(ledger: Ledger, declarations: Sequence[DeclarationRow], runs: int) -> list[Trend]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable
 
+from seamgate.checks.interface import Coverage
 from seamgate.graph import Check
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import BuildKey, Taint
@@ -14,7 +15,6 @@ LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
 
 _KEEPING = ("incremental", "snapshot")
-_WINDOWED = ("seamgate.source_count", "seamgate.volume_band")
 
 Taints = dict[Taint, Version | None]
 """Oldest first, each with the build that brought it, unless that is beyond the horizon."""
@@ -109,15 +109,12 @@ class Carried:
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and version.covers(result)):
             return False
-        if check.type == "unit" or "where" in check.config or check.arguments.get("input_where"):
+        coverage = check.kind.coverage(check.arguments)
+        if coverage is Coverage.SOME or "where" in check.config:
             return False
-        if check.type == "seamgate.cardinality":
-            # Only an exact count looks at the model's own rows, and not just at its inputs.
-            is_exact = str(check.arguments.get("output") or "exact").strip().lower() == "exact"
-            return is_exact or (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
-        if check.type == "seamgate.source_count" and not check.arguments.get("lookback"):
-            return True
-        if check.type in _WINDOWED:
+        if coverage is Coverage.INPUTS:
+            return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
+        if coverage is Coverage.WINDOW:
             totals = self._timeline.history.totals.get((check.id, result.run_id), {})
             start = totals.get("compared_from")
             return bool(start) and _reaches(str(start), taint.oldest_offending)

@@ -27,7 +27,7 @@ class Results:
         earlier = None
         if version.read_by:
             earlier = self._nearest_to_reading(check, version)
-        elif check.type == "seamgate.cardinality":  # Mending an input does not mend what was built.
+        elif check.kind.failure_stands:
             earlier = next(
                 self._valid(check, version, (r for r in results if r.status == "fail")), None
             )

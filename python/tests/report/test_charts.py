@@ -6,12 +6,12 @@ from datetime import datetime, timedelta
 import pytest
 
 from report.pages import Page
+from seamgate.checks.plots import Plot
 from seamgate.commands.status import Status
 from seamgate.ledger.rows import MeasurementRow
 from seamgate.report.charts import draw, figure
 from seamgate.report.gathering import Report
 from seamgate.report.page import MOST_CHARTED, as_html
-from seamgate.report.plots import Plot, plots
 from seamgate.report.trends import Mark, Trend
 
 START = datetime(2025, 3, 1, 3)
@@ -103,7 +103,7 @@ def test_a_mark_stands_between_the_runs_before_and_after_the_change():
 
 def test_the_smallest_reasons_are_summed_and_none_is_lost():
     totals = {"failures": 36, "identifiers": 72, **{f"reason_r{n}": n for n in range(1, 9)}}
-    reasons, share = plots(trend([totals, {}]))
+    reasons, share = trend([totals, {}]).plots
     assert {name: values[0] for name, values in reasons.series.items()} == {
         **{f"r{n}": n for n in (8, 7, 6, 5, 4)},
         "3 others": 6,

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from functools import cached_property
 from typing import Any
 
+from seamgate.checks import check_type
 from seamgate.graph import Check, Manifest, Node
 from seamgate.project.artifacts.fingerprints import check_fingerprint
 from seamgate.project.artifacts.meta import Meta
@@ -61,7 +62,7 @@ class CheckReader:
             home = [attached] if attached else named_in(on, read, any_case=not is_enabled)
         else:
             kind, home = "singular", self._most_downstream(read)
-        outputs = _outputs(arguments, read) if kind == "seamgate.reconciliation" else []
+        outputs = named_in(" ".join(check_type(kind).outputs(arguments)), read)
         guards = tuple(key for key in dict.fromkeys(home + outputs) if key in self._nodes)
         if not guards:
             self.orphans.update(missing)
@@ -113,13 +114,6 @@ def _calls(raw: Raw) -> list[str]:
         for ref in raw["refs"]
     ]
     return list(dict.fromkeys(refs + [f"source('{s}', '{table}')" for s, table in raw["sources"]]))
-
-
-def _outputs(arguments: Raw, read: list[Node]) -> list[str]:
-    outputs = arguments.get("outputs")
-    states = outputs.values() if isinstance(outputs, dict) else ()
-    text = " ".join(str(s.get("relation") if isinstance(s, dict) else s) for s in states)
-    return named_in(text, read)
 
 
 def _is_generated(raw: Raw, home: Node) -> bool:

@@ -1,27 +1,16 @@
 """Any check's measurement in words, with the YAML under which it would pass."""
 
-from collections.abc import Callable
-
 import yaml
 
-from seamgate.checks import cardinality, reconciliation, rule_failures, source_count, volume_band
+from seamgate.checks import check_type
 from seamgate.checks.finding import Finding, Measurement
 from seamgate.ledger.rows import MeasurementRow
 
-_DESCRIBERS: dict[str, Callable[[Measurement], Finding]] = {
-    "seamgate.cardinality": cardinality.describe,
-    "seamgate.reconciliation": reconciliation.describe,
-    "seamgate.source_count": source_count.describe,
-    "seamgate.volume_band": volume_band.describe,
-    "seamgate.rule_failures": rule_failures.describe,
-}
-_WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
-
 
 def describe(row: MeasurementRow) -> Finding:
-    arguments = row.declaration["arguments"]
-    if row.check_type in _DESCRIBERS and row.totals:
-        return _DESCRIBERS[row.check_type](Measurement(arguments, row.totals, row.evidence))
+    kind, arguments = check_type(row.check_type), row.declaration["arguments"]
+    if kind.describe and row.totals:
+        return kind.describe(Measurement(arguments, row.totals, row.evidence))
     given = ", ".join(f"{name}: {value}" for name, value in arguments.items())
     columns = list(row.evidence[0]) if row.evidence else []
     return Finding(
@@ -29,14 +18,14 @@ def describe(row: MeasurementRow) -> Finding:
         measured=[row.status if row.failures is None else f"{row.failures:,} failure(s)"],
         columns=columns,
         rows=[[item[name] for name in columns] for item in row.evidence],
-        advice=_WHOLE_ROWS if row.check_type == "not_null" and len(columns) == 1 else "",
+        advice=kind.advice(columns),
         fitting_config={"error_if": f"> {row.failures}"} if row.failures else {},
     )
 
 
 def fitting_yaml(row: MeasurementRow, finding: Finding) -> str | None:
     """The check as it would be listed under its model's `data_tests`."""
-    is_generic = row.check_type not in ("singular", "unit")
+    is_generic = check_type(row.check_type).is_generic
     if not is_generic or not (finding.fitting_arguments or finding.fitting_config):
         return None
     declared = {

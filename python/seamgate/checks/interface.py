@@ -1,0 +1,65 @@
+"""All that the rest of seamgate may ask about a type of test."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+from typing import Any
+
+from seamgate.checks.finding import Equation, Finding, Measurement, Row
+from seamgate.checks.plots import Plot
+
+Arguments = Mapping[str, Any]
+
+
+class Coverage(Enum):
+    """Which of its model's rows a test looks at. A `where` config narrows any of these."""
+
+    ALL = auto()
+    WINDOW = auto()
+    """Those since `compared_from`, in its totals."""
+    SOME = auto()
+    """Those that a filter lets through, or rows that were made up for the test."""
+    INPUTS = auto()
+    """None: only the rows that the model is built from."""
+
+
+@dataclass(frozen=True)
+class Tightening:
+    """A stricter declaration, for one that can stop next to nothing."""
+
+    advice: str
+    fits: Callable[[Row], bool]
+    """Whether a result with these totals would have passed under it."""
+
+
+@dataclass(frozen=True)
+class CheckType:
+    """The defaults fit a generic test of which nothing is known."""
+
+    name: str
+    """As declared: `seamgate.cardinality`, `unique`. Or `singular`, `unit`."""
+    is_generic: bool = True
+    """Whether it is declared under `data_tests`."""
+
+    coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
+    failure_stands: bool = False
+    """It judges how the model was built, so mending an input does not undo a failure."""
+    outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
+    """The relations, as declared, that it guards too, and that are published together."""
+
+    describe: Callable[[Measurement], Finding] | None = None
+    """For a test that stores totals."""
+    advice: Callable[[Sequence[str]], str] = lambda _: ""
+    """For one that does not, from the columns of its evidence."""
+    plots: Callable[[Sequence[Row]], list[Plot]] = lambda _: []
+    """From its totals in each run."""
+    equation: Callable[[Row], Equation] | None = None
+
+    only_plausibility: bool = False
+    """It is meant to stay a warning."""
+    tightening: Callable[[Arguments], Tightening | None] = lambda _: None
+
+    @property
+    def is_seamgate(self) -> bool:
+        """Whether it stores totals, for passing results too."""
+        return self.describe is not None
