@@ -1,9 +1,9 @@
 import click
 
 from seamgate.cli.options import project_options
-from seamgate.compare_rules.comparison import compare_rules
-from seamgate.compare_rules.output import as_data, show
+from seamgate.commands.compare_rules.comparison import compare_rules
 from seamgate.project.settings import Settings
+from seamgate.render.comparison import as_data, show
 from seamgate.render.terminal import Screen, print_json
 
 

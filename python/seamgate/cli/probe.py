@@ -3,8 +3,9 @@
 import click
 
 from seamgate.cli.options import project_options
-from seamgate.probe import as_objects, print_results, run_probes
+from seamgate.commands.probe.running import run_probes
 from seamgate.project.settings import Settings
+from seamgate.render.probe import as_objects, print_results
 from seamgate.render.terminal import Screen, print_json, progress
 
 

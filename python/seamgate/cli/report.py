@@ -6,11 +6,11 @@ import click
 
 from seamgate.cli.options import project_options
 from seamgate.cli.promoting import no_values_option
+from seamgate.commands.report.gathering import gather
 from seamgate.commit.session import reading
 from seamgate.project.settings import Settings
+from seamgate.render.report.output import as_data, show, write
 from seamgate.render.terminal import output
-from seamgate.report.gathering import gather
-from seamgate.report.output import as_data, show, write
 
 
 @click.command("report")

@@ -5,10 +5,11 @@ import click
 from seamgate.cli.options import project_options
 from seamgate.cli.promoting import Promoting, adopt_option, audience_options, finish
 from seamgate.commands import run as nightly
+from seamgate.commands.probe.running import run_probes
 from seamgate.commands.promote import promote
 from seamgate.notify.audience import Audience
-from seamgate.probe import print_results, run_probes
 from seamgate.project.settings import Settings
+from seamgate.render.probe import print_results
 from seamgate.render.terminal import Screen, progress
 
 

@@ -5,11 +5,11 @@ import sys
 import click
 
 from seamgate.cli.options import project_options
+from seamgate.commands.suggest.declarations import render_yaml
+from seamgate.commands.suggest.survey import suggest
 from seamgate.project.settings import Settings
+from seamgate.render.suggestions import as_object, render_summary
 from seamgate.render.terminal import Screen, print_json, progress
-from seamgate.suggest.declarations import render_yaml
-from seamgate.suggest.summary import as_object, render_summary
-from seamgate.suggest.survey import suggest
 
 
 @click.command("suggest")

@@ -11,9 +11,9 @@ from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import describe
 from seamgate.errors import SeamgateError
 from seamgate.ledger.rows import HoldRow
-from seamgate.notify.values import without_quotation
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.render.promotion import headline
+from seamgate.render.values import without_quotation
 from seamgate.render.words import serving
 from seamgate.verdict.judge import Outcome
 

@@ -13,7 +13,7 @@ from contract.contracts import (
 )
 from harness.docs import blocks
 from harness.warehouses import Table
-from seamgate.compare_rules.differences import differences
+from seamgate.commands.compare_rules.differences import differences
 from seamgate.contract import read_contract
 
 YESTERDAY = [("fine", 1, 5), ("zero", 1, 0), ("blank", 1, None), ("early", 9, 80)]

@@ -9,7 +9,7 @@ from seamgate.notify import sending
 from seamgate.notify.formats import as_body, as_markdown
 from seamgate.notify.message import Message, Section
 from seamgate.notify.sending import send
-from seamgate.notify.values import without_quotation
+from seamgate.render.values import without_quotation
 
 ZERO_WIDTH = "\N{ZERO WIDTH SPACE}"
 HOSTILE = [

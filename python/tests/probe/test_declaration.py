@@ -2,10 +2,10 @@
 
 import pytest
 
+from seamgate.commands.probe.declaration import read_probes
+from seamgate.commands.probe.mentions import may_declare_probes
+from seamgate.commands.probe.running import run_probes
 from seamgate.errors import ConfigError
-from seamgate.probe import run_probes
-from seamgate.probe.declaration import read_probes
-from seamgate.probe.mentions import may_declare_probes
 from seamgate.project.settings import Settings
 
 LEAST = {"target": "shop_db", "table": "orders"}

@@ -7,12 +7,12 @@ import pytest
 
 from report.pages import Page
 from seamgate.checks.plots import Plot
+from seamgate.commands.report.gathering import Report
+from seamgate.commands.report.trends import Mark, Trend
 from seamgate.commands.status import Status
 from seamgate.ledger.rows import MeasurementRow
-from seamgate.report.charts import draw, figure
-from seamgate.report.gathering import Report
-from seamgate.report.page import MOST_CHARTED, as_html
-from seamgate.report.trends import Mark, Trend
+from seamgate.render.report.charts import draw, figure
+from seamgate.render.report.page import MOST_CHARTED, as_html
 
 START = datetime(2025, 3, 1, 3)
 

@@ -4,8 +4,8 @@ import re
 
 import pytest
 
-from seamgate.suggest.finding import ModelSql, find_joins
-from seamgate.suggest.query import Input
+from seamgate.commands.suggest.finding import ModelSql, find_joins
+from seamgate.commands.suggest.query import Input
 
 COLUMNS = {
     "orders": ["order_id", "customer_id", "product_id", "status", "ordered_at"],

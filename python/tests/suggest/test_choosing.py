@@ -7,13 +7,13 @@ import duckdb
 import pytest
 import yaml
 
-from seamgate.suggest.choosing import choose
-from seamgate.suggest.declarations import declaration, render_yaml
-from seamgate.suggest.declared import Declared, match_declared
-from seamgate.suggest.joins import Side
-from seamgate.suggest.measuring import measure
-from seamgate.suggest.naming import name_seams
-from seamgate.suggest.outcomes import Model, Survey
+from seamgate.commands.suggest.choosing import choose
+from seamgate.commands.suggest.declarations import declaration, render_yaml
+from seamgate.commands.suggest.declared import Declared, match_declared
+from seamgate.commands.suggest.joins import Side
+from seamgate.commands.suggest.measuring import measure
+from seamgate.commands.suggest.naming import name_seams
+from seamgate.commands.suggest.outcomes import Model, Survey
 
 TABLES = {
     "orders": "order_id, customer_id, product_id, status, ordered_at",

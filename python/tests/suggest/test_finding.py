@@ -2,7 +2,7 @@
 
 import pytest
 
-from seamgate.suggest.joins import Unresolved
+from seamgate.commands.suggest.joins import Unresolved
 
 PLAIN = "orders(customer_id) = customers(customer_id)"
 ON = "on o.customer_id = c.customer_id"

@@ -1,0 +1,74 @@
+"""Run a project's probes, one after another."""
+
+import os
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+
+from seamgate.commands.probe.control_table import replace_rows
+from seamgate.commands.probe.counting import ControlRow, count_source
+from seamgate.commands.probe.declaration import Probe, read_probes
+from seamgate.commands.probe.mentions import may_declare_probes
+from seamgate.engines import open_engine
+from seamgate.errors import ConfigError, WarehouseError
+from seamgate.progress import OnStep
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.manifest import SCHEMA
+from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.settings import Settings
+
+STARTED_AT = "SEAMGATE_RUN_STARTED_AT"
+"""The variable that gives the probes and the checks of one run the same cut-off."""
+
+
+@dataclass(frozen=True)
+class Probed:
+    probe: Probe
+    rows: Sequence[ControlRow]
+    probed_at: datetime
+
+
+def run_probes(
+    settings: Settings, on_step: OnStep = lambda *_: None, *, always_parse: bool = False
+) -> list[Probed]:
+    """Fill every declared control table. The first probe that fails ends it, and loses nothing."""
+    if not (always_parse or may_declare_probes(settings)):
+        return []
+    cut_off = _cut_off()
+    on_step("Reading the project with dbt", 0, 1)
+    with (
+        dbt_aside(settings, ["parse"]) as folder,
+        open_artifact(folder / "manifest.json", SCHEMA) as manifest,
+    ):
+        probes = read_probes(manifest)
+    results = []
+    for done, probe in enumerate(probes):
+        on_step(f"Counting {probe.table} on {probe.target}", done, len(probes))
+        try:
+            results.append(_run(settings, probe, cut_off))
+        except (ConfigError, WarehouseError) as error:
+            raise type(error)(
+                f"Could not probe for {probe.name}, which is left as it was. {error}"
+            ) from None
+    return results
+
+
+def _run(settings: Settings, probe: Probe, cut_off: datetime) -> Probed:
+    probed_at = datetime.now(UTC)
+    rows = count_source(settings, probe, cut_off)
+    with open_engine(settings, create=True) as warehouse:
+        replace_rows(warehouse, probe, rows, probed_at)
+    return Probed(probe, rows, probed_at)
+
+
+def _cut_off() -> datetime:
+    text = os.environ.get(STARTED_AT)
+    try:
+        moment = datetime.fromisoformat(text) if text else datetime.now(UTC)
+    except ValueError:
+        moment = None
+    if moment is None or moment.tzinfo is None:
+        raise ConfigError(
+            f"{STARTED_AT} is {text!r}. It must be a time such as 2025-03-09T06:00:00+00:00."
+        )
+    return moment

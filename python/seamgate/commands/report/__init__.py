@@ -1,0 +1,1 @@
+"""`seamgate report`: all that the page shows, from the ledger."""

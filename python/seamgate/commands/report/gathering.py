@@ -1,0 +1,47 @@
+"""All that the report shows. It needs only the ledger."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from seamgate.commands.report.causes import Cause, causes
+from seamgate.commands.report.trends import Trend, trends
+from seamgate.commands.status import ModelStatus, Status, status
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import DeclarationRow, OverrideRow
+
+
+@dataclass(frozen=True)
+class Report:
+    status: Status
+    causes: Sequence[Cause]
+    trends: Sequence[Trend]
+    overrides: Sequence[OverrideRow]
+    """Those that still stand, then the newest."""
+    changes: Sequence[DeclarationRow]
+    """To declarations and rules, newest first."""
+
+    @property
+    def project(self) -> str | None:
+        """The package of most published models: the ledger does not name the project."""
+        packages = [model.verdict.unique_id.split(".")[1] for model in self.status.models]
+        return max(sorted(set(packages)), key=packages.count, default=None)
+
+    @property
+    def models(self) -> list[ModelStatus]:
+        """Those that need someone come first."""
+        return sorted(
+            self.status.models,
+            key=lambda m: (not m.is_held, not m.is_stale, m.is_retired, not m.verdict.warnings),
+        )
+
+
+def gather(ledger: Ledger, runs: int) -> Report:
+    state, declarations = status(ledger), ledger.select(DeclarationRow)
+    overrides = reversed(ledger.select(OverrideRow))
+    return Report(
+        state,
+        causes(ledger, state.models),
+        trends(ledger, [row for row in declarations if row.kind == "check"], runs),
+        sorted(overrides, key=lambda row: not (row.expires_at and row.expires_at > state.now)),
+        [row for row in reversed(declarations) if row.summary],
+    )

@@ -1,0 +1,92 @@
+"""Recognise the joins that a cardinality check already covers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+
+import sqlglot
+from sqlglot import exp
+from sqlglot.errors import SqlglotError
+from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
+
+from seamgate.commands.suggest.expressions import conjuncts, spell
+from seamgate.commands.suggest.joins import Join, Side
+
+SAME, OTHER_FILTERS, PART_OF_KEY, ONE_SIDE = range(4)
+
+
+@dataclass(frozen=True)
+class Declared:
+    name: str
+    left: Side
+    right: Side
+    relationship: str
+    checks_output: bool
+
+
+def match_declared(
+    joins: list[Join], declared: list[Declared], dialect: str
+) -> dict[int, Declared]:
+    """Closest matches first, so that of two joins that differ only by a filter the right one wins.
+
+    A declaration covers several joins only when it describes each of them exactly.
+    """
+    candidates = sorted(
+        (distance, index, place)
+        for (index, check), (place, join) in product(enumerate(declared), enumerate(joins))
+        for distance in _distances(check, join, dialect)
+    )
+    matched: dict[int, Declared] = {}
+    used = set()
+    for distance, index, place in candidates:
+        if distance == SAME or (index not in used and joins[place].number not in matched):
+            matched.setdefault(joins[place].number, declared[index])
+            used.add(index)
+    return matched
+
+
+def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
+    lefts = [form for side in join.lefts for form in (side, *side.also)]
+    rights = [join.right, *join.right.also] if join.right else []
+    if not (lefts and rights):
+        for mine, theirs in [*product([check.left], lefts), *product([check.right], rights)]:
+            same_keys = set(_columns(mine, dialect)) == set(_columns(theirs, dialect))
+            if mine.node == theirs.node and same_keys:
+                yield ONE_SIDE
+    for one, other in product(lefts, rights):
+        for left, right in ((one, other), (other, one)):
+            if (check.left.node, check.right.node) != (left.node, right.node):
+                continue
+            checked, joined = _pairs(check.left, check.right, dialect), _pairs(left, right, dialect)
+            if checked == joined:
+                sides = ((check.left, left), (check.right, right))
+                same = all(_filters(a, dialect) == _filters(b, dialect) for a, b in sides)
+                # Read the other way round, a self-join is a different join.
+                mirrored = left is not one and left.node == right.node
+                yield SAME if same and not mirrored else OTHER_FILTERS
+            elif checked and checked < joined:
+                yield PART_OF_KEY
+
+
+def _pairs(left: Side, right: Side, dialect: str) -> set[tuple[frozenset[str], frozenset[str]]]:
+    return set(zip(_columns(left, dialect), _columns(right, dialect), strict=False))
+
+
+def _columns(side: Side, dialect: str) -> list[frozenset[str]]:
+    """Keys are compared by the columns they read, since a person may leave a cast out."""
+    return [
+        frozenset(column.name.lower() for column in _parsed(key, dialect).find_all(exp.Column))
+        for key in side.keys
+    ]
+
+
+def _filters(side: Side, dialect: str) -> set[str]:
+    parts = conjuncts(*(_parsed(text, dialect) for text in side.filters))
+    return {spell(part, dialect) for part in parts}
+
+
+def _parsed(text: str, dialect: str) -> exp.Expr:
+    try:
+        return normalize_identifiers(sqlglot.parse_one(text, dialect), dialect)
+    except SqlglotError:
+        return exp.column(text, quoted=True)
