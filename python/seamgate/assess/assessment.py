@@ -1,6 +1,6 @@
 """Read the artifacts, the ledger and the candidates, and have them judged. It changes nothing."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -40,6 +40,8 @@ class Assessment:
     """New to the ledger."""
     measurements: Mapping[ResultKey, MeasurementRow]
     """Those too, and the earlier ones that are still of use."""
+    same_as_served: Container[str] = ()
+    """The nodes whose candidates hold what is served of them, and so need no new copy."""
 
 
 def require_journal(settings: Settings, ledger: Ledger) -> None:

@@ -24,40 +24,33 @@ def inspect_candidates(
     """Each one's state; and what stands at its address and at its view's."""
     versions = awaiting(timeline)
     nodes = [version.node for version in versions]
-    kinds = ledger.engine.kinds(
+    standing = ledger.engine.inspect(
         [*(n.relation for n in nodes), *(view_for(ledger, n) for n in nodes)]
     )
+    filled = ledger.engine.have_rows(n.relation for n in nodes if n.relation in standing)
     candidates = {}
     for version in versions:
-        relation = version.node.relation
-        if relation not in kinds:
+        relation, view = version.node.relation, view_for(ledger, version.node)
+        found, served = standing.get(relation), standing.get(view)
+        has_rows = unreadable.get(relation, filled.get(relation))
+        if found is None:
             candidate = Candidate(problem=f"{relation} is not in the warehouse")
-        elif relation in unreadable:
-            candidate = Candidate(problem=f"{relation} cannot be read: {unreadable[relation]}")
+        elif isinstance(has_rows, StatementError) and found.kind == "table":
+            raise has_rows
+        elif not isinstance(has_rows, bool):
+            candidate = Candidate(problem=f"{relation} cannot be read: {has_rows}")
+        elif found.restriction:
+            candidate = Candidate(problem=f"{relation} {found.restriction}")
+        elif served and served.restriction:
+            candidate = Candidate(problem=f"{view} {served.restriction}")
         else:
-            candidate = _inspect(ledger, timeline, version, kinds)
+            candidate = Candidate(
+                has_rows,
+                dependents=served.broken_by(found) if served else (),
+                is_rewritten=is_rewritten(ledger, timeline, version),
+            )
         candidates[version.node.id] = candidate
-    return candidates, kinds
-
-
-def _inspect(
-    ledger: Ledger, timeline: Timeline, version: Version, kinds: Mapping[Relation, Kind]
-) -> Candidate:
-    engine, node = ledger.engine, version.node
-    try:
-        has_rows = bool(engine.count(engine.dialect.name(node.relation), at_most=1))
-    except StatementError as error:
-        if kinds[node.relation] == "table":
-            raise
-        engine.now()  # If it is the connection that failed, the view is not to blame.
-        return Candidate(problem=f"{node.relation} cannot be read: {error}")
-    view = view_for(ledger, node)
-    for table in (node.relation, view):
-        if kinds.get(table) == "table" and (why := engine.why_unservable(table)):
-            return Candidate(problem=f"{table} {why}")
-    dependents = engine.dependents_broken_by(view, node.relation) if view in kinds else ()
-    rewritten = is_rewritten(ledger, timeline, version)
-    return Candidate(has_rows, dependents=dependents, is_rewritten=rewritten)
+    return candidates, {relation: found.kind for relation, found in standing.items()}
 
 
 def is_rewritten(ledger: Ledger, timeline: Timeline, version: Version) -> bool:

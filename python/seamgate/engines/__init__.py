@@ -1,7 +1,7 @@
 """One small class per engine, holding what differs. `open_engine` is the way to a warehouse."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 
 from seamgate.engines.base import Engine
 from seamgate.engines.duckdb import DuckDB
@@ -16,4 +16,7 @@ ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "tri
 @contextmanager
 def open_engine(settings: Settings, *, create: bool = False) -> Iterator[Engine]:
     with connect(settings, ENGINES, create=create) as connection:
-        yield ENGINES[connection.adapter](connection)
+        engine = ENGINES[connection.adapter](connection)
+        with closing(engine.driver):
+            engine.driver.open()
+            yield engine

@@ -1,16 +1,21 @@
 """What seamgate asks of a warehouse, in portable SQL. An engine overrides what differs."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from datetime import datetime, timedelta
-from typing import Any, ClassVar, Literal
+from itertools import groupby
+from typing import Any, ClassVar
 
 from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver, Result
+from seamgate.engines.standing import Column, Standing
+from seamgate.engines.standing import Kind as Kind
 from seamgate.errors import StatementError, WarehouseError
-from seamgate.project.connection import Connection, Result
+from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
-Kind = Literal["table", "view"]
+_COUNTS_AT_ONCE = 25
 Grants = Mapping[str, Sequence[str]]
 
 
@@ -33,17 +38,18 @@ def pairs(grants: Grants) -> set[tuple[str, str]]:
 class Engine:
     has_transactions: ClassVar[bool] = True
     dialect: ClassVar[Dialect]
+    driver_class: ClassVar[type[Driver]] = Driver
     copies_ahead: ClassVar[bool] = False
     """Whether copies are committed before the switch, because others read while it is made."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
-        self.driver = self
+        self.driver = self.driver_class(connection)
 
     # Reading
 
     def query(self, sql: str) -> Result:
-        return self.connection.execute(sql)
+        return self.driver.query(sql)
 
     def scalar(self, sql: str) -> Any:
         return self.query(sql).rows[0][0]
@@ -54,35 +60,103 @@ class Engine:
 
     def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
         """What stands at each address. An address with nothing at it is left out."""
-        wanted = set(relations)
-        found: dict[Relation, Kind] = {}
-        for database in sorted({relation.database for relation in wanted}):
-            schemas = sorted({self.dialect.key(r).schema for r in wanted if r.database == database})
-            for schema, name, kind in self.query(self.listing(database, schemas)).rows:
-                address = self.dialect.key(Relation(database, schema, name))
-                found[address] = "view" if kind == "VIEW" else "table"
-        return {r: found[self.dialect.key(r)] for r in wanted if self.dialect.key(r) in found}
+        listed = self._listed(relations, self.listing)
+        return {r: "view" if rows[0][0] == "VIEW" else "table" for r, rows in listed.items()}
 
-    def listing(self, database: str, schemas: Sequence[str]) -> str:
-        """SQL for the schema, name and `table_type` of all that is in these schemas."""
-        return (
-            "select table_schema, table_name, table_type "
-            f"from {self.dialect.quote(database)}.information_schema.tables "
-            f"where table_schema in ({self.dialect.literals(schemas)})"
+    def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
+        """As `kinds`, with all else that is known of each. One statement for each database."""
+        found = {}
+        for relation, rows in self._listed(relations, self.describing).items():
+            parts = {part: text for part, _, _, text in rows}
+            columns = sorted(row[1:] for row in rows if row[0] == "column")
+            if "kind" in parts:
+                found[relation] = Standing(
+                    "view" if parts["kind"] == "VIEW" else "table",
+                    tuple(Column(name, kind) for _, name, kind in columns),
+                    parts.get("definition"),
+                    is_plain=parts["kind"] in ("VIEW", "BASE TABLE"),
+                )
+        return found
+
+    def listing(self, relations: Sequence[Relation]) -> str:
+        """SQL for the schema, name and `table_type` of these, which share a database."""
+        return f"select table_schema, table_name, table_type {self.among('tables', relations)}"
+
+    def describing(self, relations: Sequence[Relation]) -> str:
+        parts = {
+            "tables": "'kind', 0, '', table_type",
+            "views": "'definition', 0, '', view_definition",
+            "columns": "'column', ordinal_position, column_name, data_type",
+        }
+        return " union all ".join(
+            f"select table_schema, table_name, {values} {self.among(view, relations)}"
+            for view, values in parts.items()
         )
 
+    def among(self, view: str, relations: Sequence[Relation]) -> str:
+        """The `from` and `where` that find these in a view of the information schema."""
+        _, schemas, names = (
+            self.dialect.literals(sorted(set(part)))
+            for part in zip(*map(self.dialect.key, relations), strict=True)
+        )
+        return (
+            f"from {self.dialect.quote(relations[0].database)}.information_schema.{view} "
+            f"where table_schema in ({schemas}) and table_name in ({names})"
+        )
+
+    def _listed(
+        self, relations: Iterable[Relation], query: Callable[[Sequence[Relation]], str]
+    ) -> dict[Relation, list[list[Any]]]:
+        """Each relation's rows of a query whose first columns are a schema and a name."""
+        wanted, key = sorted(set(relations)), self.dialect.key
+        databases = {db: list(alike) for db, alike in groupby(wanted, lambda r: r.database)}
+        results = self.driver.query_all(map(query, databases.values()))
+        rows = defaultdict(list)
+        for database, result in zip(databases, results, strict=True):
+            for schema, name, *rest in result.rows:
+                rows[key(Relation(database, schema, name))].append(rest)
+        return {relation: rows[key(relation)] for relation in wanted if key(relation) in rows}
+
     def count(self, source: str, at_most: int) -> int:
-        """The rows of a relation's name or a bracketed query, counted no further than needed."""
-        some = f"select 1 as one from {source} as counted limit {at_most}"
-        return int(self.scalar(f"select count(*) from ({some}) as some_rows"))
+        found = self.counts([source], at_most)[source]
+        if isinstance(found, StatementError):
+            raise found
+        return found
+
+    def counts(self, sources: Iterable[str], at_most: int) -> dict[str, int | StatementError]:
+        """The rows of each name or bracketed query, counted no further than needed."""
+
+        def query(batch: Sequence[str]) -> str:
+            return " union all ".join(
+                f"select {place}, count(*) from "
+                f"(select 1 as one from {source} as counted limit {at_most}) as some_rows"
+                for place, source in enumerate(batch)
+            )
+
+        found: dict[str, int | StatementError] = {}
+        left = list(dict.fromkeys(sources))
+        for size in (_COUNTS_AT_ONCE, 1):  # Those of a batch that fails are tried one by one.
+            batches = [left[start : start + size] for start in range(0, len(left), size)]
+            for batch, got in zip(batches, self.driver.try_all(map(query, batches)), strict=True):
+                if isinstance(got, Result):
+                    found |= {batch[place]: int(rows) for place, rows in got.rows}
+                elif len(batch) == 1:
+                    found[batch[0]] = got
+            left = [source for source in left if source not in found]
+        return found
+
+    def have_rows(self, relations: Iterable[Relation]) -> dict[Relation, bool | StatementError]:
+        """For one that cannot be read, the warehouse's error."""
+        names = {relation: self.dialect.name(relation) for relation in relations}
+        counts = self.counts(names.values(), at_most=1)
+        return {
+            relation: found if isinstance(found := counts[name], StatementError) else bool(found)
+            for relation, name in names.items()
+        }
 
     def dependents_broken_by(self, view: Relation, table: Relation) -> tuple[str, ...]:
-        """The consumers' objects that keep `view` from taking the columns of `table`."""
-        return ()
-
-    def why_unservable(self, table: Relation) -> str | None:
-        """What makes it unsafe to show this table's rows through a view."""
-        return None
+        found = self.inspect([view, table])
+        return found[view].broken_by(found[table]) if view in found else ()
 
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         """Whether a run that has not reported yet has written to a candidate after this time.
@@ -98,8 +172,7 @@ class Engine:
     # Changing things
 
     def execute(self, *statements: str) -> None:
-        for statement in statements:
-            self.query(statement)
+        self.driver.execute(*statements)
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
@@ -107,14 +180,8 @@ class Engine:
         if not self.has_transactions:
             yield
             return
-        self.execute("begin")
-        try:
+        with self.driver.transaction():
             yield
-        except BaseException:
-            with suppress(StatementError):
-                self.execute("rollback")
-            raise
-        self.execute("commit")
 
     def atomically(
         self, work: Callable[[], None], altered: Sequence[Relation], patience: timedelta

@@ -19,11 +19,11 @@ class DuckDBDialect(Dialect):
 class DuckDB(Engine):
     dialect = DuckDBDialect()
 
-    def listing(self, database: str, schemas: Sequence[str]) -> str:
+    def among(self, view: str, relations: Sequence[Relation]) -> str:
+        schemas = self.dialect.literals(sorted({r.schema.lower() for r in relations}))
         return (
-            "select table_schema, table_name, table_type from system.information_schema.tables "
-            f"where lower(table_catalog) = {self.dialect.literal(database.lower())} "
-            f"and lower(table_schema) in ({self.dialect.literals(schemas)})"
+            f"from system.information_schema.{view} where lower(table_schema) in ({schemas}) "
+            f"and lower(table_catalog) = {self.dialect.literal(relations[0].database.lower())}"
         )
 
     def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:

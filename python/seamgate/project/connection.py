@@ -9,55 +9,38 @@ import multiprocessing
 import os
 import re
 from argparse import Namespace
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from seamgate.errors import ConfigError, NoUsableRun, StatementError, WarehouseError, missing_dbt
+from seamgate.errors import ConfigError, NoUsableRun, WarehouseError, missing_dbt
 from seamgate.project.settings import Settings
 
 _SECRET_FIELD = re.compile("pass|token|secret|key$", re.IGNORECASE)
 
 
+if TYPE_CHECKING:  # To delete once suggest/survey.py imports it from seamgate.engines.driver.
+    from seamgate.engines.driver import Result as Result
+else:
+    Result = Any
+
+
 @dataclass(frozen=True)
-class Result:
-    columns: list[str]
-    rows: list[tuple[Any, ...]]
-    types: Sequence[str] = ()
-    """As the driver names them."""
-
-    def dicts(self) -> list[dict[str, Any]]:
-        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
-
-
 class Connection:
-    """One open connection of a dbt target, used through its driver, outside dbt's transactions."""
+    """The way to a dbt target. `engines.driver` runs statements through it."""
 
-    def __init__(self, profile: Any, handle: Any) -> None:
-        self.adapter: str = profile.credentials.type
-        self.target: str = profile.target_name
-        self.database: str = profile.credentials.database
-        self.schema: str = profile.credentials.schema
-        self.handle = handle
-        self._profile = profile
-
-    def through(self, handle: Any) -> "Connection":
-        """The same target, by another of its driver's handles."""
-        return Connection(self._profile, handle)
-
-    def execute(self, sql: str) -> Result:
-        try:
-            cursor = self.handle.cursor()
-            cursor.execute(sql)
-            if cursor.description is None:
-                return Result([], [])
-            columns = [column[0] for column in cursor.description]
-            types = [str(column[1]) for column in cursor.description]
-            return Result(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
-        except Exception as error:  # The drivers' errors share no narrower base.
-            raise StatementError(_scrub(error, self._profile)) from error
+    adapter: str
+    target: str
+    database: str
+    schema: str
+    threads: int
+    open: Callable[[], Any]
+    """The calling thread's own DB-API connection."""
+    scrub: Callable[[Exception], str]
+    """A driver's error in words, without credentials."""
 
 
 @contextmanager
@@ -83,12 +66,17 @@ def connect(
     adapter = get_adapter_class_by_name(profile.credentials.type)(
         config, multiprocessing.get_context("spawn")
     )
+
+    def open_handle() -> Any:
+        try:
+            return adapter.acquire_connection("seamgate").handle
+        except Exception as error:
+            raise WarehouseError(_refusal(profile, _scrub(error, profile))) from None
+
+    given = profile.credentials
+    where = (given.type, profile.target_name, given.database, given.schema)
     try:
-        handle = adapter.acquire_connection("seamgate").handle
-    except Exception as error:
-        raise WarehouseError(_refusal(profile, _scrub(error, profile))) from None
-    try:
-        yield Connection(profile, handle)
+        yield Connection(*where, profile.threads, open_handle, partial(_scrub, profile=profile))
     finally:
         with suppress(Exception):  # The server may be gone; the first error is the one to show.
             adapter.cleanup_connections()

@@ -20,15 +20,15 @@ class _Hook:
     """Called in the command's process before it starts. `at` then sees each statement first."""
 
     def __call__(self):
-        from seamgate.project.connection import Connection
+        from seamgate.engines.driver import Driver
 
-        execute = Connection.execute
+        execute = Driver.query
 
         def watched(connection, sql):
             self.at(sql)
             return execute(connection, sql)
 
-        Connection.execute = watched
+        Driver.query = watched
 
     def at(self, sql):
         raise NotImplementedError

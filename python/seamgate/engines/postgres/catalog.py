@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from seamgate.engines.base import Engine
+from seamgate.engines.standing import Column
 from seamgate.relation import Relation
 
 STAND_IN = "seamgate moved this table into a release. The next dbt build replaces this view."
@@ -31,12 +32,6 @@ left join pg_attrdef as a on d.classid = 'pg_attrdef'::regclass and a.oid = d.ob
 where c.oid = {oid} and (d.deptype = 'n' or d.deptype = 'a' and c.relkind = 'v')
     and c.oid is distinct from coalesce(v.oid, k.conrelid, a.adrelid)
 order by 1"""
-
-
-class Column(NamedTuple):
-    name: str
-    type: str
-    """With its collation."""
 
 
 class View(NamedTuple):

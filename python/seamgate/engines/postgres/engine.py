@@ -2,22 +2,22 @@
 
 import hashlib
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import datetime, timedelta
 
 from seamgate.engines.base import Engine, Grants, Kind, another_command
 from seamgate.engines.dialect import Dialect
-from seamgate.engines.postgres.catalog import STAND_IN, Catalog, Column
-from seamgate.engines.postgres.locks import Blocked, Locks
+from seamgate.engines.postgres.catalog import STAND_IN, Catalog
+from seamgate.engines.postgres.driver import PostgresDriver
+from seamgate.engines.postgres.locks import Locks
 from seamgate.engines.postgres.privileges import Privileges
 from seamgate.engines.postgres.snapshots import Snapshots
 from seamgate.engines.postgres.tables import Tables
+from seamgate.engines.standing import Column, Standing
 from seamgate.errors import ConfigError, StatementError
-from seamgate.project.connection import Connection, Result
+from seamgate.project.connection import Connection
 from seamgate.relation import Relation
-
-_LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
 
 
 class PostgresDialect(Dialect):
@@ -27,6 +27,7 @@ class PostgresDialect(Dialect):
 
 class Postgres(Engine):
     dialect = PostgresDialect()
+    driver_class = PostgresDriver
     copies_ahead = True
 
     def __init__(self, connection: Connection) -> None:
@@ -34,45 +35,47 @@ class Postgres(Engine):
         self.catalog = Catalog(self)
         self.privileges = Privileges(self.catalog)
         self.tables = Tables(self.catalog)
-        connection.handle.commit()  # Keeps the profile's `set role`.
-        connection.handle.autocommit = True
-        self.execute(
-            "set standard_conforming_strings = on",
-            "set default_transaction_isolation = 'read committed'",
-        )
 
-    def query(self, sql: str) -> Result:
-        try:
-            return super().query(sql)
-        except StatementError as error:
-            if getattr(error.__cause__, "pgcode", None) in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
-                raise Blocked(f"Another session holds a lock that is needed: {error}") from error
-            raise
-
-    def execute(self, *statements: str) -> None:
-        if statements:
-            self.query(";\n".join(statements))
-
-    def listing(self, database: str, schemas: Sequence[str]) -> str:
+    def listing(self, relations: Sequence[Relation]) -> str:
         # information_schema leaves out materialized views, and what this role may not read.
         return (
-            "select nspname, relname, case relkind when 'v' then 'VIEW' end from pg_class "
-            "join pg_namespace as n on n.oid = relnamespace "
-            f"where nspname in ({self.dialect.literals(schemas)}) and relkind in ('r', 'p', "
-            "'f', 'm', 'v')"
+            f"select nspname, relname, case relkind when 'v' then 'VIEW' end {self._of(relations)}"
         )
 
-    def dependents_broken_by(self, view: Relation, table: Relation) -> tuple[str, ...]:
-        if set(self.catalog.columns(view)) <= set(self.catalog.columns(table)):
-            return ()
-        return self.catalog.dependents(view)
+    def describing(self, relations: Sequence[Relation]) -> str:
+        columns = (
+            "select array_agg(array[attname, format_type(atttypid, atttypmod) "
+            "|| coalesce(' collate ' || nullif(attcollation, 0)::regcollation, '')]::text[] "
+            "order by attnum) from pg_attribute where attrelid = c.oid and attnum > 0 "
+            "and not attisdropped"
+        )
+        return (
+            f"select nspname, relname, relkind, ({columns}), pg_get_viewdef(c.oid), "
+            f"relrowsecurity {self._of(relations)}"
+        )
 
-    def why_unservable(self, table: Relation) -> str | None:
-        if self.scalar(
-            f"select relrowsecurity from pg_class where oid = {self.catalog.oid(table)}"
-        ):
-            return "has row-level security, which a stable view would let its readers past"
-        return None
+    def _of(self, relations: Sequence[Relation]) -> str:
+        names = ", ".join(f"({self.dialect.literals(self.dialect.key(r)[1:])})" for r in relations)
+        return (
+            "from pg_class as c join pg_namespace as n on n.oid = relnamespace "
+            f"where (nspname, relname) in (values {names}) and relkind in ('r', 'p', 'f', 'm', 'v')"
+        )
+
+    def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
+        found = {}
+        for relation, ((kind, columns, query, is_secured),) in self._listed(
+            relations, self.describing
+        ).items():
+            why = "has row-level security, which a stable view would let its readers past"
+            found[relation] = Standing(
+                "view" if kind == "v" else "table",
+                tuple(Column(*column) for column in columns or ()),
+                query if kind == "v" else None,
+                is_plain=kind in "rpv",
+                restriction=why if is_secured else None,
+                dependents=self.catalog.dependents(relation) if kind == "v" else (),
+            )
+        return found
 
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         return Snapshots(self.catalog).is_rewritten(candidate, since, runs)

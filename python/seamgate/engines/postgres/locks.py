@@ -11,14 +11,10 @@ from collections.abc import Callable, Sequence
 from datetime import timedelta
 
 from seamgate.engines.postgres.catalog import Catalog
-from seamgate.errors import WarehouseError
+from seamgate.engines.postgres.driver import Blocked
 from seamgate.relation import Relation
 
 _FIRST_WAIT_MS = 40
-
-
-class Blocked(WarehouseError):
-    """A lock was not to be had in time. It is no fault of the statement that asked for it."""
 
 
 class Locks:

@@ -7,10 +7,10 @@ from datetime import datetime, timedelta
 
 from seamgate.engines.base import Engine, Grants, Kind, Outdated, pairs
 from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver
 from seamgate.engines.trino.iceberg import Definition, read_definition, storable
 from seamgate.engines.trino.lease import Lease
 from seamgate.errors import StatementError, WarehouseError
-from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
 _STAND_IN = re.compile(r'SELECT \*\s+FROM\s+\S+\."(.+_seamgate_releases)"\."(\w+)"\s*')
@@ -27,13 +27,21 @@ class TrinoDialect(Dialect):
         return f"date_diff('second', {timestamp}, {self.utc_now})"
 
 
+class TrinoDriver(Driver):
+    lease: Lease | None = None
+
+    def execute(self, *statements: str) -> None:
+        for statement in statements:
+            if self.lease:
+                self.lease.confirm()
+            self.query(self.lease.tag + statement if self.lease else statement)
+
+
 class Trino(Engine):
+    driver: TrinoDriver
+    driver_class = TrinoDriver
     dialect = TrinoDialect()
     has_transactions = False
-
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection)
-        self._lease: Lease | None = None
 
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         is_table = self.kinds([candidate]).get(candidate) == "table"
@@ -66,26 +74,19 @@ class Trino(Engine):
         # A rename leaves the files where they are, and dbt would build in a fixed location again.
         return self._definition(candidate).has_own_location
 
-    def execute(self, *statements: str) -> None:
-        for statement in statements:
-            if self._lease:
-                self._lease.confirm()
-            self.query(self._lease.tag + statement if self._lease else statement)
-
     @contextmanager
     def lock(self, database: str, schema: str, patience: timedelta) -> Iterator[datetime | None]:
-        # dbt's wrapper has a single cursor; the driver's connection beneath it has any number.
-        beside = Trino(self.connection.through(self.connection.handle.handle))
+        beside = Trino(self.connection)
         lease = Lease(beside, database, schema)
         abandoned = lease.acquire(patience)
-        self._lease, is_interrupted = lease, False
+        self.driver.lease, is_interrupted = lease, False
         try:
             yield abandoned
         except KeyboardInterrupt:
             is_interrupted = True  # A statement may still be running: the next holder stops it.
             raise
         finally:
-            self._lease = None
+            self.driver.lease = None
             if not is_interrupted:
                 lease.release()
 

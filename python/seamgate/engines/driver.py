@@ -1,0 +1,117 @@
+"""Run a statement, or many on the profile's threads."""
+
+import threading
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
+from contextvars import copy_context
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+from seamgate.errors import StatementError
+from seamgate.project.connection import Connection
+
+Item = TypeVar("Item")
+Answer = TypeVar("Answer")
+
+
+@dataclass(frozen=True)
+class Result:
+    columns: list[str]
+    rows: list[tuple[Any, ...]]
+    types: Sequence[str] = ()
+    """As the driver names them."""
+
+    def dicts(self) -> list[dict[str, Any]]:
+        return [dict(zip(self.columns, row, strict=True)) for row in self.rows]
+
+
+class _PerThread(threading.local):
+    handle: Any = None
+    is_alone = False
+    """Whether its work must stay on its own connection: in a transaction, and in the pool."""
+
+
+class Driver:
+    """Each thread has a connection of its own, on which every statement commits by itself."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._thread = _PerThread()
+        self._pool = ThreadPoolExecutor(connection.threads, "seamgate")
+
+    def open(self) -> None:
+        """Connect this thread."""
+        self._thread.handle = self._connection.open()
+
+    def close(self) -> None:
+        self._pool.shutdown(wait=False, cancel_futures=True)
+
+    def query(self, sql: str) -> Result:
+        if self._thread.handle is None:
+            self.open()
+        try:
+            cursor = self._thread.handle.cursor()
+            cursor.execute(sql)
+            if cursor.description is None:
+                return Result([], [])
+            columns = [column[0] for column in cursor.description]
+            types = [str(column[1]) for column in cursor.description]
+            return Result(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
+        except Exception as error:  # The drivers' errors share no narrower base.
+            raise StatementError(self._connection.scrub(error)) from error
+
+    def scalar(self, sql: str) -> Any:
+        return self.query(sql).rows[0][0]
+
+    def execute(self, *statements: str) -> None:
+        """In order."""
+        for statement in statements:
+            self.query(statement)
+
+    def query_all(self, statements: Iterable[str]) -> list[Result]:
+        """Independent statements, at once."""
+        return self.each(self.query, statements)
+
+    def try_all(self, statements: Iterable[str]) -> list[Result | StatementError]:
+        """As `query_all`, but a statement's own failure is its answer. Not in a transaction."""
+
+        def attempt(sql: str) -> Result | StatementError:
+            try:
+                return self.query(sql)
+            except StatementError as error:
+                self.query("select 1")  # If the connection is lost, the statement is not to blame.
+                return error
+
+        return self.each(attempt, statements)
+
+    def each(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
+        """Work on independent items at once. After a failure, none is still being worked on."""
+        items = list(items)
+        if self._thread.is_alone or min(len(items), self._connection.threads) < 2:
+            return [work(item) for item in items]
+
+        def alone(item: Item) -> Answer:
+            self._thread.is_alone = True
+            return work(item)
+
+        futures = [self._pool.submit(copy_context().run, alone, item) for item in items]
+        try:
+            return [future.result() for future in futures]
+        finally:
+            wait([future for future in futures if not future.cancel()])
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """All or nothing. Only for an engine that has transactions."""
+        self.execute("begin")
+        was_alone, self._thread.is_alone = self._thread.is_alone, True
+        try:
+            yield
+        except BaseException:
+            with suppress(StatementError):
+                self.execute("rollback")
+            raise
+        finally:
+            self._thread.is_alone = was_alone
+        self.execute("commit")

@@ -1,0 +1,34 @@
+"""Statements on PostgreSQL."""
+
+from seamgate.engines.driver import Driver, Result
+from seamgate.errors import StatementError, WarehouseError
+
+_LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
+
+
+class Blocked(WarehouseError):
+    """A lock was not to be had in time. It is no fault of the statement that asked for it."""
+
+
+class PostgresDriver(Driver):
+    def open(self) -> None:
+        super().open()
+        self._thread.handle.commit()  # Keeps the profile's `set role`.
+        self._thread.handle.autocommit = True
+        self.execute(
+            "set standard_conforming_strings = on",
+            "set default_transaction_isolation = 'read committed'",
+        )
+
+    def query(self, sql: str) -> Result:
+        try:
+            return super().query(sql)
+        except StatementError as error:
+            if getattr(error.__cause__, "pgcode", None) in (_LOCK_NOT_AVAILABLE, _DEADLOCK):
+                raise Blocked(f"Another session holds a lock that is needed: {error}") from error
+            raise
+
+    def execute(self, *statements: str) -> None:
+        """In one round trip, and so all or none."""
+        if statements:
+            self.query(";\n".join(statements))
