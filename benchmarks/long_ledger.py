@@ -48,7 +48,7 @@ class LongLedger:
                 self.check(promote(self.settings))
             with open_ledger(self.settings) as ledger:
                 self._replay(ledger, f"replay-{night}")
-                count = f"select count(distinct invocation_id) from {ledger.table('runs')}"
+                count = f"select count(distinct invocation_id) from {ledger.sql.table('runs')}"
                 journaled = ledger.engine.driver.scalar(count)
         assert journaled == runs
         return shutil.copy(self.file, self.folder / f"{runs}_nights")
@@ -60,9 +60,9 @@ class LongLedger:
     def _copy_nights(self, ledger: Ledger, nights: int) -> None:
         """A day apart, and all before today. A copy's tables have expired."""
         execute, change = ledger.engine.driver.execute, ledger.last_change()
-        execute(f"update {ledger.table('changes')} set horizon = null")
+        execute(f"update {ledger.sql.table('changes')} set horizon = null")
         for name in (*JOURNAL, *TABLES):
-            table, (times, texts, numbers) = ledger.table(name), _columns(ledger, name)
+            table, (times, texts, numbers) = ledger.sql.table(name), _columns(ledger, name)
             second = (
                 f"change_id = {change.change_id}" if numbers else f"invocation_id = '{self.run_id}'"
             )
@@ -77,7 +77,7 @@ class LongLedger:
                 "order by night",
                 f"update {table} set {', '.join(earlier)}",
             )
-        objects = ledger.table("objects")
+        objects = ledger.sql.table("objects")
         execute(
             f"insert into {objects} select * replace ('dropped' as event) from {objects} "
             f"where change_id > {change.change_id}"
@@ -86,9 +86,7 @@ class LongLedger:
     def _replay(self, ledger: Ledger, run_id: str) -> None:
         """The second night's run again, within the next few milliseconds."""
         engine, second = ledger.engine, f"invocation_id = '{self.run_id}'"
-        span = (
-            f"select min(recorded_at), max(recorded_at) from {ledger.table('runs')} where {second}"
-        )
+        span = f"select min(recorded_at), max(recorded_at) from {ledger.sql.table('runs')} where {second}"
         (began, ended), now = engine.driver.query(span).rows[0], engine.now()
         faster = round((ended - began) / timedelta(milliseconds=5))
         for name in JOURNAL:
@@ -98,8 +96,8 @@ class LongLedger:
                 for c in _columns(ledger, name)[0]
             ]
             engine.driver.execute(
-                f"insert into {ledger.table(name)} select * replace ({', '.join(changed)}, "
-                f"'{run_id}' as invocation_id) from {ledger.table(name)} where {second}"
+                f"insert into {ledger.sql.table(name)} select * replace ({', '.join(changed)}, "
+                f"'{run_id}' as invocation_id) from {ledger.sql.table(name)} where {second}"
             )
         for path, text in self.artifacts.items():
             path.write_text(text.replace(self.run_id, run_id))
@@ -107,7 +105,7 @@ class LongLedger:
 
 def _columns(ledger: Ledger, table: str) -> tuple[list[str], ...]:
     """Those that hold a time, a run's id, and the number of a change or a release."""
-    names = ledger.engine.driver.query(f"from {ledger.table(table)} limit 0").columns
+    names = ledger.engine.driver.query(f"from {ledger.sql.table(table)} limit 0").columns
     return (
         [name for name in names if name.endswith("_at")],
         [name for name in names if name.endswith("invocation_id")],

@@ -11,7 +11,7 @@
         {# dbt never reports on an ephemeral model. To select one is to build it anew. #}
         {% set is_ephemeral = graph.nodes[id].config.materialized == "ephemeral" %}
         {% set status = "ephemeral" if is_ephemeral else "began" %}
-        {% do rows.append([invocation_id, id, status] + [none] * 6) %}
+        {% do rows.append({"unique_id": id, "status": status}) %}
     {% endfor %}
     {% do seamgate.journal("began", rows) %}
     {{ return("") }}

@@ -1,44 +1,4 @@
-{# The ledger's tables. The first journaled run creates them; docs/ledger.md describes them. #}
-{% macro ledger_columns() %}
-    {{
-        return(
-            {
-                "runs": "invocation_id, event, command, target_name, dbt_version, partial_kind, settings, machine_at:time, recorded_at:time",
-                "node_results": "invocation_id, unique_id, status, started_at:time, completed_at:time, failures:int, message, fingerprint, details",
-                "changes": "change_id:int, recorded_at:time, kind, release:int, invocation_id, author, reason, horizon",
-                "intents": "change_id:int, recorded_at:time, phase, part:int, parts:int, plan",
-                "releases": "change_id:int, recorded_at:time, release:int, kind, origin:int, unique_id, model, view_schema, view_name, table_name, invocation_id, built_at:time, has_rows:bool, grants",
-                "verdicts": "change_id:int, recorded_at:time, unique_id, model, invocation_id, outcome, view_schema, group_name, owner, grain, max_age_seconds:int, open_checks, warnings",
-                "holds": "change_id:int, recorded_at:time, unique_id, model, invocation_id, build_status, is_latest:bool, reason, message, subject, check_id, result_invocation_id, failures:int, upstream_id, upstream_invocation_id, evidence, is_final:bool, override_id:int",
-                "measurements": "change_id:int, recorded_at:time, measured_at:time, invocation_id, check_id, check_identity, check_type, unique_id, model, status, failures:int, declaration, totals, evidence",
-                "totals": "change_id:int, recorded_at:time, invocation_id, check_id, measure, amount:float, amount_text",
-                "release_checks": "change_id:int, recorded_at:time, table_name, check_id, invocation_id",
-                "declarations": "change_id:int, recorded_at:time, kind, unique_id, model, subject, fingerprint, declaration, summary",
-                "overrides": "change_id:int, recorded_at:time, unique_id, model, invocation_id, author, reason, expires_at:time, accepted",
-                "objects": "change_id:int, recorded_at:time, event, kind, object_schema, object_name, unique_id, invocation_id, check_id, row_count:int, is_cut:bool",
-                "ledger_format": "version:int",
-            }
-        )
-    }}
-{% endmacro %}
-
-{# Each column of a ledger table as its quoted name and its SQL type. #}
-{% macro typed_columns(name) %}
-    {% set types = {
-        "text": dbt.type_string(),
-        "int": "bigint",
-        "float": "double precision",
-        "time": "timestamp(6)",
-        "bool": "boolean",
-    } %}
-    {% set typed = [] %}
-    {% for column in seamgate.ledger_columns()[name].split(", ") %}
-        {% set parts = (column ~ ":text").split(":") %}
-        {% do typed.append([adapter.quote(parts[0]), types[parts[1]]]) %}
-    {% endfor %}
-    {{ return(typed) }}
-{% endmacro %}
-
+{# Open the ledger. tables.sql lists its tables, and docs/ledger.md describes them. #}
 {% macro ledger_table(name) %}
     {{
         return(
@@ -51,44 +11,86 @@
     }}
 {% endmacro %}
 
-{# Create the ledger if there is none, and refuse one that a newer seamgate wrote. #}
+{% macro is_there(table) %}
+    {{
+        return(
+            adapter.get_relation(table.database, table.schema, table.identifier)
+            is not none
+        )
+    }}
+{% endmacro %}
+
+{# Each column of a ledger table, with its SQL type. #}
+{% macro typed_columns(name) %}
+    {% set types = {
+        "text": dbt.type_string(),
+        "int": "bigint",
+        "float": "double precision",
+        "time": "timestamp(6)",
+        "bool": "boolean",
+    } %}
+    {% set typed = {} %}
+    {% for column in seamgate.ledger_columns()[name].split() %}
+        {% set column, type = column.split(":") %}
+        {% do typed.update({column: types[type]}) %}
+    {% endfor %}
+    {{ return(typed) }}
+{% endmacro %}
+
+{# Create the ledger or migrate an older one, and refuse one that a newer seamgate wrote. #}
 {% macro open_ledger() %}
     {% set format = seamgate.ledger_table("ledger_format") %}
-    {% set exists = adapter.get_relation(
-        format.database, format.schema, format.identifier
-    ) %}
     {% set version = (
         run_query("select max(version) as version from " ~ format)[0][0]
-        if exists
+        if seamgate.is_there(format)
         else none
-    ) %}
-    {% if version is none %} {% do seamgate.create_ledger() %}
-    {% elif version > 1 %}
+    ) or 0 %}
+    {% if version < seamgate.ledger_format() %} {% do seamgate.complete_ledger() %}
+    {% elif version > seamgate.ledger_format() %}
         {% do exceptions.raise_compiler_error(
-            "The ledger in "
-            ~ format.schema
-            ~ " has format "
-            ~ version
-            ~ ", and this seamgate package writes format 1. Upgrade the package."
+            "The ledger in %s has format %s, and this seamgate package writes format %s. Upgrade the package."
+            % (format.schema, version, seamgate.ledger_format())
         ) %}
     {% endif %}
 {% endmacro %}
 
-{% macro create_ledger() %}
+{# Add the tables and columns that are missing, as python/seamgate/ledger/format.py does. #}
+{% macro complete_ledger() %}
     {% set format = seamgate.ledger_table("ledger_format") %}
     {% do seamgate.create_ledger_schema(format.without_identifier()) %}
+    {% set created = [] %}
     {% for name in seamgate.ledger_columns() %}
-        {% set typed = seamgate.typed_columns(name) | map("join", " ") %}
-        {% do seamgate.ledger_execute(
-            "create table if not exists "
-            ~ seamgate.ledger_table(name)
-            ~ " ("
-            ~ typed
-            | join(", ") ~ ")"
+        {% set table = seamgate.ledger_table(name) %}
+        {% set has = (
+            adapter.get_columns_in_relation(table)
+            | map(attribute="name")
+            | list
+            if seamgate.is_there(table)
+            else []
         ) %}
+        {% set missing = [] %}
+        {% for column, type in seamgate.typed_columns(name).items() if column not in has %}
+            {% do missing.append(adapter.quote(column) ~ " " ~ type) %}
+        {% endfor %}
+        {% if has %}
+            {% for typed in missing %}
+                {% do seamgate.ledger_execute(
+                    "alter table %s add column if not exists %s"
+                    % (table, typed)
+                ) %}
+            {% endfor %}
+        {% else %}
+            {% do seamgate.ledger_execute(
+                "create table if not exists %s (%s)"
+                % (table, missing | join(", "))
+            ) %}
+            {% do created.append(name) %}
+        {% endif %}
     {% endfor %}
-    {% do seamgate.equip_ledger() %}
+    {% if "node_results" in created %} {% do seamgate.equip_ledger() %} {% endif %}
     {# Last, so that a ledger with a version is whole. #}
-    {% do seamgate.ledger_execute("insert into " ~ format ~ " values (1)") %}
+    {% do seamgate.append_rows(
+        "ledger_format", [{"version": seamgate.ledger_format()}]
+    ) %}
     {% do adapter.commit() %}
 {% endmacro %}

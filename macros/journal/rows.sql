@@ -23,29 +23,32 @@
                 ) %}
             {% endif %}
             {% do rows.append(
-                [
-                    invocation_id,
-                    id,
-                    status,
-                    (
+                {
+                    "unique_id": id,
+                    "status": status,
+                    "started_at": (
                         timing | map(attribute="started_at") | min
                         if timing
                         else none
                     ),
-                    (
+                    "completed_at": (
                         timing | map(attribute="completed_at") | max
                         if timing
                         else none
                     ),
-                    result.failures if result.failures is number else none,
-                    (
+                    "failures": (
+                        result.failures if result.failures is number else none
+                    ),
+                    "message": (
                         (result.message | string)[:20000]
                         if result.message and status not in ("success", "pass")
                         else none
                     ),
-                    seamgate.fingerprint(node) if node else none,
-                    tojson(details) if details else none,
-                ]
+                    "fingerprint": (
+                        seamgate.fingerprint(node) if node else none
+                    ),
+                    "details": tojson(details) if details else none,
+                }
             ) %}
         {% endif %}
     {% endfor %}

@@ -3,78 +3,79 @@
     one, so an engine without transactions never shows them half of an event.
 #}
 {% macro journal(event, rows) %}
+    {% do seamgate.append_rows("node_results", rows) %}
+    {% set settings = {} %}
+    {% for name in seamgate.var_names() %}
+        {% do settings.update({name: var(name, none)}) %}
+    {% endfor %}
+    {% set args = invocation_args_dict %}
+    {% set run = {
+        "event": event,
+        "command": flags.WHICH if selected_resources else "retry",
+        "target_name": target.name,
+        "dbt_version": dbt_version,
+        "partial_kind": (
+            "empty"
+            if args.get("empty")
+            else "sample" if args.get("sample") else none
+        ),
+        "settings": tojson(settings),
+        "machine_at": modules.datetime.datetime.now(modules.pytz.utc),
+    } %}
+    {% do seamgate.append_rows("runs", [run]) %}
+    {% do adapter.commit() %}
+{% endmacro %}
+
+{#
+    Append rows to a ledger table. Each is a dict by column. A column that it leaves out is null,
+    but `invocation_id` is this run's and `recorded_at` the warehouse's time.
+#}
+{% macro append_rows(name, rows) %}
+    {% set columns = seamgate.typed_columns(name) | list %}
+    {% set unless_given = {
+        "invocation_id": seamgate.journal_value(invocation_id),
+        "recorded_at": seamgate.utc_now(),
+    } %}
+    {% set quoted = [] %}
+    {% for column in columns %}
+        {% do quoted.append(adapter.quote(column)) %}
+    {% endfor %}
     {% set batch = namespace(rows=[], length=0) %}
     {% for row in rows %}
-        {% set text = seamgate.journal_values(row) %}
-        {% do batch.rows.append(text) %}
-        {% set batch.length = batch.length + text | length %}
+        {% set values = [] %}
+        {% for column in columns %}
+            {% do values.append(
+                unless_given.get(column, "null")
+                if row.get(column) is none
+                else seamgate.journal_value(row[column])
+            ) %}
+        {% endfor %}
+        {% do batch.rows.append("(" ~ values | join(", ") ~ ")") %}
+        {% set batch.length = batch.length + batch.rows[-1] | length %}
         {# Trino refuses a statement of a million characters. #}
         {% if loop.last or batch.length > 500000 %}
             {% do seamgate.ledger_execute(
-                "insert into "
-                ~ seamgate.ledger_table("node_results")
-                ~ " values ("
-                ~ batch.rows
-                | join("), (") ~ ")"
+                "insert into %s (%s) values %s"
+                % (
+                    seamgate.ledger_table(name),
+                    quoted | join(", "),
+                    batch.rows | join(", "),
+                )
             ) %}
             {% set batch.rows = [] %}
             {% set batch.length = 0 %}
         {% endif %}
     {% endfor %}
-
-    {% set settings = {} %}
-    {% for name in (
-        "keep_releases",
-        "keep_quarantines",
-        "keep_release_older_than",
-        "quarantine_rows",
-        "lock_timeout",
-    ) %}
-        {% do settings.update({"seamgate_" ~ name: var("seamgate_" ~ name, none)}) %}
-    {% endfor %}
-    {% set args = invocation_args_dict %}
-    {% set run = [
-        invocation_id,
-        event,
-        flags.WHICH if selected_resources else "retry",
-        target.name,
-        dbt_version,
-        (
-            "empty"
-            if args.get("empty")
-            else "sample" if args.get("sample") else none
-        ),
-        tojson(settings),
-        modules.datetime.datetime.now(modules.pytz.utc),
-    ] %}
-    {% do seamgate.ledger_execute(
-        "insert into "
-        ~ seamgate.ledger_table("runs")
-        ~ " values ("
-        ~ seamgate.journal_values(run)
-        ~ ", "
-        ~ seamgate.utc_now()
-        ~ ")"
-    ) %}
-    {% do adapter.commit() %}
 {% endmacro %}
 
-{% macro journal_values(row) %}
-    {% set values = [] %}
-    {% for value in row %}
-        {% if value is none %} {% do values.append("null") %}
-        {% elif value is string %}
-            {# dbt-trino splits statements at a `;` that it takes to be outside quotes. #}
-            {% set text = value.replace("'", "''").replace("\x00", "") %}
-            {% do values.append("'" ~ text.replace(";", "' || chr(59) || '") ~ "'") %}
-        {% elif value is number %} {% do values.append(value | int) %}
-        {% else %}
-            {% do values.append(
-                "timestamp '" ~ value.strftime("%Y-%m-%d %H:%M:%S.%f") ~ "'"
-            ) %}
-        {% endif %}
-    {% endfor %}
-    {{ return(values | join(", ")) }}
+{% macro journal_value(value) %}
+    {% if value is number %} {{ return(value | int) }}
+    {% elif value is string %}
+        {# dbt-trino splits statements at a `;` that it takes to be outside quotes. #}
+        {% set text = value.replace("'", "''").replace("\x00", "") %}
+        {{ return("'" ~ text.replace(";", "' || chr(59) || '") ~ "'") }}
+    {% endif %}
+    {{ return("timestamp '" ~ value.strftime("%Y-%m-%d %H:%M:%S.%f") ~ "'") }}
 {% endmacro %}
 
 {% macro ledger_execute(sql) %}

@@ -3,14 +3,12 @@
     {% if not execute %} {{ return(name) }} {% endif %}
     {% set table = seamgate.ledger_table(name) %}
     {# A journaled run has just opened the ledger, which dbt's cache may not know of. #}
-    {% if seamgate.is_journaled() or adapter.get_relation(
-        table.database, table.schema, table.identifier
-    ) %}
+    {% if seamgate.is_journaled() or seamgate.is_there(table) %}
         {{ return(table) }}
     {% endif %}
     {% set nulls = [] %}
-    {% for column, type in seamgate.typed_columns(name) %}
-        {% do nulls.append("cast(null as " ~ type ~ ") as " ~ column) %}
+    {% for column, type in seamgate.typed_columns(name).items() %}
+        {% do nulls.append("cast(null as " ~ type ~ ") as " ~ adapter.quote(column)) %}
     {% endfor %}
     {{ return("(select " ~ nulls | join(", ") ~ " where false)") }}
 {% endmacro %}

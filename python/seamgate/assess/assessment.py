@@ -71,7 +71,7 @@ def assess(
 
     served, verdicts = _served(ledger, manifest), ledger.verdicts()
     history = read_history(ledger, now, list(runs.values()), horizon, served, verdicts)
-    recorded = ledger.select(MeasurementRow, ledger.where("invocation_id", runs))
+    recorded = ledger.measurements(run_ids=runs)
     measurements = {(row.check_id, row.invocation_id): row for row in recorded}
     since = horizon.seen_until if horizon else datetime.min
     measured = measure(engine, artifacts, history.runs, since, measurements.keys())

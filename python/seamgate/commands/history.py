@@ -13,15 +13,7 @@ from seamgate.ledger.rows import (
     OverrideRow,
     ReleaseRow,
 )
-
-_TOLD = {
-    "releases": "true",
-    "holds": "is_latest",
-    "overrides": "true",
-    "declarations": "(summary is not null or kind = 'contract')",
-    "objects": "kind = 'reset'",
-    "measurements": "true",
-}
+from seamgate.ledger.sql import R
 
 
 @dataclass(frozen=True)
@@ -40,23 +32,18 @@ class History:
 
 def history(ledger: Ledger, unique_id: str | None, limit: int) -> History:
     """The last `limit` changes that have anything to tell."""
-    whose = ledger.where("unique_id", [unique_id]) if unique_id else "true"
-    telling = " union ".join(
-        f"select change_id from {ledger.table(table)} where {whose} and {told}"
-        for table, told in _TOLD.items()
-    )
-    newest = f"select distinct change_id from ({telling}) as telling order by 1 desc limit {limit}"
-    recent = ledger.where("change_id", (key for (key,) in ledger.engine.driver.query(newest).rows))
-    where = {table: f"{recent} and {whose} and {told}" for table, told in _TOLD.items()}
+    changes, rows = ledger.recent_changes(unique_id, limit)
+
+    def of(kind: type[R]) -> list[R]:
+        return [row for row in rows if isinstance(row, kind)]
+
     return History(
-        ledger.select(ChangeRow, recent),
-        sorted(
-            ledger.select(ReleaseRow, where["releases"]), key=lambda r: (r.change_id, r.release)
-        ),
-        ledger.select(HoldRow, where["holds"]),
-        ledger.select(OverrideRow, where["overrides"]),
-        ledger.select(DeclarationRow, where["declarations"]),
-        ledger.select(ObjectRow, where["objects"]),
-        sorted(ledger.select(MeasurementRow, where["measurements"]), key=lambda r: r.measured_at),
+        changes,
+        sorted(of(ReleaseRow), key=lambda row: (row.change_id, row.release)),
+        of(HoldRow),
+        of(OverrideRow),
+        of(DeclarationRow),
+        of(ObjectRow),
+        sorted(of(MeasurementRow), key=lambda row: row.measured_at),
         frozenset(row.object_name for row in ledger.objects() if row.kind == "release"),
     )

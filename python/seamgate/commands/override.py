@@ -8,11 +8,11 @@ from seamgate.commands.chain import chain
 from seamgate.commands.present import Present, present
 from seamgate.commands.signature import Signature
 from seamgate.commands.skipped import catch_up
-from seamgate.commit.change import Change, next_change_id
+from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.durations import parse_duration
 from seamgate.errors import ConfigError
-from seamgate.ledger.rows import ChangeRow, HoldRow, OverrideRow
+from seamgate.ledger.rows import HoldRow, OverrideRow
 from seamgate.project.settings import Settings
 from seamgate.verdict.facts import Accepted
 
@@ -42,13 +42,7 @@ def override(settings: Settings, typed: str, signature: Signature, until: str | 
                 f"dbt skipped the readers of {state.name}, and building them reads it anew. "
                 "Add --until, such as `--until 2h`, so that the override covers that reading."
             )
-        header = ChangeRow(
-            change_id=next_change_id(ledger),
-            recorded_at=now,
-            kind="override",
-            **signature._asdict(),
-        )
-        change = Change(header)
+        change = Change(ledger.new_change("override", now, **signature._asdict()))
         for run_id in dict.fromkeys(hold.invocation_id for hold in holds):
             accepted = (hold for hold in holds if hold.invocation_id == run_id)
             row = OverrideRow(

@@ -11,7 +11,7 @@ from seamgate.assess.measuring import ResultKey
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest, find_name
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow, VerdictRow
+from seamgate.ledger.rows import HoldRow, MeasurementRow, VerdictRow
 from seamgate.plan.promotion import kept_evidence
 from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.settings import Settings
@@ -81,7 +81,7 @@ def recorded_holds(ledger: Ledger, verdicts: Sequence[VerdictRow]) -> list[HoldR
     changes = {row.change_id for row in verdicts if row.outcome == Outcome.HELD}
     accepted = {
         (row.unique_id, row.invocation_id, item["reason"], item["subject"]): row.change_id
-        for row in ledger.select(OverrideRow, f"change_id > {min(changes, default=0)}")
+        for row in ledger.overrides()
         for item in row.accepted
     }
     holds = []

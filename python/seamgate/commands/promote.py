@@ -118,8 +118,8 @@ def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) ->
     ledger, run_id = assessment.ledger, change.header.invocation_id
     if report.release or any(isinstance(row, DeclarationRow) for row in change.rows):
         return
-    if ledger.last_change(f"kind = 'promote' and {ledger.where('invocation_id', [run_id])}"):
-        last = ledger.last_change("kind = 'promote'")
+    if ledger.last_change("promote", run_id=run_id):
+        last = ledger.last_change("promote")
         recorded = ledger.holds([last.change_id] if last else [])
         is_held = {model.unique_id for model in report.models if model.outcome == Outcome.HELD}
         now, before = (
@@ -141,10 +141,8 @@ def _refuse_if_overtaken(assessment: Assessment) -> None:
     new = events_since(ledger, assessment.since, assessment.events)
     watched = {key for verdict in published for key in verdict.version.live_nodes()}
     watched |= {check.id for key in set(watched) for check in assessment.manifest.guarding[key]}
-    of_runs = ledger.where("invocation_id", (event.invocation_id for event in new))
-    query = f"select unique_id from {ledger.table('node_results')} where {of_runs}"
     timeline = assessment.judgement.assessor.timeline
-    if (
-        new and watched.intersection(key for (key,) in ledger.engine.driver.query(query).rows)
-    ) or any(is_rewritten(ledger, timeline, verdict.version) for verdict in published):
+    if (new and watched & ledger.journaled_nodes(event.invocation_id for event in new)) or any(
+        is_rewritten(ledger, timeline, verdict.version) for verdict in published
+    ):
         raise Overtaken("dbt keeps starting on these models, so nothing was published. Try again.")

@@ -4,12 +4,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from seamgate.commands.signature import Signature
-from seamgate.commit.change import Change, next_change_id, next_release
+from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.errors import ConfigError
 from seamgate.graph import find_name
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ChangeRow, ReleaseRow
+from seamgate.ledger.rows import ReleaseRow
 from seamgate.plan.releases import serving
 from seamgate.project.settings import Settings
 
@@ -30,21 +30,16 @@ def rollback(
         done = session.recovered
         if done and (done.kind, done.author, done.reason) == ("rollback", *signature):
             # The same command was interrupted. To go on would step back twice.
-            rows = ledger.select(ReleaseRow, f"change_id = {done.change_id}")
+            rows = ledger.releases(change_id=done.change_id)
             return Rollback(done.release or 0, rows)
-        served, release = ledger.served(), next_release(ledger)
+        now = ledger.engine.now()
+        header = ledger.new_change("rollback", now, is_release=True, **signature._asdict())
+        served, release = ledger.served(), header.release or 0
         if not served:
             raise ConfigError("Nothing has been published yet, so there is nothing to roll back.")
         if to is not None and to >= release:
             raise ConfigError(f"There is no release {to}: the newest is {release - 1}.")
         targets, left = _earlier(ledger, served, _wanted(ledger, served, typed, to))
-        header = ChangeRow(
-            change_id=next_change_id(ledger),
-            recorded_at=ledger.engine.now(),
-            kind="rollback",
-            release=release,
-            **signature._asdict(),
-        )
         change = Change(header)
         rows = [_served_again(target, served[target.unique_id], release) for target in targets]
         for row in rows:
@@ -118,8 +113,7 @@ def _past(
 ) -> Iterator[ReleaseRow]:
     """These models' releases, and those of the models whose views they took over."""
     heirs = {ledger.view_of(served[key]): key for key in wanted}
-    of_views = ledger.where("view_name", (view.name for view in heirs))
-    for row in ledger.select(ReleaseRow, f"{ledger.where('unique_id', wanted)} or {of_views}"):
+    for row in ledger.releases():
         if row.unique_id in wanted:
             yield row
         elif row.unique_id not in served and ledger.view_of(row) in heirs:

@@ -1,6 +1,5 @@
 """A change: steps in the warehouse and rows in the ledger, made whole or not at all."""
 
-from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -61,9 +60,4 @@ def apply_steps(
 
 
 def append(ledger: Ledger, rows: Iterable[Row]) -> None:
-    by_table: dict[type[Row], list[Row]] = defaultdict(list)
-    for row in rows:
-        by_table[type(row)].append(row)
-    for kind, alike in by_table.items():
-        table = ledger.at(ledger.schema, kind.TABLE)
-        ledger.engine.insert(table, kind.columns(), (row.stored() for row in alike))
+    ledger.append(rows)

@@ -106,7 +106,7 @@ def _revived(data: dict[str, Any]) -> Any:
 
 
 def _row(table: str, values: list[Any]) -> Row:
-    return TABLES[table].from_stored(dict(zip(TABLES[table].columns(), values, strict=True)))
+    return TABLES[table].from_stored(values)
 
 
 def _missing(ledger: Ledger, change_id: int, rows: list[Row]) -> list[Row]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ObjectRow, OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.rows import OverrideRow, ReleaseRow, VerdictRow
 from seamgate.verdict.facts import (
     BEFORE_JOURNAL,
     Accepted,
@@ -24,7 +24,7 @@ from seamgate.verdict.horizon import Horizon
 
 def read_horizon(ledger: Ledger) -> Horizon | None:
     """A rollback makes builds held after the fact, so the whole journal is read after one."""
-    change = ledger.last_change("horizon is not null or kind = 'rollback'")
+    change = ledger.horizon_change()
     if change is None or change.horizon is None:
         return None
     return Horizon(
@@ -57,11 +57,13 @@ def read_history(
 ) -> History:
     resets = [
         Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at)
-        for row in ledger.select(ObjectRow, "kind = 'reset'")
+        for row in ledger.resets()
     ]
     run_ids = [BEFORE_JOURNAL, *(run.id for run in runs), *(reset.run_id for reset in resets)]
-    of_runs = ledger.where("invocation_id", run_ids)
-    releases = ledger.select(ReleaseRow, f"kind = 'rollback' or (kind = 'publish' and {of_runs})")
+    of_runs = ledger.sql.matching(invocation_id=run_ids)
+    releases = ledger.sql.select(
+        ReleaseRow, f"kind = 'rollback' or (kind = 'publish' and {of_runs})"
+    )
     published = [row for row in releases if row.kind == "publish"]
     return History(
         now=now,
@@ -70,7 +72,7 @@ def read_history(
         withdrawn=withdrawn(published, (row for row in releases if row.kind == "rollback")),
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
         resets=resets,
-        overrides=[as_override(row) for row in ledger.select(OverrideRow)],
+        overrides=[as_override(row) for row in ledger.overrides()],
         recorded_holds=_recorded_holds(ledger, of_runs),
         open_checks={node_id: row.open_checks for node_id, row in verdicts.items()},
         contracts=ledger.all_contracts(),
@@ -113,7 +115,7 @@ def _recorded_holds(ledger: Ledger, of_runs: str) -> dict[BuildKey, list[Recorde
     found: dict[BuildKey, list[RecordedHold]] = defaultdict(list)
     for node_id, run_id, *hold in ledger.engine.driver.query(
         "select distinct unique_id, invocation_id, reason, message, subject, check_id, "
-        f"result_invocation_id from {ledger.table('holds')} "
+        f"result_invocation_id from {ledger.sql.table('holds')} "
         f"where reason in ('check_failed', 'empty_output') and {of_runs}"
     ).rows:
         found[node_id, run_id].append(RecordedHold(*hold))

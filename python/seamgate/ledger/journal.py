@@ -39,7 +39,7 @@ class Event:
 def events(ledger: Ledger, where: str) -> list[Event]:
     columns = ", ".join(Event.__dataclass_fields__)
     rows = ledger.engine.driver.query(
-        f"select {columns} from {ledger.table('runs')} where {where}"
+        f"select {columns} from {ledger.sql.table('runs')} where {where}"
     ).rows
     return [Event(*row) for row in rows]
 
@@ -52,8 +52,8 @@ def needed_events(ledger: Ledger, horizon: Horizon | None, run_ids: Collection[s
     named = {*horizon.runs, *run_ids}
     found = events(
         ledger,
-        f"invocation_id in (select invocation_id from {ledger.table('runs')} where {recent}) "
-        f"or {ledger.where('invocation_id', named)}",
+        f"invocation_id in (select invocation_id from {ledger.sql.table('runs')} where {recent}) "
+        f"or {ledger.sql.matching(invocation_id=named)}",
     )
     early = {e.invocation_id for e in found if e.recorded_at < horizon.seen_until}
     if any(e.invocation_id in early and e.recorded_at >= horizon.seen_until for e in found):
@@ -74,8 +74,8 @@ def read_runs(ledger: Ledger, found: Collection[Event]) -> list[Run]:
     results: dict[str, dict[str, Result]] = defaultdict(dict)
     for row in ledger.engine.driver.query(
         "select invocation_id, unique_id, status, started_at, completed_at, failures, message, "
-        f"fingerprint, details from {ledger.table('node_results')} "
-        f"where {ledger.where('invocation_id', began)}"
+        f"fingerprint, details from {ledger.sql.table('node_results')} "
+        f"where {ledger.sql.matching(invocation_id=began)}"
     ).rows:
         run_id, node_id, status, started_at, completed_at, *rest, details = row
         at_start = status in ("began", "ephemeral")
@@ -113,8 +113,8 @@ def timing(
 def last_built_as(ledger: Ledger, unique_id: str) -> Details:
     """How a model was defined on this target, the last time that dbt built it."""
     found = ledger.engine.driver.query(
-        f"select details from {ledger.table('node_results')} "
-        f"where {ledger.where('unique_id', [unique_id])} and completed_at is not null "
+        f"select details from {ledger.sql.table('node_results')} "
+        f"where {ledger.sql.matching(unique_id=[unique_id])} and completed_at is not null "
         "order by completed_at desc limit 1"
     )
     return _details(found.rows[0][0] if found.rows else None)
@@ -122,7 +122,7 @@ def last_built_as(ledger: Ledger, unique_id: str) -> Details:
 
 def project_vars(ledger: Ledger) -> Mapping[str, Any]:
     """The project's `seamgate_*` vars as the newest run saw them."""
-    query = f"select settings from {ledger.table('runs')} order by recorded_at desc limit 1"
+    query = f"select settings from {ledger.sql.table('runs')} order by recorded_at desc limit 1"
     return next((json.loads(text) for (text,) in ledger.engine.driver.query(query).rows), {})
 
 

@@ -21,7 +21,7 @@ class Limits:
     lock_timeout: timedelta = timedelta(seconds=60)
 
 
-_VARS = [f"seamgate_{name}" for name in ("targets", "reporting", *(f.name for f in fields(Limits)))]
+VARS = [f"seamgate_{name}" for name in ("targets", "reporting", *(f.name for f in fields(Limits)))]
 
 
 def stray_vars(declared: Mapping[str, Any]) -> Iterator[str]:
@@ -30,10 +30,10 @@ def stray_vars(declared: Mapping[str, Any]) -> Iterator[str]:
         if name == "seamgate" and isinstance(value, Mapping):
             yield from stray_vars(value)
         elif isinstance(value, Mapping):
-            for scoped in (var for var in _VARS if var in value):
+            for scoped in (var for var in VARS if var in value):
                 yield f"The var {scoped} has no effect under `{name}`. Put it right under `vars`."
-        elif name not in _VARS and str(name).lower().startswith("seamgate"):
-            closest = difflib.get_close_matches(name.lower(), _VARS, 1, 0)[0]
+        elif name not in VARS and str(name).lower().startswith("seamgate"):
+            closest = difflib.get_close_matches(name.lower(), VARS, 1, 0)[0]
             yield f"The var {name} has no effect. Did you mean {closest}?"
 
 

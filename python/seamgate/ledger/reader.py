@@ -1,41 +1,64 @@
-"""Read the ledger's rows."""
+"""All that the commands ask of the ledger, and add to it. Rows come oldest first."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from datetime import datetime
 from functools import cached_property
-from typing import TypeVar
+from typing import Any, NamedTuple
 
 from seamgate.contract import Contract
 from seamgate.engines.base import Engine
-from seamgate.errors import ConfigError, NoUsableRun
+from seamgate.errors import NoUsableRun
+from seamgate.ledger.format import COLUMNS, open_format
 from seamgate.ledger.rows import (
-    FORMAT,
     ChangeRow,
     DeclarationRow,
     HoldRow,
+    IntentRow,
+    MeasurementRow,
+    NodeRow,
     ObjectRow,
+    OverrideRow,
     ReleaseRow,
     Row,
     VerdictRow,
 )
+from seamgate.ledger.sql import LedgerSql, R
 from seamgate.relation import Relation
 
-R = TypeVar("R", bound=Row)
+UNDONE = "undone"
+"""The phase of the intent that closes a change which was given up."""
+_TOLD: dict[type[NodeRow], str] = {
+    ReleaseRow: "true",
+    HoldRow: "is_latest",
+    OverrideRow: "true",
+    DeclarationRow: "(summary is not null or kind = 'contract')",
+    ObjectRow: "kind = 'reset'",
+    MeasurementRow: "true",
+}
+
+
+class CheckResult(NamedTuple):
+    check_id: str
+    run_id: str
+    status: str
+    fingerprint: str | None
 
 
 class Ledger:
+    """A read of a change's tables is made once, and holds until an append or `refresh`."""
+
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.database = engine.connection.database
         self.schema = f"{engine.connection.schema}_seamgate"
         self.releases_schema = f"{self.schema}_releases"
         self.quarantine_schema = f"{self.schema}_quarantine"
+        self.sql = LedgerSql(engine, self.database, self.schema)
 
     def at(self, schema: str, name: str) -> Relation:
         """All that seamgate makes is in the target's database."""
         return Relation(self.database, schema, name)
-
-    def table(self, name: str) -> str:
-        return self.engine.dialect.name(self.at(self.schema, name))
 
     def view_of(self, release: ReleaseRow) -> Relation:
         return self.at(release.view_schema, release.view_name)
@@ -43,20 +66,13 @@ class Ledger:
     def table_of(self, release: ReleaseRow) -> Relation:
         return self.at(self.releases_schema, release.table_name)
 
+    def own_tables(self) -> list[Relation]:
+        return [self.sql.relation(name) for name in COLUMNS]
+
     @cached_property
     def exists(self) -> bool:
-        """A ledger of a newer format is refused here."""
-        if not self.engine.kinds([self.at(self.schema, "ledger_format")]):
-            return False
-        version = self.engine.driver.scalar(
-            f"select max(version) from {self.table('ledger_format')}"
-        )
-        if version is not None and version > FORMAT:
-            raise ConfigError(
-                f"The ledger in {self.schema} has format {version}, and this seamgate reads up to "
-                f"format {FORMAT}. Upgrade seamgate."
-            )
-        return version is not None
+        """A ledger of an older format is migrated here, and one of a newer format refused."""
+        return open_format(self.sql)
 
     def require(self) -> None:
         if not self.exists:
@@ -66,50 +82,142 @@ class Ledger:
                 "`seamgate_publish: true`, and run `dbt build`."
             )
 
-    def select(self, kind: type[R], where: str = "true") -> list[R]:
-        """Oldest first."""
-        query = f"select {self._columns(kind)} from {self.table(kind.TABLE)} where {where}"
-        return self._rows(kind, query)
+    def refresh(self) -> None:
+        """Another command may have made a change, or a transaction was rolled back."""
+        self.sql.forget()
 
-    def latest(self, kind: type[R], keys: str, where: str = "true") -> list[R]:
-        """For each value of `keys`, the rows of the last change that wrote any."""
-        table = self.table(kind.TABLE)
-        return self._rows(
-            kind,
-            f"select {self._columns(kind)} from {table} "
-            f"join (select {keys}, max(change_id) as change_id from {table} where {where} "
-            f"group by {keys}) as newest using ({keys}, change_id) where {where}",
+    # Changes
+
+    def new_change(
+        self, kind: str, now: datetime, *, is_release: bool = False, **given: Any
+    ) -> ChangeRow:
+        """The next change's header. Needs the lock."""
+        [(change_id, intent_id, release)] = self.sql.query(
+            f"select max(change_id), (select max(change_id) from {self.sql.table('intents')}), "
+            f"max({self.engine.dialect.quote('release')}) from {self.sql.table('changes')}"
+        )
+        return ChangeRow(
+            change_id=max(change_id or 0, intent_id or 0) + 1,
+            recorded_at=now,
+            kind=kind,
+            release=(release or 0) + 1 if is_release else None,
+            **given,
         )
 
-    def where(self, column: str, values: Iterable[object]) -> str:
-        return f"{column} in ({self.engine.dialect.literals(sorted(set(values), key=str))})"
+    def append(self, rows: Iterable[Row]) -> None:
+        """Table by table, in the order in which each first appears: give a header last."""
+        self.sql.insert(rows)
 
-    def last_change(self, where: str = "true") -> ChangeRow | None:
-        newest = f"select max(change_id) from {self.table('changes')} where {where}"
-        return next(iter(self.select(ChangeRow, f"change_id = ({newest})")), None)
+    def append_missing(self, rows: Sequence[Row]) -> None:
+        """Finish an append of one change's rows. Those that arrived are the first of each table."""
+        counts = " union all ".join(
+            f"select '{table}', count(*) from {self.sql.table(table)} "
+            f"where change_id = {rows[0].change_id}"
+            for table in sorted({row.TABLE for row in rows})
+        )
+        arrived: Counter[str] = Counter(dict(self.sql.query(counts)))
+        missing = []
+        for row in rows:
+            arrived[row.TABLE] -= 1
+            missing += [row] if arrived[row.TABLE] < 0 else []
+        self.append(missing)
+
+    def unfinished_intents(self) -> list[IntentRow]:
+        """Those of a change that was neither finished nor undone. It begins with a `refresh`."""
+        self.refresh()
+        newest = "change_id > (select coalesce(max(change_id), 0) from"
+        return self.sql.select(
+            IntentRow,
+            f"{newest} {self.sql.table('changes')}) and "
+            f"{newest} {self.sql.table('intents')} where phase = '{UNDONE}')",
+        )
+
+    def last_change(
+        self, kind: str | None = None, *, run_id: str | None = None, since: datetime | None = None
+    ) -> ChangeRow | None:
+        where = self.sql.matching(kind=_one(kind), invocation_id=_one(run_id))
+        recent = f" and recorded_at >= {self.engine.dialect.literal(since)}" if since else ""
+        return self._last_change(where + recent)
+
+    def horizon_change(self) -> ChangeRow | None:
+        """The last that stored a horizon, or a rollback after it."""
+        return self._last_change("horizon is not null or kind = 'rollback'")
+
+    def _last_change(self, where: str) -> ChangeRow | None:
+        newest = f"select max(change_id) from {self.sql.table('changes')} where {where}"
+        return next(iter(self.sql.select(ChangeRow, f"change_id = ({newest})")), None)
+
+    def recent_changes(
+        self, unique_id: str | None, limit: int
+    ) -> tuple[list[ChangeRow], list[NodeRow]]:
+        """The last changes that have anything to tell, of one node or all, and their rows."""
+        whose = self.sql.matching(unique_id=_one(unique_id))
+        told = {kind: f"{whose} and {where}" for kind, where in _TOLD.items()}
+        telling = " union all ".join(
+            f"select change_id from {self.sql.table(kind.TABLE)} where {where}"
+            for kind, where in told.items()
+        )
+        newest = f"select distinct change_id from ({telling}) as told order by 1 desc limit {limit}"
+        recent = self.sql.matching(change_id=(key for (key,) in self.sql.query(newest)))
+        rows = [self.sql.select(kind, f"{recent} and {where}") for kind, where in told.items()]
+        return self.sql.select(ChangeRow, recent), [row for alike in rows for row in alike]
+
+    # Releases
 
     def served(self) -> dict[str, ReleaseRow]:
         """By unique id. A model whose view another has taken over is not among them."""
-        rows = self.latest(ReleaseRow, "unique_id", "kind <> 'adopt'")
-        by_view = {self.engine.dialect.key(self.view_of(row)): row for row in rows}
-        return {row.unique_id: row for row in by_view.values()}
+        return {row.unique_id: row for row in self.behind_views()}
 
-    def verdicts(self) -> dict[str, VerdictRow]:
-        """Each node's last."""
-        return {row.unique_id: row for row in self.latest(VerdictRow, "unique_id")}
+    def behind_views(self) -> list[ReleaseRow]:
+        """What each published name was last pointed at, whoever published it."""
+        rows = self.sql.latest(ReleaseRow, ["view_schema", "view_name"], "kind <> 'adopt'")
+        newest = {self.engine.dialect.key(self.view_of(row)): row for row in rows}
+        return sorted(newest.values(), key=lambda row: row.change_id)
 
-    def holds(self, change_ids: Iterable[int]) -> list[HoldRow]:
-        return self.select(HoldRow, self.where("change_id", change_ids))
+    def releases(
+        self, *, kind: str | None = None, change_id: int | None = None
+    ) -> list[ReleaseRow]:
+        where = self.sql.matching(kind=_one(kind), change_id=_one(change_id))
+        return self.sql.select(ReleaseRow, where)
 
     def objects(self) -> list[ObjectRow]:
         """What seamgate made and has not dropped. A name is never used twice."""
-        table = self.table("objects")
-        return self._rows(
+        return self.sql.select(
             ObjectRow,
-            f"select {self._columns(ObjectRow)} from {table} as made where event = 'created' "
-            f"and not exists (select 1 from {table} as gone where gone.event = 'dropped' "
-            "and gone.object_schema = made.object_schema and gone.object_name = made.object_name)",
+            f"event = 'created' and not exists (select 1 from {self.sql.table('objects')} as gone "
+            "where gone.event = 'dropped' and gone.object_schema = kept.object_schema "
+            "and gone.object_name = kept.object_name)",
         )
+
+    def resets(self) -> list[ObjectRow]:
+        """Every `reset-candidate`, though what it set aside may be gone."""
+        return self.sql.select(ObjectRow, "kind = 'reset' and event = 'created'")
+
+    # Verdicts
+
+    def verdicts(self) -> dict[str, VerdictRow]:
+        """Each node's last."""
+        return {row.unique_id: row for row in self.sql.latest(VerdictRow, ["unique_id"])}
+
+    def holds(self, change_ids: Iterable[int]) -> list[HoldRow]:
+        return self.sql.select(HoldRow, self.sql.matching(change_id=change_ids))
+
+    def accepted_failures(self) -> list[HoldRow]:
+        """Each time that a promotion found a failed check overridden."""
+        return self.sql.select(HoldRow, "reason = 'check_failed' and override_id is not null")
+
+    def overrides(self, ids: Iterable[int | None] | None = None) -> list[OverrideRow]:
+        return self.sql.select(OverrideRow, self.sql.matching(change_id=ids))
+
+    # Declarations
+
+    def declarations(self) -> list[DeclarationRow]:
+        return self.sql.select(DeclarationRow)
+
+    def declared_checks(self) -> list[DeclarationRow]:
+        """The last declaration of each check."""
+        rows = (row for row in self.declarations() if row.kind == "check")
+        return list({(row.unique_id, row.subject): row for row in rows}.values())
 
     def contracts(self, unique_id: str) -> list[Contract]:
         """The contracts under which something was published, in order."""
@@ -120,14 +228,92 @@ class Ledger:
 
     def all_contracts(self) -> dict[str, list[Contract]]:
         found: dict[str, list[Contract]] = {}
-        for row in self.select(DeclarationRow, "kind = 'contract'"):
-            contract = Contract(row.subject, row.fingerprint or "", row.declaration)
-            found.setdefault(row.unique_id, []).append(contract)
+        for row in self.declarations():
+            if row.kind == "contract":
+                contract = Contract(row.subject, row.fingerprint or "", row.declaration)
+                found.setdefault(row.unique_id, []).append(contract)
         return found
 
-    def _columns(self, kind: type[Row]) -> str:
-        return ", ".join(map(self.engine.dialect.quote, kind.columns()))
+    # Measurements
 
-    def _rows(self, kind: type[R], query: str) -> list[R]:
-        rows = [kind.from_stored(row) for row in self.engine.driver.query(query).dicts()]
-        return sorted(rows, key=lambda row: row.change_id)
+    def measurements(
+        self,
+        *,
+        check_ids: Iterable[str | None] | None = None,
+        run_ids: Iterable[str | None] | None = None,
+    ) -> list[MeasurementRow]:
+        where = self.sql.matching(check_id=check_ids, invocation_id=run_ids)
+        return self.sql.select(MeasurementRow, where)
+
+    def measurements_behind(self, release: ReleaseRow) -> list[MeasurementRow]:
+        return self._measurements_among(
+            f"select check_id, invocation_id from {self.sql.table('release_checks')} "
+            f"where {self.sql.matching(table_name=[release.table_name])}"
+        )
+
+    def recent_measurements(self, runs: int) -> list[MeasurementRow]:
+        """The last `runs` of each of seamgate's checks, so that no job crowds out another."""
+        place = "row_number() over (partition by check_id order by measured_at desc)"
+        return self._measurements_among(
+            f"select check_id, invocation_id from (select check_id, invocation_id, {place} as n "
+            f"from {self.sql.table('measurements')} where check_type like 'seamgate.%') as ranked "
+            f"where n <= {runs}"
+        )
+
+    def _measurements_among(self, keys: str) -> list[MeasurementRow]:
+        among = f"select distinct check_id as of_check, invocation_id as of_run from ({keys}) as k"
+        joined = f"join ({among}) as among on check_id = of_check and invocation_id = of_run"
+        return self.sql.select(MeasurementRow, joined=joined)
+
+    def last_measurements(self, unique_id: str) -> list[MeasurementRow]:
+        """Those of the last promotion that measured anything of this node."""
+        where = self.sql.matching(unique_id=[unique_id])
+        return self.sql.latest(MeasurementRow, ["unique_id"], where)
+
+    def last_with_fewer_failures(self, row: MeasurementRow) -> MeasurementRow | None:
+        """Of the same check, before this one."""
+        same = self.sql.matching(
+            unique_id=[row.unique_id],
+            check_type=[row.check_type],
+            check_identity=[row.check_identity],
+        )
+        before = f"measured_at < {self.engine.dialect.literal(row.measured_at)}"
+        where = f"{same} and {before} and failures < {row.failures or 0}"
+        return next(reversed(self.sql.latest(MeasurementRow, ["unique_id"], where)), None)
+
+    # The journal. journal.py reads whole runs.
+
+    def check_results(self, check_ids: Iterable[str | None]) -> list[CheckResult]:
+        """Each time that these checks ran."""
+        rows = self.sql.query(
+            "select unique_id, invocation_id, status, fingerprint "
+            f"from {self.sql.table('node_results')} where {self.sql.matching(unique_id=check_ids)} "
+            "and status <> 'skipped' order by completed_at"
+        )
+        return [CheckResult(*row) for row in rows]
+
+    def journaled_nodes(self, run_ids: Iterable[str]) -> set[str]:
+        """What these runs have selected or reported on."""
+        where = self.sql.matching(invocation_id=run_ids)
+        query = f"select unique_id from {self.sql.table('node_results')} where {where}"
+        return {key for (key,) in self.sql.query(query)}
+
+    # Until their callers have switched to the methods above.
+
+    def table(self, name: str) -> str:
+        return self.sql.table(name)
+
+    def where(self, column: str, values: Iterable[object]) -> str:
+        return self.sql.matching(**{column: values})
+
+    def select(self, kind: type[R], where: str = "true") -> list[R]:
+        self.refresh()
+        return self.sql.select(kind, where)
+
+    def latest(self, kind: type[R], keys: str, where: str = "true") -> list[R]:
+        self.refresh()
+        return self.sql.latest(kind, keys.split(", "), where)
+
+
+def _one(value: object) -> list[object] | None:
+    return None if value is None else [value]

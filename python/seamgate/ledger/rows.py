@@ -1,17 +1,22 @@
-"""One class for each table that the command writes. macros/journal/ledger.sql creates them.
+"""One class for each table that the command writes. format.py makes the tables from them.
 
-Stored columns are public and kept for good: a change here is a new format, with a migration.
+Stored columns are public and kept for good: a change here is a new format.
 """
 
 import json
 import re
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
 from datetime import datetime
+from functools import cache
 from typing import Any, ClassVar, Self
 
-FORMAT = 1
 _NOT_YET = datetime.min
+
+
+def _added() -> Any:
+    """A column that format 1 lacks, and that is None in its rows."""
+    return field(default=None, metadata={"added": True})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -25,11 +30,14 @@ class Row:
     """Both are filled in when the change is made."""
 
     @classmethod
+    @cache
     def columns(cls) -> list[str]:
-        return [column.name for column in fields(cls)]
+        return [f.name for f in sorted(fields(cls), key=lambda f: "added" in f.metadata)]
 
     @classmethod
-    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+    def from_stored(cls, values: Sequence[Any]) -> Self:
+        """In the order of `columns`. An intent of format 1 stops short of the added ones."""
+        stored = dict(zip(cls.columns(), values, strict=False))
         decoded = {name: json.loads(stored[name] or "null") for name in cls.JSON}
         return cls(**{**stored, **decoded})
 
@@ -42,18 +50,28 @@ class Row:
 
 
 @dataclass(frozen=True, kw_only=True)
+class NodeRow(Row):
+    """A row about a model or a source. Projects and tenants can share a unique id."""
+
+    project: str | None = _added()
+    relation: str | None = _added()
+    """Where dbt builds or reads the node."""
+
+
+@dataclass(frozen=True, kw_only=True)
 class ChangeRow(Row):
     """One command's change to the ledger. It is written last, so it marks the change as whole."""
 
     TABLE = "changes"
     JSON = ("horizon",)
     kind: str
-    """promote, rollback, override or reset."""
+    """promote, rollback, override, reset or purge."""
     release: int | None = None
     invocation_id: str | None = None
     author: str | None = None
     reason: str | None = None
     horizon: Mapping[str, Any] | None = None
+    project: str | None = _added()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -68,7 +86,7 @@ class IntentRow(Row):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ReleaseRow(Row):
+class ReleaseRow(NodeRow):
     """From this release on, a model's view serves this table."""
 
     TABLE = "releases"
@@ -90,7 +108,7 @@ class ReleaseRow(Row):
 
 
 @dataclass(frozen=True, kw_only=True)
-class VerdictRow(Row):
+class VerdictRow(NodeRow):
     """A node's state, whenever it is held, published, or different from before."""
 
     TABLE = "verdicts"
@@ -108,10 +126,13 @@ class VerdictRow(Row):
     max_age_seconds: int | None = None
     open_checks: Mapping[str, int]
     warnings: list[str]
+    view_name: str | None = _added()
+    vars_digest: str | None = _added()
+    """Of dbt's `--vars`, which may hold secrets."""
 
 
 @dataclass(frozen=True, kw_only=True)
-class HoldRow(Row):
+class HoldRow(NodeRow):
     """Each promotion records every hold that it finds, so its rows form whole chains."""
 
     TABLE = "holds"
@@ -135,7 +156,7 @@ class HoldRow(Row):
 
 
 @dataclass(frozen=True, kw_only=True)
-class MeasurementRow(Row):
+class MeasurementRow(NodeRow):
     """A result of one of seamgate's checks, or of another that did not pass."""
 
     TABLE = "measurements"
@@ -179,7 +200,7 @@ class ReleaseCheckRow(Row):
 
 
 @dataclass(frozen=True, kw_only=True)
-class DeclarationRow(Row):
+class DeclarationRow(NodeRow):
     """A check or a contract, when it is first seen and whenever it changes."""
 
     TABLE = "declarations"
@@ -198,7 +219,7 @@ class DeclarationRow(Row):
 
 
 @dataclass(frozen=True, kw_only=True)
-class OverrideRow(Row):
+class OverrideRow(NodeRow):
     TABLE = "overrides"
     JSON = ("accepted",)
     unique_id: str
@@ -208,10 +229,11 @@ class OverrideRow(Row):
     reason: str
     expires_at: datetime | None
     accepted: list[dict[str, Any]]
+    view_schema: str | None = _added()
 
 
 @dataclass(frozen=True, kw_only=True)
-class ObjectRow(Row):
+class ObjectRow(NodeRow):
     """A table or view that seamgate created or dropped. It touches no other."""
 
     TABLE = "objects"
@@ -234,4 +256,5 @@ class ObjectRow(Row):
         return ".".join(p if re.fullmatch(r"[a-z_][a-z0-9_]*", p) else f'"{p}"' for p in parts)
 
 
-TABLES: dict[str, type[Row]] = {row.TABLE: row for row in Row.__subclasses__()}
+_KINDS: list[type[Row]] = [*Row.__subclasses__(), *NodeRow.__subclasses__()]
+TABLES = {kind.TABLE: kind for kind in _KINDS if kind is not NodeRow}

@@ -20,7 +20,7 @@ def declaration_rows(assessment: Assessment) -> list[DeclarationRow]:
 
 def _check_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
     manifest = assessment.manifest
-    recorded = assessment.ledger.latest(DeclarationRow, "unique_id, subject", "kind = 'check'")
+    recorded = assessment.ledger.declared_checks()
     before = {(row.unique_id, row.subject): row for row in recorded}
     declared: dict[tuple[str, str], list[dict[str, Any]]] = defaultdict(list)
     for check in manifest.checks.values():

@@ -8,10 +8,10 @@ from datetime import datetime
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.measuring import ResultKey, total_rows
-from seamgate.commit.change import Change, next_change_id, next_release
+from seamgate.commit.change import Change
 from seamgate.errors import EXIT_HELD
 from seamgate.ledger.history import stored_horizon
-from seamgate.ledger.rows import ChangeRow, HoldRow, MeasurementRow, ObjectRow, ReleaseRow
+from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.quarantine import plan_quarantine
 from seamgate.plan.releases import plan_release, plan_schemas
@@ -69,11 +69,10 @@ def plan(
 ) -> tuple[Change, Promotion]:
     """With no `quarantine_rows`, nothing is quarantined."""
     ledger, judgement = assessment.ledger, assessment.judgement
-    header = ChangeRow(
-        change_id=next_change_id(ledger),
-        recorded_at=assessment.now,
-        kind="promote",
-        release=next_release(ledger) if judgement.having(Outcome.PUBLISHED) else None,
+    header = ledger.new_change(
+        "promote",
+        assessment.now,
+        is_release=bool(judgement.having(Outcome.PUBLISHED)),
         invocation_id=run_id,
         horizon=stored_horizon(horizon(judgement)),
     )

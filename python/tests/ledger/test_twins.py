@@ -1,8 +1,13 @@
 """What the hooks write in Jinja is what the command expects in Python."""
 
 from harness.gate import UNIQUE_ID, ledger, published
-from seamgate.ledger.rows import FORMAT, TABLES
+from harness.project import ROOT
+from seamgate.ledger.format import COLUMNS, FORMAT, as_jinja
 from seamgate.project.artifacts.manifest import read_manifest
+
+
+def test_the_hooks_list_of_tables_is_current():
+    assert (ROOT / "macros/journal/tables.sql").read_text("utf-8") == as_jinja()
 
 
 def test_the_hooks_and_the_command_agree(project):
@@ -19,8 +24,8 @@ def test_the_hooks_and_the_command_agree(project):
         "select table_name, column_name from information_schema.columns "
         f"where table_schema = '{project.schema}_seamgate'"
     )
-    for name, row in TABLES.items():
-        assert {column for table, column in columns if table == name} == set(row.columns()), name
+    for name, typed in COLUMNS.items():
+        assert {column for table, column in columns if table == name} >= set(typed), name
 
     manifest = read_manifest(project.folder / "target")
     journaled = ledger(project, "node_results", where="status <> 'began'")

@@ -154,8 +154,8 @@ def test_vars_that_the_hooks_do_not_see_are_named(project):
 
 def test_a_ledger_of_a_newer_format_is_refused(project):
     project.dbt("build")
-    project.sql(f"insert into {project.schema}_seamgate.ledger_format values (2)")
-    assert "has format 2" in refused(project, 2)
+    project.sql(f"insert into {project.schema}_seamgate.ledger_format values (3)")
+    assert "has format 3" in refused(project, 2)
     assert "Upgrade seamgate" in project.seamgate("status", code=2).text
     assert "Upgrade the package" in project.dbt("build", code=2).text
 

@@ -136,7 +136,7 @@ class MemoryLedger:
     def _history(self, run_id, whole_journal):
         """As `needed_events` and `read_history` gather it."""
         stored = SimpleNamespace(horizon=self.horizon)
-        kept = read_horizon(SimpleNamespace(last_change=lambda where: stored))
+        kept = read_horizon(SimpleNamespace(horizon_change=lambda: stored))
         runs = [
             run
             for run in self.runs.values()

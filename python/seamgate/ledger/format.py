@@ -1,0 +1,128 @@
+"""The ledger's tables, and the migration of an older ledger to them.
+
+The hooks create and migrate a ledger by the same rule, from macros/journal/tables.sql, which is
+this module's output: `python -m seamgate.ledger.format > macros/journal/tables.sql`.
+"""
+
+from datetime import datetime
+from typing import get_args, get_type_hints
+
+from seamgate.errors import ConfigError, StatementError
+from seamgate.ledger.limits import VARS
+from seamgate.ledger.rows import TABLES, Row
+from seamgate.ledger.sql import LedgerSql
+
+FORMAT = 2
+SQL_TYPES = {
+    "text": "varchar",
+    "int": "bigint",
+    "float": "double precision",
+    "time": "timestamp(6)",
+    "bool": "boolean",
+}
+_TYPES = {int: "int", float: "float", datetime: "time", bool: "bool"}
+_JOURNAL = {
+    "runs": "invocation_id event command target_name dbt_version partial_kind settings "
+    "machine_at:time recorded_at:time",
+    "node_results": "invocation_id unique_id status started_at:time completed_at:time "
+    "failures:int message fingerprint details",
+    "stamps": "invocation_id event unique_id relation stamp era row_count:int written_rows:int "
+    "writers:int changed_at:time query recorded_at:time",
+}
+"""What the hooks write. A column without a type is text."""
+
+
+def _typed(row: type[Row]) -> dict[str, str]:
+    hints = get_type_hints(row)
+    kinds = {name: (*get_args(hint), hint)[0] for name, hint in hints.items()}
+    return {name: _TYPES.get(kinds[name], "text") for name in row.columns()}
+
+
+COLUMNS: dict[str, dict[str, str]] = {
+    **{name: _typed(row) for name, row in TABLES.items()},
+    **{
+        name: {c.partition(":")[0]: c.partition(":")[2] or "text" for c in columns.split()}
+        for name, columns in _JOURNAL.items()
+    },
+    "ledger_format": {"version": "int"},
+}
+"""Each table's columns and their types. Two migrations alter the tables in this one order, so on
+an engine with transactions the second waits for the first."""
+
+
+def open_format(sql: LedgerSql) -> bool:
+    """Whether there is a ledger. An older one is migrated, and a newer one refused."""
+    if not sql.engine.kinds([sql.relation("ledger_format")]):
+        return False
+    version = sql.query(f"select max(version) from {sql.table('ledger_format')}")[0][0]
+    if version is not None and version > FORMAT:
+        raise ConfigError(
+            f"The ledger in {sql.schema} has format {version}, and this seamgate reads up to "
+            f"format {FORMAT}. Upgrade seamgate."
+        )
+    if version is not None and version < FORMAT:
+        _migrate(sql)
+    return version is not None
+
+
+def statements(sql: LedgerSql, has: dict[str, list[str]]) -> list[str]:
+    """What makes a ledger whole that has these columns. The version comes last."""
+    found = []
+    for name, columns in COLUMNS.items():
+        table, quote = sql.table(name), sql.engine.dialect.quote
+        missing = [
+            f"{quote(column)} {SQL_TYPES[kind]}"
+            for column, kind in columns.items()
+            if column not in has.get(name, ())
+        ]
+        if name in has:
+            found += [f"alter table {table} add column if not exists {typed}" for typed in missing]
+        else:
+            found.append(f"create table if not exists {table} ({', '.join(missing)})")
+    return [*found, f"insert into {sql.table('ledger_format')} (version) values ({FORMAT})"]
+
+
+def _migrate(sql: LedgerSql) -> None:
+    left = statements(sql, _columns(sql))
+    while True:
+        try:
+            with sql.engine.transaction():
+                for statement in left:
+                    sql.query(statement)
+            return
+        except StatementError as error:
+            # Without transactions, another migration may have made that same change first.
+            before, left = left, statements(sql, _columns(sql))
+            if left == before:
+                raise StatementError(
+                    f"The ledger in {sql.schema} could not be brought to format {FORMAT}, and "
+                    f"nothing was lost. Run dbt or seamgate once as its owner. {error}"
+                ) from error
+
+
+def _columns(sql: LedgerSql) -> dict[str, list[str]]:
+    engine = sql.engine
+    return {
+        table.name: engine.driver.query(f"select * from {sql.table(table.name)} limit 0").columns
+        for table in engine.kinds(map(sql.relation, COLUMNS))
+    }
+
+
+def as_jinja() -> str:
+    tables = "".join(
+        f'        "{name}": "{" ".join(f"{c}:{kind}" for c, kind in columns.items())}",\n'
+        for name, columns in COLUMNS.items()
+    )
+    names = "".join(f'        "{name}",\n' for name in VARS)
+    return (
+        "{# Do not edit: `python -m seamgate.ledger.format` prints this file. #}\n"
+        "{# fmt: off #}\n"
+        f"{{% macro ledger_format() %}} {{{{ return({FORMAT}) }}}} {{% endmacro %}}\n\n"
+        f"{{% macro ledger_columns() %}}\n    {{{{ return({{\n{tables}    }}) }}}}\n"
+        "{% endmacro %}\n\n"
+        f"{{% macro var_names() %}}\n    {{{{ return([\n{names}    ]) }}}}\n{{% endmacro %}}\n"
+    )
+
+
+if __name__ == "__main__":
+    print(as_jinja(), end="")

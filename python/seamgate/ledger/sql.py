@@ -1,0 +1,70 @@
+"""Plain, portable SQL on the ledger's tables. Only the modules of this package use it."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any, TypeVar
+
+from seamgate.engines.base import Engine
+from seamgate.ledger.rows import Row
+from seamgate.relation import Relation
+
+R = TypeVar("R", bound=Row)
+
+
+class LedgerSql:
+    def __init__(self, engine: Engine, database: str, schema: str) -> None:
+        self.engine, self.database, self.schema = engine, database, schema
+        self._read: dict[str, list[Any]] = {}
+
+    def relation(self, name: str) -> Relation:
+        return Relation(self.database, self.schema, name)
+
+    def table(self, name: str) -> str:
+        return self.engine.dialect.name(self.relation(name))
+
+    def query(self, sql: str) -> list[tuple[Any, ...]]:
+        return self.engine.driver.query(sql).rows
+
+    def matching(self, **columns: Iterable[object] | None) -> str:
+        """A condition: each column has one of its values. None leaves a column free."""
+        literals = self.engine.dialect.literals
+        conditions = [
+            f"{column} in ({literals(sorted(set(values), key=str))})"
+            for column, values in columns.items()
+            if values is not None
+        ]
+        return " and ".join(conditions) or "true"
+
+    def select(self, kind: type[R], where: str = "true", joined: str = "") -> list[R]:
+        """Oldest first. The answer is kept until `forget`."""
+        columns = ", ".join(map(self.engine.dialect.quote, kind.columns()))
+        sql = f"select {columns} from {self.table(kind.TABLE)} as kept {joined} where {where}"
+        if sql not in self._read:
+            rows = map(kind.from_stored, self.query(sql))
+            self._read[sql] = sorted(rows, key=lambda row: row.change_id)
+        return list(self._read[sql])
+
+    def latest(self, kind: type[R], keys: Iterable[str], where: str = "true") -> list[R]:
+        """For each value of the text columns `keys`, the rows of the last change that wrote any."""
+        named = {f"key_{n}": f"coalesce({key}, '')" for n, key in enumerate(keys)}
+        newest = (
+            f"select {', '.join(f'{key} as {name}' for name, key in named.items())}, "
+            f"max(change_id) as last_id from {self.table(kind.TABLE)} where {where} "
+            f"group by {', '.join(named.values())}"
+        )
+        same = " and ".join(f"{key} = {name}" for name, key in named.items())
+        return self.select(
+            kind, where, f"join ({newest}) as newest on change_id = last_id and {same}"
+        )
+
+    def insert(self, rows: Iterable[Row]) -> None:
+        """Table by table, in the order in which each first appears."""
+        self.forget()
+        by_table: dict[type[Row], list[list[Any]]] = defaultdict(list)
+        for row in rows:
+            by_table[type(row)].append(row.stored())
+        for kind, stored in by_table.items():
+            self.engine.insert(self.relation(kind.TABLE), kind.columns(), stored)
+
+    def forget(self) -> None:
+        self._read.clear()
