@@ -2,7 +2,7 @@
     Append a run's node rows, and then its row in `runs`. Readers find node rows through that
     one, so an engine without transactions never shows them half of an event.
 #}
-{% macro journal(event, rows) %}
+{% macro journal(event, rows, details=none) %}
     {% do seamgate.append_rows("node_results", rows) %}
     {% set settings = {} %}
     {% for name in seamgate.var_names() %}
@@ -20,6 +20,7 @@
             else "sample" if args.get("sample") else none
         ),
         "settings": tojson(settings),
+        "details": tojson(details) if details else none,
         "machine_at": modules.datetime.datetime.now(modules.pytz.utc),
     } %}
     {% do seamgate.append_rows("runs", [run]) %}

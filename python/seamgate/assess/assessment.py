@@ -57,7 +57,7 @@ def assess(
 ) -> Assessment:
     engine, manifest = ledger.engine, artifacts.manifest
     require_journal(settings, ledger)
-    now = engine.now()
+    now = ledger.now()
     horizon = read_horizon(ledger)
     events = needed_events(ledger, horizon, artifacts.run_ids)
     began = {event.invocation_id: event for event in events if event.event == "began"}

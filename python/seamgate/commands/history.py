@@ -17,7 +17,7 @@ from seamgate.ledger.sql import R
 
 
 @dataclass(frozen=True)
-class History:
+class Chronicle:
     changes: Sequence[ChangeRow]
     """Oldest first, like the rest."""
     releases: Sequence[ReleaseRow]
@@ -30,14 +30,14 @@ class History:
     """The names of the release tables that have not expired."""
 
 
-def history(ledger: Ledger, unique_id: str | None, limit: int) -> History:
+def history(ledger: Ledger, unique_id: str | None, limit: int) -> Chronicle:
     """The last `limit` changes that have anything to tell."""
     changes, rows = ledger.recent_changes(unique_id, limit)
 
     def of(kind: type[R]) -> list[R]:
         return [row for row in rows if isinstance(row, kind)]
 
-    return History(
+    return Chronicle(
         changes,
         sorted(of(ReleaseRow), key=lambda row: (row.change_id, row.release)),
         of(HoldRow),

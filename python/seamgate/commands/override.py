@@ -32,7 +32,7 @@ class Overriding:
 
 def override(settings: Settings, typed: str, signature: Signature, until: str | None) -> Overriding:
     with open_ledger(settings) as ledger, locked(ledger) as session:
-        now = ledger.engine.now()
+        now = ledger.now()
         expires_at = None if until is None else _expiry(until, now)
         state = present(settings, ledger, typed)
         holds = _acceptable(state, is_lasting=expires_at is not None)

@@ -32,7 +32,7 @@ def rollback(
             # The same command was interrupted. To go on would step back twice.
             rows = ledger.releases(change_id=done.change_id)
             return Rollback(done.release or 0, rows)
-        now = ledger.engine.now()
+        now = ledger.now()
         header = ledger.new_change("rollback", now, is_release=True, **signature._asdict())
         served, release = ledger.served(), header.release or 0
         if not served:

@@ -52,7 +52,7 @@ class Status:
 
 
 def status(ledger: Ledger) -> Status:
-    now, served = ledger.engine.now(), ledger.served()
+    now, served = ledger.now(), ledger.served()
     verdicts = [row for row in ledger.verdicts().values() if row.view_schema]
     holds: dict[int, list[HoldRow]] = defaultdict(list)
     for hold in ledger.holds(row.change_id for row in verdicts if row.outcome == Outcome.HELD):

@@ -23,11 +23,11 @@ SQL_TYPES = {
 _TYPES = {int: "int", float: "float", datetime: "time", bool: "bool"}
 _JOURNAL = {
     "runs": "invocation_id event command target_name dbt_version partial_kind settings "
-    "machine_at:time recorded_at:time",
+    "machine_at:time recorded_at:time details",
     "node_results": "invocation_id unique_id status started_at:time completed_at:time "
     "failures:int message fingerprint details",
-    "stamps": "invocation_id event unique_id relation stamp era row_count:int written_rows:int "
-    "writers:int changed_at:time query recorded_at:time",
+    "stamps": "invocation_id event relation kind stamp era mark row_count:int written_rows:int "
+    "writers:int changed_at:time reads query recorded_at:time",
 }
 """What the hooks write. A column without a type is text."""
 

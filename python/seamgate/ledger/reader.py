@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -86,6 +86,17 @@ class Ledger:
         """Another command may have made a change, or a transaction was rolled back."""
         self.sql.forget()
 
+    def now(self) -> datetime:
+        """After all that is recorded: a DuckDB file's clock is that of whichever machine has it."""
+        newest = (
+            f"(select max(recorded_at) from {self.sql.table(t)})" for t in ("runs", "changes")
+        )
+        [(now, *times)] = self.sql.query(
+            f"select {self.engine.dialect.utc_now}, {', '.join(newest)}"
+        )
+        later: list[datetime] = [now, *(time + timedelta.resolution for time in times if time)]
+        return max(later)
+
     # Changes
 
     def new_change(
@@ -105,8 +116,10 @@ class Ledger:
         )
 
     def append(self, rows: Iterable[Row]) -> None:
-        """Table by table, in the order in which each first appears: give a header last."""
-        self.sql.insert(rows)
+        """A change's header goes in after all the others have."""
+        rows = list(rows)
+        self.sql.insert(row for row in rows if not isinstance(row, ChangeRow))
+        self.sql.insert(row for row in rows if isinstance(row, ChangeRow))
 
     def append_missing(self, rows: Sequence[Row]) -> None:
         """Finish an append of one change's rows. Those that arrived are the first of each table."""
@@ -246,9 +259,12 @@ class Ledger:
         return self.sql.select(MeasurementRow, where)
 
     def measurements_behind(self, release: ReleaseRow) -> list[MeasurementRow]:
+        """Those that its table was last published with."""
+        where = self.sql.matching(table_name=[release.table_name])
+        of_table = f"from {self.sql.table('release_checks')} where {where}"
         return self._measurements_among(
-            f"select check_id, invocation_id from {self.sql.table('release_checks')} "
-            f"where {self.sql.matching(table_name=[release.table_name])}"
+            f"select check_id, invocation_id {of_table} "
+            f"and change_id = (select max(change_id) {of_table})"
         )
 
     def recent_measurements(self, runs: int) -> list[MeasurementRow]:

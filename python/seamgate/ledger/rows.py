@@ -105,6 +105,8 @@ class ReleaseRow(NodeRow):
     built_at: datetime
     has_rows: bool
     grants: Mapping[str, list[str]]
+    stamp: str | None = _added()
+    """The candidate's, when it was frozen."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -58,13 +58,14 @@ class LedgerSql:
         )
 
     def insert(self, rows: Iterable[Row]) -> None:
-        """Table by table, in the order in which each first appears."""
+        """All tables at once, and each one's rows in order."""
         self.forget()
         by_table: dict[type[Row], list[list[Any]]] = defaultdict(list)
         for row in rows:
             by_table[type(row)].append(row.stored())
-        for kind, stored in by_table.items():
-            self.engine.insert(self.relation(kind.TABLE), kind.columns(), stored)
+        self.engine.driver.each(
+            lambda k: self.engine.insert(self.relation(k.TABLE), k.columns(), by_table[k]), by_table
+        )
 
     def forget(self) -> None:
         self._read.clear()

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
-from seamgate.commands.history import History
+from seamgate.commands.history import Chronicle
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, row_data, when
@@ -12,7 +12,7 @@ from seamgate.render.words import kept, row_data, when
 _MOST_TOTALS = 8
 
 
-def as_data(history: History) -> dict[str, Any]:
+def as_data(history: Chronicle) -> dict[str, Any]:
     changes = [row_data(row) for row in history.changes]
     for change in changes:
         del change["horizon"]
@@ -30,7 +30,7 @@ def as_data(history: History) -> dict[str, Any]:
     }
 
 
-def show(screen: Screen, history: History) -> None:
+def show(screen: Screen, history: Chronicle) -> None:
     if not history.changes:
         screen.line("The ledger has nothing on this yet.")
     for change in history.changes:
@@ -48,7 +48,7 @@ def show(screen: Screen, history: History) -> None:
         _show_measurements(screen, rows)
 
 
-def _events(history: History, change: ChangeRow) -> Iterator[tuple[str, str]]:
+def _events(history: Chronicle, change: ChangeRow) -> Iterator[tuple[str, str]]:
     key = change.change_id
     for release in (row for row in history.releases if row.change_id == key):
         expired = "" if release.table_name in history.kept_tables else " (expired)"

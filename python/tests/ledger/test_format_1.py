@@ -82,7 +82,7 @@ def test_the_next_night_goes_on_from_it(project):
     assert promote(project) == {"events": "published", "fct": "published"}
     assert served(project, "events") == served(project, "fct") == [1, 2, 4]
     assert served(project, "seamgate_status", "release") == [6, 6]
-    assert ledger(project, "holds") == holds
+    assert ledger(project, "holds", ", ".join(holds[0])) == holds
     set_aside = "select id from shop_seamgate_quarantine.k8_events_2536a640 order by id"
     assert project.sql(set_aside) == [(1,), (2,), (3,)]
 
