@@ -36,6 +36,7 @@ lint: $(VENV)/has-dev
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/sqlfmt --check .
 
 format: $(VENV)/has-dev

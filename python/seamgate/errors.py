@@ -2,6 +2,7 @@
 
 EXIT_HELD = 1
 EXIT_INTERRUPTED = 130
+EXIT_TERMINATED = 143
 
 
 class SeamgateError(Exception):
@@ -30,6 +31,10 @@ class WarehouseError(SeamgateError):
 
 class StatementError(WarehouseError):
     """One statement failed. The driver's own error is the cause."""
+
+
+class Terminated(KeyboardInterrupt):
+    """SIGTERM came while dbt was running. dbt has been stopped."""
 
 
 def missing_dbt(package: str, extra: str = "duckdb") -> ConfigError:

@@ -9,12 +9,12 @@ from typing import Any
 
 from seamgate.assess.judged_run import Artifacts
 from seamgate.checks.finding import Cell
+from seamgate.checks.guard import guard_stop
 from seamgate.durations import describe_duration
 from seamgate.engines.base import Engine
 from seamgate.errors import StatementError
 from seamgate.graph import Check
 from seamgate.ledger.rows import MeasurementRow, TotalRow
-from seamgate.project.artifacts.guard import guard_stop
 from seamgate.verdict.facts import Result, Run
 
 SAMPLE_ROWS = 100

@@ -3,11 +3,12 @@
 import atexit
 import gc
 import importlib
+import sys
 from typing import Any
 
 import click
 
-from seamgate.errors import EXIT_INTERRUPTED, SeamgateError
+from seamgate.errors import EXIT_INTERRUPTED, EXIT_TERMINATED, SeamgateError, Terminated
 
 # Listed here so that --help imports none of them. Each module's click command is `command`.
 COMMANDS = {
@@ -50,13 +51,15 @@ class Commands(click.Group):
         except SeamgateError as error:
             from seamgate.render.terminal import Screen, print_json
 
-            Screen(stderr=True).verbatim(f"Error: {error}")
+            for problem in getattr(error, "__notes__", ()):
+                Screen(sys.stderr).line(f"Warning: {problem}")
+            Screen(sys.stderr).verbatim(f"Error: {error}")
             if "--json" in words:
                 print_json({"error": str(error), "exit_code": error.exit_code})
             ctx.exit(error.exit_code)
-        except KeyboardInterrupt:  # click would exit 1, which says that a model is held.
+        except KeyboardInterrupt as stop:  # click would exit 1, which says that a model is held.
             click.echo("Interrupted.", err=True)
-            ctx.exit(EXIT_INTERRUPTED)
+            ctx.exit(EXIT_TERMINATED if isinstance(stop, Terminated) else EXIT_INTERRUPTED)
 
 
 @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})

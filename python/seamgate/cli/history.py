@@ -1,29 +1,24 @@
 """seamgate history"""
 
+from typing import Any
+
 import click
 
-from seamgate.cli.options import project_options
-from seamgate.commands.history import history
-from seamgate.commands.present import find_model, manifest_if_any
-from seamgate.commit.session import reading
-from seamgate.project.settings import Settings
-from seamgate.render.history import as_data, show
-from seamgate.render.terminal import output
+import seamgate
+from seamgate.cli.options import project_options, respond
+from seamgate.render.history import show
 
 
 @click.command("history")
 @click.argument("model", required=False)
 @click.option(
     "--limit",
-    type=click.IntRange(1, 10_000),
+    type=int,
     default=20,
     show_default=True,
     help="Changes to show.",
 )
 @project_options
-def command(settings: Settings, as_json: bool, model: str | None, limit: int) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Releases, holds, overrides, declaration and rule changes, and measurements across runs."""
-    with reading(settings) as ledger:
-        key = model and find_model(model, ledger.verdicts(), manifest_if_any(settings))[0]
-        found = history(ledger, key, limit)
-    output(found, as_json, as_data, show)
+    respond(seamgate.history(**options), as_json, show)

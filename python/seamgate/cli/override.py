@@ -1,13 +1,12 @@
 """seamgate override"""
 
+from typing import Any
+
 import click
 
-from seamgate.cli.options import by_option, project_options
-from seamgate.commands.override import override
-from seamgate.commands.signature import signature
-from seamgate.project.settings import Settings
-from seamgate.render.changes import override_data, show_override
-from seamgate.render.terminal import output
+import seamgate
+from seamgate.cli.options import by_option, project_options, respond
+from seamgate.render.changes import show_override
 
 
 @click.command("override")
@@ -20,12 +19,9 @@ from seamgate.render.terminal import output
     help="Also cover later builds that fail the same checks no worse: 3d, or a time in UTC.",
 )
 @project_options
-def command(
-    settings: Settings, as_json: bool, model: str, reason: str, by: str | None, until: str | None
-) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Accept the holds of MODEL's newest build, on the record. The next promote publishes it.
 
     It never publishes a failed or partial build.
     """
-    done = override(settings, model, signature(by, reason), until)
-    output(done, as_json, override_data, show_override)
+    respond(seamgate.override(**options), as_json, show_override)

@@ -1,12 +1,13 @@
 """seamgate promote"""
 
+from typing import Any
+
 import click
 
-from seamgate.cli.options import project_options
-from seamgate.cli.promoting import Promoting, adopt_option, audience_options, finish
-from seamgate.commands.promote import promote
-from seamgate.notify.audience import Audience
-from seamgate.project.settings import Settings
+import seamgate
+from seamgate.cli.options import project_options, respond
+from seamgate.cli.promoting import Promoting, adopt_option, audience_options
+from seamgate.render.promotion import show
 from seamgate.render.terminal import progress
 
 
@@ -15,14 +16,12 @@ from seamgate.render.terminal import progress
 @adopt_option
 @audience_options
 @project_options
-def command(
-    settings: Settings, audience: Audience, as_json: bool, dry_run: bool, adopt: bool
-) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Judge the last dbt run: publish what passed, hold and quarantine the rest.
 
     Run it after dbt, whether dbt failed or not. Exits 1 if a published model that the run built,
     skipped or tested is held.
     """
     with progress() as on_step:
-        promotion = promote(settings, adopt=adopt, dry_run=dry_run, on_step=on_step)
-    finish(promotion, promotion.exit_code, audience, as_json)
+        result = seamgate.promote(on_step=on_step, **options)
+    respond(result, as_json, show)

@@ -1,13 +1,13 @@
 """seamgate reset-candidate"""
 
+from typing import Any
+
 import click
 
-from seamgate.cli.options import by_option, project_options
-from seamgate.commands.reset_candidate import reset_candidate
-from seamgate.commands.signature import signature
-from seamgate.project.settings import Settings
-from seamgate.render.changes import reset_data, show_reset
-from seamgate.render.terminal import output, progress
+import seamgate
+from seamgate.cli.options import by_option, project_options, respond
+from seamgate.render.changes import show_reset
+from seamgate.render.terminal import progress
 
 
 @click.command("reset-candidate")
@@ -15,13 +15,11 @@ from seamgate.render.terminal import output, progress
 @click.option("--reason", help="Why.")
 @by_option
 @project_options
-def command(
-    settings: Settings, as_json: bool, model: str, reason: str | None, by: str | None
-) -> None:
+def command(as_json: bool, **options: Any) -> None:
     """Put an incremental model or a snapshot back to its published release.
 
     What the candidate held is kept whole, and never expires.
     """
     with progress() as on_step:
-        done = reset_candidate(settings, model, signature(by, reason), on_step)
-    output(done, as_json, reset_data, show_reset)
+        result = seamgate.reset_candidate(on_step=on_step, **options)
+    respond(result, as_json, show_reset)

@@ -1,14 +1,13 @@
 """seamgate suggest"""
 
 import sys
+from typing import Any
 
 import click
 
+import seamgate
 from seamgate.cli.options import project_options
-from seamgate.commands.suggest.declarations import render_yaml
-from seamgate.commands.suggest.survey import suggest
-from seamgate.project.settings import Settings
-from seamgate.render.suggestions import as_object, render_summary
+from seamgate.render.suggestions import show
 from seamgate.render.terminal import Screen, print_json, progress
 
 
@@ -18,11 +17,11 @@ from seamgate.render.terminal import Screen, print_json, progress
 @click.argument("more", nargs=-1, metavar="")
 @project_options
 def command(
-    settings: Settings,
     as_json: bool,
     select: tuple[str, ...],
     exclude: tuple[str, ...],
     more: tuple[str, ...],
+    **options: Any,
 ) -> None:
     """Find undeclared joins, measure them, and print their YAML.
 
@@ -32,7 +31,7 @@ def command(
     if more and select and exclude:
         raise click.UsageError('With both --select and --exclude, quote each list: -s "a b".')
     select, exclude = (select, exclude + more) if exclude else (select + more, exclude)
-    screen = Screen(stderr=True)
+    screen = Screen(sys.stderr)
     with progress() as on_terminal:
 
         def on_step(doing: str, done: int, total: int) -> None:
@@ -40,10 +39,9 @@ def command(
             if not sys.stderr.isatty() and doing.startswith("Measuring"):
                 screen.line(f"[{done + 1}/{total}] {doing}")
 
-        found = suggest(settings, select, exclude, on_step)
-    text = render_yaml(found.surveys, found.call)
+        result = seamgate.suggest(select=select, exclude=exclude, on_step=on_step, **options)
     if as_json:
-        print_json(as_object(found.surveys, found.notices, found.call) | {"yaml": text})
+        print_json(result.as_json())
     else:
-        click.echo(text, nl=False)
-    screen.verbatim(render_summary(found.surveys, found.notices))
+        click.echo(result.yaml, nl=False)
+    show(screen, result)

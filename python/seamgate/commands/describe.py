@@ -1,10 +1,46 @@
 """Any check's measurement in words, with the YAML under which it would pass."""
 
+from collections.abc import Sequence
+
 import yaml
 
+from seamgate.assess.measuring import ResultKey
 from seamgate.checks import check_type
 from seamgate.checks.finding import Finding, Measurement
-from seamgate.ledger.rows import MeasurementRow
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import HoldRow, MeasurementRow
+from seamgate.results import (
+    MeasuredCheck,
+)
+
+
+def measurements_of(ledger: Ledger, holds: Sequence[HoldRow]) -> dict[ResultKey, MeasurementRow]:
+    rows = ledger.measurements(
+        check_ids=[hold.check_id for hold in holds],
+        run_ids=[hold.result_invocation_id for hold in holds],
+    )
+    return {(row.check_id, row.invocation_id): row for row in rows}
+
+
+def described(ledger: Ledger, row: MeasurementRow) -> MeasuredCheck:
+    finding = describe(row)
+    return MeasuredCheck(
+        check=row.check_id,
+        name=row.check_identity,
+        type=row.check_type,
+        model=row.model,
+        status=row.status,
+        failures=row.failures,
+        measured_at=row.measured_at,
+        declared=finding.declared,
+        measured=tuple(finding.measured),
+        totals=row.totals,
+        evidence=tuple(row.evidence),
+        advice=finding.advice or None,
+        note=_version_note(ledger, row),
+        fitting_yaml=fitting_yaml(row, finding) if row.status != "pass" else None,
+        _finding=finding,
+    )
 
 
 def describe(row: MeasurementRow) -> Finding:
@@ -35,3 +71,18 @@ def fitting_yaml(row: MeasurementRow, finding: Finding) -> str | None:
     }
     test = {row.check_type: {key: value for key, value in declared.items() if value}}
     return yaml.safe_dump([test], sort_keys=False, allow_unicode=True, width=200).rstrip()
+
+
+def _version_note(ledger: Ledger, row: MeasurementRow) -> str | None:
+    """Say so if the rules changed between the last lower count and this one."""
+    version = row.totals.get("rule_version")
+    if version is None or not row.failures:
+        return None
+    last = ledger.last_with_fewer_failures(row)
+    if last is None or last.totals.get("rule_version") in (None, version):
+        return None
+    return (
+        f"The rise from {last.failures:,} to {row.failures:,} came with a new version of the "
+        f"rules: {last.totals['rule_version']} to {version}. "
+        f"`seamgate compare-rules {row.model}` shows how much of it is theirs."
+    )

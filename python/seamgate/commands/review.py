@@ -1,49 +1,31 @@
 """Declarations that need a second look."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
 
 from seamgate.checks.interface import Tightening
-from seamgate.commands.explain import Described, described, measurements_of
+from seamgate.commands.describe import described, measurements_of
 from seamgate.graph import Check, Manifest, Node
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
+from seamgate.ledger.rows import HoldRow
+from seamgate.results import (
+    IncompleteModel,
+    OverriddenCheck,
+    ReviewResult,
+    StableCheck,
+)
 
 OVERRIDES_RUNNING = 3
 
 
-@dataclass(frozen=True)
-class Overridden:
-    check: Check
-    holds: Sequence[HoldRow]
-    """One for each build, oldest first."""
-    overrides: Sequence[OverrideRow]
-    worst: Described | None
-
-
-@dataclass(frozen=True)
-class Stable:
-    check: Check
-    model: str
-    runs: int
-    advice: str
-
-
-@dataclass(frozen=True)
-class Review:
-    overridden: Sequence[Overridden]
-    stable: Sequence[Stable]
-    incomplete: Sequence[tuple[Node, list[str]]]
-    """Published models, and what each lacks."""
-
-
-def review(ledger: Ledger, manifest: Manifest, stable_runs: int) -> Review:
+def review(ledger: Ledger, manifest: Manifest, stable_runs: int) -> ReviewResult:
     lacking = [(node, _lacks(manifest, node)) for node in manifest.published]
-    return Review(
-        list(_overridden(ledger, manifest)),
-        list(_stable(ledger, manifest, stable_runs)),
-        [(node, lacks) for node, lacks in lacking if lacks],
+    return ReviewResult(
+        tuple(_overridden(ledger, manifest)),
+        tuple(_stable(ledger, manifest, stable_runs)),
+        tuple(
+            IncompleteModel(node.name, node.id, tuple(lacks)) for node, lacks in lacking if lacks
+        ),
     )
 
 
@@ -57,15 +39,12 @@ def _lacks(manifest: Manifest, node: Node) -> list[str]:
     return [name for name, value in has.items() if not value]
 
 
-def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[Overridden]:
-    accepted = ledger.select(HoldRow, "reason = 'check_failed' and override_id is not null")
+def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[OverriddenCheck]:
+    accepted = ledger.accepted_failures()
     by_result = {(hold.check_id, hold.result_invocation_id): hold for hold in accepted}
     ids = {hold.check_id for hold in accepted if hold.check_id in manifest.checks}
     streaks: dict[str, dict[str, HoldRow]] = defaultdict(dict)
-    for check_id, run_id, status, fingerprint in ledger.engine.driver.query(
-        f"select unique_id, invocation_id, status, fingerprint from {ledger.table('node_results')} "
-        f"where {ledger.where('unique_id', ids)} and status <> 'skipped' order by completed_at"
-    ).rows:
+    for check_id, run_id, status, fingerprint in ledger.check_results(ids):
         if (
             status in ("pass", "warn")
             or (fingerprint or "") != manifest.checks[check_id].fingerprint
@@ -77,25 +56,28 @@ def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[Overridden]:
         if len(holds := list(builds.values())) >= OVERRIDES_RUNNING:
             rows = measurements_of(ledger, holds).values()
             worst = max(rows, key=lambda row: (row.failures or 0, row.measured_at), default=None)
-            made = ledger.select(
-                OverrideRow, ledger.where("change_id", (h.override_id for h in holds))
-            )
-            yield Overridden(
-                manifest.checks[check_id], holds, made, described(ledger, worst) if worst else None
+            yield OverriddenCheck(
+                check_id,
+                manifest.checks[check_id].label,
+                holds[-1].model,
+                len(holds),
+                tuple(hold.failures for hold in holds),
+                tuple(ledger.overrides([hold.override_id or 0 for hold in holds])),
+                described(ledger, worst) if worst else None,
             )
 
 
-def _stable(ledger: Ledger, manifest: Manifest, least: int) -> Iterator[Stable]:
+def _stable(ledger: Ledger, manifest: Manifest, least: int) -> Iterator[StableCheck]:
     """Checks that cannot stop anything, and have had nothing to report for long."""
     lenient = {c.id: way for c in manifest.checks.values() if (way := _tightening(c))}
     streaks: dict[str, int] = defaultdict(int)
-    rows = ledger.select(MeasurementRow, ledger.where("check_id", lenient))
+    rows = ledger.measurements(check_ids=lenient)
     for row in sorted(rows, key=lambda row: row.measured_at):
         is_calm = not row.failures and lenient[row.check_id].fits(row.totals)
         streaks[row.check_id] = streaks[row.check_id] + 1 if is_calm else 0
     for check in (manifest.checks[key] for key, runs in sorted(streaks.items()) if runs >= least):
         model = manifest.nodes[check.guards[0]].name
-        yield Stable(check, model, streaks[check.id], lenient[check.id].advice)
+        yield StableCheck(check.id, check.label, model, streaks[check.id], lenient[check.id].advice)
 
 
 def _tightening(check: Check) -> Tightening | None:

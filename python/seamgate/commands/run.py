@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import IO
 
 from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
@@ -9,24 +10,25 @@ from seamgate.assess.judged_run import read_artifacts
 from seamgate.commands.skipped import catch_up
 from seamgate.commit.session import open_ledger
 from seamgate.errors import EXIT_HELD, NoUsableRun
-from seamgate.ledger.rows import OverrideRow
 from seamgate.plan.promotion import Promotion
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.dbt_process import run_dbt
+from seamgate.project.in_process import build_options
 from seamgate.project.settings import Settings
 
-_SELECTING = ("--select", "-s", "--models", "--model", "-m", "--selector", "--resource-type")
+_SELECTING = {"select", "selector", "resource_types"}
+_LAST_OUTPUT = 2000
 
 
-def build(settings: Settings, dbt_args: Sequence[str], *, to_stderr: bool) -> list[RunResults]:
+def build(settings: Settings, dbt_args: Sequence[str], log: IO[str] | None) -> list[RunResults]:
     """The dbt runs that it took. The last is in run_results.json."""
-    runs = [_run(settings, ["build", *dbt_args], to_stderr)]
+    runs = [_run(settings, ["build", *dbt_args], log)]
     done: list[list[list[str]]] = []
     while (commands := _catch_up(settings, runs)) and commands not in done:
         done.append(commands)
         for command, *selection in commands:
             options = _unselective(dbt_args) if command == "build" else []
-            runs.append(_run(settings, [command, *options, *selection], to_stderr))
+            runs.append(_run(settings, [command, *options, *selection], log))
     return runs
 
 
@@ -38,14 +40,14 @@ def exit_code(promotion: Promotion, runs: Sequence[RunResults]) -> int:
     return EXIT_HELD if failed - accepted else promotion.exit_code
 
 
-def _run(settings: Settings, args: Sequence[str], to_stderr: bool) -> RunResults:
+def _run(settings: Settings, args: Sequence[str], log: IO[str] | None) -> RunResults:
     before = _results_if_any(settings)
-    code = run_dbt(settings, args, to_stderr=to_stderr)
+    exited = run_dbt(settings, args, log)
     after = _results_if_any(settings)
     if after is None or (before and before.invocation_id == after.invocation_id):
         raise NoUsableRun(
-            f"`dbt {args[0]}` ended with exit code {code} and wrote no results, so nothing was "
-            "promoted. Its own output says why."
+            f"`dbt {args[0]}` ended with exit code {exited.code} and wrote no results, so nothing "
+            f"was promoted. Its own output says why.\n{exited.output[-_LAST_OUTPUT:]}".rstrip()
         )
     return after
 
@@ -62,8 +64,9 @@ def _catch_up(settings: Settings, runs: Sequence[RunResults]) -> list[list[str]]
         return []
     artifacts = read_artifacts(settings, runs[:-1])
     with open_ledger(settings) as ledger:
-        lasting = f"expires_at > {ledger.engine.dialect.utc_now}"
-        if not ledger.exists or not ledger.select(OverrideRow, lasting):
+        overrides = ledger.overrides() if ledger.exists else []
+        lasting = [row.expires_at for row in overrides if row.expires_at]
+        if not lasting or max(lasting) <= ledger.now():
             return []
         holds = hold_rows(assess(settings, ledger, artifacts).judgement, {})
     # Only what this job selected: another job's skips are its own to make up.
@@ -78,6 +81,6 @@ def _unselective(dbt_args: Sequence[str]) -> list[str]:
     kept, is_selecting = [], False
     for word in dbt_args:
         if word.startswith("-"):
-            is_selecting = word.partition("=")[0] in _SELECTING
+            is_selecting = not _SELECTING.isdisjoint(build_options([word, "value"]))
         kept += [] if is_selecting else [word]
     return kept

@@ -4,7 +4,6 @@ import importlib.util
 import json
 import os
 import re
-import subprocess
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,7 +12,7 @@ from pathlib import Path
 from seamgate.demo.folder import lay_out
 from seamgate.demo.nights import NIGHTS, Night
 from seamgate.errors import EXIT_HELD, ConfigError, missing_dbt
-from seamgate.project.dbt_process import dbt_command
+from seamgate.project.dbt_process import dbt_command, run_process
 
 SERVED = "shop_published.revenue"
 
@@ -80,20 +79,13 @@ def _run(folder: Path, command: list[str], expected_code: int) -> str:
         "DBT_USE_COLORS": "false",
         "PYTHONUTF8": "1",
     }
-    finished = subprocess.run(
-        [*program, *command[1:]],
-        cwd=folder,
-        env=environment,
-        capture_output=True,
-        encoding="utf-8",
-        check=False,
-    )
-    if finished.returncode != expected_code:
+    exited = run_process([*program, *command[1:]], environment, cwd=folder)
+    if exited.code != expected_code:
         raise ConfigError(
             f"The demo expected exit {expected_code} from `{' '.join(command)}` in {folder}, and "
-            f"got {finished.returncode}:\n{finished.stdout}{finished.stderr}".rstrip()
+            f"got {exited.code}:\n{exited.output}".rstrip()
         )
-    return finished.stdout
+    return exited.output
 
 
 def _revenue(folder: Path) -> Revenue:

@@ -8,8 +8,8 @@ from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
-from seamgate.contract import read_contract
 from seamgate.ledger.reader import Ledger
+from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Details, Result, Run
 from seamgate.verdict.horizon import Horizon

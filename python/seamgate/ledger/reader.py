@@ -24,6 +24,7 @@ from seamgate.ledger.rows import (
     VerdictRow,
 )
 from seamgate.ledger.sql import LedgerSql, R
+from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 
 UNDONE = "undone"
@@ -242,8 +243,10 @@ class Ledger:
     def all_contracts(self) -> dict[str, list[Contract]]:
         found: dict[str, list[Contract]] = {}
         for row in self.declarations():
-            if row.kind == "contract":
-                contract = Contract(row.subject, row.fingerprint or "", row.declaration)
+            # From the declaration, as another sqlglot may cut odd SQL into other tokens.
+            if row.kind == "contract" and (
+                contract := read_contract({"seamgate_contract": row.declaration})
+            ):
                 found.setdefault(row.unique_id, []).append(contract)
         return found
 

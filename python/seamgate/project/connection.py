@@ -1,10 +1,5 @@
-"""The warehouse connection. This is the one module that touches dbt's Python API.
+"""The warehouse connection, which dbt opens from its profile."""
 
-dbt reads profiles.yml and opens the connection; the project is never parsed. That API is not
-public, so keep what is used of it small.
-"""
-
-import logging
 import multiprocessing
 import os
 import re
@@ -14,18 +9,13 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from seamgate.errors import ConfigError, NoUsableRun, WarehouseError, missing_dbt
-from seamgate.project.settings import Settings
+from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
+from seamgate.project.in_process import borrowed, release_duckdb
+from seamgate.project.settings import Settings, cli_vars, load_profile, load_project
 
 _SECRET_FIELD = re.compile("pass|token|secret|key$", re.IGNORECASE)
-
-
-if TYPE_CHECKING:  # To delete once suggest/survey.py imports it from seamgate.engines.driver.
-    from seamgate.engines.driver import Result as Result
-else:
-    Result = Any
 
 
 @dataclass(frozen=True)
@@ -37,6 +27,8 @@ class Connection:
     database: str
     schema: str
     threads: int
+    path: str | None
+    """A DuckDB profile's, with `~` expanded."""
     open: Callable[[], Any]
     """The calling thread's own DB-API connection."""
     scrub: Callable[[Exception], str]
@@ -48,7 +40,7 @@ def connect(
     settings: Settings, adapters: Collection[str], *, create: bool = False
 ) -> Iterator[Connection]:
     """Open the settings' target. A DuckDB file that is not there is made only if `create`."""
-    profile = _load_profile(settings)
+    profile = load_profile(settings)
     if profile.credentials.type not in adapters:
         raise ConfigError(
             f"The seamgate command does not work on {profile.credentials.type}, the adapter of "
@@ -57,15 +49,13 @@ def connect(
     from dbt.adapters.factory import get_adapter_class_by_name
 
     path = getattr(profile.credentials, "path", None)
+    path = path and os.path.expanduser(path)  # noqa: PTH111 (it may be an address, such as md:)
     if not create and path and ":" not in path[2:] and not Path(path).exists():
         raise NoUsableRun(
             f"Target {profile.target_name} has no database at {Path(path).absolute()}. "
             "Run `dbt build` first, from the same folder and with the same --target."
         )
     config = Namespace(credentials=profile.credentials, threads=1, log_cache_events=False, flags={})
-    adapter = get_adapter_class_by_name(profile.credentials.type)(
-        config, multiprocessing.get_context("spawn")
-    )
 
     def open_handle() -> Any:
         try:
@@ -74,70 +64,24 @@ def connect(
             raise WarehouseError(_refusal(profile, _scrub(error, profile))) from None
 
     given = profile.credentials
-    where = (given.type, profile.target_name, given.database, given.schema)
-    try:
-        yield Connection(*where, profile.threads, open_handle, partial(_scrub, profile=profile))
-    finally:
-        with suppress(Exception):  # The server may be gone; the first error is the one to show.
-            adapter.cleanup_connections()
-            if profile.credentials.type == "duckdb":  # It keeps the file, which dbt may need next.
-                adapter.connections.close_all_connections()
+    where = (given.type, profile.target_name, given.database, given.schema, profile.threads, path)
+    with borrowed(settings.profiles_dir):
+        kind = get_adapter_class_by_name(given.type)
+        adapter = kind(config, multiprocessing.get_context("spawn"))
+        try:
+            yield Connection(*where, open_handle, partial(_scrub, profile=profile))
+        finally:
+            with suppress(Exception):  # The server may be gone; the first error is the one to show.
+                adapter.cleanup_connections()
+                release_duckdb()
 
 
 def declared_vars(settings: Settings) -> dict[str, Any]:
     """The vars of the root project, without a parse."""
-    profile = _load_profile(settings)
-    from dbt.config.runtime import load_project
-
-    given = _cli_vars(settings)
-    with suppress(Exception):
-        project = load_project(str(settings.project_dir), False, profile, given)
-        return dict(project.vars.to_dict() | given)
+    given = cli_vars(settings)
+    with suppress(ConfigError):  # Rendering it may need a var that only dbt's own run was given.
+        return dict(load_project(settings).vars.to_dict() | given)
     return given
-
-
-def _load_profile(settings: Settings) -> Any:
-    logging.getLogger("trino.auth").disabled = True  # It logs a line on import.
-    try:
-        from dbt.config.runtime import load_profile
-        from dbt.flags import set_flags
-        from dbt_common.context import set_invocation_context
-        from dbt_common.events.event_manager_client import cleanup_event_logger
-        from dbt_common.exceptions import DbtBaseException
-    except ImportError as error:
-        raise missing_dbt("dbt-core") from error
-
-    cleanup_event_logger()
-    set_invocation_context(os.environ)
-    unset = dict.fromkeys(("TARGET_PATH", "LOG_PATH", "LOG_CACHE_EVENTS"))
-    set_flags(Namespace(PROFILES_DIR=str(settings.profiles_dir), **unset))
-    if not (settings.profiles_dir / "profiles.yml").is_file():
-        raise ConfigError(
-            f"There is no profiles.yml in {settings.profiles_dir}: see --profiles-dir."
-        )
-    try:
-        given = _cli_vars(settings)
-        return load_profile(str(settings.project_dir), given, settings.profile, settings.target)
-    except DbtBaseException as error:
-        raise _profile_problem(str(error)) from None
-
-
-def _cli_vars(settings: Settings) -> dict[str, Any]:
-    from dbt.config.utils import parse_cli_vars
-
-    return dict(parse_cli_vars(settings.vars or "{}"))
-
-
-def _profile_problem(text: str) -> ConfigError:
-    if adapter := re.search(r"Could not find adapter type (\w+)", text):
-        return missing_dbt(f"dbt-{adapter[1]}", extra=adapter[1])
-    # dbt quotes the lines around a YAML error, and the values that it rejects: both may be secret.
-    if place := re.search(r"Syntax error near line \d+", text):
-        text = place[0]
-    elif "Credentials in profile" in text and "required property" not in text:
-        text = text.partition(" invalid")[0] + " are invalid: `dbt debug` shows which."
-    text = " ".join(text.replace("Runtime Error", "").split())
-    return ConfigError(f"dbt could not load the profile: {text}")
 
 
 def _refusal(profile: Any, reason: str) -> str:

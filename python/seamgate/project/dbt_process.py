@@ -1,17 +1,32 @@
-"""dbt as a subprocess."""
+"""dbt as a subprocess. It never outlives the call that started it."""
 
 import importlib.util
+import os
 import shutil
+import signal
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from dataclasses import replace
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import IO, NoReturn
 
-from seamgate.errors import ConfigError, missing_dbt
+from seamgate.errors import ConfigError, Terminated, missing_dbt
+from seamgate.project.in_process import release_duckdb
 from seamgate.project.settings import Settings
+
+PATIENCE_SECONDS = 20.0
+"""For dbt to cancel its queries. Kubernetes kills the whole pod after 30."""
+
+
+@dataclass(frozen=True)
+class Exited:
+    code: int
+    output: str
+    """Both streams, unless they went to a log."""
 
 
 def dbt_command() -> list[str]:
@@ -22,26 +37,82 @@ def dbt_command() -> list[str]:
     return [program]
 
 
-def run_dbt(settings: Settings, args: Sequence[str], *, to_stderr: bool = False) -> int:
-    """Run a dbt command in plain view, and return its exit code."""
+def run_dbt(settings: Settings, args: Sequence[str], log: IO[str] | None = None) -> Exited:
+    """On DuckDB, close the warehouse first: one process at a time has the file."""
+    release_duckdb()
     command = [*dbt_command(), *args, *settings.dbt_flags()]
-    return subprocess.run(command, stdout=sys.stderr if to_stderr else None, check=False).returncode
+    return run_process(command, {**os.environ, **settings.env}, log=log)
 
 
 @contextmanager
-def dbt_aside(settings: Settings, args: Sequence[str]) -> Iterator[Path]:
-    """Run a dbt command that builds nothing, quietly, and yield the folder of its artifacts.
-
-    The folder is temporary, so the artifacts that `promote` judges are left as they are.
-    """
+def aside(settings: Settings) -> Iterator[Settings]:
+    """Settings under which dbt leaves alone the artifacts that `promote` judges."""
     with tempfile.TemporaryDirectory(prefix="seamgate-") as folder:
         parse_cache = settings.target_path / "partial_parse.msgpack"
         if parse_cache.is_file():
             shutil.copy(parse_cache, folder)
-        aside = replace(settings, target_path=Path(folder))
-        command = [*dbt_command(), *args, "--quiet", "--no-use-colors", *aside.dbt_flags()]
-        finished = subprocess.run(command, capture_output=True, text=True, check=False)
-        if finished.returncode:
-            output = (finished.stdout + finished.stderr).strip()
-            raise ConfigError(f"`dbt {args[0]}` failed:\n{output}")
-        yield aside.target_path
+        yield replace(settings, target_path=Path(folder))
+
+
+@contextmanager
+def dbt_aside(settings: Settings, args: Sequence[str]) -> Iterator[Path]:
+    """Run a dbt command that has to succeed, quietly, and yield the folder of its artifacts."""
+    with aside(settings) as apart:
+        exited = run_dbt(apart, [*args, "--quiet", "--no-use-colors"])
+        if exited.code:
+            raise ConfigError(f"`dbt {args[0]}` failed:\n{exited.output.strip()}")
+        yield apart.target_path
+
+
+def run_process(
+    command: Sequence[str],
+    env: Mapping[str, str],
+    *,
+    cwd: Path | None = None,
+    log: IO[str] | None = None,
+) -> Exited:
+    """The one place that starts a process. If the wait is interrupted, the process is stopped."""
+    if log:
+        log.flush()
+    with tempfile.TemporaryFile() as kept, _raising_on_sigterm():
+        child = subprocess.Popen(command, cwd=cwd, env=env, stdout=log or kept, stderr=log or kept)
+        try:
+            child.wait()
+        except BaseException as interruption:
+            _stop(child, interruption)
+            raise
+        kept.seek(0)
+        return Exited(child.returncode, kept.read().decode(errors="replace"))
+
+
+def _stop(child: "subprocess.Popen[bytes]", interruption: BaseException) -> None:
+    """On SIGINT dbt cancels its queries, unless a second cuts that short. SIGTERM leaves them."""
+    is_told_by_terminal = type(interruption) is KeyboardInterrupt and any(map(os.isatty, (0, 2)))
+    try:
+        if signal.getsignal(signal.SIGINT) is signal.SIG_IGN:  # Then the child ignores it too.
+            child.terminate()
+        elif not is_told_by_terminal:
+            child.send_signal(signal.SIGINT)
+        with suppress(subprocess.TimeoutExpired):
+            child.wait(PATIENCE_SECONDS)
+    finally:
+        child.kill()
+        child.wait()
+
+
+@contextmanager
+def _raising_on_sigterm() -> Iterator[None]:
+    """A program with a handler of its own keeps it."""
+
+    def terminate(*_: object) -> NoReturn:
+        raise Terminated
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)

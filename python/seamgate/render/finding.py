@@ -1,36 +1,15 @@
 """One check: what was declared, what was measured, and the rows that explain it."""
 
-from typing import Any
-
-from seamgate.commands.explain import Described
 from seamgate.render.terminal import Screen, plain
-from seamgate.render.words import timestamp
+from seamgate.results import (
+    MeasuredCheck,
+)
 
 _MOST_ROWS = 10
 
 
-def as_data(check: Described) -> dict[str, Any]:
-    row, finding = check.row, check.finding
-    return {
-        "check": row.check_id,
-        "name": row.check_identity,
-        "type": row.check_type,
-        "model": row.model,
-        "status": row.status,
-        "failures": row.failures,
-        "measured_at": timestamp(row.measured_at),
-        "declared": finding.declared,
-        "measured": list(finding.measured),
-        "totals": row.totals,
-        "evidence": row.evidence,
-        "advice": finding.advice or None,
-        "note": check.note,
-        "fitting_yaml": check.yaml,
-    }
-
-
-def show(screen: Screen, check: Described) -> None:
-    finding = check.finding
+def show(screen: Screen, check: MeasuredCheck) -> None:
+    finding = check._finding
     labelled(screen, "declared", finding.declared)
     for number, line in enumerate(finding.measured):
         labelled(screen, "" if number else "measured", line)
@@ -42,12 +21,12 @@ def show(screen: Screen, check: Described) -> None:
     for text in filter(None, (check.note, finding.advice)):
         screen.line()
         screen.line(text, indent=2)
-    if check.yaml:
+    if check.fitting_yaml:
         screen.line()
-        where = f"in its place, under data_tests of {check.row.model}"
+        where = f"in its place, under data_tests of {check.model}"
         screen.line(f"If this is the new normal, put this {where}:", indent=2)
         screen.line()
-        screen.verbatim(check.yaml, indent=6, style="cyan")
+        screen.verbatim(check.fitting_yaml, indent=6, style="cyan")
 
 
 def labelled(screen: Screen, label: str, text: str) -> None:

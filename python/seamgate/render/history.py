@@ -2,35 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from typing import Any
 
-from seamgate.commands.history import Chronicle
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
 from seamgate.render.terminal import Screen, plain
-from seamgate.render.words import kept, row_data, when
+from seamgate.render.words import kept, when
+from seamgate.results import (
+    HistoryResult,
+)
 
 _MOST_TOTALS = 8
 
 
-def as_data(history: Chronicle) -> dict[str, Any]:
-    changes = [row_data(row) for row in history.changes]
-    for change in changes:
-        del change["horizon"]
-    return {
-        "changes": changes,
-        "releases": [
-            row_data(row) | {"is_kept": row.table_name in history.kept_tables}
-            for row in history.releases
-        ],
-        "holds": [row_data(row) for row in history.holds],
-        "overrides": [row_data(row) for row in history.overrides],
-        "declarations": [row_data(row) for row in history.declarations],
-        "resets": [row_data(row) for row in history.resets],
-        "measurements": [row_data(row) for row in history.measurements],
-    }
-
-
-def show(screen: Screen, history: Chronicle) -> None:
+def show(screen: Screen, history: HistoryResult) -> None:
     if not history.changes:
         screen.line("The ledger has nothing on this yet.")
     for change in history.changes:
@@ -48,10 +31,10 @@ def show(screen: Screen, history: Chronicle) -> None:
         _show_measurements(screen, rows)
 
 
-def _events(history: Chronicle, change: ChangeRow) -> Iterator[tuple[str, str]]:
+def _events(history: HistoryResult, change: ChangeRow) -> Iterator[tuple[str, str]]:
     key = change.change_id
     for release in (row for row in history.releases if row.change_id == key):
-        expired = "" if release.table_name in history.kept_tables else " (expired)"
+        expired = "" if release.is_kept else " (expired)"
         event = {"publish": "published", "adopt": "adopted"}.get(release.kind, "rolled back")
         origin = f", to release {release.origin}" if release.kind == "rollback" else ""
         yield event, release.model + origin + expired

@@ -2,32 +2,18 @@
 
 import shlex
 from collections import Counter
-from typing import Any
 
 from seamgate.commands.chain import chain
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.render.terminal import Screen, plain
-from seamgate.render.words import hold_data, kept, serving
+from seamgate.render.words import kept, serving
+from seamgate.results import (
+    PromoteResult,
+)
 from seamgate.verdict.judge import Outcome
 
 STYLES = {Outcome.PUBLISHED: "green", Outcome.HELD: "bold red", Outcome.SUPERSEDED: "yellow"}
 _MOST_HOLDS = 3
-
-
-def as_data(promotion: Promotion) -> dict[str, Any]:
-    models = [
-        {
-            "name": model.name,
-            "unique_id": model.unique_id,
-            "outcome": model.outcome.value,
-            "owner": model.owner,
-            "warnings": list(model.warnings),
-            "holds": [hold_data(hold) for hold in model.holds],
-        }
-        for model in promotion.models
-    ]
-    release = None if promotion.is_dry_run else promotion.release
-    return {"release": release, "dry_run": promotion.is_dry_run, "models": models}
 
 
 def headline(promotion: Promotion) -> str:
@@ -38,7 +24,8 @@ def headline(promotion: Promotion) -> str:
     return f"Release {promotion.release}: {told}" if promotion.release else f"No release: {told}"
 
 
-def show(screen: Screen, promotion: Promotion) -> None:
+def show(screen: Screen, result: PromoteResult) -> None:
+    promotion = result._promotion
     screen.line(plain(headline(promotion), "bold"))
     order = [Outcome.PUBLISHED, Outcome.UNCHANGED, Outcome.SUPERSEDED, Outcome.HELD]
     for model in sorted(promotion.models, key=lambda model: order.index(model.outcome)):

@@ -3,9 +3,9 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import IO, Any
 
 from rich import box
 from rich.console import Console
@@ -19,8 +19,6 @@ from seamgate.progress import OnStep
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 10_000
 
-T = TypeVar("T")
-
 
 def plain(value: object, style: str = "") -> Text:
     return Text(_CONTROL.sub(lambda code: ascii(code[0])[1:-1], str(value)), style)
@@ -31,8 +29,8 @@ def cell(value: object) -> str:
 
 
 class Screen:
-    def __init__(self, *, stderr: bool = False) -> None:
-        self._console = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    def __init__(self, file: IO[str] | None = None) -> None:
+        self._console = Console(file=file, markup=False, emoji=False, highlight=False)
         if not self._console.is_terminal:
             self._console.width = _UNWRAPPED  # Logs are searched, so keep lines whole.
 
@@ -67,25 +65,18 @@ def print_json(value: Any) -> None:
     sys.stdout.write(json.dumps(value, indent=2, default=str) + "\n")
 
 
-def output(
-    value: T, as_json: bool, as_data: Callable[[T], Any], show: Callable[[Screen, T], None]
-) -> None:
-    if as_json:
-        print_json(as_data(value))
-    else:
-        show(Screen(), value)
-
-
 @contextmanager
 def progress() -> Iterator[OnStep]:
     """A progress line on stderr, if that is a terminal."""
     console = Console(stderr=True)
     what = TextColumn("{task.description}", markup=False)
     columns = (SpinnerColumn(), MofNCompleteColumn(), TimeElapsedColumn(), what)
-    with Progress(
-        *columns, console=console, transient=True, disable=not console.is_terminal
-    ) as bar:
-        task = bar.add_task("Connecting", total=None)
-        yield lambda doing, done, total: bar.update(
-            task, description=plain(doing).plain, completed=done, total=total
-        )
+    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    task = bar.add_task("Connecting", total=None)
+
+    def on_step(doing: str, done: int, total: int) -> None:
+        bar.update(task, description=plain(doing).plain, completed=done, total=total)
+        (bar.start if total else bar.stop)()
+
+    with bar:
+        yield on_step

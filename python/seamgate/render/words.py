@@ -1,19 +1,13 @@
 """Phrases and JSON shapes that several screens share."""
 
-from dataclasses import asdict
 from datetime import datetime
-from typing import Any
 
 from seamgate.durations import describe_duration
-from seamgate.ledger.rows import HoldRow, ObjectRow, ReleaseRow, Row
+from seamgate.ledger.rows import ObjectRow, ReleaseRow
 
 
 def when(time: datetime) -> str:
     return f"{time:%Y-%m-%d %H:%M} UTC"
-
-
-def timestamp(time: datetime | None) -> str | None:
-    return f"{time.isoformat(timespec='seconds')}Z" if time else None
 
 
 def release_name(row: ReleaseRow) -> str:
@@ -33,19 +27,3 @@ def serving(row: ReleaseRow | None, now: datetime) -> str:
 def kept(row: ObjectRow) -> str:
     rows = f"{row.row_count:,} row{'' if row.row_count == 1 else 's'}"
     return f"{row.address} ({f'cut to {rows}' if row.is_cut else rows})"
-
-
-def hold_data(hold: HoldRow) -> dict[str, Any]:
-    return {
-        "reason": hold.reason,
-        "check": hold.check_id,
-        "message": hold.message,
-        "evidence": hold.evidence,
-        "failures": hold.failures,
-        "upstream": hold.upstream_id,
-    }
-
-
-def row_data(row: Row) -> dict[str, Any]:
-    """A ledger row under its stored column names."""
-    return {k: timestamp(v) if isinstance(v, datetime) else v for k, v in asdict(row).items()}

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
+from seamgate.checks.guard import guard_stop
 from seamgate.graph import Manifest
-from seamgate.project.artifacts.guard import guard_stop
 from seamgate.verdict.builds import DEFERRED, UNFINISHED, WHOLE
 from seamgate.verdict.facts import Candidate, History
 from seamgate.verdict.holds import Cause, Hold, Reason

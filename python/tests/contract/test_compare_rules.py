@@ -14,7 +14,7 @@ from contract.contracts import (
 from harness.docs import blocks
 from harness.warehouses import Table
 from seamgate.commands.compare_rules.differences import differences
-from seamgate.contract import read_contract
+from seamgate.project.contracts import read_contract
 
 YESTERDAY = [("fine", 1, 5), ("zero", 1, 0), ("blank", 1, None), ("early", 9, 80)]
 TODAY = [*YESTERDAY, *[("free", 1, 0)] * 2, ("early_zero", 9, 0), (None, 1, 1), ("N/A", 1, 1)]

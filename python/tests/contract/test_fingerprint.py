@@ -3,7 +3,7 @@
 import pytest
 
 from contract.contracts import INVALID_AMOUNT, MISSING_AMOUNT, ORDERS, UNKNOWN_CUSTOMER
-from seamgate.contract import read_contract
+from seamgate.project.contracts import read_contract
 
 
 def fingerprint(changes):
@@ -20,6 +20,22 @@ def customer(**changes):
 
 def test_the_fingerprint_that_ledgers_hold_never_changes():
     assert fingerprint({}) == "1ba23ab7ea0422012470b5a322d357df7880d3915e38dc2204785297443fd77a"
+
+
+@pytest.mark.parametrize(
+    ("sql", "stored"),
+    [
+        ("a>=1.5e3 and b<>'It''s -- A' /* why */ -- not", "5383286ffe2ff139"),
+        ("E'\\'A' || N'b' || $t$C'$t$ = \"D\".e::Text", "b0d1380978c7ed29"),
+        ("show is not NULL order  by x", "23886773dbede48f"),
+    ],
+)
+def test_sql_has_the_fingerprint_that_format_1_stored(sql, stored):
+    assert fingerprint(amount(require=sql)).startswith(stored)
+
+
+def test_sql_that_cannot_be_read_is_taken_as_it_is():
+    assert fingerprint(amount(require="a = 'b")) != fingerprint(amount(require="a = 'c"))
 
 
 @pytest.mark.parametrize(

@@ -22,6 +22,7 @@ logging.getLogger("trino.auth").disabled = True
 for module in ("dbt.task.build", "dbt.adapters.postgres", "dbt.adapters.trino", "duckdb"):
     importlib.import_module(module)
 importlib.import_module("seamgate.cli.promote")
+importlib.import_module("seamgate.api.promote")
 
 enable_test_caching()
 with tempfile.TemporaryDirectory() as folder:

@@ -54,7 +54,7 @@ def test_with_no_release_to_go_back_to_they_refresh_it(project):
 
 
 def interrupted():
-    from seamgate.cli import promote
+    from seamgate.commands import promote
 
     def interrupt(*args, **kwargs):
         raise KeyboardInterrupt

@@ -8,11 +8,12 @@ import pytest
 from report.pages import Page
 from seamgate.checks.plots import Plot
 from seamgate.commands.report.gathering import Report
-from seamgate.commands.report.trends import Mark, Trend
+from seamgate.commands.report.trends import Trend
 from seamgate.commands.status import Status
 from seamgate.ledger.rows import MeasurementRow
 from seamgate.render.report.charts import draw, figure
 from seamgate.render.report.page import MOST_CHARTED, as_html
+from seamgate.results import ChartedChange
 
 START = datetime(2025, 3, 1, 3)
 
@@ -91,7 +92,9 @@ def test_stacked_bars_reach_the_sum_of_their_parts():
 
 
 def test_a_mark_stands_between_the_runs_before_and_after_the_change():
-    chart = Page(draw(Plot("t", {"s": [1, 1, 1, 1]}), trend([{}] * 4, marks=[Mark(3, "new")])))
+    chart = Page(
+        draw(Plot("t", {"s": [1, 1, 1, 1]}), trend([{}] * 4, marks=[ChartedChange(3, "new")]))
+    )
     (mark,) = (
         float(g["x"])
         for tag, g in chart.tags

@@ -1,52 +1,25 @@
 """Find a model's two contracts, and have each decide today's input."""
 
 from collections.abc import Sequence
-from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass
 
 from seamgate.commands.compare_rules.compiling import Compiled, compile_declared, compile_under
 from seamgate.commands.compare_rules.differences import differences
-from seamgate.commands.compare_rules.moves import Move, count_moves
-from seamgate.contract import Contract, as_list, canonical
+from seamgate.commands.compare_rules.moves import count_moves
+from seamgate.contract import Contract, as_list
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
+from seamgate.project.contracts import canonical
 from seamgate.project.settings import Settings
+from seamgate.results import (
+    CompareRulesResult,
+    Decisions,
+)
 
 
-@dataclass(frozen=True)
-class Comparison:
-    model: str
-    published: Contract
-    declared: Contract
-    moves: Sequence[Move]
-    """Every identifier, those that stay too."""
-    same_keys: bool
-
-    @property
-    def rules_changed(self) -> bool:
-        return self.published.fingerprint != self.declared.fingerprint
-
-    @property
-    def differences(self) -> list[str]:
-        return differences(self.published, self.declared)
-
-    @property
-    def changes(self) -> list[Move] | None:
-        """None under different keys, where no identifier can be followed."""
-        return [move for move in self.moves if move.is_change] if self.same_keys else None
-
-    @property
-    def moved(self) -> int | None:
-        moving = (move.identifiers for move in self.moves if move.changes_state)
-        return sum(moving) if self.same_keys else None
-
-
-def compare_rules(settings: Settings, model: str, against: str | None) -> Comparison:
+def compare_rules(settings: Settings, model: str, against: str | None) -> CompareRulesResult:
     new = compile_declared(settings, model)
-    # dbt-duckdb keeps its file locked until the process ends, and dbt has yet to compile again.
-    with ProcessPoolExecutor(1) as another_process:
-        published = another_process.submit(_recorded, settings, new, against).result()
+    published = _recorded(settings, new, against)
     is_same = published.fingerprint == new.contract.fingerprint
     old_sql = new.sql if is_same else compile_under(settings, new, published)
 
@@ -55,7 +28,24 @@ def compare_rules(settings: Settings, model: str, against: str | None) -> Compar
     keys = [str(key).strip() for key in as_list(new.contract.definition["keys"])]
     with open_engine(settings) as engine:
         moves = count_moves(engine, old_sql, new.sql, keys if same_keys else None)
-    return Comparison(new.name, published, new.contract, moves, same_keys)
+    moved = sum(move.identifiers for move in moves if move.before != move.after)
+    changes = (m for m in moves if (m.before, m.before_reason) != (m.after, m.after_reason))
+    return CompareRulesResult(
+        new.name,
+        _decisions(published, [(move.before, move.identifiers) for move in moves]),
+        _decisions(new.contract, [(move.after, move.identifiers) for move in moves]),
+        not is_same,
+        tuple(differences(published, new.contract)),
+        moved if same_keys else None,
+        tuple(changes) if same_keys else None,
+    )
+
+
+def _decisions(contract: Contract, counts: Sequence[tuple[str, int]]) -> Decisions:
+    states = ("accepted", "rejected", "pending")
+    return Decisions(
+        contract.version, *(sum(n for s, n in counts if s == state) for state in states)
+    )
 
 
 def _recorded(settings: Settings, model: Compiled, version: str | None) -> Contract:

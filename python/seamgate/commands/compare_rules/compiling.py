@@ -1,9 +1,8 @@
 """Have dbt compile a deciding model, under its own contract or under another."""
 
 import json
-import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from seamgate.contract import Contract
@@ -49,11 +48,8 @@ def compile_declared(settings: Settings, typed: str) -> Compiled:
 
 
 def compile_under(settings: Settings, model: Compiled, contract: Contract) -> str:
-    os.environ[CONTRACTS_VARIABLE] = json.dumps({model.id: contract.definition})
-    try:
-        return str(_compile(settings, model.selector)["nodes"][model.id]["compiled_code"])
-    finally:
-        del os.environ[CONTRACTS_VARIABLE]
+    under = replace(settings, env={CONTRACTS_VARIABLE: json.dumps({model.id: contract.definition})})
+    return str(_compile(under, model.selector)["nodes"][model.id]["compiled_code"])
 
 
 def _compile(settings: Settings, selector: str) -> Mapping[str, Any]:

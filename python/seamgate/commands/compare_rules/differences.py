@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any
 
-from seamgate.contract import Contract, canonical
+from seamgate.contract import Contract
+from seamgate.project.contracts import canonical
 
 
 def differences(old: Contract, new: Contract) -> list[str]:

@@ -1,45 +1,33 @@
 """Count how identifiers move between two queries of decisions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from seamgate.engines.base import Engine
+from seamgate.results import (
+    MovedIdentifiers,
+)
 
 ABSENT = "absent"
 
 
-@dataclass(frozen=True)
-class Move:
-    """Identifiers that share a decision and a reason before, and share them after."""
-
-    before: str
-    before_reason: str | None
-    after: str
-    after_reason: str | None
-    identifiers: int
-
-    @property
-    def changes_state(self) -> bool:
-        return self.before != self.after
-
-    @property
-    def is_change(self) -> bool:
-        return self.changes_state or self.before_reason != self.after_reason
-
-    @property
-    def rule(self) -> str | None:
-        """The rule that moves them: the one that lets go, if they move toward acceptance."""
-        if self.changes_state and "rejected" in (self.before, self.after):
-            return self.before_reason if self.before == "rejected" else self.after_reason
-        return self.after_reason or self.before_reason
-
-
-def count_moves(engine: Engine, before: str, after: str, keys: Sequence[str] | None) -> list[Move]:
+def count_moves(
+    engine: Engine, before: str, after: str, keys: Sequence[str] | None
+) -> list[MovedIdentifiers]:
     """Most first. Without `keys` no identifier is on both sides, and each side is only totalled."""
     parts = ["seamgate_side"] if keys is None else _key_sql(engine, after, keys)
     rows = engine.driver.query(_moves_sql(before, after, parts)).rows
-    moves = [Move(a or ABSENT, b, c or ABSENT, d, int(count)) for a, b, c, d, count in rows]
+    moves = [_move(a or ABSENT, b, c or ABSENT, d, int(count)) for a, b, c, d, count in rows]
     return sorted(moves, key=lambda move: (-move.identifiers, repr(move)))
+
+
+def _move(
+    old: str, old_reason: str | None, new: str, new_reason: str | None, count: int
+) -> MovedIdentifiers:
+    """The rule that moves them is the one that lets go, if they move toward acceptance."""
+    rule = new_reason or old_reason
+    if old != new and "rejected" in (old, new):
+        rule = old_reason if old == "rejected" else new_reason
+    return MovedIdentifiers(old, old_reason, new, new_reason, count, rule)
 
 
 def _key_sql(engine: Engine, query: str, keys: Sequence[str]) -> list[str]:

@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from seamgate.commands.probe.control_table import replace_rows
@@ -34,7 +34,7 @@ def run_probes(
     """Fill every declared control table. The first probe that fails ends it, and loses nothing."""
     if not (always_parse or may_declare_probes(settings)):
         return []
-    cut_off = _cut_off()
+    cut_off = _cut_off(settings)
     on_step("Reading the project with dbt", 0, 1)
     with (
         dbt_aside(settings, ["parse"]) as folder,
@@ -61,10 +61,17 @@ def _run(settings: Settings, probe: Probe, cut_off: datetime) -> Probed:
     return Probed(probe, rows, probed_at)
 
 
-def _cut_off() -> datetime:
-    text = os.environ.get(STARTED_AT)
+def with_cut_off(settings: Settings) -> Settings:
+    """Settings under which every probe and every dbt process takes the same cut-off."""
+    text = {**os.environ, **settings.env}.get(STARTED_AT)
+    text = text or datetime.now(UTC).isoformat(timespec="seconds")
+    return replace(settings, env={**settings.env, STARTED_AT: text})
+
+
+def _cut_off(settings: Settings) -> datetime:
+    text = with_cut_off(settings).env[STARTED_AT]
     try:
-        moment = datetime.fromisoformat(text) if text else datetime.now(UTC)
+        moment = datetime.fromisoformat(text)
     except ValueError:
         moment = None
     if moment is None or moment.tzinfo is None:

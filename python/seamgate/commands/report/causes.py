@@ -4,17 +4,20 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 from seamgate.commands.chain import Link
-from seamgate.commands.explain import Described, described, measurements_of
+from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.status import ModelStatus
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow
+from seamgate.results import (
+    MeasuredCheck,
+)
 
 MOST_CAUSES = 25
 MOST_HOLDS = 10
 
 
 @dataclass
-class Cause:
+class FaultyBuild:
     """One build of one node, with what is wrong with it."""
 
     holds: list[HoldRow] = field(default_factory=list)
@@ -22,7 +25,7 @@ class Cause:
     """For each published model that it holds, the holds from this build down to that model."""
     models: list[ModelStatus] = field(default_factory=list)
     """Those models, nearest first."""
-    shown: list[tuple[HoldRow, Described | None]] = field(default_factory=list)
+    shown: list[tuple[HoldRow, MeasuredCheck | None]] = field(default_factory=list)
     """The first of its holds, each with what its check measured."""
 
     @property
@@ -30,16 +33,16 @@ class Cause:
         return self.holds[0].model
 
 
-def causes(ledger: Ledger, models: Sequence[ModelStatus]) -> list[Cause]:
+def causes(ledger: Ledger, models: Sequence[ModelStatus]) -> list[FaultyBuild]:
     """Failed checks first, then those that hold the most. Only the first have `shown`."""
-    found: dict[tuple[str, str], Cause] = {}
+    found: dict[tuple[str, str], FaultyBuild] = {}
     # Each model's verdict may be from another promotion, which recorded the same holds again.
     seen = set()
     for model in models:
         for path in _paths(model.chain):
             root = path[0]
             build = (root.unique_id, root.invocation_id)
-            cause = found.setdefault(build, Cause())
+            cause = found.setdefault(build, FaultyBuild())
             if (key := (*build, root.reason, root.subject, root.check_id)) not in seen:
                 seen.add(key)
                 cause.holds.append(root)

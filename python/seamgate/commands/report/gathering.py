@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from seamgate.commands.report.causes import Cause, causes
+from seamgate.commands.report.causes import FaultyBuild, causes
 from seamgate.commands.report.trends import Trend, trends
 from seamgate.commands.status import ModelStatus, Status, status
 from seamgate.ledger.reader import Ledger
@@ -13,7 +13,7 @@ from seamgate.ledger.rows import DeclarationRow, OverrideRow
 @dataclass(frozen=True)
 class Report:
     status: Status
-    causes: Sequence[Cause]
+    causes: Sequence[FaultyBuild]
     trends: Sequence[Trend]
     overrides: Sequence[OverrideRow]
     """Those that still stand, then the newest."""
@@ -36,8 +36,8 @@ class Report:
 
 
 def gather(ledger: Ledger, runs: int) -> Report:
-    state, declarations = status(ledger), ledger.select(DeclarationRow)
-    overrides = reversed(ledger.select(OverrideRow))
+    state, declarations = status(ledger), ledger.declarations()
+    overrides = reversed(ledger.overrides())
     return Report(
         state,
         causes(ledger, state.models),

@@ -13,25 +13,20 @@ from seamgate.checks.plots import Plot
 from seamgate.commands.describe import describe
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import DeclarationRow, MeasurementRow
+from seamgate.results import (
+    ChartedChange,
+)
 
 FORGOTTEN_AFTER = timedelta(days=45)
 """The ledger is not told when a model is deleted. Its checks just stop running."""
-_OURS = "check_type like 'seamgate.%'"
 _URGENCY = {"fail": 0, "warn": 1}
-
-
-@dataclass(frozen=True)
-class Mark:
-    run: int
-    """The place, in `runs`, of the first run after the change."""
-    text: str
 
 
 @dataclass(frozen=True)
 class Trend:
     runs: Sequence[MeasurementRow]
     """Oldest first."""
-    marks: Sequence[Mark]
+    marks: Sequence[ChartedChange]
 
     @property
     def last(self) -> MeasurementRow:
@@ -57,7 +52,7 @@ def trends(ledger: Ledger, declarations: Sequence[DeclarationRow], runs: int) ->
     declared: dict[tuple[str, str], list[DeclarationRow]] = defaultdict(list)
     for declaration in declarations:
         declared[declaration.unique_id, declaration.subject].append(declaration)
-    rows = _recent(ledger, runs)
+    rows = ledger.recent_measurements(runs)
     measured: dict[tuple[str, str], list[MeasurementRow]] = defaultdict(list)
     for row in rows:
         measured[row.unique_id, row.check_identity].append(row)
@@ -70,18 +65,6 @@ def trends(ledger: Ledger, declarations: Sequence[DeclarationRow], runs: int) ->
     return sorted(found, key=_place)
 
 
-def _recent(ledger: Ledger, runs: int) -> list[MeasurementRow]:
-    """Counted for each check, so that an hourly job does not crowd out a nightly one."""
-    table = ledger.table("measurements")
-    place = "row_number() over (partition by check_id order by measured_at desc)"
-    recent = (
-        f"select check_id, invocation_id from (select check_id, invocation_id, {place} as place "
-        f"from {table} where {_OURS}) as ranked where place <= {runs}"
-    )
-    rows = ledger.select(MeasurementRow, f"(check_id, invocation_id) in ({recent})")
-    return sorted(rows, key=lambda row: row.measured_at)
-
-
 def _told_apart(rows: list[MeasurementRow]) -> list[list[MeasurementRow]]:
     """Unnamed checks can share an identity. Then each is followed by its id."""
     if max(Counter(row.invocation_id for row in rows).values()) == 1:
@@ -90,7 +73,9 @@ def _told_apart(rows: list[MeasurementRow]) -> list[list[MeasurementRow]]:
     return [[row for row in rows if row.check_id == check_id] for check_id in sorted(current)]
 
 
-def _marks(rows: Sequence[MeasurementRow], declared: Sequence[DeclarationRow]) -> Iterator[Mark]:
+def _marks(
+    rows: Sequence[MeasurementRow], declared: Sequence[DeclarationRow]
+) -> Iterator[ChartedChange]:
     for run, (before, row) in enumerate(pairwise(rows), 1):
         changes = []
         if before.declaration != row.declaration:
@@ -100,7 +85,7 @@ def _marks(rows: Sequence[MeasurementRow], declared: Sequence[DeclarationRow]) -
         if None not in (old, new) and old != new:
             changes.append(f"the rules changed: version {old} to {new}")
         if changes:
-            yield Mark(run, "; ".join(changes))
+            yield ChartedChange(run, "; ".join(changes))
 
 
 def _place(trend: Trend) -> tuple[int, bool, str, str]:

@@ -17,9 +17,9 @@ from seamgate.commands.suggest.outcomes import Survey
 from seamgate.commands.suggest.project import Project
 from seamgate.engines import open_engine
 from seamgate.engines.base import Engine
+from seamgate.engines.driver import Result
 from seamgate.errors import ConfigError, StatementError
 from seamgate.progress import OnStep
-from seamgate.project.connection import Result
 from seamgate.project.settings import Settings
 
 

@@ -5,12 +5,12 @@ from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from seamgate.contract import read_contract
 from seamgate.graph import Manifest, Node
 from seamgate.project.artifacts.checks import CheckReader
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.fingerprints import materialization, node_fingerprint
 from seamgate.project.artifacts.meta import Meta
+from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 
 SCHEMA = "manifest/v12"

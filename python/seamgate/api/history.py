@@ -1,0 +1,35 @@
+from typing import Unpack
+
+from seamgate.api.options import ProjectOptions, within
+from seamgate.commands import history as command
+from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commit.session import reading
+from seamgate.project.settings import Settings
+from seamgate.results import (
+    HistoryResult,
+    PastChange,
+    PastRelease,
+)
+
+
+def history(
+    model: str | None = None, *, limit: int = 20, **project: Unpack[ProjectOptions]
+) -> HistoryResult:
+    """The last `limit` changes: releases, holds, overrides, declarations and measurements."""
+    within("--limit", limit, 1, 10_000)
+    settings = Settings.resolve(**project)
+    with reading(settings) as ledger:
+        key = model and find_model(model, ledger.verdicts(), manifest_if_any(settings))[0]
+        found = command.history(ledger, key, limit)
+    return HistoryResult(
+        tuple(PastChange(**vars(row)) for row in found.changes),
+        tuple(
+            PastRelease(**vars(row), is_kept=row.table_name in found.kept_tables)
+            for row in found.releases
+        ),
+        tuple(found.holds),
+        tuple(found.overrides),
+        tuple(found.declarations),
+        tuple(found.resets),
+        tuple(found.measurements),
+    )

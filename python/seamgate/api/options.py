@@ -1,0 +1,44 @@
+"""What several functions take."""
+
+import os
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from typing import Any, TypedDict
+
+from seamgate.errors import ConfigError
+
+PathText = str | PathLike[str]
+
+
+class ProjectOptions(TypedDict, total=False):
+    """dbt's. What is left out comes from dbt's variables and defaults."""
+
+    project_dir: PathText | None
+    profiles_dir: PathText | None
+    target_path: PathText | None
+    profile: str | None
+    target: str | None
+    vars: str | Mapping[str, Any] | None
+
+
+def listed(given: str | Sequence[str]) -> Sequence[str]:
+    return [given] if isinstance(given, str) else given
+
+
+def within(option: str, value: int, least: int, most: int | None = None) -> int:
+    if not isinstance(value, int) or value < least or (most is not None and value > most):
+        span = f"{least} or more" if most is None else f"from {least} to {most:,}"
+        raise ConfigError(f"{option} is {value!r}. It must be a whole number, {span}.")
+    return value
+
+
+def is_set(variable: str) -> bool:
+    return os.environ.get(variable, "").strip().lower() not in (
+        "",
+        "0",
+        "false",
+        "f",
+        "no",
+        "n",
+        "off",
+    )

@@ -1,0 +1,66 @@
+"""What `promote` and `run` share."""
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+
+from seamgate.api.options import PathText, ProjectOptions, is_set, listed
+from seamgate.notify.audience import Audience
+from seamgate.plan.promotion import Promotion
+from seamgate.project.settings import Settings
+from seamgate.results import (
+    ModelHold,
+    PromotedModel,
+    PromoteResult,
+)
+
+
+def audience_of(
+    summary: PathText | None, notify: str | Sequence[str], always: bool, no_values: bool
+) -> Audience:
+    return Audience(
+        None if summary is None else Path(summary),
+        tuple(dict.fromkeys(listed(notify) or os.environ.get("SEAMGATE_NOTIFY", "").split())),
+        always or is_set("SEAMGATE_NOTIFY_ALWAYS"),
+        values=not (no_values or is_set("SEAMGATE_NO_VALUES")),
+    )
+
+
+@contextmanager
+def told_if_stopped(
+    audience: Audience, command: str, project: ProjectOptions
+) -> Iterator[Settings]:
+    """If the audience cannot be told, the error has notes that say so."""
+    folder, target = Path(project.get("project_dir") or "."), project.get("target")
+    try:
+        settings = Settings.resolve(**project)
+        folder, target = settings.project_dir, settings.target
+        yield settings
+    except Exception as error:
+        where = folder.resolve().name + (f" on {target}" if target else "")
+        for warning in audience.tell_stop(command, where, error):
+            error.add_note(warning)
+        raise
+
+
+def finish(promotion: Promotion, exit_code: int, audience: Audience) -> PromoteResult:
+    models = tuple(
+        PromotedModel(
+            model.name,
+            model.unique_id,
+            model.outcome.value,
+            model.owner,
+            tuple(model.warnings),
+            tuple(map(ModelHold.of, model.holds)),
+        )
+        for model in promotion.models
+    )
+    return PromoteResult(
+        None if promotion.is_dry_run else promotion.release,
+        promotion.is_dry_run,
+        models,
+        promotion,
+        exit_code=exit_code,
+        problems=(*promotion.notices, *audience.tell_promotion(promotion, exit_code)),
+    )

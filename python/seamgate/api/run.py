@@ -1,0 +1,51 @@
+import shlex
+from collections.abc import Sequence
+from typing import IO, Unpack, cast
+
+from seamgate.api.options import PathText, ProjectOptions
+from seamgate.api.probe import probed
+from seamgate.api.promoting import audience_of, finish, told_if_stopped
+from seamgate.commands import run as command
+from seamgate.commands.probe.running import run_probes, with_cut_off
+from seamgate.commands.promote import promote
+from seamgate.progress import OnStep, unwatched
+from seamgate.project.in_process import build_options
+from seamgate.project.settings import OPTIONS
+from seamgate.render import probe
+from seamgate.render.terminal import Screen
+from seamgate.results import (
+    PromoteResult,
+)
+
+
+def run(
+    dbt_args: str | Sequence[str] = (),
+    *,
+    adopt: bool = False,
+    log: IO[str] | None = None,
+    summary: PathText | None = None,
+    notify: str | Sequence[str] = (),
+    notify_always: bool = False,
+    no_values: bool = False,
+    on_step: OnStep = unwatched,
+    **project: Unpack[ProjectOptions],
+) -> PromoteResult:
+    """Probe the declared sources, run `dbt build`, and promote, even if dbt failed.
+
+    What the probes and dbt have to say goes to `log`, an open file such as `sys.stderr`.
+    """
+    args = shlex.split(dbt_args) if isinstance(dbt_args, str) else list(dbt_args)
+    args = args[1:] if args[:1] == ["build"] else args
+    # --target and its like have to reach all three steps.
+    shared = {name: value for name, value in build_options(args).items() if name in OPTIONS}
+    project |= cast(ProjectOptions, shared)
+    audience = audience_of(summary, notify, notify_always, no_values)
+    with told_if_stopped(audience, "run", project) as settings:
+        settings = with_cut_off(settings)
+        probes = probed(run_probes(settings, on_step))
+        on_step("Building with dbt", 0, 0)
+        if log and probes.probes:
+            probe.show(Screen(log), probes)
+        runs = command.build(settings, args, log)
+        promotion = promote(settings, adopt=adopt, earlier=runs[:-1], on_step=on_step)
+    return finish(promotion, command.exit_code(promotion, runs), audience)

@@ -1,0 +1,83 @@
+"""dbt's Python API, borrowed for a moment. It is not public, so keep what is used of it small."""
+
+import importlib
+import logging
+import os
+import sys
+import threading
+from argparse import Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import click
+
+from seamgate.errors import ConfigError, missing_dbt
+
+_BORROWING = threading.RLock()
+
+
+@contextmanager
+def borrowed(profiles_dir: Path) -> Iterator[None]:
+    """dbt keeps its flags, environment and log in globals. The caller's are put back after.
+
+    So threads take turns.
+    """
+    _dbt_main()
+    from dbt.flags import get_flags, set_flags
+    from dbt_common.context import InvocationContext, reliably_get_invocation_var
+    from dbt_common.events.event_manager import EventManager
+    from dbt_common.events.event_manager_client import ctx_set_event_manager, get_event_manager
+
+    with _BORROWING:
+        flags, events, invocation = get_flags(), get_event_manager(), reliably_get_invocation_var()
+        unset = dict.fromkeys(("TARGET_PATH", "LOG_PATH", "LOG_CACHE_EVENTS"))
+        set_flags(Namespace(PROFILES_DIR=str(profiles_dir), **unset))
+        ctx_set_event_manager(EventManager())
+        token = invocation.set(InvocationContext(os.environ))
+        try:
+            yield
+        finally:
+            invocation.reset(token)
+            ctx_set_event_manager(events)
+            set_flags(flags)
+
+
+def build_options(args: Sequence[str]) -> dict[str, Any]:
+    """What these arguments of `dbt build` set, by the option's name. dbt judges the rest."""
+    build = _dbt_main().cli.commands["build"]
+    parser = build.make_parser(click.Context(build, ignore_unknown_options=True))
+    try:
+        return dict(parser.parse_args(list(args))[0])
+    except click.UsageError as error:
+        raise ConfigError(f"dbt build: {error.message}") from None
+
+
+def options_in_environment(names: Iterable[str]) -> dict[str, str]:
+    """Those of dbt's options that a variable sets."""
+    main = _dbt_main()
+    if hasattr(main, "load_dotenv"):  # From 1.12 on, this is how each invocation of dbt begins.
+        main.load_dotenv(main.find_dotenv(usecwd=True), override=False)
+    build = main.cli.commands["build"]
+    found = {
+        option.name: option.resolve_envvar_value(click.Context(build)) for option in build.params
+    }
+    return {name: found[name] for name in names if found[name]}
+
+
+def release_duckdb() -> None:
+    """dbt-duckdb keeps its file open after use, which locks out every other process."""
+    if module := sys.modules.get("dbt.adapters.duckdb.connections"):
+        manager = module.DuckDBConnectionManager
+        used = manager._ENV
+        if used and used.creds.path != ":memory:" and not getattr(used, "handle_count", 0):
+            manager.close_all_connections()
+
+
+def _dbt_main() -> Any:
+    logging.getLogger("trino.auth").disabled = True  # It logs a line on import.
+    try:
+        return importlib.import_module("dbt.cli.main")
+    except ImportError as error:
+        raise missing_dbt("dbt-core") from error

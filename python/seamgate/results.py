@@ -1,0 +1,372 @@
+"""What the Python API returns, and `--json` prints. Fields are only ever added.
+
+The JSON has the fields that `repr` has. One whose name starts with an underscore is for seamgate's
+own screens. Times are UTC.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
+from datetime import datetime
+from typing import TYPE_CHECKING, Any
+
+from seamgate.checks.finding import Finding, Row
+from seamgate.ledger import rows
+
+if TYPE_CHECKING:
+    from seamgate.plan.promotion import Promotion
+
+
+def _as_json(value: Any) -> Any:
+    if is_dataclass(value):
+        return {f.name: _as_json(getattr(value, f.name)) for f in fields(value) if f.repr}
+    if isinstance(value, Mapping):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [_as_json(item) for item in value]
+    if isinstance(value, datetime):
+        return f"{value.isoformat(timespec='seconds')}Z"
+    return value if isinstance(value, str | int | float | None) else str(value)
+
+
+@dataclass(frozen=True)
+class CommandResult:
+    _: KW_ONLY
+    exit_code: int = field(repr=False, default=0)
+    """What the command would exit with."""
+    problems: Sequence[str] = field(repr=False, default=())
+    """What it would warn of on stderr, such as a notification that was not delivered."""
+    _flags: str = field(repr=False, default="")
+
+    def as_json(self) -> dict[str, Any]:
+        return dict(_as_json(self))
+
+
+@dataclass(frozen=True)
+class ModelHold:
+    reason: str
+    check: str | None
+    message: str
+    evidence: str | None
+    failures: int | None
+    upstream: str | None
+
+    @classmethod
+    def of(cls, row: rows.HoldRow) -> "ModelHold":
+        return cls(
+            row.reason, row.check_id, row.message, row.evidence, row.failures, row.upstream_id
+        )
+
+
+@dataclass(frozen=True)
+class MeasuredCheck:
+    check: str
+    name: str
+    type: str
+    model: str
+    status: str
+    failures: int | None
+    measured_at: datetime
+    declared: str
+    measured: Sequence[str]
+    totals: Row
+    evidence: Sequence[Row]
+    advice: str | None
+    note: str | None
+    fitting_yaml: str | None
+    """The declaration under which this data would pass, and worse data would not."""
+    _finding: Finding = field(repr=False)
+
+
+@dataclass(frozen=True)
+class PromotedModel:
+    name: str
+    unique_id: str
+    outcome: str
+    owner: str | None
+    warnings: Sequence[str]
+    holds: Sequence[ModelHold]
+
+
+@dataclass(frozen=True)
+class PromoteResult(CommandResult):
+    release: int | None
+    dry_run: bool
+    models: Sequence[PromotedModel]
+    _promotion: "Promotion" = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ServedModel:
+    name: str
+    unique_id: str
+    view: str | None
+    release: int | None
+    built_at: datetime | None
+    published_at: datetime | None
+    age_seconds: int | None
+    max_age_seconds: int | None
+    stale: bool
+    held: bool
+    retired: bool
+    owner: str | None
+    grain: str | None
+    warnings: Sequence[str]
+    holds: Sequence[ModelHold]
+    _served: rows.ReleaseRow | None = field(repr=False)
+    _chain_length: int = field(repr=False)
+
+
+@dataclass(frozen=True)
+class StatusResult(CommandResult):
+    target: str
+    models: Sequence[ServedModel]
+
+
+@dataclass(frozen=True)
+class ChainedHold(ModelHold):
+    depth: int
+    model: str
+
+
+@dataclass(frozen=True)
+class RootCause(ModelHold):
+    model: str
+    remedy: str
+    measurement: MeasuredCheck | None
+    quarantine: Sequence[rows.ObjectRow]
+
+
+@dataclass(frozen=True)
+class ExplainResult(CommandResult):
+    name: str
+    unique_id: str
+    held: bool
+    owner: str | None
+    served: rows.ReleaseRow | None
+    quarantine: rows.ObjectRow | None
+    warnings: Sequence[str]
+    holds: Sequence[ModelHold]
+    chain: Sequence[ChainedHold]
+    causes: Sequence[RootCause]
+    overrides: Sequence[rows.OverrideRow]
+    """Those that accept a hold of its newest build."""
+    measurements: Sequence[MeasuredCheck]
+    """If it is not held: its newest, and those behind what is served."""
+    next: Sequence[str]
+    _occasions: Sequence[str] = field(repr=False)
+    """When to run each of `next`."""
+    _now: datetime = field(repr=False)
+    _is_published: bool = field(repr=False)
+    _is_ready: bool = field(repr=False)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastChange(rows.ChangeRow):
+    horizon: Mapping[str, Any] | None = field(repr=False, default=None)
+
+
+@dataclass(frozen=True, kw_only=True)
+class PastRelease(rows.ReleaseRow):
+    is_kept: bool
+    """Whether its table has not expired."""
+
+
+@dataclass(frozen=True)
+class HistoryResult(CommandResult):
+    changes: Sequence[PastChange]
+    """Oldest first, like the rest."""
+    releases: Sequence[PastRelease]
+    holds: Sequence[rows.HoldRow]
+    overrides: Sequence[rows.OverrideRow]
+    declarations: Sequence[rows.DeclarationRow]
+    resets: Sequence[rows.ObjectRow]
+    measurements: Sequence[rows.MeasurementRow]
+
+
+@dataclass(frozen=True)
+class OverrideResult(CommandResult):
+    override: int
+    name: str
+    unique_id: str
+    by: str
+    reason: str | None
+    until: datetime | None
+    accepted: Sequence[ModelHold]
+    next: Sequence[str]
+
+
+@dataclass(frozen=True)
+class RolledBackModel:
+    name: str
+    unique_id: str
+    to: int
+    _served: rows.ReleaseRow = field(repr=False)
+
+
+@dataclass(frozen=True)
+class RollbackResult(CommandResult):
+    release: int
+    models: Sequence[RolledBackModel]
+    left: Sequence[str]
+    """Models that had no release yet at that point, and are served as before."""
+
+
+@dataclass(frozen=True)
+class ResetResult(CommandResult):
+    name: str
+    unique_id: str
+    release: int
+    kept: str
+    kept_rows: int | None
+    _served: rows.ReleaseRow = field(repr=False)
+    _kept: rows.ObjectRow = field(repr=False)
+
+
+@dataclass(frozen=True)
+class OverriddenCheck:
+    check: str
+    name: str
+    model: str
+    times: int
+    failures: Sequence[int | None]
+    """One for each build, oldest first."""
+    overrides: Sequence[rows.OverrideRow]
+    measurement: MeasuredCheck | None
+    """The worst."""
+
+
+@dataclass(frozen=True)
+class StableCheck:
+    check: str
+    name: str
+    model: str
+    runs: int
+    consider: str
+
+
+@dataclass(frozen=True)
+class IncompleteModel:
+    name: str
+    unique_id: str
+    lacks: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ReviewResult(CommandResult):
+    overridden: Sequence[OverriddenCheck]
+    stable: Sequence[StableCheck]
+    incomplete: Sequence[IncompleteModel]
+
+
+@dataclass(frozen=True)
+class ChartedRun:
+    measured_at: datetime
+    status: str
+    totals: Row
+
+
+@dataclass(frozen=True)
+class ChartedChange:
+    run: int
+    """The place, in `runs`, of the first run after the change."""
+    summary: str
+
+
+@dataclass(frozen=True)
+class ChartedCheck:
+    name: str
+    type: str
+    model: str
+    runs: Sequence[ChartedRun]
+    changes: Sequence[ChartedChange]
+
+
+@dataclass(frozen=True)
+class ReportResult(StatusResult):
+    file: str
+    checks: Sequence[ChartedCheck]
+
+
+@dataclass(frozen=True)
+class ProbedSource:
+    source: str
+    control_table: str
+    target: str
+    table: str
+    intervals: int
+    source_rows: int
+    first_interval: str | None
+    last_interval: str | None
+    probed_at: str
+    _unit: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class ProbeResult(CommandResult):
+    probes: Sequence[ProbedSource]
+
+
+@dataclass(frozen=True)
+class Decisions:
+    """The identifiers in each state, under one version of the rules."""
+
+    version: str
+    accepted: int
+    rejected: int
+    pending: int
+
+
+@dataclass(frozen=True)
+class MovedIdentifiers:
+    """Those that share a decision and a reason before, and share them after."""
+
+    before: str
+    before_reason: str | None
+    after: str
+    after_reason: str | None
+    identifiers: int
+    rule: str | None
+
+
+@dataclass(frozen=True)
+class CompareRulesResult(CommandResult):
+    model: str
+    published: Decisions
+    declared: Decisions
+    rules_changed: bool
+    changed: Sequence[str]
+    moved: int | None
+    moves: Sequence[MovedIdentifiers] | None
+    """None under different keys, where no identifier can be followed."""
+
+
+@dataclass(frozen=True)
+class SurveyedJoin:
+    model: str
+    yaml_file: str | None
+    join: str
+    status: str
+    reason: str | None
+    fan_out: str | None
+    counts: Sequence[Mapping[str, int]]
+    trial: Mapping[str, int] | None
+    error: str | None
+    notes: Sequence[str]
+    data_tests: Sequence[Mapping[str, Any]]
+    _title: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class UnreadModel:
+    model: str
+    reason: str
+    _title: str = field(repr=False)
+
+
+@dataclass(frozen=True)
+class SuggestResult(CommandResult):
+    coverage: Mapping[str, int]
+    joins: Sequence[SurveyedJoin]
+    unread: Sequence[UnreadModel]
+    notices: Sequence[str]
+    yaml: str
