@@ -1,11 +1,20 @@
 with
+    -- Projects and tenants can share a unique id. Format 1 did not tell them apart.
     verdicts as (
         select
             unique_id,
             change_id,
             outcome,
             owner,
-            row_number() over (partition by unique_id order by change_id desc) as place
+            project,
+            relation,
+            row_number() over (
+                partition by unique_id order by change_id desc, relation, outcome
+            ) as place_of_all,
+            row_number() over (
+                partition by unique_id, project, relation
+                order by change_id desc, outcome
+            ) as place
         from {{ seamgate.ledger_rows("verdicts") }} as verdict
     ),
 
@@ -52,5 +61,15 @@ select
         false
     ) as is_open
 from sightings
-left join verdicts on verdicts.unique_id = sightings.unique_id and verdicts.place = 1
+left join
+    verdicts
+    on verdicts.unique_id = sightings.unique_id
+    and (
+        (sightings.relation is null and verdicts.place_of_all = 1)
+        or (
+            verdicts.project = sightings.project
+            and verdicts.relation = sightings.relation
+            and verdicts.place = 1
+        )
+    )
 where sightings.change_id = sightings.last_change_id

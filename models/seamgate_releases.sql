@@ -3,7 +3,8 @@ with
         select
             released.*,
             lead(recorded_at) over (
-                partition by unique_id order by change_id, "release"
+                partition by lower(view_schema), lower(view_name)
+                order by change_id, "release"
             ) as replaced_at
         from {{ seamgate.ledger_rows("releases") }} as released
     ),

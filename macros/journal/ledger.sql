@@ -20,6 +20,15 @@
     }}
 {% endmacro %}
 
+{% macro columns_there(table) %}
+    {% set columns = (
+        adapter.get_columns_in_relation(table)
+        if seamgate.is_there(table)
+        else []
+    ) %}
+    {{ return(columns | map(attribute="name") | list) }}
+{% endmacro %}
+
 {# Each column of a ledger table, with its SQL type. #}
 {% macro typed_columns(name) %}
     {% set types = {
@@ -61,13 +70,7 @@
     {% set created = [] %}
     {% for name in seamgate.ledger_columns() %}
         {% set table = seamgate.ledger_table(name) %}
-        {% set has = (
-            adapter.get_columns_in_relation(table)
-            | map(attribute="name")
-            | list
-            if seamgate.is_there(table)
-            else []
-        ) %}
+        {% set has = seamgate.columns_there(table) %}
         {% set missing = [] %}
         {% for column, type in seamgate.typed_columns(name).items() if column not in has %}
             {% do missing.append(adapter.quote(column) ~ " " ~ type) %}

@@ -3,12 +3,13 @@
     {% if not execute %} {{ return(name) }} {% endif %}
     {% set table = seamgate.ledger_table(name) %}
     {# A journaled run has just opened the ledger, which dbt's cache may not know of. #}
-    {% if seamgate.is_journaled() or seamgate.is_there(table) %}
-        {{ return(table) }}
-    {% endif %}
-    {% set nulls = [] %}
+    {% if seamgate.is_journaled() %} {{ return(table) }} {% endif %}
+    {% set has = seamgate.columns_there(table) %}
+    {% set values = [] %}
     {% for column, type in seamgate.typed_columns(name).items() %}
-        {% do nulls.append("cast(null as " ~ type ~ ") as " ~ adapter.quote(column)) %}
+        {% set value = "" if column in has else "cast(null as " ~ type ~ ") as " %}
+        {% do values.append(value ~ adapter.quote(column)) %}
     {% endfor %}
-    {{ return("(select " ~ nulls | join(", ") ~ " where false)") }}
+    {% set rest = " from " ~ table if has else " where false" %}
+    {{ return("(select " ~ values | join(", ") ~ rest ~ ")") }}
 {% endmacro %}

@@ -130,6 +130,7 @@ class Manifest:
     """The tests that read no model or source, and so can hold none."""
     orphans: tuple[str, ...] = ()
     """The refs that lead nowhere, and have tests declared on them."""
+    disabled: frozenset[str] = frozenset()
 
     @cached_property
     def published(self) -> list[Node]:

@@ -3,9 +3,9 @@ from typing import Unpack
 
 from seamgate.api.options import PathText, ProjectOptions, is_set, within
 from seamgate.api.status import served_model
+from seamgate.commands.narrowing import reading
 from seamgate.commands.report.gathering import gather
 from seamgate.commands.report.trends import Trend
-from seamgate.commit.session import reading
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
 from seamgate.render.report.page import as_html

@@ -2,7 +2,7 @@ from typing import Unpack
 
 from seamgate.api.options import ProjectOptions, within
 from seamgate.commands import review as command
-from seamgate.commit.session import reading
+from seamgate.commands.narrowing import reading
 from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.settings import Settings
 from seamgate.results import (

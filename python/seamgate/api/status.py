@@ -2,7 +2,7 @@ from typing import Unpack
 
 from seamgate.api.options import ProjectOptions
 from seamgate.commands import status as command
-from seamgate.commit.session import reading
+from seamgate.commands.narrowing import reading
 from seamgate.project.settings import Settings
 from seamgate.results import (
     ModelHold,
@@ -14,7 +14,7 @@ from seamgate.results import (
 def status(**project: Unpack[ProjectOptions]) -> StatusResult:
     """What is served, how old it is, and what is held."""
     settings = Settings.resolve(**project)
-    with reading(settings) as ledger:
+    with reading(settings, every_tenant=True) as ledger:
         found = command.status(ledger)
     models = tuple(map(served_model, found.models))
     return StatusResult(found.target, models, exit_code=found.exit_code, _flags=settings.flags)

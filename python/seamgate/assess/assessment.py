@@ -4,7 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from seamgate.assess.candidates import inspect_candidates, view_for
+from seamgate.assess.candidates import inspect_candidates
 from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
 from seamgate.assess.refusals import check_addresses
@@ -15,6 +15,7 @@ from seamgate.ledger.history import read_history, read_horizon
 from seamgate.ledger.journal import Event, needed_events, read_runs
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import MeasurementRow, ReleaseRow, VerdictRow
+from seamgate.ledger.scope import Scope
 from seamgate.project.settings import Settings
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Candidate
@@ -57,6 +58,7 @@ def assess(
 ) -> Assessment:
     engine, manifest = ledger.engine, artifacts.manifest
     require_journal(settings, ledger)
+    ledger = ledger.within(Scope.of(manifest, artifacts.runs[-1].vars))
     now = ledger.now()
     horizon = read_horizon(ledger)
     events = needed_events(ledger, horizon, artifacts.run_ids)
@@ -69,7 +71,7 @@ def assess(
         runs[key] = as_reported(runs[key], began[key], reported, manifest, target)
     check_addresses(manifest, ledger)
 
-    served, verdicts = _served(ledger, manifest), ledger.verdicts()
+    served, verdicts = ledger.served(), ledger.verdicts()
     history = read_history(ledger, now, list(runs.values()), horizon, served, verdicts)
     recorded = ledger.measurements(run_ids=runs)
     measurements = {(row.check_id, row.invocation_id): row for row in recorded}
@@ -89,11 +91,3 @@ def assess(
         )
     facts = (candidates, kinds, served, verdicts, measured, measurements)
     return Assessment(ledger, manifest, now, since, events, judgement, *facts)
-
-
-def _served(ledger: Ledger, manifest: Manifest) -> dict[str, ReleaseRow]:
-    """A model that is about to take over a view, as a renamed one is, answers to what it shows."""
-    served, key = ledger.served(), ledger.engine.dialect.key
-    by_view = {key(ledger.view_of(row)): row for row in served.values()}
-    views = {node.id: key(view_for(ledger, node)) for node in manifest.published}
-    return served | {node_id: by_view[view] for node_id, view in views.items() if view in by_view}

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from seamgate.commands.chain import chain
+from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
 from seamgate.commands.signature import Signature
 from seamgate.commands.skipped import catch_up
@@ -12,6 +13,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.durations import parse_duration
 from seamgate.errors import ConfigError
+from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, OverrideRow
 from seamgate.project.settings import Settings
 from seamgate.verdict.facts import Accepted
@@ -31,7 +33,8 @@ class Overriding:
 
 
 def override(settings: Settings, typed: str, signature: Signature, until: str | None) -> Overriding:
-    with open_ledger(settings) as ledger, locked(ledger) as session:
+    with open_ledger(settings) as everyones, locked(everyones) as session:
+        ledger = of_tenant(settings, everyones)
         now = ledger.now()
         expires_at = None if until is None else _expiry(until, now)
         state = present(settings, ledger, typed)
@@ -47,6 +50,10 @@ def override(settings: Settings, typed: str, signature: Signature, until: str | 
             accepted = (hold for hold in holds if hold.invocation_id == run_id)
             row = OverrideRow(
                 unique_id=state.unique_id,
+                project=ledger.scope.project,
+                relation=holds[0].relation,
+                vars_digest=holds[0].vars_digest,
+                view_schema=_published_in(ledger, state),
                 model=state.name,
                 invocation_id=run_id,
                 **signature._asdict(),
@@ -67,6 +74,13 @@ def override(settings: Settings, typed: str, signature: Signature, until: str | 
         commands,
         settings.flags,
     )
+
+
+def _published_in(ledger: Ledger, state: Present) -> str | None:
+    nodes = ledger.scope.nodes or (state.manifest.nodes if state.manifest else {})
+    if node := nodes.get(state.unique_id):
+        return node.policy.schema
+    return state.verdict.view_schema if state.verdict else None
 
 
 def _expiry(typed: str, now: datetime) -> datetime:

@@ -8,12 +8,13 @@ from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import read_artifacts
 from seamgate.assess.measuring import ResultKey
+from seamgate.commands.narrowing import manifest_if_any as manifest_if_any
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest, find_name
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import HoldRow, MeasurementRow, VerdictRow
+from seamgate.ledger.rows import RETIRED, HoldRow, MeasurementRow, VerdictRow
+from seamgate.ledger.scope import Scope
 from seamgate.plan.promotion import kept_evidence
-from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.settings import Settings
 from seamgate.verdict.judge import Outcome
 
@@ -32,12 +33,6 @@ class Present:
     """Whether the next promotion would publish it."""
 
 
-def manifest_if_any(settings: Settings) -> Manifest | None:
-    with suppress(NoUsableRun, ConfigError):
-        return read_manifest(settings.target_path)
-    return None
-
-
 def find_model(
     typed: str, verdicts: Mapping[str, VerdictRow], manifest: Manifest | None
 ) -> tuple[str, str]:
@@ -48,12 +43,15 @@ def find_model(
         unique_id = find_name(typed, names)
     except ConfigError:  # Readers report a model by the name of its view.
         address = typed.replace('"', "").strip().lower()
-        views = {
-            name: node.id
-            for node in (manifest.published if manifest else ())
-            for name in (node.relation.name, f"{node.policy.schema}.{node.relation.name}")
-        }
-        found = [key for name, key in views.items() if name.lower() == address]
+        published = manifest.published if manifest else []
+        views = [(n.id, n.policy.schema, n.relation.name) for n in published]
+        newest = sorted(verdicts.values(), key=lambda row: (row.outcome == RETIRED, -row.change_id))
+        views += [(row.unique_id, row.view_schema, row.view_name) for row in newest]
+        found = [
+            key
+            for key, schema, view in views
+            if view and address in (view.lower(), f"{schema}.{view}".lower())
+        ]
         if not found:
             raise
         unique_id = found[0]
@@ -67,13 +65,20 @@ def present(settings: Settings, ledger: Ledger, typed: str) -> Present:
     with suppress(NoUsableRun, ConfigError):
         assessment = assess(settings, ledger, read_artifacts(settings))
         judgement = assessment.judgement
-        if key in judgement.latest or key.startswith("source."):
-            holds = hold_rows(judgement, kept_evidence(ledger.objects()))
+        scope = assessment.ledger.scope
+        is_meant = ledger.scope.nodes is None or _places(ledger.scope) == _places(scope)
+        if is_meant and (key in judgement.latest or key.startswith("source.")):
+            evidence = kept_evidence(assessment.ledger.objects())
+            holds = [scope.signed(row) for row in hold_rows(judgement, evidence)]
             fresh = {result: new.row for result, new in assessment.measured.items()}
             is_ready = any(v.node.id == key for v in judgement.having(Outcome.PUBLISHED))
             return Present(key, name, holds, verdict, manifest, fresh, is_ready)
     holds = recorded_holds(ledger, [verdict] if verdict else [])
     return Present(key, name, holds, verdict, manifest, {})
+
+
+def _places(scope: Scope) -> set[object]:
+    return {(node.relation, node.policy.schema) for node in (scope.nodes or {}).values()}
 
 
 def recorded_holds(ledger: Ledger, verdicts: Sequence[VerdictRow]) -> list[HoldRow]:

@@ -94,7 +94,10 @@ def _promote(
             else:
                 unreadable[_frozen_by(assessment, failure.step)] = failure.reason
         else:
-            notices = [*unkept.values(), *expire(ledger, limits, change.header, report.holds)]
+            notices = [
+                *unkept.values(),
+                *expire(assessment.ledger, limits, change.header, report.holds),
+            ]
             return replace(report, notices=[*report.notices, *notices])
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 
+from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import find_model, manifest_if_any
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change, next_change_id
@@ -25,7 +26,8 @@ class Reset:
 
 
 def reset_candidate(settings: Settings, typed: str, signature: Signature, on_step: OnStep) -> Reset:
-    with open_ledger(settings) as ledger, locked(ledger) as session:
+    with open_ledger(settings) as everyones, locked(everyones) as session:
+        ledger = of_tenant(settings, everyones)
         engine, verdicts = ledger.engine, ledger.verdicts()
         key, name = find_model(typed, verdicts, manifest_if_any(settings))
         release = ledger.served().get(key)
@@ -63,6 +65,8 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
             object_schema=aside.schema,
             object_name=aside.name,
             unique_id=key,
+            project=ledger.scope.project,
+            relation=str(candidate).lower(),
             invocation_id=release.invocation_id,
             row_count=engine.driver.scalar(f"select count(*) from {engine.dialect.name(candidate)}")
             if exists

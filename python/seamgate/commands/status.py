@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from seamgate.commands.chain import Link, chain
+from seamgate.commands.narrowing import names_in
 from seamgate.errors import EXIT_HELD
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import HoldRow, ReleaseRow, VerdictRow
-from seamgate.plan.verdict_rows import RETIRED
+from seamgate.ledger.rows import RETIRED, HoldRow, ReleaseRow, VerdictRow
 from seamgate.verdict.judge import Outcome
 
 
@@ -52,17 +52,16 @@ class Status:
 
 
 def status(ledger: Ledger) -> Status:
-    now, served = ledger.now(), ledger.served()
-    verdicts = [row for row in ledger.verdicts().values() if row.view_schema]
+    now, names = ledger.now(), names_in(ledger)
+    names.sort(key=lambda n: (n.verdict.model, n.verdict.view_schema, n.verdict.view_name or ""))
     holds: dict[int, list[HoldRow]] = defaultdict(list)
-    for hold in ledger.holds(row.change_id for row in verdicts if row.outcome == Outcome.HELD):
+    for hold in ledger.holds(row.change_id for row, _ in names if row.outcome == Outcome.HELD):
         holds[hold.change_id].append(hold)
     models = []
-    for verdict in sorted(verdicts, key=lambda row: (row.model, row.unique_id)):
-        release = served.get(verdict.unique_id)
+    for verdict, served in names:
         is_held = verdict.outcome == Outcome.HELD
         links = chain(holds[verdict.change_id], verdict.unique_id) if is_held else []
-        if release or verdict.outcome != RETIRED:
-            age = now - release.built_at if release else None
-            models.append(ModelStatus(verdict, release, age, links))
+        models.append(
+            ModelStatus(verdict, served, now - served.built_at if served else None, links)
+        )
     return Status(ledger.engine.connection.target, now, models)

@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from copy import copy
 from datetime import datetime, timedelta
 from functools import cached_property
-from typing import Any, NamedTuple
+from math import inf
+from typing import Any, NamedTuple, Self
 
 from seamgate.contract import Contract
 from seamgate.engines.base import Engine
 from seamgate.errors import NoUsableRun
 from seamgate.ledger.format import COLUMNS, open_format
 from seamgate.ledger.rows import (
+    RETIRED,
     ChangeRow,
     DeclarationRow,
     HoldRow,
@@ -23,12 +26,14 @@ from seamgate.ledger.rows import (
     Row,
     VerdictRow,
 )
+from seamgate.ledger.scope import Scope, address, name_of
 from seamgate.ledger.sql import LedgerSql, R
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 
 UNDONE = "undone"
 """The phase of the intent that closes a change which was given up."""
+_NODE = ["unique_id", "project", "relation"]
 _TOLD: dict[type[NodeRow], str] = {
     ReleaseRow: "true",
     HoldRow: "is_latest",
@@ -37,6 +42,11 @@ _TOLD: dict[type[NodeRow], str] = {
     ObjectRow: "kind = 'reset'",
     MeasurementRow: "true",
 }
+
+
+class PublishedName(NamedTuple):
+    verdict: VerdictRow
+    served: ReleaseRow | None
 
 
 class CheckResult(NamedTuple):
@@ -56,6 +66,18 @@ class Ledger:
         self.releases_schema = f"{self.schema}_releases"
         self.quarantine_schema = f"{self.schema}_quarantine"
         self.sql = LedgerSql(engine, self.database, self.schema)
+
+    def within(self, scope: Scope) -> Self:
+        """The same ledger, whose reads leave out other projects' and tenants' rows."""
+        narrowed = copy(self)
+        narrowed.sql = copy(self.sql)
+        narrowed.sql.scope = scope
+        return narrowed
+
+    @property
+    def scope(self) -> Scope:
+        assert self.sql.scope, "only a ledger that `within` gave has one"
+        return self.sql.scope
 
     def at(self, schema: str, name: str) -> Relation:
         """All that seamgate makes is in the target's database."""
@@ -113,6 +135,7 @@ class Ledger:
             recorded_at=now,
             kind=kind,
             release=(release or 0) + 1 if is_release else None,
+            project=self.sql.scope.project if self.sql.scope else None,
             **given,
         )
 
@@ -150,8 +173,18 @@ class Ledger:
         self, kind: str | None = None, *, run_id: str | None = None, since: datetime | None = None
     ) -> ChangeRow | None:
         where = self.sql.matching(kind=_one(kind), invocation_id=_one(run_id))
+        where += f" and {self._ours()}" if kind else ""
         recent = f" and recorded_at >= {self.engine.dialect.literal(since)}" if since else ""
         return self._last_change(where + recent)
+
+    def _ours(self, *, by_relation: bool = False) -> str:
+        """A condition that lets through all that is in scope, and little else."""
+        scope = self.sql.scope
+        if scope is None:
+            return "true"
+        relations = map(address, scope.nodes.values()) if by_relation and scope.nodes else None
+        ours = self.sql.matching(project=[scope.project], relation=relations)
+        return f"(project is null or {ours})"
 
     def horizon_change(self) -> ChangeRow | None:
         """The last that stored a horizon, or a rollback after it."""
@@ -165,7 +198,7 @@ class Ledger:
         self, unique_id: str | None, limit: int
     ) -> tuple[list[ChangeRow], list[NodeRow]]:
         """The last changes that have anything to tell, of one node or all, and their rows."""
-        whose = self.sql.matching(unique_id=_one(unique_id))
+        whose = f"{self.sql.matching(unique_id=_one(unique_id))} and {self._ours(by_relation=True)}"
         told = {kind: f"{whose} and {where}" for kind, where in _TOLD.items()}
         telling = " union all ".join(
             f"select change_id from {self.sql.table(kind.TABLE)} where {where}"
@@ -179,8 +212,17 @@ class Ledger:
     # Releases
 
     def served(self) -> dict[str, ReleaseRow]:
-        """By unique id. A model whose view another has taken over is not among them."""
-        return {row.unique_id: row for row in self.behind_views()}
+        """By unique id. A model answers to what its published name serves, whoever built that."""
+        behind, key = self.behind_views(), self.engine.dialect.key
+        by_view = {key(self.view_of(row)): row for row in behind}
+        nodes = (self.sql.scope and self.sql.scope.nodes) or {}
+        views = {
+            node.id: key(self.at(node.policy.schema, node.relation.name))
+            for node in nodes.values()
+            if node.policy.schema
+        }
+        own = {row.unique_id: row for row in self.sql.in_scope(behind)}
+        return own | {node_id: by_view[view] for node_id, view in views.items() if view in by_view}
 
     def behind_views(self) -> list[ReleaseRow]:
         """What each published name was last pointed at, whoever published it."""
@@ -189,19 +231,29 @@ class Ledger:
         return sorted(newest.values(), key=lambda row: row.change_id)
 
     def releases(
-        self, *, kind: str | None = None, change_id: int | None = None
+        self,
+        *,
+        kind: str | None = None,
+        change_id: int | None = None,
+        view_names: Iterable[str] | None = None,
     ) -> list[ReleaseRow]:
+        """Whoever published them: a release belongs to its published name."""
         where = self.sql.matching(kind=_one(kind), change_id=_one(change_id))
-        return self.sql.select(ReleaseRow, where)
+        if view_names is not None:
+            lowered = (f"lower({self.engine.dialect.literal(name)})" for name in view_names)
+            where += f" and lower(view_name) in ({', '.join(lowered) or 'null'})"
+        return self.sql.everyones(ReleaseRow, where)
 
-    def objects(self) -> list[ObjectRow]:
+    def objects(self, *, everyones: bool = False) -> list[ObjectRow]:
         """What seamgate made and has not dropped. A name is never used twice."""
-        return self.sql.select(
+        rows = self.sql.everyones(
             ObjectRow,
             f"event = 'created' and not exists (select 1 from {self.sql.table('objects')} as gone "
             "where gone.event = 'dropped' and gone.object_schema = kept.object_schema "
             "and gone.object_name = kept.object_name)",
         )
+        scope = self.sql.scope
+        return rows if everyones or not scope else scope.objects(rows)
 
     def resets(self) -> list[ObjectRow]:
         """Every `reset-candidate`, though what it set aside may be gone."""
@@ -210,8 +262,33 @@ class Ledger:
     # Verdicts
 
     def verdicts(self) -> dict[str, VerdictRow]:
-        """Each node's last."""
-        return {row.unique_id: row for row in self.sql.latest(VerdictRow, ["unique_id"])}
+        """Each node's last. One that has moved goes on from its last at the earlier address."""
+        rows, scope = self._last_verdicts(), self.sql.scope
+        own = {row.unique_id: row for row in self.sql.in_scope(rows)}
+        moved = {row.unique_id: row for row in rows if scope and scope.had(row)}
+        return own | moved | {key: row for key, row in own.items() if row.outcome != RETIRED}
+
+    def published_names(self) -> list[PublishedName]:
+        """Everyone's, as the view seamgate_status has them."""
+        behind = self.behind_views()
+        served = {name_of(row.view_schema, row.view_name): row for row in behind}
+        last_of = {name_of(row.view_schema, row.unique_id): row for row in behind}
+        rows = [row for row in self._last_verdicts() if row.view_schema]
+        newest = {name_of(row.view_schema, row.unique_id): row for row in rows}
+        found = {}
+        for row in rows:
+            model = name_of(row.view_schema, row.unique_id)
+            if row.view_name:
+                name = name_of(row.view_schema, row.view_name)
+                found[name] = PublishedName(row, served.get(name))
+            elif newest[model] is row:  # Format 1 did not record the view.
+                release = last_of.get(model)
+                name = name_of(row.view_schema, release.view_name) if release else model
+                found[name] = PublishedName(row, release)
+        return [name for name in found.values() if name.served or name.verdict.outcome != RETIRED]
+
+    def _last_verdicts(self) -> list[VerdictRow]:
+        return self.sql.latest(VerdictRow, [*_NODE, "view_schema"])
 
     def holds(self, change_ids: Iterable[int]) -> list[HoldRow]:
         return self.sql.select(HoldRow, self.sql.matching(change_id=change_ids))
@@ -226,7 +303,18 @@ class Ledger:
     # Declarations
 
     def declarations(self) -> list[DeclarationRow]:
-        return self.sql.select(DeclarationRow)
+        """A node that has moved goes on from its earlier address. Grants are everyone's."""
+        rows, scope = self.sql.everyones(DeclarationRow), self.sql.scope
+        if scope is None:
+            return rows
+        began = {(r.unique_id, r.subject): r.change_id for r in reversed(rows) if scope.has(r)}
+        return [
+            row
+            for row in rows
+            if row.kind == "grants"
+            or scope.has(row)
+            or (scope.had(row) and row.change_id < began.get((row.unique_id, row.subject), inf))
+        ]
 
     def declared_checks(self) -> list[DeclarationRow]:
         """The last declaration of each check."""
@@ -272,7 +360,8 @@ class Ledger:
 
     def recent_measurements(self, runs: int) -> list[MeasurementRow]:
         """The last `runs` of each of seamgate's checks, so that no job crowds out another."""
-        place = "row_number() over (partition by check_id order by measured_at desc)"
+        alike = "partition by check_id, project, relation"
+        place = f"row_number() over ({alike} order by measured_at desc)"
         return self._measurements_among(
             f"select check_id, invocation_id from (select check_id, invocation_id, {place} as n "
             f"from {self.sql.table('measurements')} where check_type like 'seamgate.%') as ranked "
@@ -287,7 +376,8 @@ class Ledger:
     def last_measurements(self, unique_id: str) -> list[MeasurementRow]:
         """Those of the last promotion that measured anything of this node."""
         where = self.sql.matching(unique_id=[unique_id])
-        return self.sql.latest(MeasurementRow, ["unique_id"], where)
+        rows = self.sql.in_scope(self.sql.latest(MeasurementRow, _NODE, where))
+        return [row for row in rows if row.change_id == rows[-1].change_id]
 
     def last_with_fewer_failures(self, row: MeasurementRow) -> MeasurementRow | None:
         """Of the same check, before this one."""
@@ -298,7 +388,8 @@ class Ledger:
         )
         before = f"measured_at < {self.engine.dialect.literal(row.measured_at)}"
         where = f"{same} and {before} and failures < {row.failures or 0}"
-        return next(reversed(self.sql.latest(MeasurementRow, ["unique_id"], where)), None)
+        rows = self.sql.in_scope(self.sql.latest(MeasurementRow, _NODE, where))
+        return rows[-1] if rows else None
 
     # The journal. journal.py reads whole runs.
 

@@ -9,8 +9,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
+PASSED, RETIRED = "passed", "retired"
 _NOT_YET = datetime.min
 
 
@@ -53,9 +54,13 @@ class Row:
 class NodeRow(Row):
     """A row about a model or a source. Projects and tenants can share a unique id."""
 
+    if TYPE_CHECKING:  # Each table has it in a place of its own.
+        unique_id: str | None
     project: str | None = _added()
     relation: str | None = _added()
     """Where dbt builds or reads the node."""
+    vars_digest: str | None = _added()
+    """Of dbt's `--vars`, which may hold secrets. None if there were none."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -129,8 +134,6 @@ class VerdictRow(NodeRow):
     open_checks: Mapping[str, int]
     warnings: list[str]
     view_name: str | None = _added()
-    vars_digest: str | None = _added()
-    """Of dbt's `--vars`, which may hold secrets."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -250,6 +253,7 @@ class ObjectRow(NodeRow):
     check_id: str | None = None
     row_count: int | None = None
     is_cut: bool | None = None
+    view_schema: str | None = _added()
 
     @property
     def address(self) -> str:

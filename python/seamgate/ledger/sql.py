@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from typing import Any, TypeVar
 
 from seamgate.engines.base import Engine
-from seamgate.ledger.rows import Row
+from seamgate.ledger.rows import NodeRow, Row
+from seamgate.ledger.scope import Scope
 from seamgate.relation import Relation
 
 R = TypeVar("R", bound=Row)
@@ -13,6 +14,7 @@ R = TypeVar("R", bound=Row)
 
 class LedgerSql:
     def __init__(self, engine: Engine, database: str, schema: str) -> None:
+        self.scope: Scope | None = None
         self.engine, self.database, self.schema = engine, database, schema
         self._read: dict[str, list[Any]] = {}
 
@@ -36,6 +38,13 @@ class LedgerSql:
         return " and ".join(conditions) or "true"
 
     def select(self, kind: type[R], where: str = "true", joined: str = "") -> list[R]:
+        return self.in_scope(self.everyones(kind, where, joined))
+
+    def in_scope(self, rows: Iterable[R]) -> list[R]:
+        scope = self.scope
+        return [r for r in rows if not (scope and isinstance(r, NodeRow)) or scope.has(r)]
+
+    def everyones(self, kind: type[R], where: str = "true", joined: str = "") -> list[R]:
         """Oldest first. The answer is kept until `forget`."""
         columns = ", ".join(map(self.engine.dialect.quote, kind.columns()))
         sql = f"select {columns} from {self.table(kind.TABLE)} as kept {joined} where {where}"
@@ -45,7 +54,10 @@ class LedgerSql:
         return list(self._read[sql])
 
     def latest(self, kind: type[R], keys: Iterable[str], where: str = "true") -> list[R]:
-        """For each value of the text columns `keys`, the rows of the last change that wrote any."""
+        """For each value of the text columns `keys`, the rows of the last change that wrote any.
+
+        They are everyone's.
+        """
         named = {f"key_{n}": f"coalesce({key}, '')" for n, key in enumerate(keys)}
         newest = (
             f"select {', '.join(f'{key} as {name}' for name, key in named.items())}, "
@@ -53,7 +65,7 @@ class LedgerSql:
             f"group by {', '.join(named.values())}"
         )
         same = " and ".join(f"{key} = {name}" for name, key in named.items())
-        return self.select(
+        return self.everyones(
             kind, where, f"join ({newest}) as newest on change_id = last_id and {same}"
         )
 

@@ -1,5 +1,6 @@
 """The views over the ledger that stand beside the output in each published schema."""
 
+import re
 from collections.abc import Callable
 
 from seamgate.ledger.reader import Ledger
@@ -21,13 +22,13 @@ select
     verdict.owner,
     verdict.grain,
     verdict.unique_id
-from ({_newest(_table(ledger, "verdicts"), "unique_id")}) as verdict
-left join ({_served(ledger)}) as served on served.unique_id = verdict.unique_id
-where verdict.view_schema = {ledger.engine.dialect.literal(schema)}
-    and (verdict.outcome <> 'retired' or served.unique_id is not null)"""
+from ({_verdicts(ledger, schema)}) as verdict
+left join ({_served(ledger, schema)}) as served on lower(served.view_name) = verdict.published_as
+where verdict.place = 1 and (verdict.outcome <> 'retired' or served.view_name is not null)"""
 
 
 def measurements_query(ledger: Ledger, schema: str) -> str:
+    behind = f"select *, {_place('table_name', 'rank')} from {_table(ledger, 'release_checks')}"
     return f"""
 select
     served.model,
@@ -41,13 +42,12 @@ select
     total.amount,
     total.amount_text,
     measured.check_id
-from ({_served(ledger)}) as served
-join {_table(ledger, "release_checks")} as behind on behind.table_name = served.table_name
+from ({_served(ledger, schema)}) as served
+join ({behind}) as behind on behind.table_name = served.table_name and behind.place = 1
 join {_table(ledger, "measurements")} as measured
     on measured.check_id = behind.check_id and measured.invocation_id = behind.invocation_id
 join {_table(ledger, "totals")} as total
-    on total.check_id = behind.check_id and total.invocation_id = behind.invocation_id
-where served.view_schema = {ledger.engine.dialect.literal(schema)}"""
+    on total.check_id = behind.check_id and total.invocation_id = behind.invocation_id"""
 
 
 VIEWS: dict[str, Callable[[Ledger, str], str]] = {
@@ -60,13 +60,41 @@ def _table(ledger: Ledger, name: str) -> str:
     return ledger.engine.dialect.name_in_view(ledger.at(ledger.schema, name))
 
 
-def _served(ledger: Ledger) -> str:
-    """As `Ledger.served` has it."""
-    of_models = _newest(_table(ledger, "releases"), "unique_id", "kind <> 'adopt'")
-    return _newest(f"({of_models}) as of_models", "view_schema, view_name", place="view_place")
+def _served(ledger: Ledger, schema: str) -> str:
+    """As `Ledger.behind_views` has it."""
+    ranked = (
+        f"select *, {_place('lower(view_name)')} from {_table(ledger, 'releases')} "
+        f"where kind <> 'adopt' and {_in(ledger, schema)}"
+    )
+    return f"select * from ({ranked}) as ranked where place = 1"
 
 
-def _newest(rows: str, keys: str, where: str = "true", place: str = "place") -> str:
-    number = f"row_number() over (partition by {keys} order by change_id desc) as {place}"
-    ranked = f"select *, {number} from {rows} where {where}"
-    return f"select * from ({ranked}) as ranked where {place} = 1"
+def _verdicts(ledger: Ledger, schema: str) -> str:
+    """As `Ledger.published_names` has it. Format 1 did not record a verdict's view."""
+    rows = f"from {_table(ledger, 'verdicts')} where {_in(ledger, schema)}"
+    of_model = f"select *, {_place('unique_id', name='model_place')} {rows}"
+    last_served = (
+        f"select unique_id as served_id, view_name as served_as, "
+        f"{_place('unique_id', name='served_place')} from ({_served(ledger, schema)}) as served"
+    )
+    name = "lower(coalesce(view_name, served_as, unique_id))"
+    return (
+        f"select *, {name} as published_as, {_place(name)} from ({of_model}) as of_model "
+        f"left join ({last_served}) as last_served on served_id = unique_id and served_place = 1 "
+        "where view_name is not null or model_place = 1"
+    )
+
+
+def _in(ledger: Ledger, schema: str) -> str:
+    return f"lower(view_schema) = lower({ledger.engine.dialect.literal(schema)})"
+
+
+def _place(keys: str, function: str = "row_number", name: str = "place") -> str:
+    return f"{function}() over (partition by {keys} order by change_id desc) as {name}"
+
+
+def ledger_behind(definition: str | None) -> str | None:
+    """The schema of the ledger that one of these views reads, by its stored query."""
+    table = r'("(?:[^"]|"")+"|[^\s."(]+)\."?releases"?(?![\w.])'
+    found = re.search(table, definition or "")
+    return found and found[1].strip('"').replace('""', '"')

@@ -13,9 +13,10 @@ from seamgate.errors import EXIT_HELD
 from seamgate.ledger.history import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
+from seamgate.plan.ownership import claim_schemas
 from seamgate.plan.quarantine import plan_quarantine
 from seamgate.plan.releases import plan_release, plan_schemas
-from seamgate.plan.verdict_rows import verdict_rows
+from seamgate.plan.verdict_rows import retired_rows, verdict_rows
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome
 from seamgate.verdict.warnings import warnings
@@ -76,7 +77,8 @@ def plan(
         invocation_id=run_id,
         horizon=stored_horizon(horizon(judgement)),
     )
-    change, objects = Change(header), ledger.objects()
+    change = Change(header)
+    objects = claim_schemas(change, assessment, adopt=adopt)
     quarantined = []
     if quarantine_rows:
         quarantined = plan_quarantine(change, assessment, objects, quarantine_rows, failed)
@@ -91,7 +93,9 @@ def plan(
     holds = hold_rows(judgement, kept_evidence([*objects, *quarantined]))
     measured = [new.row for new in assessment.measured.values()]
     totals = [total for row in measured for total in total_rows(row)]
+    change.rows += retired_rows(assessment)
     change.rows += [*verdict_rows(assessment, warned), *holds, *declarations, *measured, *totals]
+    change.rows = [ledger.scope.signed(row) for row in change.rows]
 
     served = {**assessment.served, **{row.unique_id: row for row in released}}
     views = {ledger.view_of(row) for row in assessment.served.values()}

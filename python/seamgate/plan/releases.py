@@ -11,7 +11,6 @@ from seamgate.commit.steps import (
     Adopt,
     Copy,
     CreateSchema,
-    Define,
     Grant,
     Move,
     Serve,
@@ -86,23 +85,9 @@ def plan_schemas(
     schemas = sorted({str(node.policy.schema) for node in assessment.manifest.published})
     views = [ledger.at(schema, name) for schema in schemas for name in VIEWS]
     kinds = ledger.engine.kinds(views)
-    ours = {_key(ledger, row) for row in objects if row.kind == "view"}
-    before = _readers(assessment.served.values())
-    after = _readers({**assessment.served, **{row.unique_id: row for row in new}}.values())
-    for schema in dict.fromkeys(view.schema for view in views if view not in kinds):
-        change.stage.append(CreateSchema(f"Creating {schema}", ledger.database, schema))
+    before = _readers(ledger.behind_views())
+    after = _readers({ledger.view_of(row): row for row in (*ledger.behind_views(), *new)}.values())
     for view in views:
-        if view in kinds and not _is_ours(ledger, view, kinds[view], ours):
-            raise ConfigError(
-                f"{view} was not created by this ledger. If another target publishes to "
-                f"{view.schema}, leave one out of the var seamgate_targets; else drop the view."
-            )
-        if view not in kinds:
-            change.switch.append(
-                Define(f"Creating {view}", view, VIEWS[view.name](ledger, view.schema))
-            )
-        if ledger.engine.dialect.key(view) not in ours:
-            change.rows.append(_made(view, "view", None))
         previous = before[view.schema] if view in kinds else []
         if after[view.schema] != previous:
             grants = ({"select": after[view.schema]}, {"select": previous})

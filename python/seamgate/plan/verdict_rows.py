@@ -4,15 +4,14 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 from seamgate.assess.assessment import Assessment
-from seamgate.ledger.rows import VerdictRow
+from seamgate.ledger.rows import PASSED, RETIRED, VerdictRow
+from seamgate.ledger.scope import name_of
 from seamgate.verdict.build_holds import broken_build
 from seamgate.verdict.builds import PREDATING, RESET
 from seamgate.verdict.holds import Hold
 from seamgate.verdict.judge import Outcome, Verdict
 from seamgate.verdict.removed import open_checks
 from seamgate.verdict.timeline import Version
-
-PASSED, RETIRED = "passed", "retired"
 
 
 def verdict_rows(assessment: Assessment, warnings: Mapping[str, list[str]]) -> list[VerdictRow]:
@@ -24,12 +23,42 @@ def verdict_rows(assessment: Assessment, warnings: Mapping[str, list[str]]) -> l
             before = last.get(row.unique_id)
             if verdict.outcome != Outcome.UNCHANGED or not before or _differs(before, row):
                 rows.append(row)
-    rows += _of_upstream(assessment)
-    written = {row.unique_id for row in rows} | {node.id for node in assessment.manifest.published}
-    for row in last.values():
-        if row.view_schema and row.outcome != RETIRED and row.unique_id not in written:
-            rows.append(replace(row, outcome=RETIRED, max_age_seconds=None, warnings=[]))
-    return rows
+    return [*rows, *_of_upstream(assessment)]
+
+
+def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
+    """This project's names that nothing publishes any more. Another tenant's are left alone."""
+    ledger, manifest, scope = assessment.ledger, assessment.manifest, assessment.ledger.scope
+    ours = {name_of(node.policy.schema, node.relation.name) for node in manifest.published}
+    others = [
+        (row, served)
+        for row, served in ledger.published_names()
+        if row.outcome != RETIRED
+        and scope.is_projects(row)
+        and not (scope.has(row) and manifest.nodes[row.unique_id].is_published)
+        and name_of(row.view_schema, row.view_name or "") not in ours
+    ]
+    views = [ledger.view_of(served) for _, served in others if served]
+    standing = ledger.engine.kinds(views) if views else {}
+    for row, served in others:
+        if row.unique_id in manifest.nodes:
+            # Vars cannot tell an environment variable's tenants apart, so only a new name counts.
+            is_over = scope.has(row) or (scope.had(row) and not _is_known(assessment, row))
+        else:
+            is_over = row.unique_id not in manifest.disabled
+        if is_over or (served and ledger.view_of(served) not in standing):
+            yield replace(
+                row, outcome=RETIRED, max_age_seconds=None, warnings=[], project=scope.project
+            )
+
+
+def _is_known(assessment: Assessment, row: VerdictRow) -> bool:
+    """Whether the row's model has been judged at its present name before."""
+    ledger = assessment.ledger
+    return any(
+        name.verdict.unique_id == row.unique_id and ledger.scope.has(name.verdict)
+        for name in ledger.published_names()
+    )
 
 
 def _differs(before: VerdictRow, row: VerdictRow) -> bool:
@@ -38,6 +67,9 @@ def _differs(before: VerdictRow, row: VerdictRow) -> bool:
         row,
         change_id=before.change_id,
         recorded_at=before.recorded_at,
+        project=before.project,
+        relation=before.relation,
+        vars_digest=before.vars_digest,
         outcome=before.outcome if settled else row.outcome,
         warnings=row.warnings or (before.warnings if settled else []),
     )
@@ -52,6 +84,7 @@ def _of_published(assessment: Assessment, verdict: Verdict, warnings: list[str])
         invocation_id=verdict.version.build.run.id,
         outcome=verdict.outcome.value,
         view_schema=policy.schema,
+        view_name=node.relation.name,
         group_name=verdict.group.name,
         owner=policy.owner,
         grain=policy.grain,

@@ -66,7 +66,7 @@ class Settings:
             json.dumps(dict(vars), default=str) if isinstance(vars, Mapping) else vars,
             "".join(f" {shlex.quote(word)}" for word in _flags(given)),
         )
-        if "target_path" in given or not _declares_target_path(settings):
+        if "target_path" in given or "target-path" not in _unrendered(settings):
             return settings
         return replace(settings, target_path=project / load_project(settings).target_path)
 
@@ -107,11 +107,18 @@ def cli_vars(settings: Settings) -> dict[str, Any]:
         return dict(parse_cli_vars(settings.vars or "{}"))
 
 
-def _declares_target_path(settings: Settings) -> bool:
+def packages(settings: Settings) -> list[str]:
+    """The project's name, and those of the packages that it has installed."""
+    raw = _unrendered(settings)
+    installed = settings.project_dir / raw.get("packages-install-path", "dbt_packages")
+    return [str(raw.get("name")), *(package.name for package in installed.glob("*"))]
+
+
+def _unrendered(settings: Settings) -> dict[str, Any]:
     with _loading(settings, "project"):
         from dbt.config.project import load_raw_project
 
-        return "target-path" in load_raw_project(str(settings.project_dir))
+        return dict(load_raw_project(str(settings.project_dir)))
 
 
 @contextmanager

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from seamgate.commands.compare_rules.compiling import Compiled, compile_declared, compile_under
 from seamgate.commands.compare_rules.differences import differences
 from seamgate.commands.compare_rules.moves import count_moves
+from seamgate.commands.narrowing import of_tenant
 from seamgate.contract import Contract, as_list
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
@@ -51,6 +52,7 @@ def _decisions(contract: Contract, counts: Sequence[tuple[str, int]]) -> Decisio
 def _recorded(settings: Settings, model: Compiled, version: str | None) -> Contract:
     with open_engine(settings) as engine:
         ledger = Ledger(engine)
+        ledger = of_tenant(settings, ledger) if ledger.exists else ledger
         published = ledger.published_contract(model.id)
         versions = {contract.version: contract for contract in ledger.contracts(model.id)}
     if published is None:

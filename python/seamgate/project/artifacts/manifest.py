@@ -42,7 +42,8 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     }
     name, run_id = metadata["project_name"], metadata["invocation_id"]
     unguarding, orphans = frozenset(tests - checks.keys()), tuple(sorted(reader.orphans))
-    return Manifest(name, run_id, nodes, checks, has_journal, unguarding, orphans)
+    disabled = frozenset(document["disabled"] or ())
+    return Manifest(name, run_id, nodes, checks, has_journal, unguarding, orphans, disabled)
 
 
 def _owner(group: Mapping[str, Any]) -> str:

@@ -1,7 +1,7 @@
 """Read run_results.json: the run that is being judged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -30,6 +30,8 @@ class Reported:
 class RunResults:
     invocation_id: str
     results: Mapping[str, Reported]
+    vars: Mapping[str, Any] = field(default_factory=dict)
+    """dbt's `--vars`."""
 
 
 def read_run_results(target_path: Path) -> RunResults:
@@ -47,7 +49,8 @@ def read_run_results(target_path: Path) -> RunResults:
             for result in document["results"]
             if result["unique_id"].split(".")[0] in _KINDS
         }
-        return RunResults(str(document["metadata"]["invocation_id"]), results)
+        given = document["args"].get("vars") or {}
+        return RunResults(str(document["metadata"]["invocation_id"]), results, given)
 
 
 def _reported(result: Mapping[str, Any]) -> Reported:

@@ -1,0 +1,63 @@
+"""Find the project and the tenant that a command is about, on a ledger that has several."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from seamgate.commit import session
+from seamgate.errors import ConfigError, NoUsableRun
+from seamgate.graph import Manifest
+from seamgate.ledger.reader import Ledger, PublishedName
+from seamgate.ledger.rows import RETIRED
+from seamgate.ledger.scope import Scope, digest
+from seamgate.project.artifacts.manifest import read_manifest
+from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.settings import Settings, cli_vars, packages
+
+
+@contextmanager
+def reading(settings: Settings, *, every_tenant: bool = False) -> Iterator[Ledger]:
+    """For a command that only reads. `every_tenant` holds unless there are `--vars`."""
+    with session.reading(settings) as ledger:
+        narrow = of_project if every_tenant and not settings.vars else of_tenant
+        yield narrow(settings, ledger)
+
+
+def manifest_if_any(settings: Settings) -> Manifest | None:
+    with suppress(NoUsableRun, ConfigError):
+        return read_manifest(settings.target_path)
+    return None
+
+
+def of_project(settings: Settings, ledger: Ledger) -> Ledger:
+    """With every tenant."""
+    project, *installed = packages(settings)
+    return ledger.within(Scope(project, frozenset({project, *installed})))
+
+
+def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -> Ledger:
+    """The one that `--vars` gives. Without them: that of dbt's last run here, or of no vars.
+
+    Only a project that may have tenants is parsed, so any other needs nothing but the ledger.
+    """
+    ledger, given = of_project(settings, ledger), cli_vars(settings)
+    rows = [row for row, _ in names_in(ledger) if row.outcome != RETIRED]
+    has_tenants = any(count > 1 for count in Counter(row.unique_id for row in rows).values())
+    if not has_tenants and (not given or digest(given) in {row.vars_digest for row in rows}):
+        return ledger
+    if or_last_run and not given and (manifest := manifest_if_any(settings)):
+        return ledger.within(Scope.of(manifest, given))
+    try:
+        with dbt_aside(settings, ["parse"]) as artifacts:
+            return ledger.within(Scope.of(read_manifest(artifacts), given))
+    except ConfigError as error:
+        if not has_tenants:
+            return ledger
+        raise ConfigError(
+            f"{ledger.scope.project} publishes a model under several names, so pass the --vars "
+            f"of the one that you mean. {error}"
+        ) from error
+
+
+def names_in(ledger: Ledger) -> list[PublishedName]:
+    return [name for name in ledger.published_names() if ledger.scope.has(name.verdict)]

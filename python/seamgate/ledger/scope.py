@@ -1,0 +1,103 @@
+"""Which of a ledger's rows are a command's business.
+
+One ledger may serve several projects, and one project under several sets of vars: its tenants.
+They can share a unique id, so a row is a node's only at that node's relation and published name.
+A row of format 1 names neither project nor relation, and goes by its unique id.
+"""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any, Self, TypeVar
+
+from seamgate.graph import Manifest, Node
+from seamgate.ledger.rows import NodeRow, ObjectRow, OverrideRow, ReleaseRow, Row
+
+N = TypeVar("N", bound=Row)
+Name = tuple[str, str]
+"""A published name: its schema and its view, in lower case."""
+
+
+def name_of(schema: str | None, view: str) -> Name:
+    return (schema or "").lower(), view.lower()
+
+
+def address(node: Node) -> str:
+    """As the column `relation` has it. Not with its database, which a DuckDB file is named by."""
+    return str(node.relation).lower()
+
+
+def digest(variables: Mapping[str, Any]) -> str | None:
+    text = json.dumps({str(k): v for k, v in variables.items()}, sort_keys=True, default=str)
+    return hashlib.sha256(text.encode()).hexdigest()[:16] if variables else None
+
+
+@dataclass(frozen=True)
+class Scope:
+    project: str
+    packages: frozenset[str]
+    """The project's own, and those that it installs."""
+    nodes: Mapping[str, Node] | None = None
+    """One tenant's. None for every tenant."""
+    vars_digest: str | None = None
+
+    @classmethod
+    def of(cls, manifest: Manifest, variables: Mapping[str, Any]) -> Self:
+        packages = frozenset({manifest.project, *(key.split(".")[1] for key in manifest.nodes)})
+        return cls(manifest.project, packages, manifest.nodes, digest(variables))
+
+    def has(self, row: NodeRow) -> bool:
+        if row.unique_id is None:
+            return True
+        if self.nodes is None:
+            return self.is_projects(row)
+        node = self.nodes.get(row.unique_id)
+        if node is None:
+            return False
+        if isinstance(row, ReleaseRow) and node.is_published:
+            published_as = name_of(node.policy.schema, node.relation.name)
+            return name_of(row.view_schema, row.view_name) == published_as
+        schemas = (getattr(row, "view_schema", None), node.policy.schema)
+        return (
+            self.is_projects(row)
+            and row.relation in (None, address(node))
+            and (not all(schemas) or len({str(schema).lower() for schema in schemas}) == 1)
+        )
+
+    def objects(self, rows: Iterable[ObjectRow]) -> list[ObjectRow]:
+        """A release table is that of the model which now has its name. A view is everyone's."""
+        heirs = {
+            name_of(node.policy.schema, address(node).rpartition(".")[2]): node.id
+            for node in (self.nodes or {}).values()
+            if node.is_published
+        }
+        found = []
+        for row in rows:
+            name = name_of(row.view_schema, (row.relation or "").rpartition(".")[2])
+            if row.kind == "release" and name in heirs:
+                found.append(replace(row, unique_id=heirs[name]))
+            elif row.kind == "view" or self.has(row):
+                found.append(row)
+        return found
+
+    def is_projects(self, row: NodeRow) -> bool:
+        if row.project is None:
+            return str(row.unique_id).split(".")[1] in self.packages
+        return row.project == self.project
+
+    def had(self, row: NodeRow) -> bool:
+        """Whether the row's node is here under the same vars, at whatever address."""
+        is_here = row.unique_id in (self.nodes or ())
+        return is_here and self.is_projects(row) and row.vars_digest == self.vars_digest
+
+    def signed(self, row: N) -> N:
+        """A new row, saying whose it is."""
+        if not isinstance(row, NodeRow) or row.project:
+            return row
+        whose: dict[str, Any] = {"project": self.project}
+        if node := (self.nodes or {}).get(row.unique_id or ""):
+            whose |= {"relation": address(node), "vars_digest": self.vars_digest}
+            if isinstance(row, ObjectRow | OverrideRow):
+                whose["view_schema"] = node.policy.schema
+        return replace(row, **whose)

@@ -1,0 +1,239 @@
+"""One ledger with several projects and tenants, and one published schema with several ledgers."""
+
+import pytest
+
+from harness.gate import UNIQUE_ID, ids, ledger, outcomes, promote, published, served
+from harness.project import Project
+
+REASON = ("--reason", "wrong")
+TENANT = "select * from {{ source('raw', var('tenant')) }}"
+
+
+def night(project, *given, code=0):
+    project.dbt("build", *given, code=None)
+    return promote(project, *given, code=code)
+
+
+def status(project, *given, code=0):
+    models = project.seamgate("status", "--json", *given, code=code).json["models"]
+    return [(m["view"], "retired" if m["retired"] else m["held"]) for m in models]
+
+
+def of(tenant):
+    return ("--vars", f"tenant: {tenant}")
+
+
+class Tenants:
+    """`items`, built for a or b. `place` is the config that tells them apart."""
+
+    def __init__(self, project, place, **variables):
+        self.project, self.place = project, place
+        project.configure(vars={"seamgate_targets": "prod", **variables})
+        project.load(a=ids(0), b=ids(0))
+        self.declare(UNIQUE_ID)
+
+    def declare(self, columns):
+        config = published() | self.place
+        self.project.model("items", TENANT, config=config, columns=columns)
+
+    def night(self, tenant, *rows, code=0):
+        self.project.load(**{tenant: ids(*rows)})
+        return night(self.project, *of(tenant), code=code)["items"]
+
+    def view(self, tenant):
+        schema = self.project.schema
+        if "alias" in self.place:
+            return f"{schema}_published.{tenant}_items"
+        return f"{schema}_{tenant}_published.items"
+
+    def served(self):
+        views = map(self.view, "ab")
+        return [[n for (n,) in self.project.sql(f"select id from {v} order by 1")] for v in views]
+
+
+def places(project):
+    return {
+        "schema": {"schema": "{{ var('tenant') }}"},
+        "alias": {"alias": "{{ var('tenant') }}_items"},
+        "name": published(publish=f"{project.schema}_{{{{ var('tenant') }}}}_published"),
+    }
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("place", ["schema", "alias", "name"])
+def test_a_tenant_rolls_back_to_its_own_rows_and_keeps_its_own_releases(project, place):
+    tenants = Tenants(project, places(project)[place], seamgate_keep_releases=2)
+    for tenant, row in (("a", 1), ("b", 2), ("a", 3), ("b", 4), ("a", 5)):
+        assert tenants.night(tenant, row) == "published"
+    assert status(project) == [(tenants.view("a"), False), (tenants.view("b"), False)]
+    assert "pass the --vars" in project.seamgate("rollback", "items", *REASON, code=2).text
+
+    project.seamgate("rollback", *of("b"), *REASON)
+    assert tenants.served() == [[5], [2]]
+    history = project.seamgate("history", "items", "--json", *of("b")).json["releases"]
+    assert [(row["release"], row["origin"]) for row in history] == [(2, 2), (4, 4), (6, 2)]
+    shown = f"select view_name, release from {tenants.view('b').split('.')[0]}.seamgate_status"
+    assert max(project.sql(shown)) == (tenants.view("b").split(".")[1], 6)
+    assert "promoted already" in project.seamgate("promote", *of("a"), code=3).text
+    assert project.seamgate("explain", "items", "--json").json["holds"] == []
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_no_hold_or_override_passes_between_tenants(project):
+    tenants = Tenants(project, places(project)["schema"], seamgate_reporting=True)
+    assert tenants.night("a", 1) == "published"
+    assert tenants.night("b") == "published", "nothing of b's is served yet"
+    assert tenants.night("a", code=1) == "empty_output"
+
+    assert tenants.night("a", 1, 1, code=1) == "check_failed"
+    project.seamgate("override", "items", "--until", "1d", *REASON)
+    assert promote(project, *of("a")) == {"items": "published"}
+    assert tenants.night("b", 2, 2, code=1) == "check_failed"
+    assert tenants.night("a", 3, 3) == "published"
+    assert status(project, code=1) == [(tenants.view("a"), False), (tenants.view("b"), True)]
+    assert status(project, *of("a")) == [(tenants.view("a"), False)]
+    assert project.seamgate("explain", "items", "--json", *of("b")).json["held"] is True
+    still_open = f"select reason from {project.schema}_seamgate_reporting.seamgate_holds"
+    assert project.sql(f"{still_open} where is_open") == [("check_failed",)]
+
+    tenants.declare([])
+    assert tenants.night("a", 4) == "published"
+    assert tenants.night("b", 5, 5, code=1) == "check_removed"
+    assert tenants.served() == [[4], []]
+
+
+def neighbour(project, name):
+    """Another project with the same target."""
+    folder = project.folder / f"../{project.folder.name}_{name}"
+    other = Project(folder.resolve(), project.warehouse)
+    other.configure(name=name, models={name: {"+materialized": "table"}})
+    return other
+
+
+def install(project, alias):
+    """The package `common`, whose one model has the same unique id in every project."""
+    package = "dbt_packages/common"
+    project.write(f"{package}/dbt_project.yml", {"name": "common", "config-version": 2})
+    project.write(f"{package}/models/shared.sql", f"select id from {project.warehouse.raw}.{alias}")
+    config = published("table") | {"alias": alias}
+    listed = {"name": "shared", "config": config, "columns": UNIQUE_ID}
+    project.write(f"{package}/models/shared.yml", {"models": [listed]})
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_two_projects_share_a_ledger_and_a_package(project):
+    other = neighbour(project, "other")
+    install(project, "a")
+    install(other, "b")
+    for row in (1, 2):
+        project.load(a=ids(row), b=ids(row))
+        assert night(project) == night(other) == {"shared": "published"}
+    project.load(b=ids(3, 3))
+    assert night(other, code=1) == {"shared": "check_failed"}
+    schema = f"{project.schema}_published"
+    assert status(project) == [(f"{schema}.a", False)]
+    assert status(other, code=1) == [(f"{schema}.b", True)]
+
+    project.seamgate("rollback", *REASON)
+    assert (served(project, "a"), served(project, "b")) == ([1], [2])
+    shown = served(project, "seamgate_status", "view_name, release, is_held")
+    assert shown == [("a", 5, False), ("b", 4, True)]
+    assert project.seamgate("history", "--json").json["holds"] == []
+
+    other.model(
+        "mine",
+        "select 9 as id",
+        config=published(publish=schema) | {"alias": "a", "schema": "apart"},
+    )
+    other.dbt("build", "--select", "mine")
+    refusal = other.seamgate("promote", code=2).text
+    assert "published by the project shop" in refusal and "other would publish mine" in refusal
+    assert served(project, "a") == [1]
+    other.seamgate("promote", "--adopt")
+    assert served(project, "a") == [9] and status(project) == []
+
+
+@pytest.mark.engines("duckdb")
+def test_a_name_is_retired_when_its_model_is_gone_or_has_moved_but_not_while_disabled(project):
+    schema = f"{project.schema}_published"
+    for name in ("gone", "moved", "off", "private"):
+        project.model(name, "select 1 as id", config=published())
+    night(project)
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/gone.{suffix}").unlink()
+    project.model("moved", "select 1 as id", config=published() | {"alias": "there"})
+    project.model("off", "select 1 as id", config=published() | {"enabled": False})
+    project.model("private", "select 1 as id")
+    night(project)
+    assert sorted(status(project)) == [
+        (f"{schema}.gone", "retired"),
+        (f"{schema}.moved", "retired"),
+        (f"{schema}.off", False),
+        (f"{schema}.private", "retired"),
+        (f"{schema}.there", False),
+    ]
+    project.sql(f"drop view {schema}.off")
+    night(project)
+    assert (f"{schema}.off", "retired") in status(project)
+
+
+@pytest.mark.engines("duckdb")
+def test_a_name_that_passes_to_a_new_version_goes_back_to_what_it_served(project):
+    project.configure(vars={"seamgate_reporting": True, "seamgate_keep_releases": 2})
+
+    def declare(current):
+        versions = [
+            {"v": v, "config": {"alias": "items" if v == current else f"items_v{v}"}}
+            for v in (1, 2)
+        ]
+        listed = {"name": "items", "config": published(), "versions": versions}
+        project.write("models/items.yml", {"models": [listed | {"latest_version": current}]})
+
+    for version in (1, 2):
+        project.write(f"models/items_v{version}.sql", f"select {version} as id")
+    for current in (1, 1, 2):
+        declare(current)
+        night(project)
+    assert served(project, "items") == [2]
+    project.seamgate("rollback", "items.v2", *REASON)
+    assert served(project, "items") == [1]
+    table = f"{project.schema}_seamgate_reporting.seamgate_releases"
+    now = f"select origin_release_number from {table} where is_served and view_name = 'items'"
+    assert project.sql(now) == [(2,)]
+    tables = project.warehouse.relations(f"{project.schema}_seamgate_releases")
+    assert not [name for name in tables if name.startswith("r1_items_v1")]
+
+
+def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):
+    schema, dev = f"{project.schema}_analytics", ("--target", "dev")
+    project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
+    project.model("items", "select '{{ target.name }}' as id", config=published(publish=schema))
+
+    def serving():
+        return project.sql(f"select id from {schema}.items")[0][0]
+
+    project.dbt("build", *dev)
+    assert "seamgate_targets" in project.seamgate("promote", *dev, code=2).text
+    assert project.warehouse.relations(schema) == set()
+
+    project.configure(vars={"seamgate_targets": ["prod", "dev"]})
+    for _ in range(2):
+        night(project)
+    project.dbt("build", *dev)
+    refusal = project.seamgate("promote", *dev, code=2).text
+    assert f"{project.schema}_seamgate," in refusal and f"{project.schema}_dev_seamgate" in refusal
+    assert serving() == "prod"
+
+    adopted = project.seamgate("promote", "--adopt", "--json", *dev)
+    assert outcomes(adopted) == {"items": "published"} and serving() == "dev"
+    assert project.sql(f"select release from {schema}.seamgate_status") == [(1,)]
+    changes = ledger(project, "changes")
+    assert "--adopt" in project.seamgate("rollback", *REASON, code=2).text
+    project.configure()
+    project.dbt("build")
+    assert "--adopt" in project.seamgate("promote", code=2).text
+    assert serving() == "dev" and ledger(project, "changes") == changes
+
+    assert night(project, *dev) == {"items": "published"}, "it publishes there already"
+    project.seamgate("rollback", "--to", "0", *REASON, *dev)
+    assert serving() == "prod"
