@@ -44,6 +44,7 @@ def find_model(
     except ConfigError:  # Readers report a model by the name of its view.
         address = typed.replace('"', "").strip().lower()
         published = manifest.published if manifest else []
+        views: list[tuple[str, str | None, str | None]]
         views = [(n.id, n.policy.schema, n.relation.name) for n in published]
         newest = sorted(verdicts.values(), key=lambda row: (row.outcome == RETIRED, -row.change_id))
         views += [(row.unique_id, row.view_schema, row.view_name) for row in newest]
