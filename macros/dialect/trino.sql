@@ -1,6 +1,25 @@
 -- fmt: off
 {% macro trino__utc_now() %}cast(current_timestamp(6) at time zone 'UTC' as timestamp(6)){% endmacro %}
 
+{#
+    Of two statements that add a column at once, Iceberg fails one, and a hook cannot try again.
+    So one hook migrates: the one whose name is in the table that they all ask for. The others wait.
+#}
+{% macro trino__complete_ledger(version) %}
+    {% if not version %} {{ return(seamgate.default__complete_ledger(version)) }} {% endif %}
+    {% set claim = seamgate.ledger_table("migrating") %}
+    {% do run_query("create table if not exists %s (%s boolean)" % (claim, adapter.quote(invocation_id))) %}
+    {% set until = modules.datetime.datetime.now().timestamp() + 30 %}
+    {% for _ in range(100000) %}
+        {% set claimed_by = adapter.get_columns_in_relation(claim) | map(attribute="name") | list %}
+        {% if claimed_by in ([], [invocation_id]) or modules.datetime.datetime.now().timestamp() > until %}
+            {% do seamgate.default__complete_ledger(version) %}
+            {% do run_query("drop table if exists " ~ claim) %}
+            {{ return(none) }}
+        {% endif %}
+    {% endfor %}
+{% endmacro %}
+
 {% macro trino__clock_of(instant, zone) -%}
     cast(at_timezone(cast({{ instant }} as timestamp(6) with time zone), '{{ zone }}') as timestamp(6))
 {%- endmacro %}

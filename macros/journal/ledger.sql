@@ -54,7 +54,8 @@
         if seamgate.is_there(format)
         else none
     ) or 0 %}
-    {% if version < seamgate.ledger_format() %} {% do seamgate.complete_ledger() %}
+    {% if version < seamgate.ledger_format() %}
+        {% do seamgate.complete_ledger(version) %}
     {% elif version > seamgate.ledger_format() %}
         {% do exceptions.raise_compiler_error(
             "The ledger in %s has format %s, and this seamgate package writes format %s. Upgrade the package."
@@ -64,7 +65,11 @@
 {% endmacro %}
 
 {# Add the tables and columns that are missing, as python/seamgate/ledger/format.py does. #}
-{% macro complete_ledger() %}
+{% macro complete_ledger(version) %}
+    {{ return(adapter.dispatch("complete_ledger", "seamgate")(version)) }}
+{% endmacro %}
+
+{% macro default__complete_ledger(version) %}
     {% set format = seamgate.ledger_table("ledger_format") %}
     {% do seamgate.create_ledger_schema(format.without_identifier()) %}
     {% set created = [] %}

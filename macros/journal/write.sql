@@ -52,7 +52,7 @@
             ) %}
         {% endfor %}
         {% do batch.rows.append("(" ~ values | join(", ") ~ ")") %}
-        {% set batch.length = batch.length + batch.rows[-1] | length %}
+        {% set batch.length = batch.length + batch.rows[-1].encode() | length %}
         {# Trino refuses a statement of a million characters. #}
         {% if loop.last or batch.length > 500000 %}
             {% do seamgate.ledger_execute(
@@ -72,9 +72,20 @@
 {% macro journal_value(value) %}
     {% if value is number %} {{ return(value | int) }}
     {% elif value is string %}
-        {# dbt-trino splits statements at a `;` that it takes to be outside quotes. #}
-        {% set text = value.replace("'", "''").replace("\x00", "") %}
-        {{ return("'" ~ text.replace(";", "' || chr(59) || '") ~ "'") }}
+        {# No engine stores a NUL or half of a surrogate pair. #}
+        {% set text = modules.re.sub(
+            "[\\x00\\x1e\\x1f\\ud800-\\udfff]", "\ufffd", value
+        ) %}
+        {% set sql = namespace(text="'" ~ text.replace("'", "''") ~ "'") %}
+        {# dbt-trino splits a statement at `;`, and to some parsers `\` escapes a quote. #}
+        {% for sign, code, stand_in, its_code in ((";", 59, "\x1e", 30), ("\\", 92, "\x1f", 31)) if sign in text %}
+            {% set sql.text = "replace(%s, chr(%s), chr(%s))" % (
+                sql.text.replace(sign, stand_in),
+                its_code,
+                code,
+            ) %}
+        {% endfor %}
+        {{ return(sql.text) }}
     {% endif %}
     {{ return("timestamp '" ~ value.strftime("%Y-%m-%d %H:%M:%S.%f") ~ "'") }}
 {% endmacro %}

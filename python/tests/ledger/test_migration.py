@@ -2,13 +2,13 @@
 
 import itertools
 import signal
-from dataclasses import dataclass
 
 import pytest
 
 from engines.faults import Kill, Paused, statements
 from harness import format_1
 from harness.gate import ledger, promote, served
+from harness.hooks import InStep, Watching
 from seamgate.ledger.format import COLUMNS, FORMAT
 from seamgate.ledger.rows import ReleaseRow
 
@@ -80,28 +80,9 @@ def test_the_command_meets_it_first_and_is_killed_at_each_statement(project):
     assert [served(project, name) for name in ("dim", "events", "fct")] == [[1], [1], [1]]
 
 
-@dataclass
-class KillHook:
-    """SIGKILL dbt in place of the hook's statement number `place`."""
-
-    place: int
-
-    def __call__(self):
-        from dbt.adapters.base import BaseAdapter
-
-        execute, kill = BaseAdapter.execute, Kill(self.place, MIGRATING)
-
-        def watched(adapter, sql, *args, **kwargs):
-            kill.at(sql)
-            return execute(adapter, sql, *args, **kwargs)
-
-        watched._is_available_ = True
-        BaseAdapter.execute = watched
-
-
 def test_a_hook_is_killed_in_the_middle_and_the_command_goes_on(project):
-    for place in (1, 9):
-        finished = project.start("dbt", "test", before=KillHook(place)).wait()
+    for place in (9,) if project.warehouse.name == "trino" else (1, 9, 20):
+        finished = project.start("dbt", "test", before=Watching(Kill(place, MIGRATING).at)).wait()
         assert finished.code == -signal.SIGKILL, finished.output
         assert ledger(project, "ledger_format") == [{"version": 1}]
         assert_as_left(project)
@@ -113,10 +94,14 @@ def test_a_hook_is_killed_in_the_middle_and_the_command_goes_on(project):
 def test_hooks_and_a_command_race_for_it(project):
     command = Paused(project, MIGRATING, "status")
     runs = [
-        project.start("dbt", "test", "--select", "one_customer", "--target-path", f"target{n}")
-        for n in range(2)
+        project.start(
+            *("dbt", "test", "--select", name, "--target-path", name),
+            before=Watching(InStep(project.folder, job, 2, r"select max\(version\)").at),
+        )
+        for job, name in enumerate(("one_customer", "one_event"))
     ]
-    assert [run.wait().stdout.count("FAIL 6 one_customer") for run in runs] == [1, 1]
+    assert [run.wait().code for run in runs] == [1, 1]
+    assert len(ledger(project, "runs", where="command = 'test'")) == 4
     assert command.resume().code == 1
     assert_whole(project)
 

@@ -1,0 +1,64 @@
+"""The hooks journal any text, and alongside any other job."""
+
+import json
+
+import pytest
+
+from harness.gate import ledger, promote, published
+from harness.hooks import InStep, Watching
+
+TEXTS = [
+    "it's \"quoted\" and \\'escaped\\'; drop table x; -- \\",
+    "100% %s %(name)s $$ $1 ? :name /* open {{ 1 / 0 }} {% raw %} {# #}",
+    "line\nbreak\r\n\ttab é 漢 😀 \u2028",
+    ";" * 20_000,
+    "\\" * 19_999,
+    *["😀" * 20_000] * 30,
+]
+UNSTORABLE = "nul \0 half \ud83d and \udc00"
+
+
+def test_any_text_is_journaled(project):
+    project.model("a", "select 1 as id", config=published())
+    project.write(
+        "macros/say.sql",
+        "{% macro say(texts) %} {% set rows = [] %} {% for text in fromjson(texts) %}"
+        "{% do rows.append({'status': 'said', 'failures': loop.index, 'message': text}) %}"
+        "{% endfor %} {% do seamgate.append_rows('node_results', rows) %}"
+        "{% do adapter.commit() %} {% endmacro %}",
+    )
+    # As an error of a model's own. It is spelled out, so that the project's parse passes it by.
+    error = " ".join([*TEXTS[:3], ";'" * 100_000])
+    spelled = "".join(f"\\u{ord(c):04x}" if c in "{}%#\"'\\" else c for c in json.dumps(error))
+    raising = f"{{% do exceptions.raise_compiler_error(fromjson('{spelled}')) %}}"
+    project.model("b", f"{{% if execute %}} {raising} {{% endif %}} select 1", config=published())
+    project.dbt("build", code=1)
+    [failed] = ledger(project, "node_results", "message", "status = 'error'")
+    assert len(failed["message"]) == 20_000 and " ".join(TEXTS[:2]) in failed["message"]
+    assert promote(project, code=1) == {"a": "published", "b": "build_failed"}
+
+    texts = json.dumps([*TEXTS, UNSTORABLE])
+    project.dbt("run-operation", "say", "--args", json.dumps({"texts": texts}))
+    said = ledger(project, "node_results", "message", "status = 'said' order by failures")
+    assert [row["message"] for row in said] == [*TEXTS, "nul \ufffd half \ufffd and \ufffd"]
+
+
+@pytest.mark.smoke
+@pytest.mark.engines("postgres", "trino")
+def test_jobs_that_write_at_the_same_instant_are_all_journaled(project):
+    """Iceberg tries a plain append again when another has committed first."""
+    jobs, writes = range(4), r"^insert into \S+(runs|node_results)"
+    for job in jobs:
+        project.model(f"m{job}", "select 1 as id", config=published())
+    project.dbt("run")
+    running = [
+        project.start(
+            *("dbt", "run", "--select", f"m{job}", "--target-path", f"target{job}"),
+            before=Watching(InStep(project.folder, job, len(jobs), writes).at),
+        )
+        for job in jobs
+    ]
+    assert [job.wait().code for job in running] == [0] * len(jobs)
+    assert len(list(project.folder.glob("step*"))) == 4 * len(jobs)
+    assert len(ledger(project, "runs")) == 2 * (len(jobs) + 1)
+    assert len(ledger(project, "node_results", where="status = 'success'")) == 2 * len(jobs)
