@@ -85,6 +85,8 @@ class Check:
     missing_refs: tuple[str, ...] = ()
     """Mistyped refs, over which dbt disabled it."""
     stored_in: Relation | None = None
+    limit: int | None = None
+    """dbt's: the most rows that it counts."""
     may_store: bool = True
     """False if the user turned `store_failures` off."""
 

@@ -58,6 +58,11 @@ class ModelHold:
 
 
 @dataclass(frozen=True)
+class NamedHold(ModelHold):
+    model: str
+
+
+@dataclass(frozen=True)
 class MeasuredCheck:
     check: str
     name: str
@@ -85,6 +90,10 @@ class PromotedModel:
     owner: str | None
     warnings: Sequence[str]
     holds: Sequence[ModelHold]
+    causes: Sequence[NamedHold]
+    """The holds at the root of those."""
+    in_this_run: bool
+    """Whether the judged run built, skipped or tested it."""
 
 
 @dataclass(frozen=True)
@@ -123,14 +132,12 @@ class StatusResult(CommandResult):
 
 
 @dataclass(frozen=True)
-class ChainedHold(ModelHold):
+class ChainedHold(NamedHold):
     depth: int
-    model: str
 
 
 @dataclass(frozen=True)
-class RootCause(ModelHold):
-    model: str
+class RootCause(NamedHold):
     remedy: str
     measurement: MeasuredCheck | None
     quarantine: Sequence[rows.ObjectRow]

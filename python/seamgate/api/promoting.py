@@ -9,8 +9,10 @@ from seamgate.api.options import PathText, ProjectOptions, is_set, listed
 from seamgate.notify.audience import Audience
 from seamgate.plan.promotion import Promotion
 from seamgate.project.settings import Settings
+from seamgate.render.promotion import causes
 from seamgate.results import (
     ModelHold,
+    NamedHold,
     PromotedModel,
     PromoteResult,
 )
@@ -53,6 +55,10 @@ def finish(promotion: Promotion, exit_code: int, audience: Audience) -> PromoteR
             model.owner,
             tuple(model.warnings),
             tuple(map(ModelHold.of, model.holds)),
+            tuple(
+                NamedHold(**vars(ModelHold.of(h)), model=h.model) for h in causes(promotion, model)
+            ),
+            model.is_touched,
         )
         for model in promotion.models
     )

@@ -148,7 +148,7 @@ def _row(
         model=artifacts.manifest.nodes[check.guards[0]].name,
         status=status,
         failures=failures,
-        declaration=declaration(check),
+        declaration=declaration(check) | ({"limit": check.limit} if check.limit else {}),
         totals=totals,
         evidence=[dict(item) for item in evidence],
     )

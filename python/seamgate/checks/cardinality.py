@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.finding import Finding, Measurement, Row, thresholds
 from seamgate.checks.interface import Arguments, CheckType, Coverage, Tightening
 from seamgate.checks.keys import (
     amount,
@@ -20,7 +20,8 @@ _DEFAULTS = {"join": "left", "duplicates": "any", "null_keys": "never_match", "o
 _ADVICE = {
     "duplicate_right_key": (
         "Look up the repeated keys in {right}. If they are history rows, filter them in the model "
-        "and in `right_where`; if the key lacks a part, add it to the join and to the keys."
+        "and in `right_where`; if the key lacks a part, add it to the join and to the keys. "
+        "If any key may repeat by design, declare `many_to_many` with `max_matches`."
     ),
     "too_many_matches": "Look up these keys in {right}: they have more rows than `max_matches`.",
     "duplicate_left_key": "Look up the repeated keys in {left}, for a load that ran twice.",
@@ -28,6 +29,10 @@ _ADVICE = {
         "Look for the unmatched keys in {right}: they may be late, or spelled differently."
     ),
 }
+_EMPTY = (
+    "{right} has no rows, so every lookup finds nothing. Look for a load that failed, or a "
+    "`right_where` that matches nothing."
+)
 _GREW = (
     "The model has more rows than this join makes. Compare its join condition with the declared "
     "keys, and look for another join or a union in it."
@@ -48,6 +53,8 @@ def describe(measurement: Measurement) -> Finding:
     problems = {row["problem"] for row in evidence}
     sides = {side: arguments.get(side) for side in ("left", "right")}
     advice = [text.format(**sides) for problem, text in _ADVICE.items() if problem in problems]
+    if _is_right_empty(arguments, totals):
+        advice.insert(0, _EMPTY.format(**sides))
     if gap := _output_gap(arguments, totals):
         advice.append(_GREW if gap > 0 else _SHRANK)
     headings = key_headings(_joined_on(arguments), evidence[0]) if evidence else []
@@ -57,7 +64,7 @@ def describe(measurement: Measurement) -> Finding:
         columns=[*headings, "left rows", "right rows", "problem"] if evidence else [],
         rows=[[*key_of(r), r["left_count"], r["right_count"], r["problem"]] for r in evidence],
         advice=" ".join(advice),
-        fitting_arguments=_fitting(arguments, totals, evidence),
+        **_fitting(arguments, totals, evidence),
     )
 
 
@@ -113,44 +120,29 @@ def _output_gap(arguments: Arguments, totals: Row) -> int:
     return {"exact": gap, "at_most": max(gap, 0)}.get(_choice(arguments, "output"), 0)
 
 
-def _fitting(arguments: Arguments, totals: Row, evidence: Sequence[Row]) -> dict[str, Any] | None:
-    """The declaration, loosened only as far as this data needs. Evidence may be a sample."""
-    choices = [_choice(arguments, name) for name in (*_DEFAULTS, "relationship", "unmatched")]
-    if not all(choice.isidentifier() for choice in choices):  # Jinja: only dbt knows its value.
-        return None
-    fitting = {name: value for name, value in arguments.items() if name != "model"}
-    if _repeats_are_harmless(totals, evidence):
-        fitting["duplicates"] = "matched"
-    else:
-        fitting |= _fitting_relationship(arguments, totals)
-    if _choice(arguments, "unmatched") == "fail" and totals["unmatched_left_rows"]:
-        fitting["unmatched"] = "allow"
-    if gap := _output_gap(arguments, totals):
-        fitting["output"] = "unchecked" if gap > 0 else "at_most"
-    return fitting
-
-
-def _repeats_are_harmless(totals: Row, evidence: Sequence[Row]) -> bool:
-    """Whether there are repeated keys, and the other side has none of them."""
-    repeats = [row for row in evidence if row["problem"] != "unmatched_left_key"]
-    return (
-        bool(repeats)
-        and len(evidence) == count(totals, "offending_keys")
-        and not any(row["left_count"] and row["right_count"] for row in repeats)
+def _fitting(arguments: Arguments, totals: Row, evidence: Sequence[Row]) -> dict[str, Any]:
+    """Mostly a threshold: a looser relationship or `unmatched` would let every key offend."""
+    if _is_right_empty(arguments, totals):
+        return {}
+    is_harmless = (
+        _choice(arguments, "join") in ("left", "inner")
+        and sum(count(row, "right_count") for row in evidence) == totals["failures"]
+        and not any(row["left_count"] for row in evidence)
     )
+    if is_harmless:
+        kept = {name: value for name, value in arguments.items() if name != "model"}
+        return {"fitting_arguments": kept | {"duplicates": "matched"}}
+    widens = f"max(observed_max_matches) > {max(count(totals, 'observed_max_matches'), 1)}"
+    return {"fitting_config": thresholds(count(totals, "failures"), widens)}
 
 
-def _fitting_relationship(arguments: Arguments, totals: Row) -> dict[str, Any]:
-    left, _, right = _choice(arguments, "relationship").partition("_to_")
-    most = count(totals, "observed_max_matches")
-    bound = "1" if right == "one" else str(arguments.get("max_matches") or most).strip()
-    changes: dict[str, Any] = {}
-    if most > (int(bound) if bound.isdigit() else 0):
-        # The expansion stays bounded, so that the next surprise is caught too.
-        right, changes["max_matches"] = "many", most
-    if count(totals, "duplicate_left_keys"):
-        left = "many"
-    return {"relationship": f"{left}_to_{right}", **changes}
+def _is_right_empty(arguments: Arguments, totals: Row) -> bool:
+    return bool(
+        totals["left_rows"]
+        and not totals["right_rows"]
+        and _choice(arguments, "relationship").endswith("_to_one")
+        and str(arguments.get("unmatched")).strip().lower() != "allow"
+    )
 
 
 def _plots(runs: Sequence[Row]) -> list[Plot]:

@@ -1,11 +1,35 @@
 """dbt's own tests, where they differ from the defaults."""
 
+from collections.abc import Sequence
+
+from seamgate.checks.finding import Row, thresholds
 from seamgate.checks.interface import CheckType, Coverage
+from seamgate.checks.keys import count
 
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 
+
+def _of_rows(failures: int, evidence: Sequence[Row]) -> dict[str, str]:
+    return thresholds(failures)
+
+
+def _of_values(failures: int, evidence: Sequence[Row]) -> dict[str, str]:
+    """dbt counts the offending values, and one of them could be on every row. So count the rows."""
+    rows = sum(count(row, "n_records") for row in evidence)
+    if not rows or failures not in (len(evidence), rows):
+        return {}
+    return {"fail_calc": "coalesce(sum(n_records), 0)", **thresholds(rows)}
+
+
 TYPES = (
-    CheckType("not_null", advice=lambda columns: _WHOLE_ROWS if len(columns) == 1 else ""),
+    CheckType("accepted_values", fitting_config=_of_values),
+    CheckType(
+        "not_null",
+        advice=lambda columns: _WHOLE_ROWS if len(columns) == 1 else "",
+        fitting_config=_of_rows,
+    ),
+    CheckType("relationships", fitting_config=_of_rows),
+    CheckType("unique", fitting_config=_of_values),
     CheckType("singular", is_generic=False),
     CheckType("unit", is_generic=False, coverage=lambda _: Coverage.SOME),
 )

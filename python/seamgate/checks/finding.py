@@ -35,7 +35,7 @@ class Finding:
     advice: str = ""
     """Where to look, if the data is wrong."""
     fitting_arguments: Mapping[str, Any] | None = None
-    """All the arguments under which this data would pass, if this is the new normal."""
+    """All the arguments under which this data would pass, and much worse data would not."""
     fitting_config: Mapping[str, Any] = field(default_factory=dict)
     """The dbt config that must change as well, or instead, such as `error_if`."""
 
@@ -50,3 +50,8 @@ class Equation:
     @property
     def is_balanced(self) -> bool:
         return self.identifiers == sum(self.states.values())
+
+
+def thresholds(failures: int, *or_else: str) -> dict[str, str]:
+    """The config under which so many failures pass, unless one of these conditions holds."""
+    return dict.fromkeys(("warn_if", "error_if"), " or ".join((f"> {failures}", *or_else)))

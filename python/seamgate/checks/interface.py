@@ -51,6 +51,8 @@ class CheckType:
     """For a test that stores totals."""
     advice: Callable[[Sequence[str]], str] = lambda _: ""
     """For one that does not, from the columns of its evidence."""
+    fitting_config: Callable[[int, Sequence[Row]], Mapping[str, Any]] = lambda *_: {}
+    """And from its failures and evidence. A failure may stand for any number of rows."""
     plots: Callable[[Sequence[Row]], list[Plot]] = lambda _: []
     """From its totals in each run."""
     equation: Callable[[Row], Equation] | None = None

@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from seamgate.checks.finding import Equation, Finding, Measurement, Row
+from seamgate.checks.finding import Equation, Finding, Measurement, Row, thresholds
 from seamgate.checks.interface import Arguments, CheckType, Coverage
 from seamgate.checks.keys import (
     amount,
@@ -29,10 +29,9 @@ _ADVICE = {
     "in_several_states": "Some identifiers are in several states: those conditions overlap.",
     "repeated": (
         "Repeated identifiers have several rows in one state: look for a join that fans out, "
-        "or retries that were not merged."
+        "or retries that were not merged. If that is by design, give the state `repeats: true`."
     ),
 }
-_THRESHOLDS = ("warn_if", "error_if")
 _UNKEYED = (
     "Rows without an identifier must each reach one output: look for a filter or a grouping on "
     "the key, and for text that `missing_values` should list."
@@ -54,16 +53,13 @@ def describe(measurement: Measurement) -> Finding:
     if totals["unkeyed_rows"] != totals["unkeyed_output_rows"]:
         advice.append(_UNKEYED)
     headings = key_headings(key_names(arguments), evidence[0]) if evidence else []
-    # Only repeats can be by design. For the rest, all that can change is how many are borne.
-    by_design = failures == count(totals, "total_repeated") and isinstance(outputs, Mapping)
     return Finding(
         declared,
         measured,
         columns=[*headings, "input", *map(str, states), "problem"] if evidence else [],
         rows=[[*key_of(row), *(row[name] for name in counts), row["problem"]] for row in evidence],
         advice=" ".join(advice),
-        fitting_arguments=_with_repeats(arguments, states, totals) if by_design else None,
-        fitting_config={} if by_design else dict.fromkeys(_THRESHOLDS, f"> {failures}"),
+        fitting_config=_fitting(totals, evidence, counts[1:]),
     )
 
 
@@ -103,15 +99,15 @@ def _measured(states: Mapping[str, str], totals: Row, shown: int) -> list[str]:
     return lines
 
 
-def _with_repeats(arguments: Arguments, states: Mapping[str, str], totals: Row) -> dict[str, Any]:
-    outputs = dict(arguments["outputs"])
-    for state, output in outputs.items():
-        if totals[f"{states[state]}_repeats"]:
-            settings = output if isinstance(output, Mapping) else {"relation": output}
-            outputs[state] = {**settings, "repeats": True}
-    return {name: value for name, value in arguments.items() if name != "model"} | {
-        "outputs": outputs
-    }
+def _fitting(totals: Row, evidence: Sequence[Row], columns: Sequence[str]) -> dict[str, str]:
+    """`failures` counts identifiers, so bound their rows too. That takes all the evidence."""
+    is_whole = len(evidence) == sum(count(totals, f"total_{problem}") for problem in _ADVICE)
+    if not is_whole or not all(name.isascii() and name.isidentifier() for name in columns):
+        return {}
+    most = max([1, *(sum(count(row, name) for name in columns) for row in evidence)])
+    return thresholds(
+        count(totals, "failures"), f"coalesce(max({' + '.join(columns)}), 0) > {most}"
+    )
 
 
 def _plots(runs: Sequence[Row]) -> list[Plot]:

@@ -1,7 +1,7 @@
 """seamgate.rule_failures: its result in words and in charts, and what it means for a verdict."""
 
-import math
 from collections.abc import Sequence
+from decimal import ROUND_CEILING, Context
 
 from seamgate.checks.finding import Finding, Measurement, Row
 from seamgate.checks.interface import Arguments, CheckType
@@ -10,6 +10,8 @@ from seamgate.checks.plots import Plot, column, ratio, stack
 from seamgate.contract import as_list
 
 _DECISIONS = ("rejected", "pending", "accepted")
+_LARGEST_SHARE = 0.5
+"""A threshold above this would leave the check little to find."""
 _ADVICE = (
     "Look these identifiers up in the input to see what arrived. If the rules changed too, "
     "`seamgate compare-rules` shows how much of this is theirs."
@@ -45,8 +47,8 @@ def describe(measurement: Measurement) -> Finding:
             [str(row[key]) for key in keys],
         ),
     )
-    # In whole thousandths, rounded up, so that today's share passes.
-    allowed = math.ceil(1000 * failures / identifiers) / 1000
+    allowed = Context(prec=2, rounding=ROUND_CEILING).divide(failures, identifiers)
+    threshold = {"error_if": f"> {allowed:f} * max(identifiers)"}
     return Finding(
         declared,
         measured,
@@ -57,7 +59,7 @@ def describe(measurement: Measurement) -> Finding:
         ],
         rows=[[row[name] for name in names] for row in worst_first],
         advice=_ADVICE,
-        fitting_config={"error_if": f"> {allowed:g} * max(identifiers)"},
+        fitting_config=threshold if share <= _LARGEST_SHARE else {},
     )
 
 

@@ -28,6 +28,14 @@ _ADVICE = {
         "A control row does not start where an interval starts. "
         "Compare `interval` and `time_zone` with the control table's."
     ),
+    "empty_model": (
+        "Nothing has landed, though the source has rows outside the compared intervals. "
+        "Load the table, and check `interval_column`, `as_of` and `lookback`."
+    ),
+    "empty_source": (
+        "The source has no rows at all, though the model has. "
+        "Check `source_table` and `source_where`."
+    ),
     "not_landed": _RELOAD,
     "rows_missing": _RELOAD,
     "not_in_source": _SURPLUS,
@@ -35,6 +43,8 @@ _ADVICE = {
     "sum_differs": "The counts agree but a sum does not: look for updates, rounding or a new unit.",
 }
 _TOLERABLE = {"rows_missing", "rows_surplus", "sum_differs"}
+_WIDEST = Decimal("0.1")
+"""A tolerance holds for every interval, so one above this share would hide a real loss."""
 _SHIFTED = "The totals agree, so rows may only have moved: compare the time zones of both sides."
 
 
@@ -49,9 +59,11 @@ def describe(measurement: Measurement) -> Finding:
         return Finding(_declared(arguments), measured)
 
     evidence = sorted(measurement.evidence, key=_worst_first)
-    measured.append(f"{amount(disagreements, 'disagreement')}, {amount(failures, 'row')} off")
     problems = {row["problem"] for row in evidence}
     advice = [text for problem, text in _ADVICE.items() if problem in problems]
+    if problems & {"empty_model", "empty_source"}:
+        return Finding(_declared(arguments), measured, advice=" ".join(advice))
+    measured.append(f"{amount(disagreements, 'disagreement')}, {amount(failures, 'row')} off")
     if source == landed and {_RELOAD, _SURPLUS} <= set(advice) and time_column(arguments):
         advice.insert(0, _SHIFTED)
     complete = len(evidence) == disagreements
@@ -126,7 +138,7 @@ def _fitting(arguments: Arguments, evidence: Sequence[Row]) -> dict[str, Any] | 
     fitting = dict(arguments)
     for name, columns in compared.items():
         pairs = [(_number(row[a]), _number(row[b])) for row in evidence for a, b in columns]
-        fitting[name] = _widened(arguments.get(name) or 0, pairs)
+        fitting[name] = _widened(arguments.get(name), pairs)
         if fitting[name] is None:
             return None
         if not fitting[name]:
@@ -139,19 +151,18 @@ def _widened(declared: Any, pairs: Sequence[tuple[Decimal, Decimal]]) -> Any:
 
     It keeps the declared kind, absolute or percent, so that what passed before still does.
     """
-    text = str(declared).strip()
+    text = str(declared or "0%").strip()
     gaps = [(abs(landed - source), abs(source)) for source, landed in pairs if landed != source]
     if not gaps:
-        return declared
-    if "{" in text:  # Jinja, whose value only dbt knows.
+        return declared or 0
+    # Jinja has a value that only dbt knows.
+    if "{" in text or any(gap > _WIDEST * whole for gap, whole in gaps):
         return None
     if not text.endswith("%"):
         needed = max(gap for gap, _ in gaps)
         if needed <= Decimal(text):
             return declared
         return int(needed) if needed == int(needed) else float(needed)
-    if not all(whole for _, whole in gaps):
-        return None
     needed = max(100 * gap / whole for gap, whole in gaps)
     if needed <= Decimal(text[:-1]):
         return declared

@@ -10,6 +10,8 @@ from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 
 _PEERS = {"hour": "the same weekday and hour", "day": "the same weekday"}
+_WIDEST_PERCENT = 50
+"""A band widens both ways, so one that took in a spike would take in an outage too."""
 _ADVICE = (
     "A band only says that this is unusual. Ask the source how many rows it has. If this was a "
     "holiday or a sale, list its date in `calendar`; if rows are only late, raise `settle`."
@@ -36,6 +38,7 @@ def describe(measurement: Measurement) -> Finding:
     measured = [seen, f"usual is {expected:,} (the median of {history}), {lower:,} to {upper:,}"]
     if not totals["failures"]:
         return Finding(declared, measured)
+    width = _width(actual, expected)
     problem = "too_few_rows" if actual < lower else "too_many_rows"
     return Finding(
         declared,
@@ -43,17 +46,17 @@ def describe(measurement: Measurement) -> Finding:
         columns=[unit, "rows", "expected", "lower bound", "upper bound", "problem"],
         rows=[[interval, actual, expected, lower, upper, problem]],
         advice=_ADVICE,
-        # A band that reaches down to no rows at all would check nothing.
-        fitting_arguments={**arguments, "min_width": _width(actual, expected)} if actual else None,
+        fitting_arguments={**arguments, "min_width": width} if width else None,
     )
 
 
-def _width(actual: int, expected: int) -> int | str:
+def _width(actual: int, expected: int) -> int | str | None:
     """A `min_width` that takes in `actual`. The median may be half a row under `expected`."""
     if not expected:
         return actual
     shares = (abs(actual - median) / median for median in (expected, expected - 0.5))
-    return f"{math.ceil(100 * max(shares))}%"
+    percent = math.ceil(100 * max(shares))
+    return f"{percent}%" if percent <= _WIDEST_PERCENT else None
 
 
 def _plots(runs: Sequence[Row]) -> list[Plot]:

@@ -49,20 +49,21 @@ def describe(row: MeasurementRow) -> Finding:
         return kind.describe(Measurement(arguments, row.totals, row.evidence))
     given = ", ".join(f"{name}: {value}" for name, value in arguments.items())
     columns = list(row.evidence[0]) if row.evidence else []
+    # Under dbt's `limit` the count stops rising, so it might never pass a threshold.
+    is_counted = row.failures and "limit" not in row.declaration
     return Finding(
         declared=f"{row.check_type} ({given})" if given else row.check_identity,
         measured=[row.status if row.failures is None else f"{row.failures:,} failure(s)"],
         columns=columns,
         rows=[[item[name] for name in columns] for item in row.evidence],
         advice=kind.advice(columns),
-        fitting_config={"error_if": f"> {row.failures}"} if row.failures else {},
+        fitting_config=kind.fitting_config(row.failures or 0, row.evidence) if is_counted else {},
     )
 
 
 def fitting_yaml(row: MeasurementRow, finding: Finding) -> str | None:
     """The check as it would be listed under its model's `data_tests`."""
-    is_generic = check_type(row.check_type).is_generic
-    if not is_generic or not (finding.fitting_arguments or finding.fitting_config):
+    if not (finding.fitting_arguments or finding.fitting_config):
         return None
     declared = {
         "name": row.declaration.get("name"),

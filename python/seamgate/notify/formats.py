@@ -45,12 +45,15 @@ def as_body(message: Message, longest: int, *, markdown: bool) -> str:
     text = "\n\n".join(blocks)
     if len(text) <= longest:
         return text
-    return text[: longest - len(_CUT) - 2].rpartition("\n")[0].rstrip() + "\n\n" + _CUT
+    lines = text[: max(longest - len(_CUT) - 2, 0)].rpartition("\n")[0].rstrip()
+    if longest < 3 * len(_CUT) or not lines:  # A text message has no room for that sentence.
+        return text[: max(longest - 1, 0)] + "…"
+    return f"{lines}\n\n{_CUT}"
 
 
 def inert(value: object, longest: int = LONGEST_LINE) -> str:
     """One line, with no control code, that pings nobody."""
-    return _MENTION.sub("@\N{ZERO WIDTH SPACE}", _cut(value, longest))
+    return _cut(_MENTION.sub("@\N{ZERO WIDTH SPACE}", _cut(value, longest)), longest)
 
 
 def _cut(value: object, longest: int) -> str:

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 
 PATIENCE_SECONDS = 20.0
 """For all destinations together."""
-# Characters. Apprise's figure for a service is used between these: below them it is an SMS's
-# length, or far less than the service takes.
-SHORTEST_LIMIT, LONGEST_LIMIT = 1_700, 8_000
+LONGEST_BODY = 8_000
+"""Characters, where a service takes more."""
+_TITLE_MARKUP = 20
 # These render Markdown in what Apprise sends them as text, and it escapes nothing for them.
 _RENDER_MARKDOWN = ("Discord", "Guilded", "Mattermost", "Zulip")
 _NO_APPRISE = "Notifications need Apprise 2 or later. Install the extra seamgate[notify]."
@@ -39,17 +39,22 @@ class _Delivery(threading.Thread):
     def run(self) -> None:
         from apprise import NotifyFormat, NotifyType
 
-        title = inert(self.message.title)
-        room = self.service.body_maxlen - len(title) - 100
-        longest = min(max(room, SHORTEST_LIMIT), LONGEST_LIMIT)
         with suppress(Exception):
+            limit = min(self.service.body_maxlen, LONGEST_BODY)
+            title = inert(self.message.title, min(self.service.title_maxlen or limit, limit // 2))
             wanted = self.service.resolve_format(NotifyFormat.TEXT)
             markdown = wanted == NotifyFormat.MARKDOWN or (
                 wanted == NotifyFormat.TEXT and self.service.service_name in _RENDER_MARKDOWN
             )
-            body = as_body(self.message, longest, markdown=markdown)
-            if wanted == NotifyFormat.HTML:
-                body = html.escape(body, quote=False).replace("\n", "<br/>")
+            # Many services get the title as the start of the body.
+            room = longest = limit - len(html.escape(title)) - _TITLE_MARKUP
+            while True:
+                body = as_body(self.message, longest, markdown=markdown)
+                if wanted == NotifyFormat.HTML:
+                    body = html.escape(body, quote=False).replace("\n", "<br/>")
+                if len(body) <= room or longest <= 1:
+                    break
+                longest = longest * room // len(body)
             self.is_delivered = self.service.notify(
                 body,
                 title=title,

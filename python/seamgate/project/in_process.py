@@ -18,6 +18,13 @@ from seamgate.errors import ConfigError, missing_dbt
 _BORROWING = threading.RLock()
 
 
+class _Flags(Namespace):
+    """Those that are not given are off."""
+
+    def __getattr__(self, name: str) -> None:
+        return None
+
+
 @contextmanager
 def borrowed(profiles_dir: Path) -> Iterator[None]:
     """dbt keeps its flags, environment and log in globals. The caller's are put back after.
@@ -25,6 +32,7 @@ def borrowed(profiles_dir: Path) -> Iterator[None]:
     So threads take turns.
     """
     _dbt_main()
+    from dbt.deprecations import active_deprecations
     from dbt.flags import get_flags, set_flags
     from dbt_common.context import InvocationContext, reliably_get_invocation_var
     from dbt_common.events.event_manager import EventManager
@@ -32,8 +40,8 @@ def borrowed(profiles_dir: Path) -> Iterator[None]:
 
     with _BORROWING:
         flags, events, invocation = get_flags(), get_event_manager(), reliably_get_invocation_var()
-        unset = dict.fromkeys(("TARGET_PATH", "LOG_PATH", "LOG_CACHE_EVENTS"))
-        set_flags(Namespace(PROFILES_DIR=str(profiles_dir), **unset))
+        warned = active_deprecations.copy()
+        set_flags(_Flags(PROFILES_DIR=str(profiles_dir)))
         ctx_set_event_manager(EventManager())
         token = invocation.set(InvocationContext(os.environ))
         try:
@@ -42,6 +50,8 @@ def borrowed(profiles_dir: Path) -> Iterator[None]:
             invocation.reset(token)
             ctx_set_event_manager(events)
             set_flags(flags)
+            active_deprecations.clear()
+            active_deprecations.update(warned)
 
 
 def build_options(args: Sequence[str]) -> dict[str, Any]:

@@ -4,6 +4,7 @@ import shlex
 from collections import Counter
 
 from seamgate.commands.chain import chain
+from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, serving
@@ -18,7 +19,10 @@ _MOST_HOLDS = 3
 
 def headline(promotion: Promotion) -> str:
     counts = Counter(model.outcome for model in promotion.models)
-    told = ", ".join(f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome])
+    earlier = sum(m.outcome == Outcome.HELD and not m.is_touched for m in promotion.models)
+    counts[Outcome.HELD] -= earlier
+    parts = [f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome]]
+    told = ", ".join(parts + [f"{earlier} still held from an earlier run"] * bool(earlier))
     if promotion.is_dry_run:
         return f"Dry run, nothing changed. It would be: {told}"
     return f"Release {promotion.release}: {told}" if promotion.release else f"No release: {told}"
@@ -28,7 +32,7 @@ def show(screen: Screen, result: PromoteResult) -> None:
     promotion = result._promotion
     screen.line(plain(headline(promotion), "bold"))
     order = [Outcome.PUBLISHED, Outcome.UNCHANGED, Outcome.SUPERSEDED, Outcome.HELD]
-    for model in sorted(promotion.models, key=lambda model: order.index(model.outcome)):
+    for model in sorted(promotion.models, key=lambda m: (order.index(m.outcome), m.is_touched)):
         if model.outcome != Outcome.UNCHANGED or model.warnings:
             _show_model(screen, promotion, model)
     for row in promotion.quarantined:
@@ -43,15 +47,27 @@ def show(screen: Screen, result: PromoteResult) -> None:
         screen.verbatim(f"Next: seamgate explain {shlex.quote(nearest.name)}{promotion.flags}")
 
 
+def causes(promotion: Promotion, model: ModelReport) -> list[HoldRow]:
+    links = chain(promotion.holds, model.unique_id) if model.outcome == Outcome.HELD else []
+    return [link.hold for link in links if link.is_root]
+
+
+def _first(lines: list[str]) -> list[str]:
+    more = len(lines) - _MOST_HOLDS
+    return lines[:_MOST_HOLDS] + [f"and {more} more"] * (more > 0)
+
+
 def _show_model(screen: Screen, promotion: Promotion, model: ModelReport) -> None:
     owner = f" ({model.owner})" if model.owner and model.outcome == Outcome.HELD else ""
-    outcome = plain(f"{model.outcome:<11}", STYLES.get(model.outcome, ""))
+    is_earlier = model.outcome == Outcome.HELD and not model.is_touched
+    word = "still held" if is_earlier else model.outcome
+    outcome = plain(f"{word:<11}", "yellow" if is_earlier else STYLES.get(model.outcome, ""))
     row = model.served
     where = f", as {row.view_schema}.{row.view_name}" if row and model.is_first else ""
     screen.line(outcome, plain(model.name, "bold"), owner, where, indent=2)
-    details = [f"{hold.reason}: {hold.message}" for hold in model.holds[:_MOST_HOLDS]]
-    if len(model.holds) > _MOST_HOLDS:
-        details.append(f"and {len(model.holds) - _MOST_HOLDS} more")
+    details = _first([f"{hold.reason}: {hold.message}" for hold in model.holds])
+    roots = [root for root in causes(promotion, model) if root.unique_id != model.unique_id]
+    details += _first([f"root cause: {h.model}, {h.reason}: {h.message}" for h in roots])
     if model.outcome == Outcome.HELD:
         details.append(serving(model.served, promotion.at))
     if model.outcome == Outcome.SUPERSEDED:

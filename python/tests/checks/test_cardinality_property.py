@@ -107,7 +107,7 @@ def test_the_fitting_declaration_passes(project, cases, outcomes):
     fitted = {
         trial: refitted(cases[trial], describe(measurement(cases[trial], outcome)))
         for trial, outcome in outcomes.items()
-        if outcome.status == "fail"
+        if outcome.status == "fail" and outcome.totals("right_rows") != (0,)
     }
     statuses = {trial: outcome.status for trial, outcome in run_cases(project, fitted).items()}
     assert statuses == dict.fromkeys(fitted, "pass")

@@ -8,18 +8,15 @@ from harness.seams import EPHEMERAL, changed, seam
 from seamgate.checks.cardinality import describe
 
 FAN_OUT = seam([1, 1, 1, 2], [1, 1, 2])
-# Each case, and the changes that make its declaration fit.
+# Each case, and the threshold that fits it.
 FITS = {
-    "fan-out": (FAN_OUT, {"relationship": "many_to_many", "max_matches": 2}),
-    "nothing joins the repeat": (seam([1], [1, 9, 9]), {"duplicates": "matched"}),
-    "the evidence is a sample": (
-        seam([1], [1, 8, 8, 9, 9], evidence=1),
-        {"relationship": "many_to_many", "max_matches": 2},
-    ),
-    "left repeats": (seam([1, 1], [1], relationship="one_to_one"), {"relationship": "many_to_one"}),
-    "unmatched": (seam([1, 2], [1], join="inner"), {"unmatched": "allow"}),
-    "grew": (seam([], [], EPHEMERAL + "select 1 as k"), {"output": "unchecked"}),
-    "shrank": (seam([1, 2], [1], EPHEMERAL + "select 1 as k"), {"output": "at_most"}),
+    "fan-out": (FAN_OUT, (5, 2)),
+    "nothing joins the repeat": (seam([1], [1, 9, 9]), None),
+    "the evidence is a sample": (seam([1], [1, 8, 8, 9, 9], evidence=1), (4, 2)),
+    "left repeats": (seam([1, 1], [1], relationship="one_to_one"), (3, 1)),
+    "unmatched": (seam([1, 2], [1], join="inner"), (1, 1)),
+    "grew": (seam([], [], EPHEMERAL + "select 1 as k"), (1, 1)),
+    "shrank": (seam([1, 2], [1], EPHEMERAL + "select 1 as k"), (1, 1)),
 }
 CASES = {name: case for name, (case, _) in FITS.items()} | {
     "sound": seam([1, 2], [1], keys=None, left_keys="k + 0", right_keys="k", right_where="k > 0"),
@@ -62,15 +59,19 @@ def test_a_model_that_differs_from_its_join(findings):
     assert grew.rows == shrank.rows == []
 
 
-def test_nothing_is_offered_where_only_dbt_knows_the_declaration(findings):
+def test_jinja_in_the_declaration_changes_nothing(findings):
     assert findings["jinja"].rows == findings["fan-out"].rows
-    assert findings["jinja"].fitting_arguments is None
+    assert findings["jinja"].fitting_config == findings["fan-out"].fitting_config
 
 
 @pytest.mark.parametrize("name", FITS)
 def test_the_offer_loosens_no_more_than_it_must(findings, name):
-    case, changes = FITS[name]
-    assert findings[name].fitting_arguments == case.arguments | changes
+    (case, bounds), finding = FITS[name], findings[name]
+    if bounds:
+        threshold = "> {} or max(observed_max_matches) > {}".format(*bounds)
+        assert (finding.fitting_arguments, finding.fitting_config["error_if"]) == (None, threshold)
+    else:
+        assert finding.fitting_arguments == case.arguments | {"duplicates": "matched"}
 
 
 def test_the_offers_pass(project, findings):

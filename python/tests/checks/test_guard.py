@@ -115,7 +115,7 @@ def test_the_measurement_can_be_described(run):
         "6 left rows, 0 unmatched; 12 right rows, at most 2 per key",
         "the join makes 12 rows; the model was not built in this run, so not compared",
     ]
-    assert finding.fitting_arguments == SEAM | {"relationship": "many_to_many", "max_matches": 2}
+    assert finding.fitting_config["error_if"] == "> 18 or max(observed_max_matches) > 2"
 
 
 def test_keys_stay_text(run):

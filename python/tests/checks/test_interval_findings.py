@@ -6,7 +6,7 @@ import pytest
 
 from harness.cases import Case, run_cases
 from harness.docs import blocks, yaml_blocks
-from harness.measurements import measurement, refitted
+from harness.measurements import measurement
 from harness.warehouses import Table
 from seamgate.checks import source_count, volume_band
 
@@ -66,15 +66,9 @@ def test_a_band_says_what_is_usual(findings):
     ]
 
 
-def test_the_offered_declaration_passes(findings, project):
-    offered = findings["short"].fitting_arguments
-    assert (offered["tolerance"], offered["sum_tolerance"]) == ("34%", 1.5)
-    cases = {name: refitted(CASES[name], findings[name]) for name in ("short", "low")}
-    assert [outcome.status for outcome in run_cases(project, cases).values()] == ["pass", "pass"]
-
-
-def test_nothing_is_offered_for_an_interval_with_no_rows(findings):
+def test_nothing_is_offered_for_an_interval_that_is_far_off(findings):
     assert findings["moved"].fitting_arguments is None
+    assert findings["short"].fitting_arguments is None
     assert findings["empty"].fitting_arguments is None
 
 

@@ -143,6 +143,8 @@ def test_the_fitting_declaration_passes(project, cases, outcomes):
         for trial, outcome in outcomes.items()
         if outcome.status == "fail"
     }
+    findings = {trial: found for trial, found in findings.items() if found.fitting_config}
+    assert len(findings) > 3
     fitted = run_cases(project, {t: refitted(cases[t], found) for t, found in findings.items()})
     assert {trial: outcome.status for trial, outcome in fitted.items()} == dict.fromkeys(
         findings, "pass"

@@ -4,7 +4,7 @@ import pytest
 
 from harness.cases import run_cases
 from harness.equations import equation
-from harness.measurements import measurement, refitted
+from harness.measurements import measurement
 from seamgate.checks.reconciliation import describe
 
 CASES = {
@@ -52,15 +52,7 @@ def test_a_sample_and_unkeyed_rows(findings):
     assert "`missing_values`" in findings["sampled"].advice
 
 
-def test_only_repeats_can_be_declared_and_the_rest_takes_a_threshold(findings):
-    repeats, sampled = findings["repeats"], findings["sampled"]
-    outputs = {"accepted": "@o0", "rejected": {"relation": "@o1", "repeats": True}}
-    assert repeats.fitting_arguments == CASES["repeats"].arguments | {"outputs": outputs}
-    assert repeats.fitting_config == {}
-    assert sampled.fitting_arguments is None
-    assert sampled.fitting_config == {"warn_if": "> 3", "error_if": "> 3"}
-
-
-def test_the_offers_pass(project, findings):
-    fitted = run_cases(project, {name: refitted(CASES[name], findings[name]) for name in CASES})
-    assert {name: found.status for name, found in fitted.items()} == dict.fromkeys(CASES, "pass")
+def test_the_offer_bounds_the_identifiers_and_their_rows(findings):
+    bound = "> 1 or coalesce(max(accepted_rows + rejected_rows), 0) > 2"
+    assert findings["repeats"].fitting_config == {"warn_if": bound, "error_if": bound}
+    assert findings["sampled"].fitting_config == {}

@@ -153,7 +153,7 @@ def test_a_failure_in_words(outcomes):
     ]
     assert found.columns == ["reason", "identifier", "decision", "all reasons", "arrivals"]
     assert [row[1] for row in found.rows] == ["both", None, "blank", "negative", "early"]
-    assert found.fitting_config == {"error_if": "> 0.75 * max(identifiers)"}
+    assert found.fitting_config == {}
 
 
 def test_a_pass_in_words(outcomes):

@@ -76,5 +76,6 @@ def _child(program, args, cwd, environment, folder, before):
     sys.argv = [program, *args]
     if before:
         before()
-    module, function = ENTRY_POINTS[program]
-    getattr(importlib.import_module(module), function)(args, prog_name=program)
+    if program:
+        module, function = ENTRY_POINTS[program]
+        getattr(importlib.import_module(module), function)(args, prog_name=program)

@@ -72,6 +72,10 @@ class Project:
     def start(self, program, *args, env=None, before=None):
         return Running(program, args, self.folder, ENVIRONMENT | (env or {}), before)
 
+    def python(self, function, env=None):
+        """Start a function of a test module, in the project's folder."""
+        return self.start("", env=env, before=function)
+
     def dbt(self, *args, code=0, env=None):
         """Run dbt, and assert its exit code unless `code` is None."""
         return _expect(self.start("dbt", *args, env=env).wait(), code)

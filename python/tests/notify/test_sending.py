@@ -3,6 +3,7 @@
 import sys
 
 import pytest
+from apprise.plugins.custom_json import NotifyJSON
 from markdown_it import MarkdownIt
 
 from seamgate.notify import sending
@@ -93,6 +94,21 @@ def test_a_long_message_is_cut_between_lines_and_says_so():
         "",
         "Cut short here. seamgate status has the rest.",
     ]
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "html"])
+@pytest.mark.parametrize(("body", "title"), [(1024, 0), (1024, 250), (400, 60), (160, 0), (67, 0)])
+def test_a_message_fits_the_limits_of_its_service(webhook, monkeypatch, form, body, title):
+    """Those of PagerDuty, Pushover, Splunk, a text message and APRS."""
+    monkeypatch.setattr(NotifyJSON, "body_maxlen", body)
+    monkeypatch.setattr(NotifyJSON, "title_maxlen", title)
+    sections = [Section("fct is held", ["<&> é" * 9] * 100)]
+    message = Message("seamgate, shop on prod. " * 20, "failure", sections)
+    assert send([f"json://{webhook.address}/?format={form}"], message) == []
+    (received,) = webhook.received
+    assert len(received["message"]) <= body and len(received["title"]) <= title
+    assert "seamgate, shop on prod" in received["title"] + received["message"]
+    assert "fct is" in received["message"]
 
 
 def test_each_failure_is_named_by_its_place_and_stops_no_other(webhook, monkeypatch, caplog):

@@ -89,7 +89,7 @@ def test_explain_leads_to_the_keys_and_to_a_declaration_that_passes(project, sho
     mended = project.seamgate("promote", "--json")
     assert outcomes(mended) == ALL_PUBLISHED
     (warning,) = (w for model in mended.json["models"] for w in model["warnings"])
-    assert "relationship from many_to_one to many_to_many" in warning
+    assert "to > 4 or max(observed_max_matches) > 2" in warning
 
     history = project.seamgate("history", "fct", "--json").json
     assert [row["release"] for row in history["releases"]] == [1, 3]

@@ -63,7 +63,7 @@ def test_until_covers_later_builds_that_are_no_worse_and_review_notices(project,
     review = project.seamgate("review", "--json").json
     (overridden,) = review["overridden"]
     assert (overridden["model"], overridden["failures"]) == ("fct", [4, 4, 4])
-    assert "many_to_many" in overridden["measurement"]["fitting_yaml"]
+    assert "> 4 or" in overridden["measurement"]["fitting_yaml"]
     assert {model["name"]: model["lacks"] for model in review["incomplete"]} == {
         "fct": ["grain", "max_age"],
         "revenue": ["check", "grain", "max_age"],

@@ -99,7 +99,7 @@ def test_a_cause_is_told_once_with_its_evidence_and_chains(page):
         "fct_orders check_failed",
         "fct_orders check_failed revenue upstream_held",
     ]
-    assert "max_matches: 2" in seam.text and "seamgate explain fct_orders" in seam.text
+    assert "> 22 or" in seam.text and "seamgate explain fct_orders" in seam.text
     assert "s3cret" in causes[2].text
 
 

@@ -13,7 +13,7 @@ from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
 from seamgate.project.dbt_process import dbt_aside
 from seamgate.project.settings import Settings
 
-# Read by the macro `compared_contract`.
+# Read by the macro `compared_contract`. That it is set tells the macros that their SQL will be run.
 CONTRACTS_VARIABLE = "SEAMGATE_COMPARED_CONTRACTS"
 # Written by the macro `decide`.
 NO_INPUT = "-- The decisions are compiled once the input exists."
@@ -29,6 +29,7 @@ class Compiled:
 
 
 def compile_declared(settings: Settings, typed: str) -> Compiled:
+    settings = replace(settings, env={CONTRACTS_VARIABLE: "{}"})
     document = _compile(settings, f"fqn:{typed}")
     manifest = parse_manifest(document)
     node = manifest.find(typed)

@@ -83,6 +83,7 @@ class CheckReader:
             valid_for=Meta(raw).duration("seamgate_valid_for"),
             missing_refs=missing,
             stored_in=_stored_in(raw),
+            limit=config.get("limit"),
             may_store=config.get("store_failures") is not False,
         )
 

@@ -1,0 +1,70 @@
+"""The profile, the project and dbt's options are read as dbt reads them."""
+
+from importlib.metadata import version
+
+import pytest
+
+from harness.gate import ids, outcomes, promote, published, served, source
+
+pytestmark = pytest.mark.engines("duckdb")
+
+
+@pytest.fixture
+def project(project):
+    project.load(items=ids(1, 2))
+    project.model("fct_orders", source("items"), config=published())
+    return project
+
+
+def test_a_home_folder_in_a_duckdb_path(project):
+    output = project.warehouse.output()
+    home, _, name = output["path"].rpartition("/")
+    project.profile(prod=output | {"path": f"~/{name}"})
+    project.dbt("build", env={"HOME": home})
+    project.seamgate("promote", env={"HOME": home})
+    assert served(project, "fct_orders") == [1, 2]
+
+
+def test_target_path_in_the_project_file(project):
+    project.configure(**{"target-path": "{{ env_var('OUT', 'built') }}"})
+    project.dbt("build")
+    assert not (project.folder / "target").exists()
+    project.seamgate("promote", code=3, env={"DBT_TARGET_PATH": "elsewhere"})
+    assert promote(project) == {"fct_orders": "published"}
+
+
+def test_dbts_short_options_reach_dbt_and_promote(project):
+    project.model("this_one_not", "select 1 as id", config=published())
+    project.profile(the_other=project.warehouse.output() | {"schema": "apart"})
+    ran = project.seamgate("run", "--json", "--", "-sfct_orders", "-tthe_other")
+    assert outcomes(ran) == {"fct_orders": "published", "this_one_not": "unchanged"}
+    assert project.sql("select count(*) from apart_published.fct_orders") == [(2,)]
+    assert "requires an argument" in project.seamgate("run", "-t", code=2).text
+
+
+def test_the_target_in_dot_env_is_the_one_that_dbt_takes(project):
+    """dbt reads the file from 1.12 on."""
+    project.profile(dev=project.warehouse.output() | {"schema": "apart"})
+    project.write(".env", "DBT_TARGET=dev\n")
+    project.dbt("build")
+    is_read = tuple(map(int, version("dbt-core").split(".")[:2])) >= (1, 12)
+    assert promote(project) == {"fct_orders": "published"}
+    assert project.seamgate("status", "--json").json["target"] == ("dev" if is_read else "prod")
+
+
+@pytest.mark.parametrize(
+    ("output", "said"),
+    [
+        ("{type: nosuch}", "pip install dbt-nosuch"),
+        ("{type: postgres, password: s3cret}", "is a required property"),
+        (
+            "{type: postgres, host: h, user: u, dbname: d, schema: s, port: 1, password: [s3cret]}",
+            "credentials are invalid",
+        ),
+        ("{type: postgres, password: s3cret", "Syntax error near line"),
+    ],
+)
+def test_a_wrong_profile_is_named_and_not_quoted(project, output, said):
+    project.write("profiles.yml", f"shop:\n  target: prod\n  outputs:\n    prod: {output}\n")
+    told = project.seamgate("status", code=2).text
+    assert said in told and "s3cret" not in told
