@@ -95,7 +95,7 @@ def test_explain_leads_to_the_keys_and_to_a_declaration_that_passes(project, sho
     assert [row["release"] for row in history["releases"]] == [1, 3]
     assert [row["reason"] for row in history["holds"]] == ["check_failed"]
     assert [row["summary"] for row in history["declarations"]] == [warning]
-    assert [row["failures"] for row in history["measurements"]] == [0, 4, 0]
+    assert [row["failures"] for row in history["measurements"]] == [0, 4, 4]
     assert warning in project.seamgate("history").text
     assert "the join makes 5 rows" in project.seamgate("explain", "fct").text
     assert "Did you mean fct?" in project.seamgate("explain", "fcts", code=2).text
