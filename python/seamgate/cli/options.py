@@ -39,6 +39,10 @@ def respond(result: Answer, as_json: bool, show: Callable[[Screen, Answer], None
         print_json(result.as_json())
     else:
         show(Screen(), result)
+        # A printed command leaves them out, as they may hold secrets.
+        has_next = result.exit_code != 0 or bool(getattr(result, "next", None))
+        if has_next and click.get_current_context().params["vars"]:
+            Screen().line("Give each command the same --vars.")
     sys.stdout.flush()
     for notice in result.problems:
         Screen(sys.stderr).line(f"Warning: {notice}")

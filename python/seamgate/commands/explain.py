@@ -76,7 +76,7 @@ def _causes(
         yield RootCause(
             **vars(ModelHold.of(hold)),
             model=hold.model,
-            remedy=_remedy(hold),
+            remedy=_remedy(hold, row),
             measurement=described(ledger, row) if row else None,
             quarantine=tuple(
                 o for o in objects if o.address == hold.evidence or _is_candidate(o, hold)
@@ -84,8 +84,8 @@ def _causes(
         )
 
 
-def _remedy(hold: HoldRow) -> str:
-    if hold.reason == "check_failed" and hold.failures is None and "could not run" in hold.message:
+def _remedy(hold: HoldRow, measured: MeasurementRow | None) -> str:
+    if hold.reason == "check_failed" and hold.failures is None and measured is None:
         return (
             "The test measured nothing. Mend its declaration, or what it reads, and run it again."
         )

@@ -1,6 +1,7 @@
 """What is served."""
 
 import shlex
+from collections import Counter
 from datetime import timedelta
 
 from rich.text import Text
@@ -18,11 +19,12 @@ def show(screen: Screen, status: StatusResult) -> None:
     if not status.models:
         screen.line(f"Nothing has been promoted on target {status.target} yet.")
         return
+    names = Counter(model.name for model in status.models)
     screen.table(
         ("model", "serving", "age", "state", "owner"),
         (
             (
-                model.name,
+                model.name + (f" ({model.view})" if names[model.name] > 1 and model.view else ""),
                 release_name(model._served) if model._served else "nothing",
                 ""
                 if model.age_seconds is None

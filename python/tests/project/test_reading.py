@@ -1,10 +1,14 @@
 """The profile, the project and dbt's options are read as dbt reads them."""
 
+import os
+import subprocess
 from importlib.metadata import version
 
 import pytest
 
 from harness.gate import ids, outcomes, promote, published, served, source
+from harness.project import ENVIRONMENT
+from seamgate.project.dbt_process import dbt_command
 
 pytestmark = pytest.mark.engines("duckdb")
 
@@ -46,7 +50,10 @@ def test_the_target_in_dot_env_is_the_one_that_dbt_takes(project):
     """dbt reads the file from 1.12 on."""
     project.profile(dev=project.warehouse.output() | {"schema": "apart"})
     project.write(".env", "DBT_TARGET=dev\n")
-    project.dbt("build")
+    # Not a fork: dbt reads the file as it is imported.
+    subprocess.run(
+        [*dbt_command(), "build"], cwd=project.folder, env=os.environ | ENVIRONMENT, check=True
+    )
     is_read = tuple(map(int, version("dbt-core").split(".")[:2])) >= (1, 12)
     assert promote(project) == {"fct_orders": "published"}
     assert project.seamgate("status", "--json").json["target"] == ("dev" if is_read else "prod")

@@ -19,12 +19,7 @@ class Report:
     """Those that still stand, then the newest."""
     changes: Sequence[DeclarationRow]
     """To declarations and rules, newest first."""
-
-    @property
-    def project(self) -> str | None:
-        """The package of most published models: the ledger does not name the project."""
-        packages = [model.verdict.unique_id.split(".")[1] for model in self.status.models]
-        return max(sorted(set(packages)), key=packages.count, default=None)
+    project: str | None = None
 
     @property
     def models(self) -> list[ModelStatus]:
@@ -44,4 +39,5 @@ def gather(ledger: Ledger, runs: int) -> Report:
         trends(ledger, [row for row in declarations if row.kind == "check"], runs),
         sorted(overrides, key=lambda row: not (row.expires_at and row.expires_at > state.now)),
         [row for row in reversed(declarations) if row.summary],
+        ledger.scope.project,
     )
