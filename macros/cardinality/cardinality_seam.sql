@@ -27,33 +27,38 @@
     {% for name, value in arguments.items() if value is not none %}
         {% do given.update({name: value}) %}
     {% endfor %}
-    {% if "unmatched" not in given %}
+    {% set is_unmatched_given = "unmatched" in given %}
+    {% if not is_unmatched_given %}
         {% set drops = given["join"] | string | trim | lower in ["inner", "right"] %}
         {% do given.update({"unmatched": "fail" if drops else "allow"}) %}
     {% endif %}
 
     {% set seam = {"evidence": seamgate.evidence_limit(who, given.evidence)} %}
+    {% set tables = {} %}
     {% for side in ["left", "right"] %}
-        {% do seam.update({side: seamgate.seam_side(who, side, given)}) %}
+        {% do seam.update({side: seamgate.seam_side(who, side, given, tables)}) %}
     {% endfor %}
     {% for name, allowed in choices.items() %}
         {% do seam.update(
             {name: seamgate.one_of(who, name, given.get(name), allowed)}
         ) %}
     {% endfor %}
-    {% if seam.left.parts | length != seam.right.parts | length %}
+    {% if seam.left.terms | length != seam.right.terms | length %}
         {% do seamgate.bad_argument(
             who,
             "right_keys",
-            seam.right.parts,
-            "as long as `left_keys`, which has " ~ (seam.left.parts | length),
+            given.right_keys,
+            "as long as `left_keys`, which has " ~ (seam.left.terms | length),
         ) %}
     {% endif %}
+    {% do seamgate.compare_keys(who, [seam.left, seam.right]) %}
     {% set columns = seamgate.key_columns(seam.left.parts) %}
     {% do seam.update(
         {
             "max_matches": seamgate.seam_max_matches(who, seam, given),
             "columns": columns,
+            "needs_right": seam.relationship.endswith("to_one")
+            and not (is_unmatched_given and seam.unmatched == "allow"),
             "can_match": (
                 "true"
                 if seam.null_keys == "match"
@@ -64,7 +69,7 @@
     {{ return(seam) }}
 {% endmacro %}
 
-{% macro seam_side(who, side, given) %}
+{% macro seam_side(who, side, given, tables) %}
     {% set relation = seamgate.relation(who, side, given.get(side)) %}
     {% set paired = "left_keys" in given or "right_keys" in given %}
     {% if paired and "keys" in given %}
@@ -77,14 +82,19 @@
     {% endif %}
     {% set name = side ~ "_keys" if paired else "keys" %}
     {# Declared under a column, the check joins on that column. #}
-    {% set keys = given.get(name, given.get("column_name")) %}
+    {% set keys = seamgate.expressions(
+        who, name, given.get(name, given.get("column_name"))
+    ) %}
     {% set where = side ~ "_where" %}
+    {% set table = seamgate.read_table(relation, tables) %}
     {{
         return(
             {
                 "relation": relation,
-                "parts": seamgate.expressions(who, name, keys),
-                "where": seamgate.optional_condition(who, where, given.get(where)),
+                "table": table,
+                "argument": name,
+                "terms": seamgate.terms(who, name, table, keys),
+                "where": seamgate.condition(who, where, table, given.get(where)),
             }
         )
     }}

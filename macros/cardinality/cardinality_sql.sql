@@ -1,14 +1,16 @@
 -- fmt: off
 {#
     The measurement of a seam, from the row counts per key: the join itself is never computed.
-    With `output` none, the model is not read and `actual_rows` is NULL.
+    With `output` none, the model is not read and `actual_rows` is NULL. `keys_as_text` is for
+    a caller that fetches the keys: Python cannot hold every date.
 
     Keys that don't offend are folded by their counts in `alike`, so the windows that carry the
     totals onto every row see little more than the offending keys.
 #}
-{% macro cardinality_sql(seam, output) %}
+{% macro cardinality_sql(seam, output, keys_as_text=false) %}
     {% set keys = seam.columns | join(", ") %}
     {% set rules = seamgate.seam_rules(seam) %}
+    {% set offending = "coalesce(offending_rows, 0)" %}
     {% set output_gap = none if output is none else {
         "exact": "abs(actual_rows - predicted_rows)",
         "at_most": "greatest(actual_rows - predicted_rows, 0)",
@@ -72,13 +74,16 @@ with
         select
             *,
             coalesce(joined_rows, 0) as predicted_rows,
+            {%- if seam.needs_right %}
+            case when right_rows = 0 then left_rows else 0 end as rows_without_lookup,
+            {%- endif %}
             problem is not null and place <= {{ seam.evidence }} as is_evidence
         from model_rows
         left join ranked on place = 1 or (problem is not null and place <= {{ seam.evidence }})
     )
 
 select
-    cast(coalesce(offending_rows, 0){{ " + " ~ output_gap if output_gap }} as bigint) as failures,
+    cast({{ "greatest(%s, rows_without_lookup)" | format(offending) if seam.needs_right else offending }}{{ " + " ~ output_gap if output_gap }} as bigint) as failures,
     {%- for total in ["offending_keys", "left_rows", "right_rows", "unmatched_left_rows", "observed_max_matches"] %}
     cast(coalesce({{ total }}, 0) as bigint) as {{ total }},
     {%- endfor %}
@@ -87,12 +92,17 @@ select
     coalesce(duplicate_left_keys, 0) as duplicate_left_keys,
     case
         when is_evidence then problem
+        {%- if seam.evidence and seam.needs_right %}
+        when rows_without_lookup > 0 then 'empty_right'
+        {%- endif %}
         {%- if seam.evidence and output_gap %}
         when {{ output_gap }} > 0 then 'output_mismatch'
         {%- endif %}
     end as problem,
     {%- for key in seam.columns %}
-    case when is_evidence then {{ key }} end as {{ key }},
+    {%- set kinds = [seam.left.terms[loop.index0].kind, seam.right.terms[loop.index0].kind] %}
+    {%- set as_text = keys_as_text and kinds | reject("in", ["integer", "boolean", "text"]) | list %}
+    case when is_evidence then {{ seamgate.spelled(key) if as_text else key }} end as {{ key }},
     {%- endfor %}
     cast(case when is_evidence then left_count end as bigint) as left_count,
     cast(case when is_evidence then matches end as bigint) as right_count

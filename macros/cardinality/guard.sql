@@ -1,6 +1,10 @@
 {# A pre-hook: measure the model's declared seams first, and stop before a runaway join. #}
 {% macro guard() %}
-    {% if not execute %} {{ return("") }} {% endif %}
+    {% if not execute or invocation_args_dict.get(
+        "empty"
+    ) or seamgate.only_compiling() %}
+        {{ return("") }}
+    {% endif %}
     {% set checks = [] %}
     {% for node in graph.nodes.values() if node.get("attached_node") == model.unique_id %}
         {% set kind = node.get("test_metadata") or {} %}
@@ -27,6 +31,9 @@
 {% macro guard_seam(check) %}
     {% set who = "seamgate.guard, in " ~ check.name %}
     {% set seam = seamgate.cardinality_seam(seamgate.guard_arguments(check), who) %}
+    {% for side in [seam.left, seam.right] if side.relation.is_cte %}
+        {% do side.update({"relation": side.table.source}) %}
+    {% endfor %}
     {% set rule = check.config %}
     {% set sql = seamgate.cardinality_sql(seam, none) %}
     {% set failures, warns, errors = run_query(
@@ -37,9 +44,11 @@
     {% set stops = errors and rule.severity | lower == "error" %}
     {% if not (stops or warns) %} {{ return(none) }} {% endif %}
 
-    {% do seam.update({"evidence": [seam.evidence, 5] | min}) %}
+    {% set most = 0 if rule.get("store_failures") is false else 5 %}
+    {% do seam.update({"evidence": [seam.evidence, most] | min}) %}
     {% set result = seamgate.guard_result(
-        check, run_query(seamgate.cardinality_sql(seam, none))
+        check,
+        run_query(seamgate.cardinality_sql(seam, none, keys_as_text=true)),
     ) %}
     {% set report = seamgate.guard_report(seam, result) %}
     {% if stops %}

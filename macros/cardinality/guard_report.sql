@@ -28,20 +28,25 @@
 {% macro guard_report(seam, result) %}
     {% set totals = result.totals %}
     {% set lines = [
-        "The seam from %s to %s on (%s) is declared %s, but %s rows carry an offending key."
+        "The seam from %s to %s on (%s) is declared %s, but %s rows %s."
         | format(
-            seam.left.relation.identifier,
-            seam.right.relation.identifier,
-            seam.left.parts | join(", "),
+            seam.left.table.label,
+            seam.right.table.label,
+            seam.left.terms | map(attribute="text") | join(", "),
             seam.relationship,
             totals.failures,
+            (
+                "carry an offending key"
+                if totals.offending_keys
+                else "find the right side empty"
+            ),
         ),
         "The join would make %s rows of %s. Offending keys: %s."
         | format(
             totals.predicted_rows, totals.left_rows, totals.offending_keys
         ),
     ] %}
-    {% for item in result.evidence %}
+    {% for item in result.evidence if totals.offending_keys %}
         {% set parts = [] %}
         {% for column in seam.columns %}
             {% do parts.append("NULL" if item[column] is none else item[column]) %}

@@ -1,10 +1,20 @@
 {#
     The CTEs that end in `key_counts`: a seam's keys, each with its `left_count`, its
     `right_count`, and its `matches` (the right rows that a left row with that key joins).
+
+    A lookup is the common seam: many_to_one, between two stored tables. Its many side needs no
+    grouping, at the price of scanning each table again. A view would be computed again, and the
+    other joins need the right keys that nothing matched, so those are grouped instead.
 #}
 {% macro key_counts(seam) %}
-    {% set tables = seamgate.rescans_cheaply() and seamgate.lookup_tables(seam) %}
-    {% if tables %} {{ return(seamgate.lookup_key_counts(seam, tables)) }} {% endif %}
+    {% if (
+        (seam.relationship, seam.null_keys) == ("many_to_one", "never_match")
+        and seam["join"] in ["left", "inner"]
+        and seam.left.table.is_table
+        and seam.right.table.is_table
+    ) %}
+        {{ return(seamgate.lookup_key_counts(seam)) }}
+    {% endif %}
     {{ return(seamgate.grouped_key_counts(seam)) }}
 {% endmacro %}
 

@@ -3,7 +3,7 @@
     Only repeated and unmatched keys are counted one by one. Every other key has exactly one
     right row and cannot offend, so they share one row of `key_counts`, found by subtraction.
 #}
-{% macro lookup_key_counts(seam, tables) %}
+{% macro lookup_key_counts(seam) %}
     {% set keys = seam.columns | join(", ") %}
     left_keys as not materialized (
         {{ seamgate.select_keys(seam.left) }}
@@ -20,7 +20,7 @@
         having count(*) > 1 or not ({{ seam.can_match }})
     ),
 
-    {{ seamgate.unmatched_left_rows(seam, tables) | trim }},
+    {{ seamgate.unmatched_left_rows(seam) | trim }},
 
     exceptions as (
         select {{ keys }}, 0 as left_count, right_count from repeated_or_null

@@ -1,7 +1,7 @@
 -- fmt: off
 {# The CTEs that end in `unmatched`: the rows of `left_keys` with no partner in `right_keys`. #}
-{% macro unmatched_left_rows(seam, tables) %}
-    {%- set serial = seamgate.serial_range(seam, tables) %}
+{% macro unmatched_left_rows(seam) %}
+    {%- set serial = seamgate.serial_range(seam) %}
     {%- if serial %}
     {{ seamgate.unmatched_serial_keys(serial.low, serial.high) | trim }}
     {%- else %}
@@ -49,3 +49,23 @@
     )
 {% endmacro %}
 -- fmt: on
+
+{# The least and the greatest right key, if they are integers that fill most of that range. #}
+{% macro serial_range(seam) %}
+    {% set types = (
+        (seam.left.terms + seam.right.terms) | map(attribute="type") | list
+    ) %}
+    {% if types | length > 2 or types | reject(
+        "in", ["smallint", "integer", "bigint"]
+    ) | list or not seam.right.terms[0].name %}
+        {{ return(none) }}
+    {% endif %}
+    {% set key = seam.right.parts[0] %}
+    {% set query %}
+        select cast(min({{ key }}) as varchar), cast(max({{ key }}) as varchar), count({{ key }})
+        from {{ seam.right.table.source }}
+    {% endset %}
+    {% set low, high, rows = run_query(query).rows[0] | map("int") %}
+    {% set is_serial = high - low < 1.5 * rows and [high, -low] | max < 2**62 %}
+    {{ return({"low": low, "high": high} if is_serial else none) }}
+{% endmacro %}

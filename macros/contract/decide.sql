@@ -15,9 +15,9 @@
     {% endif %}
 
     {% set contract = seamgate.compared_contract() or seamgate.contract_of(model) %}
-    {% set known = seamgate.input_columns(who, input, columns) %}
-    {% set plan = seamgate.decision_plan(contract, known, references) %}
-    {% if not known %}
+    {% set table = seamgate.input_table(who, input, columns) %}
+    {% set plan = seamgate.decision_plan(contract, input, table, references) %}
+    {% if not table.columns %}
         {{
             return(
                 "-- The decisions are compiled once the input exists.\nselect * from "
@@ -26,7 +26,7 @@
             )
         }}
     {% endif %}
-    {{ return(seamgate.decide_sql(input, known, plan)) }}
+    {{ return(seamgate.decide_sql(input, table.columns, plan)) }}
 {% endmacro %}
 
 {#
@@ -50,34 +50,35 @@
     }}
 {% endmacro %}
 
-{% macro input_columns(who, input, listed) %}
-    {% set found = seamgate.contract_columns(input) %}
-    {% if input.is_cte and not listed %}
+{# The input, with only the listed columns if any are. #}
+{% macro input_table(who, input, listed) %}
+    {% set table = seamgate.read_table(input) %}
+    {% if not table.source and not listed and not seamgate.only_compiling() %}
         {% do seamgate.bad_argument(
             who,
             "columns",
             none,
-            "the list of the input's columns, since an ephemeral model has none to look up",
+            "the list of the input's columns, since this ephemeral model cannot be rendered to look them up",
         ) %}
     {% endif %}
 
-    {% set columns = [] if listed else found %}
-    {% for name in (seamgate.expressions(who, "columns", listed) if listed else []) %}
-        {% set column = seamgate.contract_column(found, name) %}
-        {% if found and not column %}
-            {% do seamgate.bad_argument(
-                who,
-                "columns",
-                name,
-                "among: " ~ (found | map(attribute="name") | join(", ")),
+    {% set columns = [] if listed else table.columns %}
+    {% for text in (seamgate.expressions(who, "columns", listed) if listed else []) %}
+        {% set column = seamgate.find_column(table, text) %}
+        {% if not column %}
+            {% do seamgate.no_such_column(who, "columns", table, text) %}
+            {% set name = seamgate.unquoted(text) %}
+            {% set column = dict(
+                seamgate.typed_term(text, text, none),
+                name=name,
+                folded=seamgate.folded(name),
             ) %}
         {% endif %}
-        {% do columns.append(
-            column or {"name": name | trim('"'), "sql": name, "type": ""}
-        ) %}
+        {% do columns.append(column) %}
     {% endfor %}
+    {% do seamgate.learn_types(table, columns) %}
 
-    {% for column in columns if (column.name | lower).startswith("seamgate_") %}
+    {% for column in columns if column.folded.startswith("seamgate_") %}
         {% do exceptions.raise_compiler_error(
             who
             ~ ": the input has the column `"
@@ -85,5 +86,5 @@
             ~ "`, and the prefix seamgate_ is reserved. Rename it, or leave it out of `columns`."
         ) %}
     {% endfor %}
-    {{ return(columns) }}
+    {{ return(dict(table, columns=columns)) }}
 {% endmacro %}

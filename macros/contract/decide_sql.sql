@@ -72,8 +72,8 @@ with
             {%- endfor %}
             case when {{ unidentified }} then 1 else seamgate_copies end as seamgate_arrivals
         from seamgate_identifiers
-        {%- for lookup in lookups if lookup.joined %}
-        {{ lookup.joined }}
+        {%- for lookup in lookups %}
+        left join {{ lookup.alias }} on {{ lookup.match }}
         {%- endfor %}
     )
 

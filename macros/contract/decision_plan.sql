@@ -1,37 +1,32 @@
 {# A contract as SQL fragments over the input's columns. #}
-{% macro decision_plan(contract, columns, references) %}
+{% macro decision_plan(contract, input, table, references) %}
+    {% set who, columns = contract.who, table.columns %}
     {% set selected = {} %}
     {% for column in columns %}
         {% do selected.update({column.sql: column.sql}) %}
     {% endfor %}
 
-    {% set keys = seamgate.planned_parts(
-        contract, "keys", contract.key_parts, columns, selected
+    {% set key_terms = seamgate.contract_terms(
+        who, "keys", table, contract.key_parts
     ) %}
-    {% set value_parts = contract.value_parts %}
-    {% if value_parts is none %}
-        {% set not_values = keys.copy() %}
-        {% for part in contract.order_by %}
-            {% do not_values.append(
-                seamgate.contract_part(
-                    contract.who, "order_by", part, columns
-                ).sql
-            ) %}
-        {% endfor %}
-        {% set value_parts = (
-            columns | map(attribute="sql") | reject("in", not_values) | list
-        ) %}
-    {% endif %}
+    {% set order = seamgate.contract_terms(who, "order_by", table, contract.order_by) %}
+    {% set value_terms = (
+        columns | reject("in", key_terms + order) | list
+        if contract.value_parts is none
+        else seamgate.contract_terms(
+            who, "values", table, contract.value_parts
+        )
+    ) %}
+    {% set keys = seamgate.planned_parts(
+        contract, "key", key_terms, columns, selected
+    ) %}
     {% set values = seamgate.planned_parts(
-        contract, "values", value_parts, columns, selected
+        contract, "value", value_terms, columns, selected
     ) %}
 
     {% set newest = [] %}
-    {% for part in contract.order_by %}
-        {% do newest.append(
-            seamgate.contract_part(contract.who, "order_by", part, columns).sql
-            ~ " desc nulls last"
-        ) %}
+    {% for term in order %}
+        {% do newest.append(term.sql ~ " desc nulls last") %}
     {% endfor %}
     {% set rest = [] %}
     {% for column in columns if seamgate.sortable(column) not in keys + values %}
@@ -39,10 +34,12 @@
     {% endfor %}
     {% set contenders = newest if contract.on_conflict == "latest" else [] %}
 
-    {% set rules = [] %}
+    {% set rules, seen = [], {} %}
     {% for rule in contract.rules %}
         {% do rules.append(
-            seamgate.planned_rule(rule, loop.index, columns, references)
+            seamgate.planned_rule(
+                rule, loop.index, input, table, references, seen
+            )
         ) %}
     {% endfor %}
     {{
@@ -63,49 +60,52 @@
     }}
 {% endmacro %}
 
-{# What to sort the parts by. Adds to `selected` their form without missing values. #}
-{% macro planned_parts(contract, setting, texts, columns, selected) %}
+{# What to sort the terms by. Adds to `selected` their form without missing values. #}
+{% macro planned_parts(contract, noun, terms, columns, selected) %}
     {% set sorted_by = [] %}
-    {% for column in columns %}
-        {% for text in texts if seamgate.contract_column(columns, text) == column and seamgate.sortable(column) not in sorted_by %}
-            {% do selected.update(
-                {
-                    column.sql: seamgate.contract_cleaned(
-                        column, contract.missing_values
-                    )
-                }
-            ) %}
-            {% do sorted_by.append(seamgate.sortable(column)) %}
-        {% endfor %}
+    {% for column in columns if column in terms %}
+        {% do selected.update(
+            {
+                column.sql: seamgate.null_if_missing(
+                    column, contract.missing_values
+                )
+            }
+        ) %}
+        {% do sorted_by.append(seamgate.sortable(column)) %}
     {% endfor %}
     {# Never in the declared order: that is not in the fingerprint, so it must decide nothing. #}
     {% set expressions = {} %}
-    {% for text in texts if not seamgate.contract_column(columns, text) %}
-        {% do expressions.update({(text.split() | join | lower) ~ " " ~ text: text}) %}
+    {% for term in terms if not term.name %}
+        {% do expressions.update(
+            {(term.text.split() | join | lower) ~ " " ~ term.text: term}
+        ) %}
     {% endfor %}
     {% for spelling in expressions | sort %}
-        {% set alias = "seamgate_" ~ setting[:-1] ~ "_" ~ loop.index %}
-        {% set part = seamgate.contract_part(
-            contract.who, setting, expressions[spelling], columns
-        ) %}
+        {% set alias = "seamgate_" ~ noun ~ "_" ~ loop.index %}
         {% do selected.update(
-            {alias: seamgate.contract_cleaned(part, contract.missing_values)}
+            {
+                alias: seamgate.null_if_missing(
+                    expressions[spelling], contract.missing_values
+                )
+            }
         ) %}
         {% do sorted_by.append(alias) %}
     {% endfor %}
     {{ return(sorted_by) }}
 {% endmacro %}
 
-{% macro planned_rule(rule, number, columns, references) %}
+{% macro planned_rule(rule, number, input, table, references, seen) %}
     {% set lookup = (
         none
         if rule.require
-        else seamgate.planned_lookup(rule, number, columns, references)
+        else seamgate.planned_lookup(
+            rule, number, input, table, references, seen
+        )
     ) %}
     {% if not lookup %}
-        {% set condition = seamgate.contract_sql(
-            rule.who, "require", rule.require, columns
-        ) %}
+        {% set condition = seamgate.contract_term(
+            rule.who, "require", table, rule.require
+        ).sql %}
         {% set broken = (
             "not coalesce("
             ~ condition
@@ -123,9 +123,9 @@
     {% endif %}
     {% if rule.applies_when %}
         {# Only a plain false exempts a row: a NULL date must not. #}
-        {% set applies = seamgate.contract_sql(
-            rule.who, "applies_when", rule.applies_when, columns
-        ) %}
+        {% set applies = seamgate.contract_term(
+            rule.who, "applies_when", table, rule.applies_when
+        ).sql %}
         {% set broken = (
             "case when not " ~ applies ~ " then false else " ~ broken ~ " end"
         ) %}
@@ -142,7 +142,7 @@
     }}
 {% endmacro %}
 
-{% macro planned_lookup(rule, number, columns, references) %}
+{% macro planned_lookup(rule, number, input, table, references, seen) %}
     {% set passed = {} %}
     {% for name in references %}
         {% do passed.update({name | lower: references[name]}) %}
@@ -158,38 +158,49 @@
         ) %}
     {% endif %}
     {% set relation = seamgate.relation(rule.who, "references." ~ name, passed[name]) %}
-    {% set their_columns = seamgate.contract_columns(relation) %}
+    {% set reference = seamgate.read_table(relation, seen) %}
     {% set there = rule.who ~ ", in " ~ name %}
+    {% set own = {
+        "relation": input,
+        "table": table,
+        "argument": "keys",
+        "terms": seamgate.contract_terms(
+            rule.who, "keys", table, rule.key_parts
+        ),
+    } %}
+    {% set theirs = {
+        "relation": relation,
+        "table": reference,
+        "argument": "reference_keys",
+        "terms": seamgate.contract_terms(
+            there, "reference_keys", reference, rule.reference_parts
+        ),
+    } %}
+    {% do seamgate.compare_keys(rule.who, [own, theirs]) %}
 
     {% set alias = "seamgate_reference_" ~ number %}
-    {% set own, theirs, matches = [], [], [] %}
-    {% for part in rule.key_parts %}
-        {% do own.append(seamgate.contract_part(rule.who, "keys", part, columns).sql) %}
-        {% do theirs.append(
-            seamgate.contract_part(
-                there,
-                "reference_keys",
-                rule.reference_parts[loop.index0],
-                their_columns,
-            ).sql
-            ~ " as seamgate_part_"
-            ~ loop.index
-        ) %}
-        {% do matches.append(
-            alias ~ ".seamgate_part_" ~ loop.index ~ " = " ~ own[-1]
-        ) %}
+    {% set parts, matches = [], [] %}
+    {% for part in theirs.parts %}
+        {% set column = "seamgate_part_" ~ loop.index %}
+        {% do parts.append(part ~ " as " ~ column) %}
+        {% do matches.append(alias ~ "." ~ column ~ " = " ~ own.parts[loop.index0]) %}
     {% endfor %}
-    {% set query = "select distinct " ~ (theirs | join(", ")) ~ " from " ~ relation %}
+    {% set query = "select distinct " ~ (parts | join(", ")) ~ " from " ~ relation %}
     {% if rule.reference_where %}
-        {% set query = (
-            query
-            ~ " where "
-            ~ seamgate.contract_sql(
-                there, "reference_where", rule.reference_where, their_columns
-            )
+        {% set where = seamgate.contract_term(
+            there, "reference_where", reference, rule.reference_where
         ) %}
+        {% set query = query ~ " where " ~ where.sql %}
     {% endif %}
-    {% set lookup = {"alias": alias, "query": query, "own": own} %}
-    {% do lookup.update(seamgate.reference_lookup(alias, matches | join(" and "))) %}
-    {{ return(lookup) }}
+    {{
+        return(
+            {
+                "alias": alias,
+                "query": query,
+                "own": own.parts,
+                "match": matches | join(" and "),
+                "absent": alias ~ ".seamgate_part_1 is null",
+            }
+        )
+    }}
 {% endmacro %}

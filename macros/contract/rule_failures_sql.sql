@@ -1,5 +1,5 @@
 {# The test's arguments, checked against the contract of the model that it is declared on. #}
-{% macro rule_failures_policy(arguments) %}
+{% macro rule_failures_policy(relation, arguments) %}
     {% set who = "seamgate.rule_failures" %}
     {% do seamgate.no_unknown_names(
         who, arguments, ["decisions", "rules", "evidence"]
@@ -37,19 +37,9 @@
         {% do rules.append(name) %}
     {% endfor %}
 
-    {% set relation = api.Relation.create(
-        database=node.database, schema=node.schema, identifier=node.alias
+    {% set keys = seamgate.terms(
+        who, "keys", seamgate.read_table(relation), contract.key_parts
     ) %}
-    {% set columns = adapter.get_columns_in_relation(relation) %}
-    {% set keys = [] %}
-    {% for text in contract.key_parts %}
-        {% set column = seamgate.contract_column(columns, text) %}
-        {% do keys.append(
-            adapter.quote(column.name)
-            if column
-            else seamgate.contract_sql(who, "keys", text, [])
-        ) %}
-    {% endfor %}
     {{
         return(
             {
@@ -57,7 +47,7 @@
                 "rules": rules,
                 "decisions": chosen.decisions
                 or (all_decisions if rules else ["rejected", "pending"]),
-                "key_parts": keys,
+                "key_parts": keys | map(attribute="sql") | list,
                 "evidence": seamgate.evidence_limit(
                     who, arguments.get("evidence", 100)
                 ),

@@ -18,10 +18,50 @@
 {% macro equip_ledger() %}{{ return(adapter.dispatch("equip_ledger", "seamgate")()) }}{% endmacro %}
 {% macro default__equip_ledger() %}{% endmacro %}
 
-{# ---- Time ---- #}
+{# ---- Columns and keys ---- #}
+
+{# [name, type, whether a stored table has it] for each column; none for a relation that is not listed. #}
+{% macro described_columns(relation, source) %}{{ return(adapter.dispatch("described_columns", "seamgate")(relation, source)) }}{% endmacro %}
+{% macro default__described_columns(relation, source) %}
+    {% set found = [] %}
+    {% for column in ([] if relation.is_cte else adapter.get_columns_in_relation(relation)) %}
+        {% do found.append([column.name, column.dtype, false]) %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
 
 {% macro type_name(value) %}{{ return(adapter.dispatch("type_name", "seamgate")(value)) }}{% endmacro %}
 {% macro default__type_name(value) %}lower(typeof({{ value }})){% endmacro %}
+
+{# The type in which `=` compares terms of several types, where that is not standard SQL's. #}
+{% macro coerced_type(terms) %}{{ return(adapter.dispatch("coerced_type", "seamgate")(terms)) }}{% endmacro %}
+{% macro default__coerced_type(terms) %}{{ return(none) }}{% endmacro %}
+
+{# A number as a decimal. A float gives the shortest decimal that names it. #}
+{% macro exact_decimal(term, scale) %}{{ return(adapter.dispatch("exact_decimal", "seamgate")(term, scale)) }}{% endmacro %}
+{% macro default__exact_decimal(term, scale) %}cast({{ term.sql }} as decimal(38, {{ scale }})){% endmacro %}
+
+{# ---- Text ---- #}
+
+{# A value of any type as text. #}
+{% macro spelled(value) %}{{ return(adapter.dispatch("spelled", "seamgate")(value)) }}{% endmacro %}
+{% macro default__spelled(value) %}cast({{ value }} as {{ dbt.type_string() }}){% endmacro %}
+
+{% macro matches(text, pattern) %}{{ return(adapter.dispatch("matches", "seamgate")(text, pattern)) }}{% endmacro %}
+{% macro default__matches(text, pattern) %}regexp_like({{ text }}, '^({{ pattern }})$'){% endmacro %}
+
+{# With each accent joined to its letter. #}
+{% macro composed(text) %}{{ return(adapter.dispatch("composed", "seamgate")(text)) }}{% endmacro %}
+{% macro default__composed(text) %}normalize({{ text }}){% endmacro %}
+
+{# An expression of type text that stops the query, with an error that shows `message`. #}
+{% macro stop_query(message) %}{{ return(adapter.dispatch("stop_query", "seamgate")(message)) }}{% endmacro %}
+{% macro default__stop_query(message) %}cast(cast({{ message }} as integer) as varchar){% endmacro %}
+
+{# ---- Time ---- #}
+
+{% macro from_epoch(seconds) %}{{ return(adapter.dispatch("from_epoch", "seamgate")(seconds)) }}{% endmacro %}
+{% macro default__from_epoch(seconds) %}to_timestamp({{ seconds }}){% endmacro %}
 
 {# What the clock in `zone` shows at an instant, which may be given as text with an offset. #}
 {% macro clock_of(instant, zone) %}{{ return(adapter.dispatch("clock_of", "seamgate")(instant, zone)) }}{% endmacro %}
@@ -41,27 +81,11 @@
     cross join lateral generate_series({{ first }}, {{ last }}, interval '1 {{ unit }}') as series(slot)
 {%- endmacro %}
 
-{# ---- Keys and sums ---- #}
-
-{# Whether scanning a stored table again costs less than grouping it. #}
-{% macro rescans_cheaply() %}{{ return(adapter.dispatch("rescans_cheaply", "seamgate")()) }}{% endmacro %}
-{% macro default__rescans_cheaply() %}{{ return(false) }}{% endmacro %}
-
-{# Each value is rounded first, so that the order in which floats are added cannot matter. #}
-{% macro decimal_sum(value, scale) %}{{ return(adapter.dispatch("decimal_sum", "seamgate")(value, scale)) }}{% endmacro %}
-{% macro default__decimal_sum(value, scale) %}sum(cast({{ value }} as decimal(38, {{ scale }}))){% endmacro %}
-
 {# ---- The row contract ---- #}
 
 {# A column in a form that the engine can sort, and so compare. #}
 {% macro sortable(column) %}{{ return(adapter.dispatch("sortable", "seamgate")(column)) }}{% endmacro %}
 {% macro default__sortable(column) %}{{ column.sql }}{% endmacro %}
-
-{# How to tell that no row of `reference`, whose rows are distinct, meets `match`. #}
-{% macro reference_lookup(reference, match) %}{{ return(adapter.dispatch("reference_lookup", "seamgate")(reference, match)) }}{% endmacro %}
-{% macro default__reference_lookup(reference, match) %}
-    {{ return({"joined": "left join " ~ reference ~ " on " ~ match, "absent": reference ~ ".seamgate_part_1 is null"}) }}
-{% endmacro %}
 
 {# `seamgate_reasons` as an array. #}
 {% macro reasons_array() %}{{ return(adapter.dispatch("reasons_array", "seamgate")()) }}{% endmacro %}

@@ -1,6 +1,51 @@
 -- fmt: off
 {% macro duckdb__utc_now() %}make_timestamp(epoch_us(now())){% endmacro %}
 
+{# `describe` knows files and views as they are now, and raises for what is absent. #}
+{% macro duckdb__described_columns(relation, source) %}
+    {% if seamgate.only_compiling() and not adapter.get_columns_in_relation(relation) %}{{ return([]) }}{% endif %}
+    {% set query %}
+        select column_name, column_type, exists (
+            select 1 from duckdb_tables()
+            where lower(database_name) = lower({{ seamgate.text_literal(relation.database) }})
+                and lower(schema_name) = lower({{ seamgate.text_literal(relation.schema) }})
+                and lower(table_name) = lower({{ seamgate.text_literal(relation.identifier) }})
+        ) as is_table
+        from (describe select * from {{ source }})
+    {% endset %}
+    {{ return(run_query(query).rows | map("list") | list) }}
+{% endmacro %}
+
+{# Text is read as the other side's type, so '7' and '007' both equal 7. A boolean is 0 or 1. #}
+{% macro duckdb__coerced_type(terms) %}
+    {% set rest = terms | rejectattr("kind", "in", ["text", "boolean"]) | list or terms | rejectattr("kind", "eq", "text") | list %}
+    {% set types = rest | map(attribute="type") | unique | list %}
+    {{ return(types[0] if types | length == 1 else none) }}
+{% endmacro %}
+
+{#
+    A cast scales a double as a double, which is right unless it is large or near a tie, and far faster
+    than going through text. Widening doubles the time of a sum; integers and short decimals need none.
+#}
+{% macro duckdb__exact_decimal(term, scale) %}
+    {% set short = seamgate.fullmatch("decimal.([0-9]|1[0-8]), ?([0-9]+).", term.type or "") %}
+    {% set direct = seamgate.default__exact_decimal(term, scale) %}
+    {% set spelled = seamgate.default__exact_decimal({"sql": "cast(" ~ term.sql ~ " as varchar)"}, scale) %}
+    {% if term.kind == "integer" or (short and short.group(2) | int <= scale) %}{{ return(term.sql) }}
+    {% elif term.type == "double" %}
+        {% set scaled = term.sql ~ " * 1e" ~ scale %}
+        {% set is_safe = "abs(%s) < 1e14 and abs(%s - round(%s)) < 0.45" | format(scaled, scaled, scaled) %}
+        {{ return("case when %s then %s else %s end" | format(is_safe, direct, spelled)) }}
+    {% endif %}
+    {{ return(spelled if term.kind == "float" else direct) }}
+{% endmacro %}
+
+{% macro duckdb__matches(text, pattern) %}regexp_full_match({{ text }}, '{{ pattern }}'){% endmacro %}
+
+{% macro duckdb__composed(text) %}nfc_normalize({{ text }}){% endmacro %}
+
+{% macro duckdb__stop_query(message) %}error({{ message }}){% endmacro %}
+
 {# Dates group fastest. An infinite time has no epoch, and must stay apart from NULL. #}
 {% macro duckdb__epoch_slice(value, seconds, exact) -%}
 {% if seconds < 86400 -%}
@@ -13,23 +58,3 @@ case
 end
 {%- endif %}
 {%- endmacro %}
-
-{% macro duckdb__rescans_cheaply() %}{{ return(true) }}{% endmacro %}
-
-{# Widening each value doubles the time. Integers and cents need none; the planner keeps one branch. #}
-{% macro duckdb__decimal_sum(value, scale) -%}
-case
-    when typeof(min({{ value }})) similar to 'INTEGER|BIGINT'
-    then cast(sum(cast({{ value }} as bigint)) as decimal(38, {{ scale }}))
-    {%- if scale >= 2 %}
-    when typeof(min({{ value }})) similar to 'DECIMAL.([0-9]|1[0-8]),2.'
-    then cast(sum(cast({{ value }} as decimal(18, 2))) as decimal(38, {{ scale }}))
-    {%- endif %}
-    else {{ seamgate.default__decimal_sum(value, scale) }}
-end
-{%- endmacro %}
-
-{# DuckDB compares text with numbers, so '1' and '01' would both join to 1. #}
-{% macro duckdb__reference_lookup(reference, match) %}
-    {{ return({"joined": none, "absent": "not exists (select 1 from " ~ reference ~ " where " ~ match ~ ")"}) }}
-{% endmacro %}

@@ -32,16 +32,50 @@
     ) %}
 {% endmacro %}
 
-{% macro postgres__type_name(value) %}cast(pg_typeof({{ value }}) as text){% endmacro %}
+{# Unlike information_schema, this has materialized views, and reads a name as a query would. #}
+{% macro postgres__described_columns(relation, source) %}
+    {% if relation.is_cte %}{{ return([]) }}{% endif %}
+    {% set query %}
+        select attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), -1), relkind in ('r', 'p') as is_table
+        from pg_attribute
+        join pg_class on pg_class.oid = attrelid
+        join pg_type on pg_type.oid = atttypid
+        where attrelid = to_regclass({{ seamgate.text_literal(source) }}) and attnum > 0 and not attisdropped
+        order by attnum
+    {% endset %}
+    {{ return(run_query(query).rows | map("list") | list) }}
+{% endmacro %}
+
+{# `coalesce` gives a domain's base type. #}
+{% macro postgres__type_name(value) %}format_type(pg_typeof(coalesce({{ value }}, null)), -1){% endmacro %}
+
+{# Any number meets a float as a double. Padding is ignored unless a side is `text`. #}
+{% macro postgres__coerced_type(terms) %}
+    {% set kinds = terms | map(attribute="kind") | unique | list %}
+    {% if kinds == ["text"] %}
+        {{ return("text" if terms | rejectattr("type", "in", ["bpchar", "character varying"]) | list else "bpchar") }}
+    {% endif %}
+    {{ return("double precision" if "float" in kinds and not kinds | reject("in", ["integer", "decimal", "float"]) | list else none) }}
+{% endmacro %}
+
+{# A cast keeps 6 digits of a real, and 15 of a double. #}
+{% macro postgres__exact_decimal(term, scale) %}
+    {% set spelled = {"sql": "cast(" ~ term.sql ~ " as text)"} %}
+    {{ return(seamgate.default__exact_decimal(spelled if term.kind in ["float", none] else term, scale)) }}
+{% endmacro %}
+
+{% macro postgres__matches(text, pattern) %}{{ text }} ~ '^({{ pattern }})$'{% endmacro %}
+
+{% macro postgres__composed(text) -%}
+    case when getdatabaseencoding() = 'UTF8' then normalize({{ text }}) else {{ text }} end
+{%- endmacro %}
 
 {# Adding an interval keeps a date out of the session's zone. The origin takes the value's type. #}
 {% macro postgres__epoch_slice(value, seconds, exact) -%}
     date_bin('{{ seconds }} seconds', ({{ value }}) + interval '0', '0001-01-01 00:00+00')
 {%- endmacro %}
 
-{% macro postgres__rescans_cheaply() %}{{ return(true) }}{% endmacro %}
-
 {% macro postgres__sortable(column) %}
-    {% set unordered = column.type in "json xml point line lseg box path polygon circle array".split() %}
+    {% set unordered = column.kind == "nested" or column.type in "json xml point line lseg box path polygon circle".split() %}
     {{ return("cast(" ~ column.sql ~ " as text)" if unordered else column.sql) }}
 {% endmacro %}

@@ -20,6 +20,13 @@
     {% endfor %}
 {% endmacro %}
 
+{# Nothing nested can be cast to text. #}
+{% macro trino__spelled(value) %}if({{ value }} is not null, format('%s', {{ value }})){% endmacro %}
+
+{% macro trino__stop_query(message) %}cast(fail({{ message }}) as varchar){% endmacro %}
+
+{% macro trino__from_epoch(seconds) %}from_unixtime({{ seconds }}){% endmacro %}
+
 {% macro trino__clock_of(instant, zone) -%}
     cast(at_timezone(cast({{ instant }} as timestamp(6) with time zone), '{{ zone }}') as timestamp(6))
 {%- endmacro %}
@@ -37,7 +44,7 @@ cross join unnest(transform(
 {%- endmacro %}
 
 {% macro trino__sortable(column) %}
-    {% set unordered = modules.re.match("json|map|array|row", column.type) %}
+    {% set unordered = column.kind == "nested" or column.type == "json" %}
     {{ return("json_format(cast(" ~ column.sql ~ " as json))" if unordered else column.sql) }}
 {% endmacro %}
 

@@ -87,7 +87,8 @@
     {{ return({"amount": found.group(1), "is_percent": found.group(2) == "%"}) }}
 {% endmacro %}
 
-{% macro time_expression(who, name, value) %}
+{# The term that says when a row happened. `others` of the table get their types with it. #}
+{% macro time_term(who, name, table, value, others=[]) %}
     {% set items = seamgate.as_list(value) %}
     {% if items | length != 1 or items[0] is not string or not items[0] | trim %}
         {% do seamgate.bad_argument(
@@ -97,7 +98,27 @@
             "one date or timestamp column, or an SQL expression",
         ) %}
     {% endif %}
-    {{ return(items[0] | trim) }}
+    {% set term = seamgate.term(who, name, table, items[0] | trim) %}
+    {% do seamgate.learn_types(table, [term] + others) %}
+    {% do seamgate.require_kind(
+        who,
+        name,
+        term,
+        ["date", "timestamp", "instant", "text"],
+        "a date, a timestamp or ISO text. For seconds since 1970, write "
+        ~ seamgate.from_epoch(term.sql),
+    ) %}
+    {% if term.kind != "text" %} {{ return(term) }} {% endif %}
+    {{
+        return(
+            dict(
+                term,
+                sql=seamgate.trimmed(term.sql),
+                fault="%s: `%s` holds a value that is no ISO date or time, such as 2025-03-07. Write an expression that reads it"
+                | format(who, name),
+            )
+        )
+    }}
 {% endmacro %}
 
 {# The arguments that have a value, over their defaults. Any other name is an error. #}

@@ -1,21 +1,35 @@
+{# SQL that puts a time in its interval. None of it consults the connection's zone. #}
 {#
-    SQL that puts a time in its interval. None of it consults the connection's zone, and none of
-    it needs the column's type while compiling, so expressions and ephemeral models work.
+    What the grid's clock shows at `value`, which is of the kind of the term `time`. A date is a day
+    in the grid's zone. A time without a zone is read in `stored_zone`.
 #}
-{# A date is a day in the grid's zone. A timestamp without a zone is read in `stored_zone`. #}
-{% macro grid_clock(value, grid, stored_zone) %}
-    {% set plain = "cast(" ~ value ~ " as timestamp(6))" %}
-    {% set type = seamgate.type_name(value) %}
-    {% set lines = [
-        "case",
-        "    when " ~ type ~ " = 'date'",
-        "    then " ~ seamgate.clock_in(plain, grid.time_zone, grid.clock),
-        "    when " ~ type ~ " like '%with time zone'",
-        "    then " ~ seamgate.clock_of(value, grid.clock),
-        "    else " ~ seamgate.clock_in(plain, stored_zone, grid.clock),
-        "end",
-    ] %}
-    {{ return(lines | join("\n")) }}
+{% macro grid_clock(value, time, grid, stored_zone) %}
+    {% set read = (
+        seamgate.iso_time(value, time.fault) if time.kind == "text" else value
+    ) %}
+    {% set plain = "cast(" ~ read ~ " as timestamp(6))" %}
+    {% set clocks = {
+        "date": seamgate.clock_in(plain, grid.time_zone, grid.clock),
+        "instant": seamgate.clock_of(read, grid.clock),
+        "timestamp": seamgate.clock_in(plain, stored_zone, grid.clock),
+    } %}
+    {% if time.kind in clocks %} {{ return(clocks[time.kind]) }} {% endif %}
+    {% if time.kind == "text" %}
+        {% set is_date = "length(" ~ value ~ ") <= 10" %}
+        {% set is_instant = seamgate.iso_offset(value) ~ " <> ''" %}
+    {% else %}
+        {% set is_date = seamgate.type_name(value) ~ " = 'date'" %}
+        {% set is_instant = seamgate.type_name(value) ~ " like '%with time zone'" %}
+    {% endif %}
+    {% set sql = "case\n    when %s\n    then %s\n    when %s\n    then %s\n    else %s\nend" %}
+    {{
+        return(
+            sql
+            | format(
+                is_date, clocks.date, is_instant, clocks.instant, clocks.timestamp
+            )
+        )
+    }}
 {% endmacro %}
 
 {% macro interval_start(clock, grid) %}
@@ -45,9 +59,11 @@
     A filter on the bare column, so that an engine can skip partitions. It is two days too wide,
     which covers any pair of zones; the exact edge is cut after grouping.
 #}
-{% macro roughly_since(value, start) %}
+{% macro roughly_since(time, start) %}
+    {# Text that is no time would be filtered out, and never be reported. #}
+    {% if time.kind == "text" %} {{ return("true") }} {% endif %}
     {% set day = (start - modules.datetime.timedelta(days=2)).strftime("%Y-%m-%d") %}
-    {{ return("(" ~ value ~ ") >= date '" ~ day ~ "'") }}
+    {{ return(time.sql ~ " >= date '" ~ day ~ "'") }}
 {% endmacro %}
 
 {#
@@ -55,13 +71,20 @@
     DuckDB and PostgreSQL, so they group by a slice of epoch time, and one time from each slice is
     converted afterwards. Every zone is a whole number of quarter hours from UTC.
 #}
-{% macro time_slice(value, grid, stored_zone) %}
+{% macro time_slice(time, grid, stored_zone) %}
+    {% if time.kind == "text" %}
+        {{
+            return(
+                "substr(" ~ time.sql ~ ", 1, 16), " ~ seamgate.iso_offset(time.sql)
+            )
+        }}
+    {% endif %}
     {% set seconds = 900 %}
     {% if grid.time_zone == "UTC" and stored_zone == "UTC" %}
         {% set seconds = 3600 if grid.unit == "hour" else 86400 %}
     {% endif %}
     {% set exact = seamgate.interval_start(
-        seamgate.grid_clock(value, grid, stored_zone), grid
+        seamgate.grid_clock(time.sql, time, grid, stored_zone), grid
     ) %}
-    {{ return(seamgate.epoch_slice(value, seconds, exact)) }}
+    {{ return(seamgate.epoch_slice(time.sql, seconds, exact)) }}
 {% endmacro %}

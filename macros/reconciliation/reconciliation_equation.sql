@@ -1,5 +1,5 @@
 {#
-    A reconciliation declaration, checked. The input and each output become a term: a relation,
+    A reconciliation declaration, checked. The input and each output become a side: a relation,
     the parts of its key, a filter, and the name that its stored columns start with.
 #}
 {% macro reconciliation_equation(arguments) %}
@@ -17,13 +17,20 @@
         ) %}
     {% endif %}
 
-    {% set keys = arguments.get("keys", arguments.get("column_name")) %}
+    {% set keys = seamgate.expressions(
+        who, "keys", arguments.get("keys", arguments.get("column_name"))
+    ) %}
+    {% set tables = {} %}
+    {% set relation = seamgate.relation(who, "input", arguments.get("input")) %}
+    {% set table = seamgate.read_table(relation, tables) %}
     {% set input = {
         "name": "input",
-        "relation": seamgate.relation(who, "input", arguments.get("input")),
-        "parts": seamgate.expressions(who, "keys", keys),
-        "where": seamgate.optional_condition(
-            who, "input_where", arguments.get("input_where")
+        "relation": relation,
+        "table": table,
+        "argument": "keys",
+        "terms": seamgate.terms(who, "keys", table, keys),
+        "where": seamgate.condition(
+            who, "input_where", table, arguments.get("input_where")
         ),
     } %}
 
@@ -43,11 +50,11 @@
             | map(attribute="name")
             | list
         ) %}
-        {% set term = seamgate.output_term(
-            who, "outputs." ~ state, given, input.parts
+        {% set side = seamgate.output_side(
+            who, "outputs." ~ state, given, keys, tables
         ) %}
-        {% do term.update({"name": seamgate.state_column(who, state, taken)}) %}
-        {% do states.append(term) %}
+        {% do side.update({"name": seamgate.state_column(who, state, taken)}) %}
+        {% do states.append(side) %}
     {% endfor %}
 
     {% set missing = seamgate.as_list(arguments.get("missing_values")) %}
@@ -59,12 +66,23 @@
             "a text or a list of texts",
         ) %}
     {% endfor %}
+    {# Before any cast, which `N/A` would not survive. #}
+    {% for side in [input] + states %}
+        {% do seamgate.learn_types(side.table, side.terms) %}
+        {% set cleaned = [] %}
+        {% for term in side.terms %}
+            {% do cleaned.append(
+                dict(term, sql=seamgate.null_if_missing(term, missing))
+            ) %}
+        {% endfor %}
+        {% do side.update({"terms": cleaned}) %}
+    {% endfor %}
+    {% do seamgate.compare_keys(who, [input] + states) %}
     {{
         return(
             {
                 "input": input,
                 "states": states,
-                "missing_values": missing,
                 "evidence": seamgate.evidence_limit(
                     who, arguments.get("evidence", 100)
                 ),
@@ -73,7 +91,7 @@
     }}
 {% endmacro %}
 
-{% macro output_term(who, path, given, input_parts) %}
+{% macro output_side(who, path, given, input_parts, tables) %}
     {% if given is not mapping or seamgate.is_relation(given) %}
         {% set given = {"relation": seamgate.relation(who, path, given)} %}
     {% endif %}
@@ -95,15 +113,19 @@
         ) %}
     {% endif %}
     {% set repeats = given.get("repeats", false) | string %}
+    {% set relation = seamgate.relation(
+        who, path ~ ".relation", given.get("relation")
+    ) %}
+    {% set table = seamgate.read_table(relation, tables) %}
     {{
         return(
             {
-                "relation": seamgate.relation(
-                    who, path ~ ".relation", given.get("relation")
-                ),
-                "parts": parts,
-                "where": seamgate.optional_condition(
-                    who, path ~ ".where", given.get("where")
+                "relation": relation,
+                "table": table,
+                "argument": path ~ ".keys",
+                "terms": seamgate.terms(who, path ~ ".keys", table, parts),
+                "where": seamgate.condition(
+                    who, path ~ ".where", table, given.get("where")
                 ),
                 "repeats": seamgate.one_of(
                     who, path ~ ".repeats", repeats, ["true", "false"]

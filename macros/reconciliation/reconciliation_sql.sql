@@ -10,7 +10,7 @@
     {% set keys = columns | join(", ") %}
     {% set rows, memberships, repeated = [], [], [] %}
     {% for state in equation.states %}
-        {% do rows.append(seamgate.term_column(state, "rows")) %}
+        {% do rows.append(seamgate.side_column(state, "rows")) %}
         {% do memberships.append("least(" ~ rows[-1] ~ ", 1)") %}
         {% if not state.repeats %} {% do repeated.append(rows[-1] ~ " > 1") %} {% endif %}
     {% endfor %}
@@ -18,7 +18,7 @@
     {% set totals = seamgate.reconciliation_totals(equation.states, rows) %}
 with
     all_rows as (
-        {{ seamgate.stacked_terms(equation) | trim }}
+        {{ seamgate.stacked_sides(equation) | trim }}
     ),
 
     key_counts as (
@@ -116,7 +116,7 @@ from measured
             {% set amount = identifiers | format(
                 rows[loop.index0] ~ " > " ~ more_than
             ) %}
-            {% do totals.update({seamgate.term_column(state, suffix): amount}) %}
+            {% do totals.update({seamgate.side_column(state, suffix): amount}) %}
         {% endfor %}
     {% endfor %}
     {% do totals.update(
@@ -135,8 +135,8 @@ from measured
     {{ return(totals) }}
 {% endmacro %}
 
-{% macro term_column(term, suffix) %}
-    {% set name = term.name ~ "_" ~ suffix %}
+{% macro side_column(side, suffix) %}
+    {% set name = side.name ~ "_" ~ suffix %}
     {{
         return(
             name

@@ -74,11 +74,6 @@
             who, name, value, "a column, an SQL expression, or a list of them"
         ) %}
     {% endif %}
-    {% for item in items if seamgate.fullmatch("[\\w\\s.]+,[\\w\\s.,]*", item) %}
-        {% do seamgate.bad_argument(
-            who, name, value, "a list, such as [" ~ item | trim ~ "]"
-        ) %}
-    {% endfor %}
     {{ return(items | map("trim") | list) }}
 {% endmacro %}
 
@@ -99,13 +94,4 @@
         {% do seamgate.bad_argument(who, name, value, "a ref() or a source()") %}
     {% endif %}
     {{ return(value) }}
-{% endmacro %}
-
-{% macro optional_condition(who, name, value) %}
-    {% if value is none %} {{ return(none) }} {% endif %}
-    {% if value is boolean %} {{ return(value | lower) }} {% endif %}
-    {% if value is not string or not value | trim %}
-        {% do seamgate.bad_argument(who, name, value, "an SQL condition") %}
-    {% endif %}
-    {{ return(value | trim) }}
 {% endmacro %}

@@ -1,13 +1,24 @@
 {#
-    The dbt config of every seamgate test: count from the totals, and keep the rows as a table.
-
-    `store_failures_as` beats `store_failures`. Setting it overrules a project-wide `view`, whose
-    evidence would be live, but would also overrule the test's own `store_failures: false`.
+    The defaults of every seamgate test: count from the totals, and keep the rows. A `config()`
+    here beats dbt_project.yml, so each is set only where nobody has. While dbt parses,
+    `model.config` has what the project, the folder and the test say.
 #}
-{% macro check_config() %}
-    {% do config(fail_calc="max(failures)", store_failures=true) %}
-    {% if "store_failures=False" not in model.get("raw_code", "") %}
-        {% do config(store_failures_as="table") %}
+{% macro check_config(severity=none) %}
+    {% if execute %} {{ return("") }} {% endif %}
+    {% set given = model.config or {} %}
+    {% if (given.get("fail_calc") or "count(*)") == "count(*)" %}
+        {% do config(fail_calc="max(failures)") %}
+    {% endif %}
+    {% if given.get("store_failures") is none and not given.get("store_failures_as") %}
+        {% do config(store_failures=true) %}
+    {% endif %}
+    {# dbt's own default is ERROR. Only the unrendered config shows if someone wrote that. #}
+    {% if severity and (given.get("severity") or "ERROR") == "ERROR" and not (
+        config.context_config is defined
+        and "severity"
+        in config.context_config.build_config_dict(rendered=false)
+    ) %}
+        {% do config(severity=severity) %}
     {% endif %}
     {{ return("") }}
 {% endmacro %}

@@ -3,70 +3,94 @@
     that the table leaves out: since `lookback` began, or else since its first row.
 
     Values are read through text. A vendor's file may hold them as text, and dbt gives the columns
-    of an empty seed a type that casts to nothing else.
+    of an empty seed a type that casts to nothing else. Empty rows and a grand total are skipped.
 #}
 {% macro control_rows(seam) -%}
-    {%- set grid = seam.grid -%}
-    {%- set columns = seamgate.columns_by_name(seam.source.relation) -%}
-    {%- set is_probed = "seamgate_probed_at" in columns -%}
+    {%- set grid, source = seam.grid, seam.source -%}
+    {%- set is_probed = source.probed_at -%}
     {#- A date does not show on which clock its day was cut, so a probe records that. -#}
-    {%- set has_zone = (
-        "seamgate_time_zone" in columns
-        and seam.has_time
-        and grid.unit != "hour"
+    {%- set has_zone = source.probed_zone and seam.has_time and grid.unit != "hour" -%}
+    {%- set time = source.time -%}
+    {%- set is_text = time and time.kind not in ["date", "timestamp", "instant"] -%}
+    {%- set scales = {"row_count": 6} -%}
+    {%- set cells = {"row_count": source["count"]} -%}
+    {%- for term in source.groups %}
+        {%- do cells.update({"group_" ~ loop.index: term}) %}
+    {%- endfor -%}
+    {%- for term in source.sums %}
+        {%- do cells.update({"sum_" ~ loop.index: term}) %}
+        {%- do scales.update({"sum_" ~ loop.index: seam.sum_scale}) %}
+    {%- endfor -%}
+    {%- set measures = cells | list -%}
+    {%- set fault = (
+        seam.who
+        ~ ": `%s` of the control table holds a value that is no %s. Map it to an expression that reads it in `control_columns`, or leave the row out with `source_where`"
     ) -%}
-    {%- set measures = ["row_count"] -%}
-    {%- for n in seam.group_numbers %}
-        {%- do measures.append("group_" ~ n) %}
-    {%- endfor -%}
-    {%- for n in seam.sum_numbers %}
-        {%- do measures.append("sum_" ~ n) %}
-    {%- endfor -%}
     control_text as (
         select
-            {%- if seam.has_time %}
-                {{ seamgate.control_text(seam, columns, "interval_start") }}
-                as start_text,
-            {%- endif %}
-            {%- for group in seam.source.groups %}
-                cast(
-                    {{
-                        seamgate.column_named(
-                            seam.who, "control_table", columns, group
-                        )
-                    }} as varchar
-                ) as group_{{ loop.index }},
-            {%- endfor %}
-            {%- for column in seam.source.sums %}
-                cast(
-                    {{ seamgate.control_text(seam, columns, "sum_" ~ column) }}
-                    as decimal(38, {{ seam.sum_scale }})
-                ) as sum_{{ loop.index }},
-            {%- endfor %}
             {%- if is_probed %}
-                {{ seamgate.clock_of("seamgate_probed_at", "UTC") }} as probed_at,
+                {{ seamgate.clock_of(source.probed_at.sql, "UTC") }} as probed_at,
             {%- endif %}
-            {%- if has_zone %} seamgate_time_zone, {%- endif %}
-            cast(
-                {{ seamgate.control_text(seam, columns, "row_count") }} as decimal(
-                    38, 6
+            {%- if has_zone %} {{ source.probed_zone.sql }} as probed_zone, {%- endif %}
+            {%- for name, term in cells.items() %}
+                {{ seamgate.trimmed(term.sql) }} as {{ name }},
+            {%- endfor %}
+            {{
+                (
+                    seamgate.trimmed(time.sql)
+                    if is_text
+                    else time.sql if time else "cast(null as timestamp(6))"
                 )
-            ) as row_count
-        from {{ seam.source.relation }}
-        {%- if seam.source.where %} where {{ seam.source.where ~ "\n" }} {%- endif %}
+            }} as start_cell
+        from {{ source.relation }}
+        {%- if source.where %} where {{ source.where }} {%- endif %}
     ),
 
     control_rows as (
         select
-            *,
+            {%- if is_probed %} probed_at, {%- endif %}
+            {%- if has_zone %} probed_zone, {%- endif %}
+            {%- for name, term in cells.items() %}
+                {%- if name in scales %}
+                    cast(
+                        {{
+                            seamgate.number_text(
+                                name,
+                                fault
+                                | format(term.text, "plain number, such as 1234.50"),
+                            )
+                        }} as decimal(38, {{ scales[name] }})
+                    )
+                {%- else %} {{ seamgate.composed(name) }}
+                {%- endif %} as {{ name }},
+            {%- endfor %}
+            {%- if is_text %}
+                {%- set time = {
+                    "kind": "text",
+                    "fault": fault
+                    | format(
+                        time.text, "ISO date or time, such as 2025-03-07"
+                    ),
+                } %}
+            {%- endif %}
             {{
                 (
-                    seamgate.control_clock("start_text", seam)
-                    if seam.has_time
-                    else "cast(null as timestamp(6))"
+                    seamgate.grid_clock("start_cell", time, grid, source.stored_zone)
+                    if time
+                    else "start_cell"
                 ) | indent(12)
             }} as interval_start
         from control_text
+        where
+            (start_cell is not null or coalesce({{ measures | join(", ") }}, '') <> '')
+            {%- if is_text %}
+                and not {{
+                    seamgate.matches(
+                        "lower(coalesce(start_cell, ''))",
+                        "(grand )?(totals?|sum):?",
+                    )
+                }}
+            {%- endif %}
     ),
 
     control_checked as (
@@ -80,7 +104,7 @@
                     interval_start
                     <> {{ seamgate.interval_start("interval_start", grid) }}
                     {%- if has_zone %}
-                        or lower(seamgate_time_zone) <> '{{ grid.time_zone | lower }}'
+                        or lower(probed_zone) <> '{{ grid.time_zone | lower }}'
                     {%- endif %}
                 then 'misaligned_control_row'
                 {%- if is_probed %}
@@ -151,33 +175,6 @@
         seam.grid.closed_until, seam.grid.unit, 1
     ) %}
     {{ return(seamgate.timestamp_literal(seam.compared_from or newest)) }}
-{% endmacro %}
-
-{% macro control_text(seam, columns, name) %}
-    {% set column = seamgate.column_named(seam.who, "control_table", columns, name) %}
-    {{ return("nullif(trim(cast(" ~ column ~ " as varchar)), '')") }}
-{% endmacro %}
-
-{# In an ISO time, anything but digits and separators after the minutes is an offset. #}
-{% macro control_clock(text, seam) %}
-    {% set spaced = (
-        "trim(substr(" ~ text ~ ", 1, 10) || ' ' || substr(" ~ text ~ ", 12))"
-    ) %}
-    {% set plain = "cast(" ~ spaced ~ " as timestamp(6))" %}
-    {% set lines = [
-        "case",
-        "    when length(" ~ text ~ ") <= 10",
-        "    then "
-        ~ seamgate.clock_in(plain, seam.grid.time_zone, seam.grid.clock),
-        "    when translate(substr("
-        ~ text
-        ~ ", 17), '0123456789:.', '') <> ''",
-        "    then " ~ seamgate.clock_of(spaced, seam.grid.clock),
-        "    else "
-        ~ seamgate.clock_in(plain, seam.source.stored_zone, seam.grid.clock),
-        "end",
-    ] %}
-    {{ return(lines | join("\n")) }}
 {% endmacro %}
 
 {# A probe vouches for an interval that had closed and settled, and for a whole table for one interval. #}

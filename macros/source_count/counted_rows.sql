@@ -3,20 +3,28 @@
     Groups become text after counting, so that the two sides may type them differently.
 #}
 {% macro counted_rows(name, side, seam) -%}
-    {%- set keys = side.groups + (
-        [seamgate.time_slice(side.time, seam.grid, side.stored_zone)]
-        if side.time
-        else []
+    {%- set keys = (
+        side.groups
+        | map(attribute="sql")
+        | list
+        + (
+            [seamgate.time_slice(side.time, seam.grid, side.stored_zone)]
+            if side.time
+            else []
+        )
     ) -%}
     {{ name }}_slices as (
         select
-            {%- if side.time %} min({{ side.time }}) as first_time, {%- endif %}
+            {%- if side.time %} min({{ side.time.sql }}) as first_time, {%- endif %}
             {%- for group in side.groups %}
-                {{ group }} as group_{{ loop.index }},
+                {{ group.sql }} as group_{{ loop.index }},
             {%- endfor %}
-            {%- for column in side.sums %}
-                {{ seamgate.decimal_sum(column, seam.sum_scale) | indent(12) }}
-                as sum_{{ loop.index }},
+            {%- for term in side.sums %}
+                cast(
+                    sum({{ seamgate.summand(term, seam) }}) as decimal(
+                        38, {{ seam.sum_scale }}
+                    )
+                ) as sum_{{ loop.index }},
             {%- endfor %}
             count(*) as row_count
         from {{ side.relation }}
@@ -24,11 +32,11 @@
             where
                 (
                     {{ seamgate.roughly_since(side.time, seam.compared_from) }}
-                    or ({{ side.time }}) is null
+                    or {{ side.time.sql }} is null
                 )
         {%- endif %}
             {%- if side.where %}
-                {{ "and" if seam.compared_from else "where" }} ({{ side.where ~ "\n" }})
+                {{ "and" if seam.compared_from else "where" }} {{ side.where }}
             {%- endif %}
         {%- if keys %} group by {{ keys | join(", ") }} {%- endif %}
     ),
@@ -39,7 +47,7 @@
                 {{
                     seamgate.interval_start(
                         seamgate.grid_clock(
-                            "first_time", seam.grid, side.stored_zone
+                            "first_time", side.time, seam.grid, side.stored_zone
                         ),
                         seam.grid,
                     ) | indent(12)
@@ -47,11 +55,51 @@
             {%- else %} cast(null as timestamp(6)) as interval_start,
             {%- endif %}
             {%- for n in seam.group_numbers %}
-                cast(group_{{ n }} as varchar) as group_{{ n }},
+                {#- Against a file, both sides are tidied alike. #}
+                {%- if seam.has_control %}
+                    {{ seamgate.composed(seamgate.trimmed("group_" ~ n)) }}
+                {%- else %} cast(group_{{ n }} as varchar)
+                {%- endif %} as group_{{ n }},
             {%- endfor %}
             {%- for n in seam.sum_numbers %} sum_{{ n }}, {%- endfor %}
             row_count,
             cast(null as varchar) as flaw
         from {{ name }}_slices
+        {%- if seam.compared_from and not seam.has_control %}
+            -- A row that is never compared, to tell a side with only older rows from
+            -- an empty one.
+            union all
+            select
+                {{ seamgate.timestamp_literal(seam.grid.closed_until) }},
+                {%- for n in seam.group_numbers + seam.sum_numbers %}
+                    null,
+                {%- endfor %}
+                1,
+                null
+            from
+                (
+                    select 1 as one
+                    from {{ side.relation }}
+                    where {{ side.where or "true" }}
+                    limit 1
+                ) as any_row
+        {%- endif %}
     )
 {%- endmacro %}
+
+{# Each value is rounded first, so that the order in which floats are added cannot matter. #}
+{% macro summand(term, seam) %}
+    {% if term.kind == "boolean" %}
+        {{ return("cast(" ~ term.sql ~ " as integer)") }}
+    {% endif %}
+    {% if term.kind == "text" %}
+        {% set fault = (
+            "%s: `sums` has %s, which holds a value that is no plain number. Write an expression that reads it"
+            | format(seam.who, term.text)
+        ) %}
+        {% set term = dict(
+            term, sql=seamgate.number_text(seamgate.trimmed(term.sql), fault)
+        ) %}
+    {% endif %}
+    {{ return(seamgate.exact_decimal(term, seam.sum_scale)) }}
+{% endmacro %}

@@ -1,6 +1,6 @@
 {#
     source_count's arguments, checked. `landed` and `source` each say how to read one side:
-    relation, time, stored_zone, groups, sums, where.
+    relation, stored_zone, where, and the terms time, groups and sums.
 #}
 {% macro source_count_seam(relation, given) %}
     {% set who = "seamgate.source_count" %}
@@ -10,6 +10,7 @@
         {
             "source_table": none,
             "control_table": none,
+            "control_columns": none,
             "interval_column": none,
             "source_interval_column": none,
             "interval": "day",
@@ -35,37 +36,24 @@
         ) %}
     {% endif %}
     {% set source_name = "control_table" if has_control else "source_table" %}
-    {% if has_control and arguments.source_interval_column is not none %}
+    {% set needless = "source_interval_column" if has_control else "control_columns" %}
+    {% if arguments[needless] is not none %}
         {% do seamgate.bad_argument(
             who,
-            "source_interval_column",
-            arguments.source_interval_column,
-            "left out with `control_table`, whose time is in `interval_start`",
+            needless,
+            arguments[needless],
+            "left out with `"
+            ~ source_name
+            ~ "`"
+            ~ (", whose time is in `interval_start`" if has_control else ""),
         ) %}
     {% endif %}
-
-    {% set times = {"landed": none, "source": none} %}
-    {% if arguments.interval_column is not none %}
-        {% set time = seamgate.time_expression(
-            who, "interval_column", arguments.interval_column
+    {% set time = arguments.interval_column %}
+    {% for name in ["source_interval_column", "settle", "lookback"] if arguments[name] and time is none %}
+        {% do seamgate.bad_argument(
+            who, "interval_column", none, "given with `" ~ name ~ "`"
         ) %}
-        {% do times.update(
-            {
-                "landed": time,
-                "source": seamgate.time_expression(
-                    who,
-                    "source_interval_column",
-                    arguments.source_interval_column or time,
-                ),
-            }
-        ) %}
-    {% else %}
-        {% for name in ["source_interval_column", "settle", "lookback"] if arguments[name] %}
-            {% do seamgate.bad_argument(
-                who, "interval_column", none, "given with `" ~ name ~ "`"
-            ) %}
-        {% endfor %}
-    {% endif %}
+    {% endfor %}
 
     {% set grid = seamgate.interval_grid(who, arguments) %}
     {% set lookback = (
@@ -83,40 +71,58 @@
     ) %}
     {% set groups = seamgate.paired_columns(who, "group_by", arguments.group_by) %}
     {% set sums = seamgate.paired_columns(who, "sums", arguments.sums) %}
+
+    {% set tables = {} %}
+    {% set landed = seamgate.counted_terms(
+        who,
+        seamgate.read_table(relation, tables),
+        "interval_column",
+        time,
+        groups.landed,
+        sums.landed,
+    ) %}
+    {% do landed.update({"relation": relation, "stored_zone": stored_zone}) %}
+    {% set theirs = seamgate.relation(who, source_name, arguments[source_name]) %}
+    {% set table = seamgate.read_table(theirs, tables) %}
+    {% if has_control %}
+        {% set source = seamgate.control_terms(
+            who, table, arguments, groups.source, sums.source
+        ) %}
+    {% else %}
+        {% set name = (
+            "source_interval_column"
+            if arguments.source_interval_column
+            else "interval_column"
+        ) %}
+        {% set source = seamgate.counted_terms(
+            who, table, name, arguments[name], groups.source, sums.source
+        ) %}
+    {% endif %}
+    {% do source.update(
+        {
+            "relation": theirs,
+            "stored_zone": seamgate.time_zone_name(
+                who, "source_stored_time_zone", source_zone
+            ),
+            "where": seamgate.condition(
+                who, "source_where", table, arguments.source_where
+            ),
+        }
+    ) %}
     {{
         return(
             {
                 "who": who,
                 "has_control": has_control,
-                "has_time": times.landed is not none,
+                "has_time": time is not none,
                 "grid": grid,
                 "compared_from": (
                     seamgate.intervals_before(grid.closed_until, grid.unit, lookback)
                     if lookback
                     else none
                 ),
-                "landed": {
-                    "relation": relation,
-                    "time": times.landed,
-                    "stored_zone": stored_zone,
-                    "groups": groups.landed,
-                    "sums": sums.landed,
-                    "where": none,
-                },
-                "source": {
-                    "relation": seamgate.relation(
-                        who, source_name, arguments[source_name]
-                    ),
-                    "time": times.source,
-                    "stored_zone": seamgate.time_zone_name(
-                        who, "source_stored_time_zone", source_zone
-                    ),
-                    "groups": groups.source,
-                    "sums": sums.source,
-                    "where": seamgate.optional_condition(
-                        who, "source_where", arguments.source_where
-                    ),
-                },
+                "landed": landed,
+                "source": source,
                 "group_numbers": range(1, groups.landed | length + 1) | list,
                 "sum_numbers": range(1, sums.landed | length + 1) | list,
                 "sum_scale": seamgate.whole_number(
@@ -132,6 +138,36 @@
             }
         )
     }}
+{% endmacro %}
+
+{% macro counted_terms(who, table, time_argument, time, groups, sums) %}
+    {% set side = {
+        "time": none,
+        "groups": seamgate.terms(who, "group_by", table, groups),
+        "sums": seamgate.terms(who, "sums", table, sums),
+    } %}
+    {% if time is not none %}
+        {% do side.update(
+            {
+                "time": seamgate.time_term(
+                    who, time_argument, table, time, side.sums
+                )
+            }
+        ) %}
+    {% endif %}
+    {% do seamgate.learn_types(table, side.sums) %}
+    {% for term in side.sums %}
+        {% do seamgate.require_kind(
+            who,
+            "sums",
+            term,
+            ["integer", "decimal", "float", "text", "boolean"],
+            "a number: write an expression that gives one, such as case when "
+            ~ term.sql
+            ~ " is not null then 1 end",
+        ) %}
+    {% endfor %}
+    {{ return(side) }}
 {% endmacro %}
 
 {# A list names the same columns on both sides. A map is sorted, as JSON may not keep its order. #}

@@ -71,9 +71,9 @@
                     ) as landed_in_interval,
                 {%- endif %}
                 cast({{ combine }} (source_count) as bigint) as source_count,
-                cast(coalesce(sum(landed_count), 0) as bigint) as landed_count
+                cast(coalesce(sum(landed_count), 0) as bigint) as landed_count,
+                {{ seamgate.is_compared(seam) }} as is_compared
             from both_sides
-            {%- if seam.has_time %} where {{ seamgate.is_compared(seam) }} {%- endif %}
             group by {{ keys }}
         ),
 
@@ -82,6 +82,8 @@
                 *,
                 abs(landed_count - coalesce(source_count, 0)) as difference,
                 case
+                    when not is_compared
+                    then null
                     {%- if seam.has_control %}
                         when flaw is not null
                         then flaw
@@ -148,9 +150,16 @@
                 sum(
                     case when problem is null then 0 else greatest(difference, 1) end
                 ) over () as failures,
-                count(case when place_in_interval = 1 then 1 end) over () as intervals,
-                coalesce(sum(source_count) over (), 0) as source_rows,
-                coalesce(sum(landed_count) over (), 0) as landed_rows,
+                count(case when is_compared and place_in_interval = 1 then 1 end) over (
+                ) as intervals,
+                coalesce(
+                    sum(case when is_compared then source_count end) over (), 0
+                ) as source_rows,
+                coalesce(
+                    sum(case when is_compared then landed_count end) over (), 0
+                ) as landed_rows,
+                coalesce(max(source_count) over (), 0) > 0 as source_has_rows,
+                coalesce(max(landed_count) over (), 0) > 0 as model_has_rows,
                 count(problem) over () as disagreements,
                 min(case when problem is not null then interval_start end) over (
                 ) as oldest_start,
@@ -164,17 +173,19 @@
 
         kept as (
             select
-                *, problem is not null and place <= {{ seam.evidence }} as is_evidence
+                *,
+                problem is not null and place <= {{ seam.evidence }} as is_evidence,
+                intervals = 0 and source_has_rows <> model_has_rows as is_one_sided
             from ranked
             where place = 1 or (problem is not null and place <= {{ seam.evidence }})
         )
 
     select
-        cast(failures as bigint) as failures,
+        cast(case when is_one_sided then 1 else failures end as bigint) as failures,
         intervals,
         cast(source_rows as bigint) as source_rows,
         cast(landed_rows as bigint) as landed_rows,
-        disagreements,
+        case when is_one_sided then 1 else disagreements end as disagreements,
         {{
             seamgate.in_utc(
                 (
@@ -186,7 +197,16 @@
             )
         }} as compared_from,
         {{ seamgate.in_utc("oldest_start", grid) }} as oldest_offending,
-        case when is_evidence then cast(problem as varchar) end as problem,
+        case
+            when is_evidence
+            then cast(problem as varchar)
+            {%- if seam.evidence %}
+                when is_one_sided and source_has_rows
+                then 'empty_model'
+                when is_one_sided
+                then 'empty_source'
+            {%- endif %}
+        end as problem,
         case
             when is_evidence
             then {{ seamgate.clock_in("interval_start", grid.clock, grid.time_zone) }}
@@ -229,7 +249,7 @@
             ~ seamgate.timestamp_literal(seam.compared_from)
         ) %}
     {% endif %}
-    {{ return("interval_start is null or (" ~ (edges | join(" and ")) ~ ")") }}
+    {{ return("(interval_start is null or (" ~ (edges | join(" and ")) ~ "))") }}
 {% endmacro %}
 
 {# A percentage is multiplied out, so that no division rounds it. #}

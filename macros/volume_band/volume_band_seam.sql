@@ -19,8 +19,11 @@
             "evidence": 100,
         },
     ) %}
-    {% set time = seamgate.time_expression(
-        who, "interval_column", arguments.interval_column
+    {% set time = seamgate.time_term(
+        who,
+        "interval_column",
+        seamgate.read_table(relation),
+        arguments.interval_column,
     ) %}
     {% set grid = seamgate.interval_grid(who, arguments) %}
     {% set history = seamgate.whole_number(who, "history", arguments.history, 1, 200) %}
@@ -39,8 +42,6 @@
             "a number of deviations, such as 3.5",
         ) %}
     {% endif %}
-    {% set calendar = arguments.calendar %}
-    {% set has_calendar = calendar is not none %}
     {{
         return(
             {
@@ -50,19 +51,7 @@
                     who, "stored_time_zone", arguments.stored_time_zone
                 ),
                 "grid": grid,
-                "has_calendar": has_calendar,
-                "calendar": (
-                    seamgate.relation(who, "calendar", calendar)
-                    if has_calendar
-                    else none
-                ),
-                "calendar_date": (
-                    seamgate.column_named(
-                        who, "calendar", seamgate.columns_by_name(calendar), "date"
-                    )
-                    if has_calendar
-                    else none
-                ),
+                "calendar": seamgate.calendar_days(who, arguments.calendar),
                 "history": history,
                 "min_history": seamgate.whole_number(
                     who, "min_history", min_history, 1, history
@@ -76,6 +65,21 @@
             }
         )
     }}
+{% endmacro %}
+
+{# A query for the calendar's `listed_day`s, or none without one. #}
+{% macro calendar_days(who, calendar) %}
+    {% if calendar is none %} {{ return(none) }} {% endif %}
+    {% set table = seamgate.read_table(seamgate.relation(who, "calendar", calendar)) %}
+    {% set day = seamgate.iso_time(
+        "day_text",
+        who ~ ": the `date` of `calendar` must be written as 2025-03-07",
+    ) %}
+    {% set text = seamgate.trimmed(
+        seamgate.file_column(who, "calendar", table, "date").sql
+    ) %}
+    {% set query = "select cast(substr(%s, 1, 10) as date) as listed_day from (select %s as day_text from %s) as days" %}
+    {{ return(query | format(day, text, calendar)) }}
 {% endmacro %}
 
 {#

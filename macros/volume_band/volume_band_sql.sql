@@ -28,7 +28,7 @@
         ),
 
         slices as (
-            select min({{ seam.time }}) as first_time, count(*) as row_count
+            select min({{ seam.time.sql }}) as first_time, count(*) as row_count
             from {{ seam.relation }}
             where {{ seamgate.roughly_since(seam.time, seam.peers[-1].start) }}
             group by
@@ -39,7 +39,9 @@
             select
                 {{
                     seamgate.interval_start(
-                        seamgate.grid_clock("first_time", grid, seam.stored_zone),
+                        seamgate.grid_clock(
+                            "first_time", seam.time, grid, seam.stored_zone
+                        ),
                         grid,
                     ) | indent(12)
                 }} as interval_start, sum(row_count) as row_count
@@ -74,21 +76,11 @@
         ),
 
         marked as (
-            {%- if seam.has_calendar %}
+            {%- if seam.calendar %}
                 select age, row_count, count(listed_day) > 0 as in_calendar
                 from volumes
                 left join
-                    (
-                        select
-                            cast(
-                                substr(
-                                    trim(cast({{ seam.calendar_date }} as varchar)),
-                                    1,
-                                    10
-                                ) as date
-                            ) as listed_day
-                        from {{ seam.calendar }}
-                    ) as listed
+                    ({{ seam.calendar }}) as listed
                     on listed_day between first_day and last_day
                 group by age, row_count
             {%- else %}select age, row_count, false as in_calendar from volumes

@@ -4,7 +4,7 @@
     {%- if execute -%}
         {{-
             seamgate.rule_failures_sql(
-                model, seamgate.rule_failures_policy(arguments)
+                model, seamgate.rule_failures_policy(model, arguments)
             )
         -}}
     {%- endif -%}

@@ -1,5 +1,5 @@
 {% test volume_band(model) %}
-    {{- seamgate.check_config() -}} {{- config(severity="warn") -}}
+    {{- seamgate.check_config(severity="warn") -}}
     {%- set arguments = kwargs -%}
     {%- if execute -%}
         {{- seamgate.volume_band_sql(seamgate.volume_band_seam(model, arguments)) -}}

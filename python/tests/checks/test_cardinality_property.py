@@ -94,12 +94,15 @@ def test_agrees_with_the_real_join_and_with_python(outcomes):
         offenders, alone = reference(arguments, left, right)
         assert outcome.rows, (trial, outcome.message)
         assert outcome.totals("predicted_rows") == outcome.totals("actual_rows"), trial
-        assert outcome.failures == sum(sum(row[-2:]) for row in offenders), trial
+        is_lookup = arguments["relationship"].endswith("one") and arguments["unmatched"] != "allow"
+        no_lookup = len(left) if is_lookup and not right else 0
+        assert outcome.failures == max(sum(sum(row[-2:]) for row in offenders), no_lookup), trial
         totals = outcome.totals("offending_keys", "left_rows", "right_rows", "unmatched_left_rows")
         assert totals == (len(offenders), len(left), len(right), alone), trial
         keys = ["key_1", "key_2"][: len(arguments["keys"])]
         evidence = outcome.evidence(*keys, "left_count", "right_count")
-        assert evidence == offenders[: arguments["evidence"]], trial
+        keyless = [(None,) * (len(keys) + 2)] if no_lookup else []
+        assert evidence == (offenders[: arguments["evidence"]] or keyless), trial
     assert {outcome.status for outcome in outcomes.values()} == {"pass", "fail"}
 
 

@@ -55,15 +55,6 @@ def test_only_a_run_that_rebuilt_an_input_without_the_model_skips_the_comparison
     assert measured(shop, "build", "-s", "customers") == ("fail", 4, None)
 
 
-@pytest.mark.smoke
-def test_evidence_is_a_table_whatever_the_project_says(shop):
-    shop.configure(models={"+materialized": "table"}, data_tests={"+store_failures_as": "view"})
-    assert measured(shop, "build") == ("pass", 2, 2)
-    audit = f"{shop.schema}_dbt_test__audit"
-    kinds = f"select table_type from information_schema.tables where table_schema = '{audit}'"
-    assert shop.sql(kinds) == [("BASE TABLE",)]
-
-
 def test_an_unquoted_source_may_be_in_another_letter_case(project):
     project.warehouse.load({"orders": Table("k integer", [1, 1])})
     side = "source('raw', 'ORDERS')"

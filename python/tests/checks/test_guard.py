@@ -23,7 +23,7 @@ MODELS = {
     "under_threshold": ({}, {"error_if": "> 3 * max(left_rows)", "warn_if": ">99"}, "customers"),
     "over_threshold": ({}, {"error_if": "> 2 * max(left_rows)"}, "customers"),
     "disabled": ({}, {"enabled": False}, "customers"),
-    "odd_keys": ({"keys": ["label", "day"], "left_where": "k < 3"}, {}, "customers"),
+    "odd_keys": ({"keys": ["LABEL", "day"], "left_where": "k < 3"}, {}, "customers"),
     "rendered": (
         {
             "right": "{{ ref('shop', 'customers') }}",
@@ -38,6 +38,7 @@ MODELS = {
     "grandparent": ({}, {}, "passing"),
     "ephemeral_input": ({"right": "ref('passing')"}, {}, "passing"),
     "unrelated_input": ({}, {}, "accounts"),
+    "empty_lookup": ({"right_where": "n = 0"}, {}, "customers"),
     "mistaken": ({"join": "outer"}, {}, "customers"),
 }
 
@@ -82,7 +83,7 @@ def stop(run, name):
 
 def test_only_the_models_that_break_an_error_threshold_are_left_unbuilt(run):
     assert run[0].warehouse.relations(run[0].schema) & set(MODELS) == {
-        *("sound", "warned", "under_threshold", "disabled", "ephemeral_input", "unrelated_input")
+        *("sound", "warned", "under_threshold", "disabled", "unrelated_input")
     }
 
 
@@ -128,7 +129,8 @@ def test_keys_stay_text(run):
 
 @pytest.mark.parametrize(
     ("name", "failures"),
-    [("rendered", 15), ("versioned", 18), ("grandparent", 18), ("over_threshold", 18)],
+    [("rendered", 15), ("empty_lookup", 6)]
+    + [(name, 18) for name in ("versioned", "grandparent", "over_threshold", "ephemeral_input")],
 )
 def test_arguments_mean_what_they_mean_to_the_test(run, name, failures):
     assert stop(run, name)["totals"]["failures"] == failures
@@ -136,10 +138,14 @@ def test_arguments_mean_what_they_mean_to_the_test(run, name, failures):
 
 def test_warnings(run):
     assert "seamgate.guard let warned be built. The seam from orders to customers" in run[1]
-    assert "skipped ephemeral_input_seam: its input passing is ephemeral" in run[1]
     assert "unrelated_input is not built from its input customers" in run[1]
     assert "let under_threshold" not in run[1]
 
 
 def test_a_bad_argument_names_its_check(run):
     assert "seamgate.guard, in mistaken_seam: `join` is 'outer'" in run[2]["mistaken"]["message"]
+
+
+def test_an_empty_lookup_is_named(run):
+    assert "but 6 rows find the right side empty" in run[2]["empty_lookup"]["message"]
+    assert [row["problem"] for row in stop(run, "empty_lookup")["evidence"]] == ["empty_right"]

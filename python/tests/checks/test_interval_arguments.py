@@ -19,6 +19,8 @@ BAD = [
     ("source_count", {"source_table": None}, "exactly one of `source_table` and `control_table`"),
     ("source_count", {"control_table": "@control"}, "exactly one of"),
     ("source_count", {"source_table": "raw.orders"}, "`source_table` is 'raw.orders'"),
+    ("source_count", {"control_columns": {}}, "left out with `source_table`"),
+    ("source_count", CONTROLLED | {"control_columns": ["Date"]}, "It must be a map such as"),
     ("source_count", {"tolerence": 1}, "unknown argument `tolerence`"),
     ("source_count", {"interval": "daily"}, "`interval` is 'daily'. It must be one of: hour, day"),
     ("source_count", {"time_zone": "America/Chicgo"}, "`time_zone` is 'America/Chicgo'"),
@@ -31,7 +33,7 @@ BAD = [
     ("source_count", {"lookback": 3, "interval_column": None}, "given with `lookback`"),
     ("source_count", {"tolerance": -1}, "`tolerance` is -1"),
     ("source_count", {"sums": {"day": None}}, "`sums` is [None]"),
-    ("source_count", CONTROLLED | {"sums": "amount"}, "has no column `sum_amount`. It has:"),
+    ("source_count", CONTROLLED | {"sums": "1"}, "`control_table` reads the column `sum_1`"),
     ("volume_band", {"interval_column": None}, "`interval_column` is missing"),
     (
         "volume_band",
@@ -39,7 +41,7 @@ BAD = [
         "`min_history` is 9. It must be a whole number from 1 to 8",
     ),
     ("volume_band", {"width": "3%"}, "`width` is '3%'"),
-    ("volume_band", {"calendar": "@rows"}, "`calendar` has no column `date`. It has: day"),
+    ("volume_band", {"calendar": "@rows"}, "`calendar` reads the column `date`, which t0"),
 ]
 
 

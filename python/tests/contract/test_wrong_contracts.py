@@ -30,7 +30,7 @@ WRONG_CONTRACTS = {
     "latest_alone": ({"on_conflict": "latest"}, "`order_by` is missing"),
     "ascending": ({"order_by": "amount_units asc"}, "with no direction"),
     "yaml_boolean": ({"missing_values": [False]}, "a list of quoted texts"),
-    "key_column": ({"keys": "order_no"}, "`keys` reads the column `order_no`, which does not"),
+    "key_column": ({"keys": "order_no"}, "`keys` reads the column `order_no`, which arrivals"),
     "value_column": ({"values": ["amount"]}, "`values` reads the column `amount`"),
     "order_column": ({"order_by": "sent"}, "`order_by` reads the column `sent`"),
     "rule_as_text": ({"rules": ["amount_units > 0"]}, "rule 1: `rules` is 'amount_units > 0'"),
@@ -60,7 +60,7 @@ WRONG_CALLS = {
     "unknown_argument": (f"decide({ARRIVALS}, refs={{}})", "unknown argument `refs`"),
     "no_references": (f"decide({ARRIVALS})", "none was passed"),
     "bare_reference": (f"decide({ARRIVALS}, {ARRIVALS})", "It must be a map such as"),
-    "ephemeral_input": ("decide(ref('staged'))", "`columns` is missing"),
+    "unrendered_input": ("decide(ref('staged'))", "`columns` is missing"),
     "decided_twice": ("decide(ref('right_contract'))", "the prefix seamgate_ is reserved"),
     "violations_of_raw": (f"violations({ARRIVALS})", "a model that has a seamgate_contract"),
 }
@@ -87,9 +87,8 @@ def ran(new_project):
     for name, (call, _) in WRONG_CALLS.items():
         declare(project, name, f"{{{{ seamgate.{call} }}}}", ORDERS)
     project.model("no_contract", decide("arrivals"))
-    project.model(
-        "staged", f"select * from {{{{ {ARRIVALS} }}}}", config={"materialized": "ephemeral"}
-    )
+    staged = f"select * from {{{{ {ARRIVALS} }}}} -- {{{{ config.get('materialized') }}}}"
+    project.model("staged", staged, config={"materialized": "ephemeral"})
     rules = [{"name": f"rule_{n}", "require": sql} for n, sql in enumerate(RIGHT_CONDITIONS)]
     declare(project, "right_contract", decide("arrivals"), ORDERS | {"rules": rules})
     project.dbt("run", code=1)

@@ -1,0 +1,43 @@
+{# SQL that reads values which are stored as text. #}
+{% macro trimmed(value) %}
+    {% set blanks = "' ' || chr(9) || chr(13) || chr(160)" %}
+    {{ return("nullif(trim(cast(%s as varchar), %s), '')" | format(value, blanks)) }}
+{% endmacro %}
+
+{# `value` where the text has the form of `pattern`. Any other text stops the query, and is shown. #}
+{% macro in_form(text, pattern, value, fault) %}
+    {% set message = (
+        seamgate.text_literal(fault ~ ". The value is: ") ~ " || " ~ text
+    ) %}
+    {% set sql = "case when not %s then %s else %s end" %}
+    {{
+        return(
+            sql
+            | format(
+                seamgate.matches(text, pattern), seamgate.stop_query(message), value
+            )
+        )
+    }}
+{% endmacro %}
+
+{# An ISO date or time, as every engine casts it. PostgreSQL would read 07.03.2025 as July. #}
+{% macro iso_time(text, fault) %}
+    {% set time = "[0-9]{2}:[0-9]{2}(:[0-9]{2}([.][0-9]+)?)?( ?(Z|UTC|[-+][0-9]{2}(:?[0-9]{2})?)| [A-Za-z]+/.+)?" %}
+    {% set form = (
+        "[0-9]{4}[-/]([0-9]{1,2}[-/][0-9]{1,2}|[0-9]{2}[-/][0-9]{2}[T ]"
+        ~ time
+        ~ ")"
+    ) %}
+    {% set spaced = "trim(replace(substr(%s, 1, 10), '/', '-') || ' ' || replace(replace(substr(%s, 12), ' +', '+'), ' -', '-'))" %}
+    {{ return(seamgate.in_form(text, form, spaced | format(text, text), fault)) }}
+{% endmacro %}
+
+{# In an ISO time, what follows the minutes and seconds is the offset. #}
+{% macro iso_offset(text) %}
+    {{ return("ltrim(substr(" ~ text ~ ", 17), '0123456789:.')") }}
+{% endmacro %}
+
+{% macro number_text(text, fault) %}
+    {% set form = "[-+]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][-+]?[0-9]+)?" %}
+    {{ return(seamgate.in_form(text, form, text, fault)) }}
+{% endmacro %}
