@@ -89,6 +89,7 @@ class Check:
     """dbt's: the most rows that it counts."""
     may_store: bool = True
     """False if the user turned `store_failures` off."""
+    fail_calc: str | None = None
 
     @property
     def kind(self) -> CheckType:

@@ -1,14 +1,12 @@
 """Read what the checks stored, before the next dbt run overwrites it."""
 
-import math
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from decimal import Decimal
 from typing import Any
 
 from seamgate.assess.judged_run import Artifacts
-from seamgate.checks.finding import Cell
+from seamgate.assess.sampling import sample
 from seamgate.checks.guard import guard_stop
 from seamgate.durations import describe_duration
 from seamgate.engines.base import Engine
@@ -17,8 +15,6 @@ from seamgate.graph import Check
 from seamgate.ledger.rows import MeasurementRow, TotalRow
 from seamgate.verdict.facts import Result, Run
 
-SAMPLE_ROWS = 100
-LONGEST_CELL = 500
 ResultKey = tuple[str, str]
 """A check's id, and the id of the run that gave the result."""
 
@@ -28,6 +24,8 @@ class Measured:
     row: MeasurementRow
     source: str | None = None
     """SQL, fit for a `from`, that gives all of its evidence."""
+    unread: str | None = None
+    """Why its evidence could not be read, where there should be some."""
 
 
 def measure(
@@ -107,24 +105,26 @@ def _source(engine: Engine, check: Check, result: Result, sql: str | None) -> st
 def _read(
     engine: Engine, artifacts: Artifacts, check: Check, result: Result, source: str | None
 ) -> Measured:
-    bare = Measured(_row(artifacts, check, result, result.status, result.failures, {}, []))
+    bare = _row(artifacts, check, result, result.status, result.failures, {}, [])
     if source is None:
-        return bare
+        return Measured(bare)
     try:
-        stored = engine.driver.query(f"select * from {source} as evidence limit {SAMPLE_ROWS}")
-    except StatementError:
-        return bare  # Evidence explains a verdict, but the verdict does not wait for it.
+        stored = sample(engine, source)
+    except StatementError as error:
+        # Evidence explains a verdict, but the verdict does not wait for it.
+        return Measured(bare, unread=str(error).splitlines()[0])
     names = [name.lower() for name in stored.columns] if check.is_seamgate else stored.columns
-    rows = [dict(zip(names, map(_cell, row), strict=True)) for row in stored.rows]
+    rows = [dict(zip(names, row, strict=True)) for row in stored.rows]
     totals: Mapping[str, Any] = {}
     if check.is_seamgate:
         if not rows or "problem" not in names:
-            return bare
+            return Measured(bare, unread=f"{source} does not hold the check's rows")
         split = names.index("problem")
         totals = {name: rows[0][name] for name in names[:split]}
         rows = [{name: row[name] for name in names[split:]} for row in rows if row["problem"]]
-        if result.status != "pass" and result.failures not in (None, totals.get("failures")):
-            return bare  # Another run has overwritten the table.
+        is_comparable = result.status != "pass" and check.fail_calc == "max(failures)"
+        if is_comparable and result.failures not in (None, totals.get("failures")):
+            return Measured(bare, unread=f"another run has overwritten {source}")
     failures = totals.get("failures", result.failures)
     return Measured(_row(artifacts, check, result, result.status, failures, totals, rows), source)
 
@@ -161,16 +161,3 @@ def _as_query(engine: Engine, rows: Sequence[Mapping[str, Any]]) -> str | None:
 
     selects = ["select " + ", ".join(column(*item) for item in row.items()) for row in rows]
     return f"({' union all '.join(selects)})" if rows else None
-
-
-def _cell(value: object) -> Cell:
-    if (
-        value is None
-        or isinstance(value, int)
-        or (isinstance(value, float) and math.isfinite(value))
-    ):
-        return value
-    if isinstance(value, Decimal) and value.is_finite() and value.as_tuple().exponent == 0:
-        return int(value)
-    text = value.hex() if isinstance(value, bytes | memoryview) else str(value)
-    return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "..."

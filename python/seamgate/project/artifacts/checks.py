@@ -85,6 +85,7 @@ class CheckReader:
             stored_in=_stored_in(raw),
             limit=config.get("limit"),
             may_store=config.get("store_failures") is not False,
+            fail_calc=config.get("fail_calc"),
         )
 
     def _identity(self, raw: Raw, kind: str, home: str, read: list[Node]) -> str:
