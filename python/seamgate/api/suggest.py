@@ -6,7 +6,7 @@ from typing import Unpack
 from seamgate.api.options import ProjectOptions, listed
 from seamgate.commands.suggest import survey
 from seamgate.commands.suggest.declarations import Call, declaration, render_yaml
-from seamgate.commands.suggest.outcomes import Outcome, Status, Survey
+from seamgate.commands.suggest.outcomes import JoinOutcome, JoinStatus, Survey
 from seamgate.progress import OnStep, unwatched
 from seamgate.project.settings import Settings
 from seamgate.results import (
@@ -28,7 +28,7 @@ def suggest(
     joins = tuple(_join(s, outcome, found.call) for s in found.surveys for outcome in s.outcomes)
     counted = Counter(join.status for join in joins)
     return SuggestResult(
-        {"found": len(joins), **{status.value: counted[status.value] for status in Status}},
+        {"found": len(joins), **{status.value: counted[status.value] for status in JoinStatus}},
         joins,
         tuple(
             UnreadModel(s.model.unique_id, s.unread, s.model.title)
@@ -40,7 +40,7 @@ def suggest(
     )
 
 
-def _join(found: Survey, outcome: Outcome, call: Call) -> SurveyedJoin:
+def _join(found: Survey, outcome: JoinOutcome, call: Call) -> SurveyedJoin:
     trial = outcome.measured.trial
     return SurveyedJoin(
         model=found.model.unique_id,

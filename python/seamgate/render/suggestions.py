@@ -3,17 +3,17 @@
 from collections.abc import Mapping
 
 from seamgate.commands.suggest.declarations import printable
-from seamgate.commands.suggest.outcomes import Status
+from seamgate.commands.suggest.outcomes import JoinStatus
 from seamgate.render.terminal import Screen
 from seamgate.results import (
     SuggestResult,
 )
 
 HEADINGS = {
-    Status.UNIQUE: "Unique by construction, so no declaration is needed",
-    Status.DECLARED: "Declared already",
-    Status.NO_KEY: "Not equi-joins, so there is no key to declare",
-    Status.UNRESOLVED: "Could not be resolved",
+    JoinStatus.UNIQUE: "Unique by construction, so no declaration is needed",
+    JoinStatus.DECLARED: "Declared already",
+    JoinStatus.NO_KEY: "Not equi-joins, so there is no key to declare",
+    JoinStatus.UNRESOLVED: "Could not be resolved",
 }
 
 
@@ -36,11 +36,13 @@ def show(screen: Screen, result: SuggestResult) -> None:
 
 
 def _totals(counts: Mapping[str, int]) -> list[str]:
-    found, declared = counts["found"], counts[Status.DECLARED]
-    parts = [f"{counts[status]} {status.replace('_', ' ')}" for status in Status if counts[status]]
+    found, declared = counts["found"], counts[JoinStatus.DECLARED]
+    parts = [
+        f"{counts[status]} {status.replace('_', ' ')}" for status in JoinStatus if counts[status]
+    ]
     last = f"Coverage: {declared} of {found} joins declared"
-    if suggested := counts[Status.SUGGESTED]:
+    if suggested := counts[JoinStatus.SUGGESTED]:
         last += f"; {declared + suggested} of {found} with this YAML"
-    if needless := counts[Status.UNIQUE] + counts[Status.NO_KEY]:
+    if needless := counts[JoinStatus.UNIQUE] + counts[JoinStatus.NO_KEY]:
         last += f"; {needless} need none"
     return [*(["Joins: " + ", ".join(parts) + "."] if parts else []), last + "."]

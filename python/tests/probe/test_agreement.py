@@ -3,6 +3,7 @@
 import itertools
 import random
 from datetime import UTC, datetime, timedelta
+from decimal import Decimal
 
 from harness.warehouses import Table
 
@@ -53,3 +54,28 @@ def test_a_copy_of_the_source_passes_on_every_grid(probing):
     assert [(r["failures"], r["source_rows"], r["landed_rows"]) for (r,) in stored] == [
         (0, 81, 81)
     ] * len(grids)
+
+
+def test_names_and_types_mean_the_same_to_both(probing):
+    project = probing.project
+    written = ["2024-11-01", " 2024-11-01T18:14:59", "2024-11-01 19:15:00+01:00", ""]
+    columns = '"order" varchar, "Unit Price" real, "user" double precision, "isPaid" boolean'
+    orders = Table(columns, [(time, 1234567.5, "123456789012.34", True) for time in written])
+    probing.source.load({"orders": orders})
+    grid = {"interval_column": "ORDER", "time_zone": "Asia/Kathmandu"}
+    grid |= {"sums": ["unit price", "user"]}
+    probing.declare(totals=grid | {"where": "ispaid"})
+    arguments = grid | {"control_table": "source('controls', 'totals')"}
+    check = {"seamgate.source_count": {"name": "agrees", "arguments": arguments}}
+    project.model("orders", project.warehouse.select(orders), data_tests=[check])
+
+    cut_off = "2024-11-03T12:00:00+00:00"
+    probing.probe(cut_off)
+    assert probing.rows("totals", '"sum_unit price"', "sum_user") == [
+        ("2024-11-01", 2, Decimal(2469135), Decimal("246913578024.68")),
+        ("2024-11-02", 1, Decimal("1234567.5"), Decimal("123456789012.34")),
+        (None, 1, Decimal("1234567.5"), Decimal("123456789012.34")),
+    ]
+    project.dbt("build", env={"SEAMGATE_RUN_STARTED_AT": cut_off})
+    stored = f"select failures, source_rows from {project.schema}_dbt_test__audit.agrees"
+    assert project.sql(stored) == [(0, 4)]

@@ -169,6 +169,9 @@ def test_never_replaces_what_it_did_not_make(probing, kind):
     [
         ("2025-01-01", {"target": "shopdb"}, "does not have a target named 'shopdb'"),
         ("2025-01-01", {"interval": "daily"}, "controls.totals: `interval` is 'daily'"),
+        ("2025-01-01", {"interval_column": "ordered at"}, "The nearest are: ordered_at"),
+        ("2025-01-01", {"interval_column": "epoch(ordered_at)"}, "of type double. It must be a"),
+        ("2025-01-01", {"interval_column": "strftime(ordered_at, '%d.%m.%Y')"}, "'01.01.2025'"),
         ("1970-01-01", {}, "goes back to 1970-01-01, and a probe counts at most 10,000"),
         ("0001-01-01", {}, "Give the probe and its check a `lookback`"),
     ],

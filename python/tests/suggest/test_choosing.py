@@ -49,7 +49,8 @@ def decide(database, joins_in):
         joins = joins_in(joins) if isinstance(joins, str) else joins
         relations = {name: name for name in TABLES}
         measured = [
-            (j, measure(j, relations, lambda q: database.sql(q).fetchall()[0])) for j in joins
+            (j, measure(j, relations, "duckdb", lambda q: database.sql(q).fetchall()[0]))
+            for j in joins
         ]
         assert not any(measurement.error for _, measurement in measured)
         return choose(

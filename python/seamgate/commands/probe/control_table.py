@@ -38,7 +38,7 @@ def _was_probed(engine: Engine, table: str) -> bool:
 
 def _refill(engine: Engine, table: str, query: str) -> None:
     """On PostgreSQL the table itself stays if it can, since views and grants are bound to it."""
-    with engine.transaction():
+    with engine.driver.transaction():
         engine.driver.execute("set local lock_timeout = '30s'")
         engine.driver.execute(f"lock table {table} in exclusive mode")
         engine.driver.execute(f"create temporary table seamgate_probed on commit drop as {query}")

@@ -4,25 +4,25 @@ from collections.abc import Mapping
 
 from seamgate.commands.suggest.declared import Declared
 from seamgate.commands.suggest.joins import Join, Side
-from seamgate.commands.suggest.measuring import KeyCounts, Measured
-from seamgate.commands.suggest.outcomes import Model, Outcome, Seam, Status
+from seamgate.commands.suggest.measuring import JoinMeasures, KeyCounts
+from seamgate.commands.suggest.outcomes import JoinOutcome, JoinStatus, Model, Seam
 from seamgate.commands.suggest.output import CountRows, choose_outputs
 from seamgate.commands.suggest.relationship import UniqueKeys, choose_relationship, tested_unique
 
 
 def choose(
     model: Model,
-    measured: list[tuple[Join, Measured]],
+    measured: list[tuple[Join, JoinMeasures]],
     declared: Mapping[int, Declared],
     unique_keys: UniqueKeys,
     count_rows: CountRows,
-) -> list[Outcome]:
+) -> list[JoinOutcome]:
     """`declared` is by join number."""
     outcomes = []
     for join, measurement in measured:
         status, reason = _status(model, join, measurement, declared.get(join.number))
-        outcome = Outcome(join, measurement, status, reason, _fan_out(join, measurement))
-        if status is Status.SUGGESTED and join.right:
+        outcome = JoinOutcome(join, measurement, status, reason, _fan_out(join, measurement))
+        if status is JoinStatus.SUGGESTED and join.right:
             outcome.seams = [
                 _seam(outcome, left, join.right, counts, unique_keys)
                 for left, counts in zip(join.lefts, measurement.counts, strict=True)
@@ -33,25 +33,25 @@ def choose(
 
 
 def _status(
-    model: Model, join: Join, measured: Measured, declared: Declared | None
-) -> tuple[Status, str | None]:
+    model: Model, join: Join, measured: JoinMeasures, declared: Declared | None
+) -> tuple[JoinStatus, str | None]:
     if declared:
-        return Status.DECLARED, declared.name
+        return JoinStatus.DECLARED, declared.name
     if join.unique_by_construction:
-        return Status.UNIQUE, join.unique_by_construction
+        return JoinStatus.UNIQUE, join.unique_by_construction
     if not join.equi:
-        return Status.NO_KEY, join.unresolved
+        return JoinStatus.NO_KEY, join.unresolved
     repeats = any(counts.most_right_matched > 1 for counts in measured.counts)
     if join.left_unique and repeats:
-        return Status.UNIQUE, f"one to many, with {join.left_unique} on the left"
+        return JoinStatus.UNIQUE, f"one to many, with {join.left_unique} on the left"
     if reason := _obstacle(model, join, measured):
         if measured.trial and not _fan_out(join, measured):
             reason += f"; it repeats none of {measured.trial[0]:,} rows today"
-        return Status.UNRESOLVED, reason
-    return Status.SUGGESTED, None
+        return JoinStatus.UNRESOLVED, reason
+    return JoinStatus.SUGGESTED, None
 
 
-def _obstacle(model: Model, join: Join, measured: Measured) -> str | None:
+def _obstacle(model: Model, join: Join, measured: JoinMeasures) -> str | None:
     if join.unresolved or not join.right:
         return join.unresolved
     if model.unique_id in {side.node for side in (*join.lefts, join.right)}:
@@ -62,7 +62,7 @@ def _obstacle(model: Model, join: Join, measured: Measured) -> str | None:
     return None if measured.counts else f"it could not be measured: {measured.error}"
 
 
-def _fan_out(join: Join, measured: Measured) -> str | None:
+def _fan_out(join: Join, measured: JoinMeasures) -> str | None:
     if measured.trial:
         rows_in, rows_out = measured.trial
         return f"{rows_in:,} rows become {rows_out:,}" if rows_out > rows_in else None
@@ -75,7 +75,9 @@ def _fan_out(join: Join, measured: Measured) -> str | None:
     return None
 
 
-def _seam(outcome: Outcome, left: Side, right: Side, counts: KeyCounts, keys: UniqueKeys) -> Seam:
+def _seam(
+    outcome: JoinOutcome, left: Side, right: Side, counts: KeyCounts, keys: UniqueKeys
+) -> Seam:
     join = outcome.join
     tested = tested_unique(left, keys), tested_unique(right, keys)
     relationship, matched_only = choose_relationship(join.kind, counts, *tested)
@@ -95,6 +97,8 @@ def _seam(outcome: Outcome, left: Side, right: Side, counts: KeyCounts, keys: Un
         seam.notes.append(f"No row repeats today, thanks to {how}, which this check cannot see.")
     if matched_only:
         seam.notes.append("Some keys repeat, but none that the other side has today.")
-    if not counts.pairs:
+    if counts.left_rows and not counts.right_rows and not to_many:
+        seam.notes.append("The right side is EMPTY. Once it has rows, remove `unmatched: allow`.")
+    elif not counts.pairs:
         seam.notes.append("No rows match today, so the data says little about the relationship.")
     return seam

@@ -7,7 +7,7 @@ from typing import Any
 
 import yaml
 
-from seamgate.commands.suggest.outcomes import Outcome, Seam, Survey
+from seamgate.commands.suggest.outcomes import JoinOutcome, Seam, Survey
 
 # The `ref()` or `source()` call for a node.
 Call = Callable[[str], str]
@@ -25,7 +25,8 @@ def declaration(seam: Seam, call: Call) -> dict[str, Any]:
         arguments["keys"] = list(seam.left.keys)
     else:
         arguments |= {"left_keys": list(seam.left.keys), "right_keys": list(seam.right.keys)}
-    drops = seam.join in ("inner", "right") and seam.counts.unmatched_left_rows
+    is_empty_lookup = seam.relationship.endswith("to_one") and not seam.counts.right_rows
+    drops = (is_empty_lookup or seam.join == "inner") and seam.counts.unmatched_left_rows
     optional = {
         "left_where": seam.left.where,
         "right_where": seam.right.where,
@@ -78,7 +79,7 @@ def _tests(survey: Survey, call: Call) -> list[str]:
     return ["data_tests:", *_indented(lines)]
 
 
-def _measurement(outcome: Outcome, seam: Seam) -> list[str]:
+def _measurement(outcome: JoinOutcome, seam: Seam) -> list[str]:
     counts = seam.counts
     measured = (
         f"Rows: {counts.left_rows:,} left ({counts.unmatched_left_rows:,} unmatched), "

@@ -1,10 +1,11 @@
 """Count a join's keys in the warehouse, the way the cardinality check will. Only selects."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seamgate.commands.suggest.joins import Join, Side, Unresolved
+from seamgate.commands.terms import coerced_type, types_query
 
 # Runs a query that returns one row. Raises Unresolved if the warehouse rejects the query.
 FetchRow = Callable[[str], Sequence[Any]]
@@ -32,7 +33,7 @@ class KeyCounts:
 
 
 @dataclass
-class Measured:
+class JoinMeasures:
     """`counts` has an entry for each of the join's `lefts`; `trial` is its rows in and out."""
 
     counts: list[KeyCounts] = field(default_factory=list)
@@ -77,18 +78,35 @@ select
 from judged"""
 
 
-def measure(join: Join, relations: Mapping[str, str], fetch: FetchRow) -> Measured:
+def _comparable(
+    sides: Sequence[Side], relations: Mapping[str, str], dialect: str, fetch: FetchRow
+) -> list[Side]:
+    """The two sides, with their keys in the types in which the join compares them."""
+    terms = [(key, relations[side.node]) for side in sides for key in side.keys]
+    types, size = fetch(types_query(dialect, terms)), len(sides[0].keys)
+    common = [coerced_type(dialect, types[n], types[size + n]) for n in range(size)]
+
+    def cast(key: str, to: str | None) -> str:
+        return f"cast({key} as {to})" if to else key
+
+    return [replace(side, keys=tuple(map(cast, side.keys, common))) for side in sides]
+
+
+def measure(
+    join: Join, relations: Mapping[str, str], dialect: str, fetch: FetchRow
+) -> JoinMeasures:
     """Count the keys. Run the join itself only where the counts cannot say if it fans out."""
-    measured = Measured()
+    measured = JoinMeasures()
     if join.unique_by_construction:
         return measured
     try:
         if join.right:
             for left in join.lefts:
-                row = fetch(counts_sql(left, join.right, join.null_safe, relations))
+                ours, theirs = _comparable([left, join.right], relations, dialect, fetch)
+                row = fetch(counts_sql(ours, theirs, join.null_safe, relations))
                 measured.counts.append(KeyCounts(*(int(value or 0) for value in row)))
     except Unresolved as reason:
-        return Measured(error=str(reason))
+        return JoinMeasures(error=str(reason))
     if join.trial and not _counts_settle_it(join, measured.counts):
         try:
             rows_in, rows_out = fetch(join.trial)

@@ -4,10 +4,10 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 
 from seamgate.commands.suggest.joins import Join, Side
-from seamgate.commands.suggest.measuring import KeyCounts, Measured
+from seamgate.commands.suggest.measuring import JoinMeasures, KeyCounts
 
 
-class Status(StrEnum):
+class JoinStatus(StrEnum):
     SUGGESTED = "suggested"
     DECLARED = "declared"
     UNIQUE = "unique_by_construction"
@@ -33,12 +33,12 @@ class Seam:
 
 
 @dataclass
-class Outcome:
+class JoinOutcome:
     """`reason` is why it has its status; `fan_out` is how it multiplies rows today, if at all."""
 
     join: Join
-    measured: Measured
-    status: Status
+    measured: JoinMeasures
+    status: JoinStatus
     reason: str | None = None
     fan_out: str | None = None
     seams: list[Seam] = field(default_factory=list)
@@ -65,5 +65,5 @@ class Survey:
     """`unread` says why a model's joins could not even be counted."""
 
     model: Model
-    outcomes: list[Outcome] = field(default_factory=list)
+    outcomes: list[JoinOutcome] = field(default_factory=list)
     unread: str | None = None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from seamgate.commands.suggest.declared import Declared
 from seamgate.commands.suggest.joins import Flow
-from seamgate.commands.suggest.outcomes import Model, Outcome, Seam, Status
+from seamgate.commands.suggest.outcomes import JoinOutcome, JoinStatus, Model, Seam
 
 # The others keep rows from earlier runs, or refresh in their own time.
 REBUILT_WHOLE = ("table", "view", "ephemeral")
@@ -14,7 +14,10 @@ CountRows = Callable[[str], int | None]
 
 
 def choose_outputs(
-    model: Model, outcomes: list[Outcome], declared: Mapping[int, Declared], count_rows: CountRows
+    model: Model,
+    outcomes: list[JoinOutcome],
+    declared: Mapping[int, Declared],
+    count_rows: CountRows,
 ) -> None:
     """Set each seam's `output`. One seam checks the count, so a wrong count is reported once."""
     to_one = _never_repeating(outcomes, declared)
@@ -55,14 +58,14 @@ def _holds(seam: Seam, model_rows: int) -> bool:
     )
 
 
-def _never_repeating(outcomes: list[Outcome], declared: Mapping[int, Declared]) -> set[int]:
+def _never_repeating(outcomes: list[JoinOutcome], declared: Mapping[int, Declared]) -> set[int]:
     """The joins that cannot repeat a left row without their own seam failing."""
     to_one = {outcome.join.number for outcome in outcomes if outcome.join.right_unique}
     promised = {}
     for outcome in outcomes:
         join = outcome.join
         relationships = [seam.relationship for seam in outcome.seams]
-        if outcome.status is Status.DECLARED:
+        if outcome.status is JoinStatus.DECLARED:
             relationships = [declared[join.number].relationship]
         promises = relationships and all(name.endswith("to_one") for name in relationships)
         if promises and join.right and not join.right.flow.grows and not outcome.fan_out:

@@ -2,14 +2,16 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 from seamgate.commands.suggest.declared import Declared
 from seamgate.commands.suggest.finding import ModelSql
 from seamgate.commands.suggest.joins import Side, Unresolved
 from seamgate.commands.suggest.outcomes import Model
-from seamgate.commands.suggest.query import EPHEMERAL_PREFIX, Input
+from seamgate.commands.suggest.query import EPHEMERAL_PREFIX, Columns, Input, identifier
 from seamgate.commands.suggest.relationship import UniqueKeys
+from seamgate.commands.terms import find_column
 from seamgate.graph import Check
 from seamgate.project.artifacts.manifest import parse_manifest
 from seamgate.project.artifacts.refs import named_in
@@ -99,12 +101,12 @@ class Project:
             words.append(f"v={raw['version']!r}")
         return f"ref({', '.join(words)})"
 
-    def declared(self, model: Model) -> list[Declared]:
+    def declared(self, model: Model, columns: Columns) -> list[Declared]:
         return [
             Declared(
                 check.label,
-                self._side(check, "left"),
-                self._side(check, "right"),
+                self._side(check, "left", columns),
+                self._side(check, "right", columns),
                 str(check.arguments.get("relationship")).strip().lower(),
                 str(check.arguments.get("output")).strip().lower() != "unchecked",
             )
@@ -112,11 +114,20 @@ class Project:
             if check.type == "seamgate.cardinality" and not check.missing_refs
         ]
 
-    def _side(self, check: Check, side: str) -> Side:
+    def _side(self, check: Check, side: str, columns: Columns) -> Side:
         given = check.arguments
         nodes = named_in(str(given.get(side)), [self._manifest.nodes[key] for key in check.reads])
         keys = given.get(f"{side}_keys") or given.get("keys") or given.get("column_name")
-        return Side(nodes[0] if nodes else "", _texts(keys), _texts(given.get(f"{side}_where")))
+        names: list[str] = []
+        with suppress(Unresolved, IndexError):
+            names += columns(nodes[0])
+
+        def sql(text: str) -> str:
+            column = find_column(names, text.strip())
+            return identifier(column).sql(self.dialect) if column else text
+
+        parts, filters = (tuple(map(sql, _texts(v))) for v in (keys, given.get(f"{side}_where")))
+        return Side(nodes[0] if nodes else "", parts, filters)
 
     def unique_keys(self) -> UniqueKeys:
         arguments = {

@@ -98,7 +98,7 @@ def _measure_and_choose(
         model, measured = survey.model, []
         for join in joins:
             on_step(f"Measuring {model.title}: {join.label}", done, total)
-            measured.append((join, measure(join, project.relations, reader.row)))
+            measured.append((join, measure(join, project.relations, project.dialect, reader.row)))
             done += 1
-        declared = match_declared(joins, project.declared(model), project.dialect)
+        declared = match_declared(joins, project.declared(model, reader.columns), project.dialect)
         survey.outcomes = choose(model, measured, declared, unique_keys, reader.count)

@@ -1,0 +1,54 @@
+"""What an argument means on a table, for the commands that write SQL without dbt.
+
+macros/columns is the same for the checks.
+"""
+
+import re
+import unicodedata
+from collections.abc import Sequence
+from typing import Literal
+
+TypeKind = Literal["float", "text", "time", "other"]
+_KINDS: dict[TypeKind, str] = {
+    "float": r"real|float\d*|double( precision)?",
+    "text": r"(varchar|char|character|bpchar|text|citext|name|enum)\b.*(?<!\])",
+    "time": r"date|timestamp.*(?<!\])",
+}
+
+
+def find_column(columns: Sequence[str], text: str) -> str | None:
+    """The column of exactly that name, or of that name in lower case, or in any case."""
+    name = text[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")+"', text) else text
+    alike = [column for column in columns if _folded(column) == _folded(name)]
+    exact = [spelling for spelling in (name, name.lower()) if spelling in alike]
+    return next(iter(exact or (alike if len(alike) == 1 else [])), None)
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name.strip().lower())
+
+
+def types_query(adapter: str, terms: Sequence[tuple[str, str]]) -> str:
+    """One row, with the type of each pair of an expression and its table. It reads no row."""
+    typed = "format_type(pg_typeof(coalesce({}, null)), -1)"
+    typed = typed if adapter == "postgres" else "lower(typeof({}))"
+    values = (f"(select {sql} from {table} where false)" for sql, table in terms)
+    return "select " + ", ".join(map(typed.format, values))
+
+
+def kind_of_type(name: str) -> TypeKind:
+    return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, name)), "other")
+
+
+def coerced_type(adapter: str, left: str, right: str) -> str | None:
+    """The type in which `=` compares the two, where a union of them would take another."""
+    kinds = {kind_of_type(left), kind_of_type(right)}
+    if left == right:
+        return None
+    if adapter == "duckdb" and "text" in kinds and len(kinds) > 1:
+        return right if kind_of_type(left) == "text" else left
+    if adapter == "postgres" and kinds == {"text"}:
+        return "bpchar" if {left, right} == {"bpchar", "character varying"} else "text"
+    if adapter == "postgres" and "float" in kinds and kinds <= {"float", "other"}:
+        return "double precision"
+    return None
