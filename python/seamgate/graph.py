@@ -45,8 +45,6 @@ class Node:
     policy: Policy = Policy()
     contract: Contract | None = None
     grants: Mapping[str, list[str]] = field(default_factory=dict)
-    builds_over_views: bool = True
-    """Whether dbt can build it where a view has its name: not under every `on_table_exists`."""
 
     @property
     def is_published(self) -> bool:

@@ -8,7 +8,7 @@ from seamgate.assess.candidates import inspect_candidates
 from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
 from seamgate.assess.refusals import check_addresses
-from seamgate.engines.base import Kind
+from seamgate.engines.standing import Standing
 from seamgate.errors import NoUsableRun
 from seamgate.graph import Manifest
 from seamgate.ledger.history import read_history, read_horizon
@@ -34,7 +34,8 @@ class Assessment:
     """The journal as it was read: all of it from `since` on."""
     judgement: Judgement
     candidates: Mapping[str, Candidate]
-    kinds: Mapping[Relation, Kind]
+    standing: Mapping[Relation, Standing]
+    """The candidates that await a verdict, and what has their views' names."""
     served: Mapping[str, ReleaseRow]
     last_verdicts: Mapping[str, VerdictRow]
     measured: Mapping[ResultKey, Measured]
@@ -81,7 +82,7 @@ def assess(
     totals = {key: row.totals for key, row in measurements.items()}
 
     timeline = Timeline(manifest, replace(history, totals=totals))
-    candidates, kinds = inspect_candidates(ledger, timeline, unreadable or {})
+    candidates, standing = inspect_candidates(ledger, timeline, unreadable or {})
     judgement = judge(timeline, artifacts.run_ids, candidates)
     touched = [verdict for verdict in judgement.verdicts if verdict.is_touched]
     if touched and all(verdict.outcome == Outcome.SUPERSEDED for verdict in touched):
@@ -89,5 +90,5 @@ def assess(
             "This run is superseded: a later one has begun on every published model in it. "
             "Promote that one when it ends."
         )
-    facts = (candidates, kinds, served, verdicts, measured, measurements)
+    facts = (candidates, standing, served, verdicts, measured, measurements)
     return Assessment(ledger, manifest, now, since, events, judgement, *facts)

@@ -2,7 +2,8 @@
 
 from collections.abc import Mapping
 
-from seamgate.engines.base import Kind
+from seamgate.engines.base import Engine
+from seamgate.engines.standing import Standing
 from seamgate.errors import StatementError
 from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
@@ -20,7 +21,7 @@ def view_for(ledger: Ledger, node: Node) -> Relation:
 
 def inspect_candidates(
     ledger: Ledger, timeline: Timeline, unreadable: Mapping[Relation, str]
-) -> tuple[dict[str, Candidate], dict[Relation, Kind]]:
+) -> tuple[dict[str, Candidate], dict[Relation, Standing]]:
     """Each one's state; and what stands at its address and at its view's."""
     versions = awaiting(timeline)
     nodes = [version.node for version in versions]
@@ -39,8 +40,8 @@ def inspect_candidates(
             raise has_rows
         elif not isinstance(has_rows, bool):
             candidate = Candidate(problem=f"{relation} cannot be read: {has_rows}")
-        elif found.restriction:
-            candidate = Candidate(problem=f"{relation} {found.restriction}")
+        elif why := unfit(ledger.engine, version.node, found):
+            candidate = Candidate(problem=f"{relation} {why}")
         elif served and served.restriction:
             candidate = Candidate(problem=f"{view} {served.restriction}")
         else:
@@ -50,7 +51,16 @@ def inspect_candidates(
                 is_rewritten=is_rewritten(ledger, timeline, version),
             )
         candidates[version.node.id] = candidate
-    return candidates, {relation: found.kind for relation, found in standing.items()}
+    return candidates, standing
+
+
+def unfit(engine: Engine, node: Node, found: Standing) -> str | None:
+    """Why no release may be made of this candidate."""
+    wanted = engine.pairs(node.grants)
+    narrowed = {p.grantee for p in found.privileges if p.column and (p.action, p.grantee) in wanted}
+    if roles := sorted(narrowed & found.withheld):
+        return f"shows {', '.join(roles)} only some columns, and its `grants` would show them all"
+    return found.restriction or found.tie
 
 
 def is_rewritten(ledger: Ledger, timeline: Timeline, version: Version) -> bool:

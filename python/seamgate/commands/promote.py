@@ -10,7 +10,7 @@ from seamgate.assess.hold_rows import hold_key
 from seamgate.assess.judged_run import Artifacts, read_artifacts
 from seamgate.commit.change import Change, StepFailed
 from seamgate.commit.session import Session, locked, open_ledger
-from seamgate.commit.steps import Store
+from seamgate.commit.steps import Copy, Store
 from seamgate.errors import NoUsableRun, WarehouseError
 from seamgate.ledger.journal import events_since, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
@@ -86,24 +86,17 @@ def _promote(
                 raise
         except StepFailed as failure:
             # A query that fails on its rows must not stop the models that have no part in it.
-            if not isinstance(failure.step, Store):
-                raise
-            ledger.engine.now()
-            if failure.step.table.schema == ledger.quarantine_schema:
-                unkept[failure.step.query] = str(failure)
+            step = failure.step
+            if isinstance(step, Store):
+                unkept[step.subject] = str(failure)
+            elif isinstance(step, Copy) and assessment.standing[step.source].kind == "view":
+                unreadable[step.source] = failure.reason
             else:
-                unreadable[_frozen_by(assessment, failure.step)] = failure.reason
+                raise
+            ledger.engine.now()  # If it is the connection that failed, the query is not to blame.
         else:
-            notices = [
-                *unkept.values(),
-                *expire(assessment.ledger, limits, change.header, report.holds),
-            ]
+            notices = [*unkept.values(), *expire(assessment, limits, change.header, report.holds)]
             return replace(report, notices=[*report.notices, *notices])
-
-
-def _frozen_by(assessment: Assessment, step: Store) -> Relation:
-    name = assessment.ledger.engine.dialect.name
-    return next(r for r in assessment.kinds if step.query.endswith(f" {name(r)}"))
 
 
 def _as_finished(report: Promotion, finished: ChangeRow) -> Promotion:

@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import find_model, manifest_if_any
 from seamgate.commands.signature import Signature
-from seamgate.commit.change import Change, next_change_id
+from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
 from seamgate.errors import ConfigError
 from seamgate.ledger.journal import last_built_as
-from seamgate.ledger.rows import ChangeRow, ObjectRow, ReleaseRow
+from seamgate.ledger.rows import ObjectRow, ReleaseRow
 from seamgate.plan.names import table_name
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
@@ -45,21 +45,21 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
         if built.relation is None:
             raise ConfigError(f"{name} has not been built since its release: nothing to reset.")
         if done := session.recovered:
-            for row in ledger.select(ObjectRow, f"change_id = {done.change_id} and kind = 'reset'"):
-                if row.unique_id == key:
+            for row in ledger.resets():
+                if (row.change_id, row.unique_id) == (done.change_id, key):
                     return Reset(release, row, settings.flags)
 
-        header = ChangeRow(
-            change_id=next_change_id(ledger),
-            recorded_at=engine.now(),
-            kind="reset",
-            **signature._asdict(),
-        )
+        header = ledger.new_change("reset", ledger.now(), **signature._asdict())
         candidate, table = built.relation, ledger.table_of(release)
         aside = ledger.at(
             ledger.quarantine_schema, table_name(f"k{header.change_id}", name, header, key)
         )
-        exists = candidate in engine.kinds([candidate])
+        exists = engine.inspect([candidate]).get(candidate)
+        if exists and exists.restriction:
+            raise ConfigError(
+                f"{candidate} {exists.restriction}. So its rows cannot be set aside for a reset. "
+                "Refresh it in full instead."
+            )
         kept = ObjectRow(
             kind="reset",
             object_schema=aside.schema,
@@ -81,7 +81,7 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
                 CreateSchema(doing, aside.database, aside.schema),
                 Copy(doing, candidate, aside) if exists else Store(doing, aside, nothing),
             ],
-            switch=[Restore(f"Resetting {name}", candidate, table, header.recorded_at)],
+            switch=[Restore(f"Resetting {name}", candidate, table, header.recorded_at, aside)],
             rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
         )
         session.make(change, on_step)

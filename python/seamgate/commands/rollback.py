@@ -49,7 +49,7 @@ def rollback(
             _check_views(ledger, rows)
             change = Change(header, rows=list(rows))
             for (now, _), row in zip(earlier, rows, strict=True):
-                change.switch += serving(ledger, row, now)
+                change.switch.append(serving(ledger, row))
             session.make(change)
     return Rollback(release, rows, left)
 

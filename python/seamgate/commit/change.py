@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from functools import partial
+from itertools import groupby
+from operator import attrgetter
 
 from seamgate.commit.steps import Step
+from seamgate.engines.base import Engine
+from seamgate.engines.standing import Survey
 from seamgate.errors import StatementError
-from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, Row
+from seamgate.relation import Relation
 
 
 @dataclass
@@ -21,9 +25,14 @@ class Change:
     def id(self) -> int:
         return self.header.change_id
 
-    def stamped(self, now: datetime) -> "Change":
-        rows = [replace(row, change_id=self.id, recorded_at=now) for row in self.rows]
-        return Change(replace(self.header, recorded_at=now), self.stage, self.switch, rows)
+    @property
+    def altered(self) -> list[Relation]:
+        return list(dict.fromkeys(r for step in self.switch for r in step.altered()))
+
+    def dated(self) -> "Change":
+        """With its rows marked as this change's."""
+        at = self.header.recorded_at
+        return replace(self, rows=[replace(r, change_id=self.id, recorded_at=at) for r in self.rows])
 
 
 class StepFailed(StatementError):
@@ -33,31 +42,19 @@ class StepFailed(StatementError):
         self.reason = str(error)
 
 
-def next_change_id(ledger: Ledger) -> int:
-    tables = ("changes", "intents")
-    newest = " union all ".join(
-        f"select max(change_id) as id from {ledger.table(t)}" for t in tables
-    )
-    return int(
-        ledger.engine.driver.scalar(f"select coalesce(max(id), 0) + 1 from ({newest}) as ids")
-    )
-
-
-def next_release(ledger: Ledger) -> int:
-    query = f'select coalesce(max("release"), 0) + 1 from {ledger.table("changes")}'
-    return int(ledger.engine.driver.scalar(query))
-
-
 def apply_steps(
-    ledger: Ledger, steps: Iterable[Step], on_step: Callable[[Step], None] = lambda step: None
+    engine: Engine, steps: Iterable[Step], on_step: Callable[[Step], None] = lambda step: None
 ) -> None:
-    for step in steps:
+    """Wave by wave, and the steps of each on the profile's threads."""
+
+    def apply(survey: Survey, step: Step) -> None:
         on_step(step)
         try:
-            step.apply(ledger.engine)
+            step.apply(engine, survey)
         except StatementError as error:
             raise StepFailed(step, error) from error
 
-
-def append(ledger: Ledger, rows: Iterable[Row]) -> None:
-    ledger.append(rows)
+    for _, alike in groupby(sorted(steps, key=attrgetter("WAVE")), attrgetter("WAVE")):
+        wave = list(alike)
+        survey = Survey(engine.inspect, (r for step in wave for r in step.relations()))
+        engine.driver.each(partial(apply, survey), wave)

@@ -5,19 +5,18 @@ switching. Staging cannot be finished later: dbt may have rebuilt the candidates
 """
 
 import json
-from collections import Counter
 from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
-from seamgate.commit.change import Change, StepFailed, append, apply_steps
-from seamgate.commit.steps import Grant, step_from
+from seamgate.commit.change import Change, StepFailed, apply_steps
+from seamgate.commit.steps import ACCESS, step_from
 from seamgate.engines.base import Outdated
 from seamgate.errors import WarehouseError
-from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import TABLES, ChangeRow, IntentRow, Row
+from seamgate.ledger.reader import UNDONE, Ledger
+from seamgate.ledger.rows import TABLES, ChangeRow, IntentRow
 
-STAGE, SWITCH, UNDONE = "stage", "switch", "undone"
+STAGE, SWITCH = "stage", "switch"
 _PART = 300_000
 
 
@@ -35,8 +34,7 @@ def write_intent(ledger: Ledger, change: Change, phase: str) -> None:
     text = json.dumps(plan, default=lambda time: {"time": time.isoformat()})
     parts = [text[start : start + _PART] for start in range(0, len(text), _PART)]
     stamp: dict[str, Any] = {"change_id": change.id, "recorded_at": change.header.recorded_at}
-    append(
-        ledger,
+    ledger.append(
         (
             IntentRow(**stamp, phase=phase, part=number, parts=len(parts), plan=part)
             for number, part in enumerate(parts, 1)
@@ -44,21 +42,9 @@ def write_intent(ledger: Ledger, change: Change, phase: str) -> None:
     )
 
 
-def unfinished(ledger: Ledger) -> list[IntentRow]:
-    """The intents of a change that was neither finished nor undone."""
-    if ledger.engine.has_transactions and not ledger.engine.copies_ahead:
-        return []
-    intents = ledger.table("intents")
-    return ledger.select(
-        IntentRow,
-        f"change_id > (select coalesce(max(change_id), 0) from {ledger.table('changes')}) and "
-        f"change_id > (select coalesce(max(change_id), 0) from {intents} where phase = '{UNDONE}')",
-    )
-
-
 def recover(ledger: Ledger) -> ChangeRow | None:
     """Settle an interrupted change, and return it if it was finished. Needs the lock."""
-    intents = unfinished(ledger)
+    intents = ledger.unfinished_intents()
     if not intents:
         return None
     if plan := _plan(intents, SWITCH):
@@ -66,29 +52,28 @@ def recover(ledger: Ledger) -> ChangeRow | None:
             return _finish(ledger, plan)
     header = ChangeRow(change_id=intents[0].change_id, recorded_at=ledger.engine.now(), kind="")
     steps = [step_from(step) for step in (_plan(intents, STAGE) or {}).get("steps", ())]
-    for step in reversed(steps):
-        step.undo(ledger.engine)
+    ledger.engine.driver.each(lambda step: step.undo(ledger.engine), steps)
     write_intent(ledger, Change(header), UNDONE)
     return None
 
 
 def _finish(ledger: Ledger, plan: dict[str, Any]) -> ChangeRow:
-    *rows, header = [_row(table, values) for table, values in plan["rows"]]
+    rows = [TABLES[table].from_stored(values) for table, values in plan["rows"]]
+    header, steps = rows[-1], [step_from(step) for step in plan["steps"]]
     assert isinstance(header, ChangeRow)
+    apply_steps(ledger.engine, (step for step in steps if step.WAVE != ACCESS))
     refused = []
-    for step in map(step_from, plan["steps"]):
+    for step in (step for step in steps if step.WAVE == ACCESS):
         try:
-            apply_steps(ledger, [step])
+            apply_steps(ledger.engine, [step])
         except StepFailed as failure:
-            # A grant may never succeed, and must not keep every later command from working.
-            if not isinstance(step, Grant):
-                raise
-            refused.append(f"{step.view}: {failure.reason}")
-    append(ledger, [*_missing(ledger, header.change_id, rows), header])
+            refused.append(f"{step.doing}: {failure.reason}")
+    ledger.append_missing(rows)
     if refused:
+        done = f"Release {header.release} is served" if header.release else "The run is promoted"
         raise GrantsRefused(
-            f"Release {header.release} is served, but the warehouse refused its grants. Make them "
-            f"yourself, or correct the models' `grants`. {'; '.join(refused)}"
+            f"{done}, but the warehouse refused its grants. Make them yourself, "
+            f"or correct the models' `grants`. {'; '.join(refused)}"
         )
     return header
 
@@ -103,21 +88,3 @@ def _plan(intents: list[IntentRow], phase: str) -> dict[str, Any] | None:
 
 def _revived(data: dict[str, Any]) -> Any:
     return datetime.fromisoformat(data["time"]) if data.keys() == {"time"} else data
-
-
-def _row(table: str, values: list[Any]) -> Row:
-    return TABLES[table].from_stored(values)
-
-
-def _missing(ledger: Ledger, change_id: int, rows: list[Row]) -> list[Row]:
-    """Rows are appended in order, so those that arrived are the first of each table."""
-    counts = " union all ".join(
-        f"select '{table}', count(*) from {ledger.table(table)} where change_id = {change_id}"
-        for table in sorted({row.TABLE for row in rows})
-    )
-    arrived = Counter(dict(ledger.engine.driver.query(counts).rows) if rows else {})
-    missing = []
-    for row in rows:
-        arrived[row.TABLE] -= 1
-        missing += [row] if arrived[row.TABLE] < 0 else []
-    return missing

@@ -1,23 +1,24 @@
 """Open the ledger for a command, and make changes through it."""
 
+import threading
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
+from functools import partial
 
 from seamgate.commit import intents
-from seamgate.commit.change import Change, StepFailed, append, apply_steps
-from seamgate.commit.steps import Copy, Move, Serve, Step, Store
+from seamgate.commit.change import Change, StepFailed, apply_steps
+from seamgate.commit.protocols import Commit
+from seamgate.commit.steps import Step
 from seamgate.engines import open_engine
-from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError, WarehouseError
 from seamgate.ledger.journal import project_vars
 from seamgate.ledger.limits import Limits, read_limits
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ChangeRow
+from seamgate.ledger.rows import ChangeRow, ObjectRow
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
-from seamgate.relation import Relation
 
 
 @dataclass(frozen=True)
@@ -35,68 +36,42 @@ class Session:
         on_step: OnStep = lambda doing, done, total: None,
         before_switch: Callable[[], None] = lambda: None,
     ) -> None:
-        """If `before_switch` raises, nothing has changed."""
-        ledger, engine = self.ledger, self.ledger.engine
-        change = change.stamped(change.header.recorded_at)
-        early, late = _split_stage(engine, change)
-        places = {id(step): n for n, step in enumerate([*early, *late, *change.switch])}
+        """`before_switch` is called once, after the copies. If it raises, nothing has changed."""
+        begun: set[int] = set()
+        telling, total = threading.Lock(), len(change.stage) + len(change.switch)
 
-        def apply(steps: Iterable[Step]) -> None:
-            apply_steps(ledger, steps, lambda s: on_step(s.doing, places[id(s)], len(places)))
+        def tell(step: Step) -> None:
+            with telling:
+                begun.add(id(step))
+                on_step(step.doing, len(begun) - 1, total)
 
-        def switch() -> None:
-            apply(late)
-            before_switch()
-            if not engine.has_transactions:
-                intents.write_intent(ledger, change, intents.SWITCH)
-            apply(change.switch)
-            append(ledger, [*change.rows, change.header])
+        apply = partial(apply_steps, self.ledger.engine, on_step=tell)
+        Commit(self.ledger, change.dated(), apply, before_switch, self.patience).make()
 
+
+def drop_objects(
+    ledger: Ledger, change: ChangeRow, rows: Iterable[ObjectRow]
+) -> list[tuple[ObjectRow, WarehouseError]]:
+    """Drop tables that nothing serves, once `change` is whole, and return those that stay.
+
+    The record follows the drops. After a kill in between, they are dropped again to no effect.
+    """
+
+    def drop(row: ObjectRow) -> WarehouseError | None:
         try:
-            if early:
-                with engine.transaction():
-                    intents.write_intent(ledger, replace(change, stage=early), intents.STAGE)
-                    apply(early)
-            if tables := _to_be_served(change):
-                engine.outwait_snapshots(tables)
-            altered = [relation for step in (*late, *change.switch) for relation in step.altered()]
-            engine.atomically(switch, altered, self.patience)
-        except Exception as error:
-            if not _is_finished_after(ledger, error):
-                raise
+            ledger.engine.expire(ledger.at(row.object_schema, row.object_name))
+        except WarehouseError as error:
+            return error
+        return None
 
-
-def _is_finished_after(ledger: Ledger, error: Exception) -> bool:
-    """Settle what the error interrupted, if the warehouse lets us. Else the next command does."""
-    try:
-        return intents.recover(ledger) is not None
-    except intents.GrantsRefused:
-        raise
-    except WarehouseError:
-        if ledger.engine.has_transactions:
-            return False
-        raise WarehouseError(
-            "The change was interrupted, and the next seamgate command finishes or undoes it. "
-            f"{error}"
-        ) from error
-
-
-def _split_stage(engine: Engine, change: Change) -> tuple[list[Step], list[Step]]:
-    """The staging that is done ahead, under an intent; and that which is one with the switch."""
-    if not engine.has_transactions:
-        return change.stage, []
-    # Readers would wait for a copy that is one with the switch, and then might find it empty.
-    has_copies = any(isinstance(step, Copy | Store) for step in change.stage)
-    if engine.copies_ahead and has_copies and _to_be_served(change):
-        early = [step for step in change.stage if not step.altered()]
-        return early, [step for step in change.stage if step.altered()]
-    return [], change.stage
-
-
-def _to_be_served(change: Change) -> list[Relation]:
-    """Where the tables are until the switch."""
-    moved = {step.table: step.source for step in change.stage if isinstance(step, Move)}
-    return [moved.get(step.table, step.table) for step in change.switch if isinstance(step, Serve)]
+    rows = list(rows)
+    tried = list(zip(rows, ledger.engine.driver.each(drop, rows), strict=True))
+    ledger.append(
+        replace(row, event="dropped", change_id=change.change_id, recorded_at=change.recorded_at)
+        for row, error in tried
+        if not error
+    )
+    return [(row, error) for row, error in tried if error]
 
 
 @contextmanager
@@ -111,7 +86,7 @@ def locked(ledger: Ledger) -> Iterator[Session]:
     patience = Limits.lock_timeout
     with suppress(ConfigError):  # A wrong var stops a promotion, but never a rollback.
         patience = read_limits(project_vars(ledger)).lock_timeout
-    with ledger.engine.lock(ledger.database, ledger.schema, patience) as abandoned:
+    with ledger.engine.lock(ledger.database, ledger.schema).held(patience) as abandoned:
         try:
             finished = intents.recover(ledger)
         except StepFailed as failure:
@@ -128,8 +103,8 @@ def reading(settings: Settings) -> Iterator[Ledger]:
     """For a command that only reads. It still settles a change whose command has died."""
     with open_ledger(settings) as ledger:
         ledger.require()
-        if intents.unfinished(ledger):
-            lock = ledger.engine.lock(ledger.database, ledger.schema, timedelta(0))
+        if ledger.unfinished_intents():
+            lock = ledger.engine.lock(ledger.database, ledger.schema).held(timedelta(0))
             with suppress(WarehouseError), lock:
                 intents.recover(ledger)
         yield ledger

@@ -1,61 +1,98 @@
 """What seamgate asks of a warehouse, in portable SQL. An engine overrides what differs."""
 
+from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 from datetime import datetime, timedelta
 from itertools import groupby
 from typing import Any, ClassVar
 
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.driver import Driver, Result
-from seamgate.engines.standing import Column, Standing
+from seamgate.engines.lock import Lock
+from seamgate.engines.standing import Column, Standing, Survey
 from seamgate.engines.standing import Kind as Kind
 from seamgate.errors import StatementError, WarehouseError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
-_COUNTS_AT_ONCE = 25
 Grants = Mapping[str, Sequence[str]]
+_COUNTS_AT_ONCE = 25
+
+
+@dataclass(frozen=True)
+class Capabilities:
+    has_transactions: bool = False
+    """Whether one transaction can hold all of a change to one database, DDL included."""
+    has_grants: bool = True
 
 
 class Outdated(WarehouseError):
     """dbt has written to a table since a change was planned, so the change must be given up."""
 
-
-def another_command(schema: str) -> WarehouseError:
-    return WarehouseError(
-        f"Another seamgate command is changing the ledger in {schema}, so this one changed "
-        "nothing. Try again when it has ended; the var seamgate_lock_timeout sets how long to wait."
-    )
+    def __init__(self, candidate: Relation) -> None:
+        super().__init__(f"dbt has written to {candidate}, so it was not reset. Try again.")
 
 
-def pairs(grants: Grants) -> set[tuple[str, str]]:
-    """Each privilege with each of its grantees."""
-    return {(what.lower(), who) for what, whom in grants.items() for who in whom}
+class Busy(WarehouseError):
+    """Readers kept a change from what it alters."""
+
+    def __init__(self, uses: Mapping[Relation, str], otherwise: str) -> None:
+        super().__init__(
+            f"{'; '.join(list(uses.values())[:5]) or otherwise}. seamgate gave way, and changed "
+            "nothing. Try again when that has ended; the var seamgate_lock_timeout sets how long "
+            "it keeps trying."
+        )
+        self.uses = uses
+        """Who keeps each relation open, in words."""
 
 
-class Engine:
-    has_transactions: ClassVar[bool] = True
+class Engine(ABC):
+    """By intent, a switch that was interrupted is done again: `adopt`, `restore`, `serve` and
+    `grant` must be safe to repeat. A `survey` has the relations that its method is given."""
+
     dialect: ClassVar[Dialect]
     driver_class: ClassVar[type[Driver]] = Driver
-    copies_ahead: ClassVar[bool] = False
-    """Whether copies are committed before the switch, because others read while it is made."""
+    capabilities: ClassVar[Capabilities] = Capabilities()
+    described: ClassVar[Sequence[tuple[str, str]]] = (
+        ("tables", "'kind', 0, '', table_type"),
+        ("views", "'definition', 0, '', view_definition"),
+        ("columns", "'column', ordinal_position, column_name, data_type"),
+    )
+    """What `inspect` selects from each view of the information schema."""
 
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.driver = self.driver_class(connection)
+        self.releases_schema = f"{connection.schema}_seamgate_releases"
+
+    # Keeping others out
+
+    @abstractmethod
+    def lock(self, database: str, schema: str) -> Lock:
+        """That of the ledger in this schema."""
+
+    def transaction(self) -> AbstractContextManager[None]:
+        """All or nothing, where the engine has transactions."""
+        return self.driver.transaction() if self.capabilities.has_transactions else nullcontext()
+
+    def forbid_writes(self) -> None:
+        """On this connection from now on, where the engine can."""
+        if self.capabilities.has_transactions:
+            self.driver.execute("begin transaction read only")
+
+    def exclusively(
+        self, work: Callable[[], None], altered: Sequence[Relation], patience: timedelta
+    ) -> None:
+        """Within a transaction, do `work` once no reader has `altered` open, or raise Busy."""
+        work()
 
     # Reading
 
-    def query(self, sql: str) -> Result:
-        return self.driver.query(sql)
-
-    def scalar(self, sql: str) -> Any:
-        return self.query(sql).rows[0][0]
-
     def now(self) -> datetime:
-        now: datetime = self.scalar(f"select {self.dialect.utc_now}")
+        now: datetime = self.driver.scalar(f"select {self.dialect.utc_now}")
         return now
 
     def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
@@ -66,7 +103,7 @@ class Engine:
     def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
         """As `kinds`, with all else that is known of each. One statement for each database."""
         found = {}
-        for relation, rows in self._listed(relations, self.describing).items():
+        for relation, rows in self._listed(relations, self._describing).items():
             parts = {part: text for part, _, _, text in rows}
             columns = sorted(row[1:] for row in rows if row[0] == "column")
             if "kind" in parts:
@@ -75,6 +112,7 @@ class Engine:
                     tuple(Column(name, kind) for _, name, kind in columns),
                     parts.get("definition"),
                     is_plain=parts["kind"] in ("VIEW", "BASE TABLE"),
+                    comments={c: text for part, _, c, text in rows if part == "comment" and text},
                 )
         return found
 
@@ -82,15 +120,10 @@ class Engine:
         """SQL for the schema, name and `table_type` of these, which share a database."""
         return f"select table_schema, table_name, table_type {self.among('tables', relations)}"
 
-    def describing(self, relations: Sequence[Relation]) -> str:
-        parts = {
-            "tables": "'kind', 0, '', table_type",
-            "views": "'definition', 0, '', view_definition",
-            "columns": "'column', ordinal_position, column_name, data_type",
-        }
+    def _describing(self, relations: Sequence[Relation]) -> str:
         return " union all ".join(
             f"select table_schema, table_name, {values} {self.among(view, relations)}"
-            for view, values in parts.items()
+            for view, values in self.described
         )
 
     def among(self, view: str, relations: Sequence[Relation]) -> str:
@@ -116,12 +149,6 @@ class Engine:
             for schema, name, *rest in result.rows:
                 rows[key(Relation(database, schema, name))].append(rest)
         return {relation: rows[key(relation)] for relation in wanted if key(relation) in rows}
-
-    def count(self, source: str, at_most: int) -> int:
-        found = self.counts([source], at_most)[source]
-        if isinstance(found, StatementError):
-            raise found
-        return found
 
     def counts(self, sources: Iterable[str], at_most: int) -> dict[str, int | StatementError]:
         """The rows of each name or bracketed query, counted no further than needed."""
@@ -154,9 +181,9 @@ class Engine:
             for relation, name in names.items()
         }
 
-    def dependents_broken_by(self, view: Relation, table: Relation) -> tuple[str, ...]:
-        found = self.inspect([view, table])
-        return found[view].broken_by(found[table]) if view in found else ()
+    def is_view_over(self, relation: Relation, found: Standing, table: Relation) -> bool:
+        reads = self.dialect.reads(found.definition, relation) if found.definition else ()
+        return self.dialect.key(table) in map(self.dialect.key, reads)
 
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         """Whether a run that has not reported yet has written to a candidate after this time.
@@ -165,44 +192,10 @@ class Engine:
         """
         return False
 
-    def can_move(self, candidate: Relation) -> bool:
-        """Whether this table can itself become the release, so that no copy is needed."""
-        return False
-
     # Changing things
 
-    def execute(self, *statements: str) -> None:
-        self.driver.execute(*statements)
-
-    @contextmanager
-    def transaction(self) -> Iterator[None]:
-        """All or nothing, where the engine has transactions."""
-        if not self.has_transactions:
-            yield
-            return
-        with self.driver.transaction():
-            yield
-
-    def atomically(
-        self, work: Callable[[], None], altered: Sequence[Relation], patience: timedelta
-    ) -> None:
-        """Do `work` in a transaction. Where `altered` may be in use, it can take several tries."""
-        with self.transaction():
-            work()
-
-    def outwait_snapshots(self, tables: Sequence[Relation]) -> None:
-        """Let readers finish whose snapshots are too old for these tables."""
-
-    @contextmanager
-    def lock(self, database: str, schema: str, patience: timedelta) -> Iterator[datetime | None]:
-        """Keep other seamgate commands from changing this ledger, or raise WarehouseError.
-
-        If a dead command's lock had to be taken over, it gives the time when that one was taken.
-        """
-        yield None
-
     def create_schema(self, database: str, schema: str) -> None:
-        self.execute(
+        self.driver.execute(
             "create schema if not exists "
             f"{self.dialect.quote(database)}.{self.dialect.quote(schema)}"
         )
@@ -220,55 +213,98 @@ class Engine:
         for row in rows:
             values = f"({self.dialect.literals(row)})"
             if batch and length + len(values) > self.dialect.max_statement_length:
-                self.execute(head + ", ".join(batch))
+                self.driver.execute(head + ", ".join(batch))
                 batch, length = [], 0
             batch.append(values)
             length += len(values) + 2
         if batch:
-            self.execute(head + ", ".join(batch))
+            self.driver.execute(head + ", ".join(batch))
 
     def store(self, table: Relation, query: str) -> None:
-        self.execute(f"create table {self.dialect.name(table)} as {query}")
+        self.driver.execute(f"create table {self.dialect.name(table)} as {query}")
 
-    def copy(self, source: Relation, table: Relation) -> None:
-        """Make `table` hold all that `source` holds."""
+    def copy(self, source: Relation, table: Relation, survey: Survey) -> None:
+        """Freeze a table or a view as `table`, with all that its readers rely on."""
+        comments = survey[source].comments
         self.store(table, f"select * from {self.dialect.name(source)}")
+        self.driver.execute(*self.dialect.commenting("table", table, comments))
 
-    def move(self, candidate: Relation, table: Relation) -> None:
-        """Make an audited table the release table, and leave a view over it in its place."""
-        raise NotImplementedError
-
-    def move_back(self, candidate: Relation, table: Relation) -> None:
-        """Undo as much of `move` as was done. Only an engine without transactions needs it."""
-        raise NotImplementedError
-
-    def adopt(self, existing: Relation, kind: Kind, table: Relation) -> None:
+    def adopt(self, existing: Relation, kind: Kind, table: Relation, survey: Survey) -> None:
         """Keep someone else's table or view as `table`, so that `serve` can take its name."""
-        self.copy(existing, table)
-        self.drop(existing, kind)
+        if not survey.get(table):
+            self.copy(existing, table, survey)
+        if (found := survey.get(existing)) and found.kind == "table":
+            self.drop(existing)
 
-    def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
-        """Make a candidate hold what a release table holds. Its rows were kept after `since`."""
-        self.drop(candidate)
-        self.copy(table, candidate)
+    @abstractmethod
+    def restore(
+        self, candidate: Relation, table: Relation, kept: Relation, since: datetime, survey: Survey
+    ) -> None:
+        """Make a candidate hold what a release table holds, in one step.
+
+        Its rows were copied to `kept` after `since`. If it may have newer ones, raise Outdated.
+        """
 
     def replace_view(self, view: Relation, query: str) -> None:
-        self.execute(f"create or replace view {self.dialect.name(view)} as {query}")
+        """It keeps its grants."""
+        self.driver.execute(f"create or replace view {self.dialect.name(view)} as {query}")
 
-    def serve(self, view: Relation, table: Relation) -> None:
+    def serve(self, view: Relation, table: Relation, survey: Survey) -> None:
         """Point a stable view at a release table."""
+        comments = survey[table].comments
         self.replace_view(view, f"select * from {self.dialect.name_in_view(table)}")
+        self.driver.execute(*self.dialect.commenting("view", view, comments))
 
-    def grant(self, view: Relation, grants: Grants, previous: Grants) -> None:
-        """Apply a model's `grants`, and take back those of `previous` that are gone."""
-
-    def compact(self, table: Relation) -> None:
+    def compact(self, table: Relation) -> None:  # noqa: B027
         """Keep a table that gets many small inserts quick to read. Its rows stay as they are."""
 
     def expire(self, table: Relation) -> None:
-        """Drop a release or quarantine table for good."""
+        """Drop a release or quarantine table for good, without waiting for its readers."""
         self.drop(table)
 
     def drop(self, relation: Relation, kind: Kind = "table") -> None:
         """Never with `cascade`: what a consumer built on it is not ours to drop."""
-        self.execute(f"drop {kind} if exists {self.dialect.name(relation)}")
+        self.driver.execute(f"drop {kind} if exists {self.dialect.name(relation)}")
+
+    def rename(self, old: Relation, new: Relation) -> None:
+        self.driver.execute(
+            f"alter table {self.dialect.name(old)} rename to {self.dialect.name(new)}"
+        )
+
+    # Access
+
+    def pairs(self, grants: Grants) -> set[tuple[str, str]]:
+        """Each privilege with each of its roles."""
+        role = self.dialect.role
+        return {(what.lower(), role(who)) for what, whom in grants.items() for who in whom}
+
+    def grant(
+        self, view: Relation, given: Grants, previous: Grants, is_exact: bool, survey: Survey
+    ) -> None:
+        """Apply `given`, and take back the rest of `previous`. If `is_exact`, take back all else
+        that the engine can list, but for what it gives by default."""
+        if self.capabilities.has_grants:
+            name, quote, wanted = self.dialect.name(view), self.dialect.quote, self.pairs(given)
+            gone = sorted(self.pairs(previous) - wanted)
+            self.driver.execute(
+                *(f"revoke {what} on {name} from {quote(who)}" for what, who in gone),
+                *(f"grant {what} on {name} to {quote(who)}" for what, who in sorted(wanted)),
+            )
+
+    def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:  # noqa: B027
+        """Let these into a published schema, where that takes a grant of its own."""
+
+    def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:  # noqa: B027
+        """Take back what the engine grants by default, on these tables and in these schemas."""
+
+    # Until the probe has switched to the driver and `forbid_writes`.
+
+    @property
+    def has_transactions(self) -> bool:
+        return self.capabilities.has_transactions
+
+    def query(self, sql: str) -> Result:
+        return self.driver.query(sql)
+
+    def execute(self, *statements: str) -> None:
+        self.driver.execute(*statements)

@@ -28,8 +28,8 @@ class Result:
 
 class _PerThread(threading.local):
     handle: Any = None
-    is_alone = False
-    """Whether its work must stay on its own connection: in a transaction, and in the pool."""
+    is_in_pool = False
+    is_in_transaction = False
 
 
 class Driver:
@@ -38,6 +38,8 @@ class Driver:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._thread = _PerThread()
+        self.fence: Callable[[], str] = str
+        """Called before each write, which begins with its answer. A lease sets it."""
         self._pool = ThreadPoolExecutor(connection.threads, "seamgate")
 
     def open(self) -> None:
@@ -67,7 +69,7 @@ class Driver:
     def execute(self, *statements: str) -> None:
         """In order."""
         for statement in statements:
-            self.query(statement)
+            self.query(self.fence() + statement)
 
     def query_all(self, statements: Iterable[str]) -> list[Result]:
         """Independent statements, at once."""
@@ -88,11 +90,12 @@ class Driver:
     def each(self, work: Callable[[Item], Answer], items: Iterable[Item]) -> list[Answer]:
         """Work on independent items at once. After a failure, none is still being worked on."""
         items = list(items)
-        if self._thread.is_alone or min(len(items), self._connection.threads) < 2:
+        is_alone = self._thread.is_in_pool or self._thread.is_in_transaction
+        if is_alone or min(len(items), self._connection.threads) < 2:
             return [work(item) for item in items]
 
         def alone(item: Item) -> Answer:
-            self._thread.is_alone = True
+            self._thread.is_in_pool = True
             return work(item)
 
         futures = [self._pool.submit(copy_context().run, alone, item) for item in items]
@@ -103,9 +106,12 @@ class Driver:
 
     @contextmanager
     def transaction(self) -> Iterator[None]:
-        """All or nothing. Only for an engine that has transactions."""
+        """All or nothing. Only for an engine that has transactions. It may be nested."""
+        if self._thread.is_in_transaction:
+            yield
+            return
         self.execute("begin")
-        was_alone, self._thread.is_alone = self._thread.is_alone, True
+        self._thread.is_in_transaction = True
         try:
             yield
         except BaseException:
@@ -113,5 +119,5 @@ class Driver:
                 self.execute("rollback")
             raise
         finally:
-            self._thread.is_alone = was_alone
+            self._thread.is_in_transaction = False
         self.execute("commit")

@@ -1,14 +1,21 @@
-"""DuckDB. One process holds the file, which is all the locking it needs; it has no grants."""
+"""DuckDB. One process holds the file, which is all the locking it needs."""
 
+import re
 from collections.abc import Sequence
-from datetime import datetime
+from datetime import datetime, timedelta
 
-from seamgate.engines.base import Engine
+from seamgate.engines.base import Capabilities, Engine, Outdated
 from seamgate.engines.dialect import Dialect
+from seamgate.engines.lock import Lock
+from seamgate.engines.standing import Survey
 from seamgate.relation import Relation
+
+_NAME = r'(?:"[^"]*"|[^\s"(])+'
+_INDEX = re.compile(rf"CREATE (UNIQUE )?INDEX {_NAME} ON {_NAME}(.*)", re.DOTALL)
 
 
 class DuckDBDialect(Dialect):
+    sqlglot = "duckdb"
     utc_now = "make_timestamp(epoch_us(current_timestamp))"
 
     def name_in_view(self, relation: Relation) -> str:
@@ -16,8 +23,27 @@ class DuckDBDialect(Dialect):
         return f"{self.quote(relation.schema)}.{self.quote(relation.name)}"
 
 
+class FileLock(Lock):
+    """The connection has it already."""
+
+    def acquire(self, patience: timedelta) -> None:
+        pass
+
+    def release(self, *, is_interrupted: bool) -> None:
+        pass
+
+
 class DuckDB(Engine):
     dialect = DuckDBDialect()
+    capabilities = Capabilities(has_transactions=True, has_grants=False)
+    described = (
+        *Engine.described,
+        ("tables", "'comment', 0, null, table_comment"),
+        ("columns", "'comment', 0, column_name, column_comment"),
+    )
+
+    def lock(self, database: str, schema: str) -> Lock:
+        return FileLock()
 
     def among(self, view: str, relations: Sequence[Relation]) -> str:
         schemas = self.dialect.literals(sorted({r.schema.lower() for r in relations}))
@@ -26,18 +52,47 @@ class DuckDB(Engine):
             f"and lower(table_catalog) = {self.dialect.literal(relations[0].database.lower())}"
         )
 
-    def restore(self, candidate: Relation, table: Relation, since: datetime) -> None:
-        """In place if the columns are the same, which keeps its constraints and indexes."""
-        if self.kinds([candidate]) and self._columns(candidate) == self._columns(table):
-            name = self.dialect.name(candidate)
-            self.execute(
-                f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
+    def copy(self, source: Relation, table: Relation, survey: Survey) -> None:
+        """A primary key or a unique constraint becomes a unique index."""
+        super().copy(source, table, survey)
+        its = (
+            "(lower(database_name), lower(schema_name), lower(table_name)) "
+            f"= ({self.dialect.literals(source.folded())})"
+        )
+        indexes = self.driver.query(f"select sql from duckdb_indexes() where {its}").rows
+        keys = self.driver.query(
+            f"select constraint_column_names from duckdb_constraints() where {its} "
+            "and constraint_type in ('PRIMARY KEY', 'UNIQUE')"
+        ).rows
+        kept = [found.groups("") for (sql,) in indexes if (found := _INDEX.match(sql))]
+        kept += [("unique ", f"({', '.join(map(self.dialect.quote, key))})") for (key,) in keys]
+        self.driver.execute(
+            *(
+                f"create {unique}index {self.dialect.quote(f'{table.name}_{number}')} "
+                f"on {self.dialect.name(table)}{rest}"
+                for number, (unique, rest) in enumerate(kept, 1)
             )
-        else:
-            super().restore(candidate, table, since)
+        )
 
-    def _columns(self, table: Relation) -> list[tuple[str, str]]:
-        return [
-            (name, kind)
-            for name, kind, *_ in self.query(f"describe {self.dialect.name(table)}").rows
-        ]
+    def restore(
+        self, candidate: Relation, table: Relation, kept: Relation, since: datetime, survey: Survey
+    ) -> None:
+        """In place if the columns are the same, which keeps its constraints and indexes."""
+        found, name = survey.get(candidate), self.dialect.name(candidate)
+        # In an attached database it is done by intent, and so may be left to a later command.
+        if found and candidate.database.lower() != kept.database.lower():
+            now, *known = map(self._digest, (candidate, table, kept))
+            if now not in known:
+                raise Outdated(candidate)
+        with self.transaction():
+            if found and found.columns == survey[table].columns:
+                self.driver.execute(
+                    f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
+                )
+            else:
+                self.drop(candidate)
+                self.copy(table, candidate, survey)
+
+    def _digest(self, table: Relation) -> object:
+        query = f"select count(*), sum(hash(whole_row)) from {self.dialect.name(table)} whole_row"
+        return self.driver.query(query).rows

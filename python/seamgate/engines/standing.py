@@ -1,7 +1,12 @@
 """What stands at an address in the warehouse."""
 
-from dataclasses import dataclass
+import threading
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
+
+from seamgate.errors import StatementError
+from seamgate.relation import Relation
 
 Kind = Literal["table", "view"]
 
@@ -12,6 +17,15 @@ class Column(NamedTuple):
     """As the engine writes it in DDL."""
 
 
+class Privilege(NamedTuple):
+    action: str
+    grantee: str
+    column: str | None
+    is_grantable: bool
+    is_default: bool
+    """Whether the engine gives it on every new table here."""
+
+
 @dataclass(frozen=True)
 class Standing:
     kind: Kind
@@ -20,11 +34,49 @@ class Standing:
     """A view's query. DuckDB gives the whole `create view`."""
     is_plain: bool = True
     """False for a table that is not an ordinary one: a materialized view, a foreign table."""
+    comments: Mapping[str | None, str] = field(default_factory=dict)
+    """By column. Its own is under None."""
     restriction: str | None = None
-    """Why its readers do not all see the same, so that no copy of its rows may be shown."""
+    """Why its readers do not all see the same rows, so that no copy of them may be shown."""
+    tie: str | None = None
+    """Why dbt could change or drop a copy of it."""
+    retyped: Mapping[str, str] = field(default_factory=dict)
+    """The columns that a copy must give another type, to be safe from dbt."""
     dependents: tuple[str, ...] = ()
     """What is bound to a view's columns, on an engine that binds."""
+    privileges: tuple[Privilege, ...] = ()
+    """All but the owner's, on an engine that tells."""
+    withheld: frozenset[str] = frozenset()
+    """The roles that someone has kept from reading all of it."""
+
+    @property
+    def frozen_columns(self) -> tuple[Column, ...]:
+        return tuple(Column(name, self.retyped.get(name, kind)) for name, kind in self.columns)
 
     def broken_by(self, table: "Standing") -> tuple[str, ...]:
-        """The dependents that keep this view from taking the columns of `table`."""
-        return () if set(self.columns) <= set(table.columns) else self.dependents
+        """The dependents that keep this view from serving a release of `table`."""
+        return () if set(self.columns) <= set(table.frozen_columns) else self.dependents
+
+
+class Survey:
+    """Relations that are inspected together, and only if one of them is asked for."""
+
+    def __init__(
+        self,
+        inspect: Callable[[Iterable[Relation]], Mapping[Relation, Standing]],
+        relations: Iterable[Relation],
+    ) -> None:
+        self._inspect, self._relations = inspect, list(relations)
+        self._found: Mapping[Relation, Standing] | None = None
+        self._looking = threading.Lock()
+
+    def get(self, relation: Relation) -> Standing | None:
+        with self._looking:
+            if self._found is None:
+                self._found = self._inspect(self._relations)
+        return self._found.get(relation)
+
+    def __getitem__(self, relation: Relation) -> Standing:
+        if found := self.get(relation):
+            return found
+        raise StatementError(f"{relation} is not in the warehouse")

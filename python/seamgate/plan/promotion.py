@@ -14,8 +14,9 @@ from seamgate.ledger.history import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.ownership import claim_schemas
+from seamgate.plan.grants import plan_grants
 from seamgate.plan.quarantine import plan_quarantine
-from seamgate.plan.releases import plan_release, plan_schemas
+from seamgate.plan.releases import plan_release
 from seamgate.plan.verdict_rows import retired_rows, verdict_rows
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome
@@ -83,12 +84,14 @@ def plan(
     if quarantine_rows:
         quarantined = plan_quarantine(change, assessment, objects, quarantine_rows, failed)
     released = plan_release(change, assessment, objects, adopt=adopt)
-    plan_schemas(change, assessment, objects, released)
+    ungranted = plan_grants(change, assessment, released)
 
     declarations = declaration_rows(assessment)
     changes: dict[str, list[str]] = defaultdict(list)
     for row in declarations:
         changes[row.unique_id] += [row.summary] if row.summary else []
+    for key, warning in ungranted.items():
+        changes[key].append(warning)
     warned = warnings(judgement, changes, assessment.candidates)
     holds = hold_rows(judgement, kept_evidence([*objects, *quarantined]))
     measured = [new.row for new in assessment.measured.values()]

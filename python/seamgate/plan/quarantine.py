@@ -23,25 +23,22 @@ def plan_quarantine(
     cap: int,
     failed: Container[str],
 ) -> list[ObjectRow]:
-    """Add what is not kept yet to the change, and return it. `failed` queries are left out."""
+    """Add what is not kept yet to the change, and return it. `failed` subjects are left out."""
     ledger, engine = assessment.ledger, assessment.ledger.engine
-    kept = {_identity(row) for row in objects}
+    kept = {_subject(row) for row in objects}
+    wanted = {_subject(row): (row, source) for row, source in _wanted(assessment)}
+    wanted = {key: found for key, found in wanted.items() if key not in kept and key not in failed}
+    counts = engine.counts((source for _, source in wanted.values()), at_most=cap + 1)
     steps: list[Step] = []
     rows = []
-    for row, source in _wanted(assessment):
-        query = f"select * from {source} as held limit {cap}"
-        if _identity(row) in kept or query in failed:
-            continue
-        kept.add(_identity(row))
-        try:
-            count = engine.count(source, at_most=cap + 1)
-        except StatementError:
+    for subject, (row, source) in wanted.items():
+        count = counts[source]
+        if isinstance(count, StatementError):
             continue  # It is gone or unreadable, and the hold stands without it.
-        name = table_name(
-            f"{row.kind[0]}{change.id}", row.object_name, change.header, *_identity(row)
-        )
+        name = table_name(f"{row.kind[0]}{change.id}", row.object_name, change.header, subject)
         doing = f"Quarantining the {row.kind} of {row.object_name}"
-        steps.append(Store(doing, ledger.at(row.object_schema, name), query))
+        query = f"select * from {source} as held limit {cap}"
+        steps.append(Store(doing, ledger.at(row.object_schema, name), query, subject))
         rows.append(replace(row, object_name=name, row_count=min(count, cap), is_cut=count > cap))
     if steps:
         change.stage += [CreateSchema("Quarantining", ledger.database, ledger.quarantine_schema)]
@@ -50,8 +47,8 @@ def plan_quarantine(
     return rows
 
 
-def _identity(row: ObjectRow) -> tuple[str, str, str]:
-    return row.kind, row.check_id or row.unique_id or "", row.invocation_id or ""
+def _subject(row: ObjectRow) -> str:
+    return f"{row.kind} {row.check_id or row.unique_id} {row.invocation_id}"
 
 
 def _wanted(assessment: Assessment) -> Iterator[tuple[ObjectRow, str]]:

@@ -1,23 +1,13 @@
 """Plan a release: a table for each model that passed, and its stable view."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.candidates import view_for
 from seamgate.commit.change import Change
-from seamgate.commit.steps import (
-    Adopt,
-    Copy,
-    CreateSchema,
-    Grant,
-    Move,
-    Serve,
-    Step,
-    Store,
-)
-from seamgate.engines.base import Kind
+from seamgate.commit.steps import Adopt, Copy, CreateSchema, Define, Serve, Step
+from seamgate.engines.standing import Kind
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow, ReleaseCheckRow, ReleaseRow
@@ -33,7 +23,8 @@ def plan_release(
     change: Change, assessment: Assessment, objects: Sequence[ObjectRow], *, adopt: bool
 ) -> list[ReleaseRow]:
     """Add the published models to the change, and return what will be served of them."""
-    ledger, kinds = assessment.ledger, assessment.kinds
+    ledger = assessment.ledger
+    kinds = {relation: found.kind for relation, found in assessment.standing.items()}
     versions = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
     ours = {_key(ledger, row) for row in objects if row.kind == "view"}
     views = {version: view_for(ledger, version.node) for version in versions}
@@ -46,62 +37,37 @@ def plan_release(
         )
     if versions:
         change.stage.append(CreateSchema("Releasing", ledger.database, ledger.releases_schema))
-    rows = []
-    # Views are frozen first, while the tables that they read are still in place.
-    for version in sorted(versions, key=lambda version: version.materialized != "view"):
+    rows, unchanged = [], _unchanged(assessment, versions)
+    for version in versions:
         node, view = version.node, views[version]
         row = _release_row(change, assessment, version)
-        table = ledger.table_of(row)
         if view in foreign:
             _plan_adoption(change, ledger, row, kinds[view])
-        change.stage.append(_staging(assessment, version, table))
-        before = assessment.served.get(node.id)
-        change.switch += serving(ledger, row, before)
-        change.rows += [
-            row,
-            _made(table, "release", row),
-            *_checks_behind(assessment, version, row),
-        ]
+        if same := unchanged.get(node.id):
+            row = replace(row, origin=same.origin, table_name=same.table_name)
+        else:
+            change.stage.append(Copy(f"Freezing {node.name}", node.relation, ledger.table_of(row)))
+            change.rows.append(_made(ledger.table_of(row), "release", row))
+        change.switch.append(serving(ledger, row))
+        change.rows += [row, *_checks_behind(assessment, version, row)]
         if ledger.engine.dialect.key(view) not in ours:
             change.rows.append(_made(view, "view", row))
         rows.append(row)
     return rows
 
 
-def serving(ledger: Ledger, row: ReleaseRow, before: ReleaseRow | None) -> list[Step]:
-    view = ledger.view_of(row)
-    previous = before.grants if before and ledger.view_of(before) == view else {}
-    steps: list[Step] = [Serve(f"Serving {row.model}", view, ledger.table_of(row))]
-    if row.grants or previous:
-        steps.append(Grant(f"Granting on {row.model}", view, row.grants, previous))
-    return steps
+def _unchanged(assessment: Assessment, versions: Sequence[Version]) -> dict[str, ReleaseRow]:
+    """The served releases that hold just what their candidates do, and so can be served again."""
+    ledger, served = assessment.ledger, assessment.served
+    same = [v.node.id for v in versions if v.node.id in assessment.same_as_served]
+    tables = {key: ledger.table_of(served[key]) for key in same if key in served}
+    standing = ledger.engine.kinds(tables.values())
+    return {key: served[key] for key, table in tables.items() if table in standing}
 
 
-def plan_schemas(
-    change: Change, assessment: Assessment, objects: Sequence[ObjectRow], new: Sequence[ReleaseRow]
-) -> None:
-    """Each published schema, with its views over the ledger, open to its models' readers."""
-    ledger = assessment.ledger
-    schemas = sorted({str(node.policy.schema) for node in assessment.manifest.published})
-    views = [ledger.at(schema, name) for schema in schemas for name in VIEWS]
-    kinds = ledger.engine.kinds(views)
-    before = _readers(ledger.behind_views())
-    after = _readers({ledger.view_of(row): row for row in (*ledger.behind_views(), *new)}.values())
-    for view in views:
-        previous = before[view.schema] if view in kinds else []
-        if after[view.schema] != previous:
-            grants = ({"select": after[view.schema]}, {"select": previous})
-            change.switch.append(Grant(f"Granting on {view}", view, *grants))
-
-
-def _readers(served: Iterable[ReleaseRow]) -> dict[str, list[str]]:
-    found: dict[str, list[str]] = defaultdict(list)
-    for row in served:
-        named = (
-            who for what, whom in row.grants.items() if what.lower() == "select" for who in whom
-        )
-        found[row.view_schema] = sorted({*found[row.view_schema], *named})
-    return found
+def serving(ledger: Ledger, row: ReleaseRow) -> Serve:
+    """The view keeps its grants."""
+    return Serve(f"Serving {row.model}", ledger.view_of(row), ledger.table_of(row))
 
 
 def _key(ledger: Ledger, row: ObjectRow) -> Relation:
@@ -133,20 +99,6 @@ def _release_row(change: Change, assessment: Assessment, version: Version) -> Re
     )
 
 
-def _staging(assessment: Assessment, version: Version, table: Relation) -> Step:
-    engine, node = assessment.ledger.engine, version.node
-    if assessment.kinds[node.relation] == "view":
-        return Store(
-            f"Freezing {node.name}", table, f"select * from {engine.dialect.name(node.relation)}"
-        )
-    is_near = node.relation.database.lower() == table.database.lower()
-    # dbt needs an incremental model, a snapshot or a seed to stay a table.
-    is_table = version.materialized == node.materialized == "table"
-    if is_near and is_table and node.builds_over_views and engine.can_move(node.relation):
-        return Move(f"Moving {node.name}", node.relation, table)
-    return Copy(f"Copying {node.name}", node.relation, table)
-
-
 def _plan_adoption(change: Change, ledger: Ledger, row: ReleaseRow, kind: Kind) -> None:
     view = ledger.view_of(row)
     adopted = replace(
@@ -157,7 +109,7 @@ def _plan_adoption(change: Change, ledger: Ledger, row: ReleaseRow, kind: Kind) 
         table_name=table_name("r0", row.model, change.header, row.unique_id),
         invocation_id=None,
         built_at=row.recorded_at,
-        has_rows=bool(ledger.engine.count(ledger.engine.dialect.name(view), at_most=1)),
+        has_rows=ledger.engine.have_rows([view])[view] is not False,
     )
     change.switch.append(Adopt(f"Adopting {view}", view, kind, ledger.table_of(adopted)))
     change.rows += [adopted, _made(ledger.table_of(adopted), "release", adopted)]

@@ -4,14 +4,13 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from functools import partial
 
-from seamgate.commit.change import append
+from seamgate.assess.assessment import Assessment
+from seamgate.commit.session import drop_objects
 from seamgate.errors import WarehouseError
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import TABLES, ChangeRow, HoldRow, ObjectRow, ReleaseRow
-from seamgate.relation import Relation
+from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow
 
 _WORTH_AGEING = timedelta(minutes=10)
 COMPACT_EVERY = 11
@@ -19,51 +18,67 @@ COMPACT_EVERY = 11
 
 
 def expire(
-    ledger: Ledger, limits: Limits, change: ChangeRow, holds: Iterable[HoldRow]
+    assessment: Assessment, limits: Limits, change: ChangeRow, holds: Iterable[HoldRow]
 ) -> list[str]:
     """Runs after the change is whole. What cannot be dropped now is tried again next time."""
-    in_use = _behind_views(ledger)
-    evidence = {hold.evidence for hold in holds}
-    gone, notices = [], []
-    expiring = expired(_by_last_use(ledger), limits, change.recorded_at)
-    for row in expiring:
-        if row.object_name in in_use or row.address in evidence:
-            continue
-        dropped = replace(
-            row, event="dropped", change_id=change.change_id, recorded_at=change.recorded_at
+    ledger, evidence = assessment.ledger, {hold.evidence for hold in holds}
+    expiring = [
+        row
+        for row in expired(_by_last_use(ledger), limits, change.recorded_at)
+        if row.address not in evidence
+    ]
+    in_use = _in_use(assessment, expiring)
+    notices = [
+        f"{row.address} has expired, but was not dropped: {error}"
+        for row, error in drop_objects(
+            ledger, change, (row for row in expiring if row.object_name not in in_use)
         )
-        table = ledger.at(row.object_schema, row.object_name)
-        try:
-            ledger.engine.atomically(partial(_drop, ledger, table, dropped), [table], timedelta(0))
-        except WarehouseError as error:
-            notices.append(f"{row.address} has expired, but was not dropped: {error}")
-        else:
-            gone += [] if ledger.engine.has_transactions else [dropped]
-    append(ledger, gone)
+    ]
     return notices if change.change_id % COMPACT_EVERY else [*notices, *_compact(ledger)]
 
 
 def _compact(ledger: Ledger) -> list[str]:
     try:
-        for name in ("runs", "node_results", *TABLES):
-            ledger.engine.compact(ledger.at(ledger.schema, name))
+        ledger.engine.driver.each(ledger.engine.compact, ledger.own_tables())
     except WarehouseError as error:
         return [f"The ledger was not compacted, so it may grow slow to read: {error}"]
     return []
 
 
-def _behind_views(ledger: Ledger) -> set[str]:
-    """What is served, and what a model's view of an earlier name reads until it is dropped."""
-    last = ledger.latest(ReleaseRow, "view_schema, view_name", "kind <> 'adopt'")
+def _in_use(assessment: Assessment, expiring: Sequence[ObjectRow]) -> set[str]:
+    """The release tables that are served, or that a view still reads: a model's stable view of an
+    earlier name, or the one that format 1 left in a candidate's place."""
+    ledger, nodes = assessment.ledger, assessment.manifest.nodes
+    tables = {row.object_name: row for row in expiring if row.kind == "release"}
+    if not tables:
+        return set()
     served = {row.table_name for row in ledger.served().values()}
-    earlier = [row for row in last if row.table_name not in served]
-    standing = ledger.engine.kinds(map(ledger.view_of, earlier))
-    return served | {row.table_name for row in earlier if ledger.view_of(row) in standing}
+    earlier = {
+        ledger.view_of(row): row.table_name
+        for row in ledger.behind_views()
+        if row.table_name in tables
+    }
+    candidates = {
+        name: node.relation
+        for name, row in tables.items()
+        if (node := nodes.get(row.unique_id or "")) and node.materialized != "view"
+    }
+    found = ledger.engine.inspect([*earlier, *candidates.values()])
+    return {
+        *served,
+        *(name for view, name in earlier.items() if view in found),
+        *(
+            name
+            for name, at in candidates.items()
+            if at in found
+            and ledger.engine.is_view_over(at, found[at], ledger.at(ledger.releases_schema, name))
+        ),
+    }
 
 
 def _by_last_use(ledger: Ledger) -> list[ObjectRow]:
     """A table that a rollback served again counts as of then: the next rollback may want it."""
-    again = {row.table_name: row for row in ledger.select(ReleaseRow, "kind = 'rollback'")}
+    again = {row.table_name: row for row in ledger.releases(kind="rollback")}
     rows = [
         replace(row, change_id=used.change_id, recorded_at=used.recorded_at)
         if (used := again.get(row.object_name))
@@ -71,12 +86,6 @@ def _by_last_use(ledger: Ledger) -> list[ObjectRow]:
         for row in ledger.objects()
     ]
     return sorted(rows, key=lambda row: row.change_id)
-
-
-def _drop(ledger: Ledger, table: Relation, dropped: ObjectRow) -> None:
-    ledger.engine.expire(table)
-    if ledger.engine.has_transactions:
-        append(ledger, [dropped])
 
 
 def expired(objects: Sequence[ObjectRow], limits: Limits, now: datetime) -> list[ObjectRow]:

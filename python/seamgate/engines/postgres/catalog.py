@@ -1,22 +1,27 @@
-"""What PostgreSQL's catalog says about one relation."""
+"""All that PostgreSQL's catalog says of many relations, in one statement."""
 
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from seamgate.engines.base import Engine
-from seamgate.engines.standing import Column
+from seamgate.engines.postgres import types
+from seamgate.engines.postgres.dialect import DIALECT
+from seamgate.engines.standing import Column, Privilege, Standing
 from seamgate.relation import Relation
 
-STAND_IN = "seamgate moved this table into a release. The next dbt build replaces this view."
-
-# All that refers to the relation c, to its row type or to one of its constraints.
-_DEPENDENTS = """
+# All that refers to a relation, its row type or its constraints; and whether it is a plain view
+# that this role can point elsewhere.
+DEPENDENTS = """
 select distinct
-    coalesce(n.nspname || '.' || v.relname, pg_describe_object(d.classid, d.objid, 0)),
+    coalesce(n.nspname || '.' || v.relname, pg_describe_object(d.classid, d.objid, 0)) as name,
     coalesce(
         v.relkind = 'v' and pg_has_role(v.relowner, 'usage') and d.refobjid = c.oid
         and d.refobjsubid >= 0 and r.ev_action::text not like '%TABLESAMPLECLAUSE%',
         false
-    )
+    ) as can_follow,
+    pg_get_viewdef(v.oid) as query,
+    v.oid::regclass::text as view,
+    array_to_string(v.reloptions, ', ') as options
 from pg_class as c
 join lateral (
     select 'pg_class'::regclass, c.oid
@@ -30,87 +35,118 @@ left join pg_namespace as n on n.oid = v.relnamespace
 left join pg_constraint as k on d.classid = 'pg_constraint'::regclass and k.oid = d.objid
 left join pg_attrdef as a on d.classid = 'pg_attrdef'::regclass and a.oid = d.objid
 where c.oid = {oid} and (d.deptype = 'n' or d.deptype = 'a' and c.relkind = 'v')
-    and c.oid is distinct from coalesce(v.oid, k.conrelid, a.adrelid)
-order by 1"""
+    and c.oid is distinct from coalesce(v.oid, k.conrelid, a.adrelid)"""
+
+GRANTEE = "coalesce((select rolname::text from pg_roles where oid = p.grantee), 'public')"
+IS_DEFAULT = """exists (
+    select from pg_default_acl as d, aclexplode(d.defaclacl) as given
+    where d.defaclrole = rel.relowner and d.defaclobjtype = 'r'
+        and d.defaclnamespace in (0, rel.relnamespace)
+        and (given.grantee, given.privilege_type) = (p.grantee, p.privilege_type))"""
+
+_PRIVILEGES = f"""
+select json_agg(json_build_array(
+    lower(p.privilege_type), {GRANTEE}, acls.name, p.is_grantable,
+    acls.name is null and {IS_DEFAULT}))
+from (
+    select null::name, rel.relacl
+    union all select attname, attacl from pg_attribute where attrelid = rel.oid and not attisdropped
+) as acls (name, acl), aclexplode(acls.acl) as p
+where p.grantee <> rel.relowner"""
+
+_READERS_EVERYWHERE = f"""
+select json_agg({GRANTEE}) from pg_default_acl as d, aclexplode(d.defaclacl) as p
+where (d.defaclrole, d.defaclobjtype, d.defaclnamespace) = (rel.relowner, 'r', 0)
+    and p.privilege_type = 'SELECT' and p.grantee <> rel.relowner"""
+
+_COMMENTS = """
+select json_agg(json_build_array(a.attname, d.description)) from pg_description as d
+left join pg_attribute as a on a.attrelid = d.objoid and a.attnum = d.objsubid
+where d.classoid = 'pg_class'::regclass and d.objoid = rel.oid"""
+
+_WHO_ASKS = (
+    "current_user|session_user|current_role|system_user|getpgusername|current_setting|pg_has_role"
+    r"|has_\w+_privilege"
+)
+# In a view's parse tree, operations 9 to 12 are current_role, current_user, user and session_user.
+_RESTRICTION = rf"""
+with recursive beneath (oid) as (
+    select rel.oid
+    union
+    select d.refobjid from beneath join pg_class as v using (oid)
+    join pg_rewrite as r on r.ev_class = v.oid and v.relkind = 'v'
+    join pg_depend as d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
+        and d.refclassid = 'pg_class'::regclass
+)
+select case when b.oid = rel.oid then why else 'reads ' || b.oid::regclass || ', which ' || why end
+from beneath join pg_class as b using (oid)
+left join pg_rewrite as r on r.ev_class = b.oid and b.relkind = 'v',
+lateral (select case
+    when b.relrowsecurity then 'has row-level security'
+    when (
+        select option_value::boolean from pg_options_to_table(b.reloptions)
+        where option_name = 'security_invoker'
+    ) then 'runs with its reader''s rights'
+    when r.ev_action::text ~ (
+        select 'SQLVALUEFUNCTION :op (9|10|11|12) |:funcid (' || string_agg(oid::text, '|') || ') '
+        from pg_proc where proname ~ '^({_WHO_ASKS})$'
+    ) or exists (
+        select from pg_depend as d join pg_proc as f on f.oid = d.refobjid
+        where d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
+            and d.refclassid = 'pg_proc'::regclass
+            and case f.prokind when 'f' then pg_get_functiondef(f.oid) end ~* '\m({_WHO_ASKS})\M'
+    ) then 'depends on who reads it'
+end) as found (why)
+where why is not null order by b.oid <> rel.oid, 1 limit 1"""
 
 
-class View(NamedTuple):
-    relation: Relation
-    options: str
-    query: str
-    is_stand_in: bool
+@dataclass(frozen=True)
+class PostgresStanding(Standing):
+    partition_key: str | None = None
+    apart: Mapping[str, types.Apart] = field(default_factory=dict)
+    """How each of the `retyped` columns is frozen."""
 
 
-class Catalog:
-    def __init__(self, engine: Engine) -> None:
-        self.engine = engine
+def among(relations: Sequence[Relation]) -> str:
+    """information_schema leaves out materialized views, and what this role may not read."""
+    names = ", ".join(f"({DIALECT.literals(DIALECT.key(r)[1:])})" for r in relations)
+    return (
+        "from pg_class as rel join pg_namespace as place on place.oid = relnamespace "
+        f"where (nspname, relname) in (values {names}) and relkind in ('r', 'p', 'f', 'm', 'v')"
+    )
 
-    def oid(self, relation: Relation) -> str:
-        """SQL for the relation's id: NULL if it is not there."""
-        return f"to_regclass({self.engine.dialect.literal(self.engine.dialect.name(relation))})"
 
-    def columns(self, relation: Relation) -> list[Column]:
-        found = self.engine.query(
-            "select attname, format_type(atttypid, atttypmod) "
-            "|| coalesce(' collate ' || nullif(attcollation, 0)::regcollation, '') "
-            f"from pg_attribute where attrelid = {self.oid(relation)} "
-            "and attnum > 0 and not attisdropped order by attnum"
-        )
-        return [Column(*row) for row in found.rows]
+def describing(relations: Sequence[Relation], home: str) -> str:
+    """`home` is the schema of the releases."""
+    dependents = f"select json_agg(distinct name) from ({DEPENDENTS.format(oid='rel.oid')}) as d"
+    parts = (types.COLUMNS, _COMMENTS, _RESTRICTION, _PRIVILEGES, _READERS_EVERYWHERE)
+    return (
+        f"select nspname, relname, quote_ident({DIALECT.literal(home)}), relkind, "
+        "pg_get_partkeydef(rel.oid), "
+        "case relkind when 'v' then pg_get_viewdef(rel.oid) end, "
+        f"case relkind when 'v' then ({dependents}) end, "
+        f"{', '.join(f'({part})' for part in parts)} {among(relations)}"
+    )
 
-    def dependents(self, relation: Relation) -> tuple[str, ...]:
-        """What a `drop ... cascade` would take with it."""
-        found = self.engine.query(_DEPENDENTS.format(oid=self.oid(relation)))
-        return tuple(dict.fromkeys(name for name, _ in found.rows))
 
-    def tied_to(self, table: Relation) -> list[str]:
-        """The dependents that this role cannot point at a view in the table's place."""
-        found = self.engine.query(_DEPENDENTS.format(oid=self.oid(table)))
-        return [name for name, can_rebind in found.rows if not can_rebind]
-
-    def tree(self, table: Relation) -> str:
-        """SQL for the ids of a table and of all its partitions."""
-        oid = self.oid(table)
-        return f"select {oid} union select relid from pg_partition_tree({oid})"
-
-    def partitions(self, table: Relation) -> list[Relation]:
-        found = self.engine.query(
-            "select n.nspname, c.relname from pg_class as c "
-            "join pg_namespace as n on n.oid = c.relnamespace "
-            f"where c.oid in ({self.tree(table)}) and c.oid <> {self.oid(table)} order by c.oid"
-        )
-        return [Relation(table.database, *row) for row in found.rows]
-
-    def is_movable(self, table: Relation) -> bool:
-        """Whether it is all this role's own, survives a crash, and is no part of another table."""
-        tree = self.tree(table)
-        is_whole = self.engine.scalar(
-            "select bool_and(relkind in ('r', 'p') and relpersistence = 'p' "
-            "and pg_has_role(relowner, 'usage') and not exists (select from pg_inherits "
-            f"where c.oid in (inhrelid, inhparent) and not (inhrelid in ({tree}) "
-            f"and inhparent in ({tree})))) from pg_class as c where oid in ({tree})"
-        )
-        return bool(is_whole) and not any(map(self.dependents, self.partitions(table)))
-
-    def views_over(self, table: Relation) -> list[View]:
-        found = self.engine.query(
-            "select n.nspname, v.relname, coalesce(array_to_string(v.reloptions, ', '), ''), "
-            "pg_get_viewdef(v.oid), obj_description(v.oid, 'pg_class') "
-            "from pg_class as v join pg_namespace as n on n.oid = v.relnamespace "
-            "where v.relkind = 'v' and v.oid in (select r.ev_class from pg_rewrite as r "
-            "join pg_depend as d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid "
-            f"where d.refobjid = {self.oid(table)} and r.ev_class <> d.refobjid) order by v.oid"
-        )
-        return [
-            View(Relation(table.database, schema, name), options, query, comment == STAND_IN)
-            for schema, name, options, query, comment in found.rows
-        ]
-
-    def comments(self, relation: Relation) -> dict[str | None, str]:
-        """By column; the relation's own is under None."""
-        found = self.engine.query(
-            "select a.attname, d.description from pg_description as d "
-            "left join pg_attribute as a on a.attrelid = d.objoid and a.attnum = d.objsubid "
-            f"where d.classoid = 'pg_class'::regclass and d.objoid = {self.oid(relation)}"
-        )
-        return dict(found.rows)
+def read(row: Sequence[Any], is_release: bool) -> PostgresStanding:
+    home, kind, key, query, dependents, columns, comments, restriction, given, everywhere = row
+    apart, tie = ({}, None) if is_release else types.apart(columns or (), home)
+    privileges = tuple(Privilege(*privilege) for privilege in given or ())
+    readers = [privilege for privilege in privileges if privilege.action == "select"]
+    whole = {reader.grantee for reader in readers if reader.column is None}
+    return PostgresStanding(
+        "view" if kind == "v" else "table",
+        tuple(Column(column["name"], types.declared(column)) for column in columns or ()),
+        query,
+        is_plain=kind in "rpv",
+        comments=dict(comments or ()),
+        restriction=restriction and f"{restriction}, and a release would show all readers the same",
+        tie=tie,
+        retyped={name: frozen.type for name, frozen in apart.items()},
+        dependents=tuple(sorted(dependents or ())),
+        privileges=privileges,
+        withheld=frozenset({*(everywhere or ()), *(r.grantee for r in readers)} - whole),
+        partition_key=key,
+        apart=apart,
+    )

@@ -33,8 +33,6 @@ class Definition:
     columns: str
     settings: str
     """The comment and the properties, without the location."""
-    has_own_location: bool
-    """Whether the catalog gave it a folder that no other table will get."""
 
 
 def read_definition(ddl: str) -> Definition:
@@ -51,5 +49,4 @@ def read_definition(ddl: str) -> Definition:
     return Definition(
         parts["columns"],
         (parts["comment"] or "") + (f" with ({kept})" if kept else ""),
-        bool(locations) and all(re.search(r"-[0-9a-f]{32}/?'$", line) for line in locations),
     )

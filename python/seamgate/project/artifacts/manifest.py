@@ -73,5 +73,4 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
             privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
             for privilege, grantees in (config.get("grants") or {}).items()
         },
-        builds_over_views=config.get("on_table_exists") not in ("replace", "skip"),
     )

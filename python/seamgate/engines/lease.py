@@ -12,12 +12,15 @@ import re
 import secrets
 import threading
 import time
+from abc import abstractmethod
 from contextlib import suppress
+from contextvars import copy_context
 from datetime import datetime, timedelta
 from pathlib import Path
 from typing import NamedTuple
 
-from seamgate.engines.base import Engine, another_command
+from seamgate.engines.base import Engine
+from seamgate.engines.lock import Lock, another_command
 from seamgate.errors import StatementError, WarehouseError
 from seamgate.relation import Relation
 
@@ -40,37 +43,43 @@ class Claim(NamedTuple):
         return "_".join(map(str, ("lock", *self)))
 
 
-class Lease:
+class Lease(Lock):
     def __init__(self, engine: Engine, database: str, schema: str) -> None:
-        """`engine` is the lease's alone, as it renews from a thread of its own."""
         self._engine, self._database, self._schema = engine, database, schema
         self._offset = (engine.now() - _EPOCH).total_seconds() - time.time()
         self._claim = Claim(0, 0, _host(), os.getpid(), secrets.token_hex(6))
         self._renewing, self._released = threading.Lock(), threading.Event()
-        self.tag = _tag(self._claim)
+
+    @abstractmethod
+    def stop_statements(self, tag: str) -> bool:
+        """End the running statements that begin with `tag`, and say whether none is left."""
 
     def acquire(self, patience: timedelta) -> datetime | None:
-        """If it is taken from a dead command, return when that one had got it."""
         deadline, abandoned = time.monotonic() + patience.total_seconds(), None
         while True:
             self._claim = self._claim._replace(renewed=self._now(), made=self._now())
-            self._engine.execute(f"create view {self._view(self._claim)} as select 1 as held")
+            self._engine.driver.query(f"create view {self._view(self._claim)} as select 1 as held")
             others = self._others()
             if all(map(self._is_dead, others)) and all(map(self._evict, others)):
                 break
-            self._engine.execute(f"drop view if exists {self._view(self._claim)}")
+            self._engine.driver.query(f"drop view if exists {self._view(self._claim)}")
             while True:
                 if time.monotonic() >= deadline:
                     raise another_command(self._schema)
                 time.sleep(random.uniform(0.2, 1.5))
                 if all(map(self._is_dead, self._others())):
                     break
-        threading.Thread(target=self._keep, daemon=True).start()
+        threading.Thread(target=copy_context().run, args=[self._keep], daemon=True).start()
+        self._engine.driver.fence = self._fence
         if others:
             abandoned = _EPOCH + min(other.made for other in others) * _MILLISECOND
         return abandoned
 
-    def confirm(self, newer_than: float = 1 / 2) -> None:
+    def _fence(self) -> str:
+        self._confirm()
+        return _tag(self._claim)
+
+    def _confirm(self, newer_than: float = 1 / 2) -> None:
         """Raise unless the lease is ours, and no more than this share of it has gone by."""
         with self._renewing:
             while self._age(self._claim) > LEASE_SECONDS * newer_than:
@@ -84,18 +93,21 @@ class Lease:
                     ) from error
                 self._claim, newer_than = renewed, 1 / 2
 
-    def release(self) -> None:
+    def release(self, *, is_interrupted: bool) -> None:
         self._released.set()
+        if is_interrupted:
+            return  # It runs out, and the next holder stops what is still running.
+        self._engine.driver.fence = str
         with self._renewing, suppress(StatementError):  # Else it runs out.
-            self._engine.execute(f"drop view if exists {self._view(self._claim)}")
+            self._engine.driver.query(f"drop view if exists {self._view(self._claim)}")
 
     def _keep(self) -> None:
         while not self._released.wait(LEASE_SECONDS / 4):
             with suppress(WarehouseError):  # The next write finds out.
-                self.confirm(newer_than=1 / 8)
+                self._confirm(newer_than=1 / 8)
 
     def _others(self) -> list[Claim]:
-        listed = self._engine.query(
+        listed = self._engine.driver.query(
             "select table_name from "
             f"{self._engine.dialect.quote(self._database)}.information_schema.tables"
             f" where table_schema = {self._engine.dialect.literal(self._schema.lower())}"
@@ -116,22 +128,13 @@ class Lease:
                 self._rename(claim, ended)
         except StatementError:
             return False
-        running = (
-            "select query_id from system.runtime.queries where state not in ('FINISHED', 'FAILED') "
-            f"and starts_with(query, {self._engine.dialect.literal(_tag(claim))})"
-        )
-        for (query,) in self._engine.query(running).rows:
-            with suppress(StatementError):  # It has ended, or is too far on to be stopped.
-                self._engine.execute(
-                    f"call system.runtime.kill_query('{query}', 'Its seamgate command is gone.')"
-                )
-            if self._engine.query(running).rows:
-                return False
-        self._engine.execute(f"drop view if exists {self._view(ended)}")
+        if not self.stop_statements(_tag(claim)):
+            return False
+        self._engine.driver.query(f"drop view if exists {self._view(ended)}")
         return True
 
     def _rename(self, old: Claim, new: Claim) -> None:
-        self._engine.execute(f"alter view {self._view(old)} rename to {self._view(new)}")
+        self._engine.driver.query(f"alter view {self._view(old)} rename to {self._view(new)}")
 
     def _view(self, claim: Claim) -> str:
         return self._engine.dialect.name(Relation(self._database, self._schema, claim.name))

@@ -1,0 +1,109 @@
+"""Make the stable views' grants match the models' `grants`, on every promotion."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from seamgate.assess.assessment import Assessment
+from seamgate.commit.change import Change
+from seamgate.commit.steps import Admit, Grant
+from seamgate.engines.base import Engine, Grants
+from seamgate.engines.standing import Standing
+from seamgate.graph import Node
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import DeclarationRow, ReleaseRow
+from seamgate.ledger.views import VIEWS
+from seamgate.relation import Relation
+
+
+def plan_grants(
+    change: Change, assessment: Assessment, new: Sequence[ReleaseRow]
+) -> dict[str, str]:
+    """Return a warning for each new release whose candidate has readers that its view lacks."""
+    ledger, engine = assessment.ledger, assessment.ledger.engine
+    released = {ledger.view_of(row): row for row in new}
+    models, before = _models(assessment, released), _recorded(ledger)
+    after, steps, warnings = dict(before), [], {}
+    for view, node in models.items():
+        after[view], previous = node.grants, before.get(view, {})
+        if view in before and engine.pairs(node.grants) != engine.pairs(previous):
+            change.rows.append(_declared(view, node))
+        if view in released:
+            candidate = assessment.standing[node.relation]
+            previous = _with_readers(previous, [*map(engine.dialect.quote, candidate.withheld)])
+            if lacking := _lacking(engine, node, candidate, assessment.standing.get(view)):
+                warnings[node.id] = (
+                    f"{', '.join(lacking)} may read the candidate, but not {view}. "
+                    "Name them in the model's `grants`"
+                )
+        if node.grants or previous:
+            doing = f"Granting on {view}"
+            steps.append(Grant(doing, view, node.grants, previous, is_exact=bool(node.grants)))
+
+    had, has = _readers(before), _readers(after)
+    for schema in sorted({view.schema for view in models}):
+        for view in (ledger.at(schema, name) for name in VIEWS if had[schema] or has[schema]):
+            readers = ({"select": has[schema]}, {"select": had[schema]})
+            steps.append(Grant(f"Granting on {view}", view, *readers))
+    # A view that someone has dropped comes back with its model's next release.
+    made = {relation for step in change.switch for relation in step.relations()}
+    kinds = engine.kinds(step.view for step in steps if step.view not in made)
+    steps = [step for step in steps if step.view in made or kinds.get(step.view) == "view"]
+    admitted: dict[str, set[str]] = defaultdict(set)
+    for step in steps:
+        admitted[step.view.schema].update(*step.grants.values())
+    change.switch += steps
+    change.switch += [
+        Admit(f"Granting on {schema}", ledger.database, schema, sorted(grantees))
+        for schema, grantees in admitted.items()
+    ]
+    return warnings
+
+
+def _models(assessment: Assessment, new: Mapping[Relation, ReleaseRow]) -> dict[Relation, Node]:
+    """The stable views of this project's models, under their earlier names too."""
+    ledger, nodes = assessment.ledger, assessment.manifest.nodes
+    tables = {row.object_name for row in ledger.objects()}
+    rows = [row for row in ledger.behind_views() if row.table_name in tables]
+    ids = {ledger.view_of(row): row.unique_id for row in rows}
+    ids |= {ledger.view_of(row): key for key, row in assessment.served.items() if key in nodes}
+    ids |= {view: row.unique_id for view, row in new.items()}
+    return {view: nodes[key] for view, key in ids.items() if key in nodes}
+
+
+def _recorded(ledger: Ledger) -> dict[Relation, Grants]:
+    """What each view was last given. A declaration is recorded whenever that changes."""
+    declared = {r.subject: r.declaration for r in ledger.declarations() if r.kind == "grants"}
+    views = {ledger.view_of(row): row.grants for row in ledger.behind_views()}
+    return {view: declared.get(str(view), grants) for view, grants in views.items()}
+
+
+def _declared(view: Relation, node: Node) -> DeclarationRow:
+    return DeclarationRow(
+        kind="grants",
+        unique_id=node.id,
+        model=node.name,
+        subject=str(view),
+        fingerprint=None,
+        declaration=dict(node.grants),
+        summary=None,
+    )
+
+
+def _with_readers(grants: Grants, more: Sequence[str]) -> Grants:
+    return {**grants, "select": [*grants.get("select", ()), *more]} if more else grants
+
+
+def _readers(grants: Mapping[Relation, Grants]) -> dict[str, list[str]]:
+    """Of any model in each schema."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for view, given in grants.items():
+        named = (who for what, whom in given.items() if what.lower() == "select" for who in whom)
+        found[view.schema] = sorted({*found[view.schema], *named})
+    return found
+
+
+def _lacking(engine: Engine, node: Node, candidate: Standing, view: Standing | None) -> list[str]:
+    staying = [p for p in (view.privileges if view else ()) if p.is_default or not node.grants]
+    admitted = {who for _, who in engine.pairs(node.grants)} | {p.grantee for p in staying}
+    readers = {p.grantee for p in candidate.privileges if p.action == "select" and not p.is_default}
+    return [] if "public" in admitted else sorted(readers - admitted)
