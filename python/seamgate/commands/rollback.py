@@ -47,9 +47,7 @@ def rollback(
             earlier, left = _earlier(ledger, _wanted(ledger, typed, to))
             rows = [_served_again(then, now, release) for now, then in earlier]
             _check_views(ledger, rows)
-            change = Change(header, rows=list(rows))
-            for (now, _), row in zip(earlier, rows, strict=True):
-                change.switch.append(serving(ledger, row))
+            change = Change(header, switch=[serving(ledger, row) for row in rows], rows=[*rows])
             session.make(change)
     return Rollback(release, rows, left)
 

@@ -32,7 +32,9 @@ class Change:
     def dated(self) -> "Change":
         """With its rows marked as this change's."""
         at = self.header.recorded_at
-        return replace(self, rows=[replace(r, change_id=self.id, recorded_at=at) for r in self.rows])
+        return replace(
+            self, rows=[replace(r, change_id=self.id, recorded_at=at) for r in self.rows]
+        )
 
 
 class StepFailed(StatementError):

@@ -64,7 +64,7 @@ class Commit:
                 raise
 
     def _is_finished_after(self, error: Exception) -> bool:
-        """Settle what the error interrupted, if the warehouse lets us. Else the next command does."""
+        """Settle what the error interrupted, if the warehouse lets us."""
         try:
             return intents.recover(self.ledger) is not None
         except intents.GrantsRefused:

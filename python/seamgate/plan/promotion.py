@@ -13,8 +13,8 @@ from seamgate.errors import EXIT_HELD
 from seamgate.ledger.history import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
-from seamgate.plan.ownership import claim_schemas
 from seamgate.plan.grants import plan_grants
+from seamgate.plan.ownership import claim_schemas
 from seamgate.plan.quarantine import plan_quarantine
 from seamgate.plan.releases import plan_release
 from seamgate.plan.verdict_rows import retired_rows, verdict_rows

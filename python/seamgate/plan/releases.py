@@ -6,12 +6,11 @@ from dataclasses import replace
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.candidates import view_for
 from seamgate.commit.change import Change
-from seamgate.commit.steps import Adopt, Copy, CreateSchema, Define, Serve, Step
+from seamgate.commit.steps import Adopt, Copy, CreateSchema, Serve
 from seamgate.engines.standing import Kind
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow, ReleaseCheckRow, ReleaseRow
-from seamgate.ledger.views import VIEWS
 from seamgate.plan.names import table_name
 from seamgate.relation import Relation
 from seamgate.verdict.builds import PREDATING

@@ -21,8 +21,11 @@ def release_table(project, model):
     return f"{project.schema}_seamgate_releases.{max(map(_values, rows))[1]}"
 
 
-def check_books(project):
-    """Each view serves what the ledger says, once; and all that stands is in the ledger."""
+def check_books(project, *, was_dropping=False):
+    """Each view serves what the ledger says, once; and all that stands is in the ledger.
+
+    A command that `was_dropping` tables when it was killed may not have recorded them yet.
+    """
     at = f"{project.schema}_seamgate"
     changes, releases, objects = project.warehouse.each(
         f"select * from {at}.{table}" for table in ("changes", "releases", "objects")
@@ -38,7 +41,8 @@ def check_books(project):
     events = [(row["event"], row["object_schema"], row["object_name"]) for row in objects]
     assert len(set(events)) == len(events)
     made, dropped = ({e[1:] for e in events if e[0] == kind} for kind in ("created", "dropped"))
-    assert standing(project) == made - dropped
+    found = standing(project)
+    assert found <= made - dropped if was_dropping else found == made - dropped
 
     newest = {row["model"]: row for row in sorted(releases, key=lambda row: row["release"])}
     queries = [

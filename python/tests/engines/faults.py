@@ -5,14 +5,22 @@ import re
 import signal
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 PATIENCE_SECONDS = 240
 
 
+def by_intent():
+    """A `before` hook: the command makes its change by intent, whatever its engine can do."""
+    from seamgate.engines import ENGINES
+
+    for engine in ENGINES.values():
+        engine.capabilities = replace(engine.capabilities, has_transactions=False)
+
+
 def is_write(sql):
-    return not re.match(r"\s*(select|with|show|describe)\b", sql)
+    return not re.match(r"\s*(select|with|show|describe|savepoint|set (?!local))\b", sql)
 
 
 @dataclass
@@ -41,7 +49,13 @@ class Kill(_Hook):
     place: int | None = 1
     matching: str = ""
     only_writes: bool = False
+    is_by_intent: bool = False
     seen: int = 0
+
+    def __call__(self):
+        super().__call__()
+        if self.is_by_intent:
+            by_intent()
 
     def at(self, sql):
         if re.search(self.matching, sql) and (is_write(sql) or not self.only_writes):
@@ -53,6 +67,19 @@ class Kill(_Hook):
 
 def statements(finished):
     return re.findall("^statement: (.*)", finished.stderr, re.MULTILINE)
+
+
+def kill_points(project, *args, code=0, is_by_intent=False):
+    """Run a command to its end, and give a `Kill` for each write that it made.
+
+    A kill before a read leaves what a kill before the next write leaves.
+    """
+    counter = Kill(None, only_writes=True, is_by_intent=is_by_intent)
+    finished = project.start("seamgate", *args, before=counter).wait()
+    assert finished.code == code, finished.output
+    made = len(statements(finished))
+    assert made >= 3
+    return [replace(counter, place=place) for place in range(1, made + 1)]
 
 
 def kill(project, hook, *args):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from harness.gate import published
 
-MODELS = {"moved": "table", "copied": "incremental", "frozen": "view"}
+MODELS = {"built": "table", "copied": "incremental", "frozen": "view"}
 ROWS = 100
 
 
@@ -17,13 +17,13 @@ def declare(project, **variables):
     project.configure(vars=variables)
     numbers = ", ".join(f"({n})" for n in range(ROWS))
     rows = f"select id, {{{{ env_var('NIGHT') }}}} as night from (values {numbers}) as v (id)"
-    project.model("moved", rows, config=published("table"))
+    project.model("built", rows, config=published("table"))
     config = published("incremental") | {
         "unique_key": "id",
         "incremental_strategy": "delete+insert",
     }
     for name, given in (("copied", config), ("frozen", published("view"))):
-        project.model(name, "select * from {{ ref('moved') }}", config=given)
+        project.model(name, "select * from {{ ref('built') }}", config=given)
 
 
 def release(project, night):

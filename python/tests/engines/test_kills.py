@@ -1,13 +1,12 @@
-"""Kill a command at each of its statements, and run it again.
+"""Kill a command at each of its writes, and run it again.
 
-On Trino only writes are kill points: a kill before a read leaves what a kill before the next write
-leaves. To save time, a promotion there holds nothing.
+PostgreSQL takes both protocols, so that CI covers the intent protocol without Trino's minutes.
 """
 
 import pytest
 
 from engines.books import check_books, serving, standing
-from engines.faults import Kill, kill, statements
+from engines.faults import Kill, kill, kill_points
 from harness.gate import UNIQUE_ID, ledger, published, ref
 
 NIGHT = "select {{ env_var('NIGHT') }} as id"
@@ -15,13 +14,22 @@ ROLLBACK = ("rollback", "--reason", "wrong prices")
 RESET = ("reset-candidate", "events")
 
 
+PROTOCOLS = pytest.mark.parametrize(
+    "by_intent",
+    [
+        pytest.param(False, id="transaction", marks=pytest.mark.engines("duckdb", "postgres")),
+        pytest.param(True, id="intent", marks=pytest.mark.engines("postgres", "trino")),
+    ],
+)
+
+
 class Nights:
     """`orders` has the night's number, and `events` gathers them."""
 
-    def __init__(self, project, **variables):
+    def __init__(self, project, by_intent, **variables):
         self.project, self.night = project, 0
         self.models = ["orders", "events"]
-        self.is_trino = project.warehouse.name == "trino"
+        self.by_intent = by_intent
         project.configure(vars=variables)
         project.model("orders", NIGHT, config=published("table"))
         project.model("events", ref("orders"), config=published("incremental"))
@@ -35,29 +43,23 @@ class Nights:
         return {m: list(range(1 if m == "events" else night, night + 1)) for m in self.models}
 
     def places(self, *args, code=0):
-        """Run the command to its end, and give a kill for each statement that it made."""
-        counter = Kill(None, only_writes=self.is_trino)
-        finished = self.project.start("seamgate", *args, before=counter).wait()
-        assert finished.code == code, finished.output
-        made = len(statements(finished))
-        assert made >= (6 if self.is_trino else 15)
-        return [Kill(place, only_writes=self.is_trino) for place in range(1, made + 1)]
+        return kill_points(self.project, *args, code=code, is_by_intent=self.by_intent)
 
     def check_whole(self, old, new):
-        """Readers get one release or the other: table by table on Trino."""
+        """Readers get one release or the other: by intent, table by table."""
         found = serving(self.project, self.models)
-        if self.is_trino:
+        if self.by_intent:
             assert all(found[model] in (old[model], new[model]) for model in self.models)
         else:
             assert found in (old, new)
         return found
 
 
-def test_a_promotion_killed_at_any_statement(project):
-    nights = Nights(project, seamgate_keep_releases=1, seamgate_keep_quarantines=1000)
-    code = 0
-    if not nights.is_trino:
-        code = 1
+@PROTOCOLS
+def test_a_promotion_killed_at_any_write(project, by_intent):
+    nights = Nights(project, by_intent, seamgate_keep_releases=1, seamgate_keep_quarantines=1000)
+    code = int(project.warehouse.name != "trino")  # There, a quarantine would take too long.
+    if code:
         twice = f"{ref('orders')} union all {ref('orders')}"
         project.model("held", twice, config=published("table"), columns=UNIQUE_ID)
     nights.build(code=code)
@@ -66,26 +68,27 @@ def test_a_promotion_killed_at_any_statement(project):
     places = nights.places("promote", code=code)
     nights.build(code=code)
 
-    left_behind, outcomes = {0}, set()
+    outcomes = set()
     for place in places:
         old, new = nights.whole(nights.night - 1), nights.whole(nights.night)
         before = standing(project)
         kill(project, place, "promote")
-        is_served = nights.check_whole(old, new) == new
-        outcomes.add(is_served)
-        strays = len(standing(project) - before)
-        if not (nights.is_trino or is_served) and strays in left_behind:
-            # As an earlier kill left it. The next turn is the command's run again.
-            if strays:
-                project.seamgate("status", code=None)
+        found = nights.check_whole(old, new)
+        outcomes.add(found == new)
+        if found == old and by_intent:
+            project.seamgate("status", code=None)  # It undoes the staging, or finishes the switch.
+            found = serving(project, nights.models)
+        if found == old:
             assert standing(project) == before
-            continue
-        left_behind.add(strays)
-        # With transactions, a release that is served is whole, and nothing is left to do.
-        project.seamgate("promote", code=3 if is_served and not nights.is_trino else code)
+            continue  # Nothing has changed, so the next turn is the command's run again.
+        again = project.seamgate("promote", code=None)
+        assert again.code in (code, 3), again.output
         assert serving(project, nights.models) == new
-        assert check_books(project) == nights.night
+        assert check_books(project, was_dropping=again.code == 3) == nights.night
         nights.build(code=code)
+        if again.code == 3:  # Its expiry is still to do, and would shift the next turn's writes.
+            project.seamgate("promote", code=code)
+            nights.build(code=code)
 
     assert outcomes == {False, True}
     project.seamgate("promote", code=code)
@@ -93,8 +96,9 @@ def test_a_promotion_killed_at_any_statement(project):
     assert len(project.warehouse.relations(f"{project.schema}_seamgate_releases")) == len(new)
 
 
-def test_a_rollback_killed_at_any_statement_steps_back_once(project):
-    nights = Nights(project)
+@PROTOCOLS
+def test_a_rollback_killed_at_any_write_steps_back_once(project, by_intent):
+    nights = Nights(project, by_intent)
     for _ in range(3):
         nights.build()
         project.seamgate("promote")
@@ -107,10 +111,10 @@ def test_a_rollback_killed_at_any_statement_steps_back_once(project):
     for place in places:
         kill(project, place, *ROLLBACK)
         found = nights.check_whole(newest, earlier)
-        if not nights.is_trino and found == newest:
+        if not nights.by_intent and found == newest:
             assert check_books(project) == releases
             continue  # Nothing has changed, so the next turn is the command's run again.
-        if nights.is_trino:
+        if nights.by_intent:
             project.seamgate(*ROLLBACK)
         assert serving(project, nights.models) == earlier
         assert check_books(project) == releases + 1
@@ -122,8 +126,9 @@ def test_a_rollback_killed_at_any_statement_steps_back_once(project):
     assert check_books(project) == releases + 1
 
 
-def test_a_reset_killed_at_any_statement_loses_nothing(project):
-    nights = Nights(project)
+@PROTOCOLS
+def test_a_reset_killed_at_any_write_loses_nothing(project, by_intent):
+    nights = Nights(project, by_intent)
     nights.build()
     project.seamgate("promote")
     candidate = f"{project.schema}.events"
@@ -151,11 +156,11 @@ def test_a_reset_killed_at_any_statement_loses_nothing(project):
         kill(project, place, *RESET)
         found = ids_in(candidate)
         assert found in (held, [1])
-        if not nights.is_trino and found == held:
+        if not nights.by_intent and found == held:
             assert len(kept()) == resets
             assert check_books(project) == 1
             continue  # Nothing has changed, so the next turn is the command's run again.
-        if nights.is_trino:
+        if nights.by_intent:
             project.seamgate(*RESET)
         resets += 1
         check_reset(held, resets)
@@ -168,12 +173,12 @@ def test_a_reset_killed_at_any_statement_loses_nothing(project):
 
 @pytest.mark.engines("postgres", "trino")
 def test_a_kill_while_undoing_and_a_build_in_between_leave_nothing_behind(project):
-    nights = Nights(project)
+    nights = Nights(project, by_intent=True)
     nights.build()
     project.seamgate("promote")
     nights.build()
-    staged = Kill(matching=r"create or replace view|insert into \S+intents.*'switch'")
-    for place in (staged, Kill(matching=r"insert into \S+intents.*'undone'"), staged):
+    for phase in ("switch", "undone", "switch"):
+        place = Kill(matching=rf"insert into \S+intents.*'{phase}'", is_by_intent=True)
         kill(project, place, "promote")
     assert serving(project, nights.models) == nights.whole(1)
 

@@ -3,6 +3,7 @@
 import threading
 from contextlib import closing
 
+import psycopg2
 import pytest
 
 from engines.books import check_books, standing
@@ -78,13 +79,33 @@ def test_a_reader_that_waited_for_the_switch_gets_all_the_new_rows(project):
     found = []
     with closing(project.warehouse.connect()) as connection:
         cursor = connection.cursor()
-        cursor.execute("begin isolation level repeatable read")
         reader = threading.Thread(target=lambda: found.extend(nights(cursor, project, "copied")))
         reader.start()
         until(lambda: is_waiting_for(project, "copied"))
         assert promoting.resume().code == 0
         reader.join()
     assert found == [(2, ROWS)]
+
+
+def test_a_snapshot_that_is_older_than_a_release_gets_an_error_and_never_no_rows(project):
+    declare(project)
+    release(project, 1)
+    view = f"{project.schema}_published.built"
+    queries = [
+        f"select count(*) from {view}",
+        f"select * from (select 1 as id) as mine left join {view} using (id)",
+        f"select 1 where not exists (select from {view} where id = 1)",
+    ]
+    with closing(project.warehouse.connect()) as connection:
+        cursor = connection.cursor()
+        cursor.execute("begin isolation level repeatable read; select 1; savepoint before")
+        release(project, 2)
+        for query in queries:
+            with pytest.raises(psycopg2.Error, match="release is newer than your transaction"):
+                cursor.execute(query)
+            cursor.execute("rollback to before")
+        cursor.execute("commit; begin isolation level repeatable read")
+        assert nights(cursor, project, "built") == [(2, ROWS)]
 
 
 def test_no_reader_waits_while_a_quarantine_is_copied(project):

@@ -1,4 +1,4 @@
-"""PostgreSQL: what is moved, what is copied, and what a release keeps."""
+"""PostgreSQL: what a release keeps."""
 
 import pytest
 
@@ -45,8 +45,8 @@ def indexes(project, table):
 
 def partitions(project, table):
     return project.sql(
-        "select relfilenode, relnamespace::regnamespace::text, pg_get_expr(relpartbound, oid) "
-        f"from pg_partition_tree('{table}') join pg_class on oid = relid where isleaf order by 3"
+        "select relnamespace::regnamespace::text, pg_get_expr(relpartbound, oid) "
+        f"from pg_partition_tree('{table}') join pg_class on oid = relid where isleaf order by 2"
     )
 
 
@@ -54,7 +54,7 @@ def comments(project, relation):
     return about(project, relation, "obj_description(oid, 'pg_class')", "col_description(oid, 1)")
 
 
-def test_a_table_is_moved_and_what_is_copied_keeps_its_indexes_and_comments(project):
+def test_a_release_keeps_its_indexes_and_comments(project):
     persisted = {"+persist_docs": {"relation": True, "columns": True}}
     project.configure(models=persisted, snapshots=persisted)
     docs = {
@@ -78,9 +78,8 @@ def test_a_table_is_moved_and_what_is_copied_keeps_its_indexes_and_comments(proj
         files = {name: about(project, at, "relfilenode") for name, at in candidates.items()}
         assert promote(project) == dict.fromkeys(candidates, "published")
         for name, candidate in candidates.items():
-            table, is_moved = release_table(project, name), name == "orders"
-            assert (about(project, table, "relfilenode") == files[name]) == is_moved
-            assert about(project, candidate, "relkind") == ("v" if is_moved else "r",)
+            table = release_table(project, name)
+            assert about(project, candidate, "relfilenode") == files[name]
             assert indexes(project, table) == [("UNIQUE", "btree (id)")]
             for relation in (table, f"{project.schema}_published.{name}"):
                 assert comments(project, relation) == ("One 'order'", "100% its own")
@@ -88,7 +87,7 @@ def test_a_table_is_moved_and_what_is_copied_keeps_its_indexes_and_comments(proj
     assert project.sql("select rolsuper from pg_roles where rolname = current_user") == [(False,)]
 
 
-def test_partitions_are_moved_or_copied_with_their_table(project):
+def test_partitions_are_copied_with_their_table(project):
     project.configure(vars={"seamgate_keep_releases": 1})
     project.write("macros/partitioning.sql", PARTITIONING)
     indexed = {"indexes": INDEXES}
@@ -100,68 +99,51 @@ def test_partitions_are_moved_or_copied_with_their_table(project):
     for night in ([1], [1, 20]):
         project.load(orders=ids(*night))
         project.dbt("build")
-        files = [file for file, *_ in partitions(project, f"{project.schema}.orders")]
         promote(project)
         for name in ("orders", "events"):
             found = partitions(project, release_table(project, name))
-            assert [row[1:] for row in found] == bounds
-            assert ([row[0] for row in found] == files) == (name == "orders")
+            assert found == bounds
             assert indexes(project, release_table(project, name)) == [("UNIQUE", "btree (id)")]
             assert served(project, name) == night
     assert len(project.warehouse.relations(releases)) == 2 * 3
 
 
-def test_views_over_a_candidate_let_go_of_the_release(project):
-    project.configure(vars={"seamgate_keep_releases": 1})
-    project.load(orders=ids(1))
-    project.model("orders", source("orders"), config=published("table", group="sales"))
-    project.model("recent", ref("orders"), config={"materialized": "view"})
+def test_the_release_of_an_unlogged_table_survives_a_crash(project):
+    project.model("unlogged", "select 1 as id", config=published("table") | {"unlogged": True})
     project.dbt("build")
     promote(project)
-    bound = project.sql(
-        "select distinct ev_class::regclass::text from pg_rewrite as r join pg_depend on objid = "
-        f"r.oid where refobjid = '{release_table(project, 'orders')}'::regclass order by 1"
-    )
-    assert bound == [(f"{project.schema}.orders",), (f"{project.schema}_published.orders",)]
-    assert project.sql(f"select id from {project.schema}.recent") == [(1,)]
+    assert about(project, release_table(project, "unlogged"), "relpersistence") == ("p",)
 
-    # Under another alias, dbt never comes back for the stand-in. It expires with its table.
-    project.sql(f"drop view {project.schema}.recent")
-    hidden = published("table", group="sales") | {"alias": "sales"}
-    project.model("orders", source("orders"), config=hidden)
+
+def test_a_promotion_leaves_a_candidate_as_it_was(project):
+    key = "alter table {{ this }} add primary key (id)"
+    config = published("table") | {"post_hook": key, "grants": {"select": ["reader"]}}
+    project.model("people", "select 1 as id, 'a' as name", config=config)
     project.dbt("build")
+    candidate = f"{project.schema}.people"
+    project.sql(f"revoke select on {candidate} from reader")
+    before = about(project, candidate, "oid", "relkind", "relacl")
     promote(project)
-    assert served(project, "orders") == served(project, "sales") == [1]
-    project.sql(f"drop view {project.schema}_published.orders")
-    project.dbt("build")
-    assert project.seamgate("promote").stderr == ""
-    assert project.warehouse.relations(project.schema) == {"sales", "recent"}
-    assert len(project.warehouse.relations(f"{project.schema}_seamgate_releases")) == 1
+    assert about(project, candidate, "oid", "relkind", "relacl") == before
 
-
-def test_what_cannot_move_safely_is_copied(project):
-    project.load(orders=ids(1))
-    project.model("unlogged", source("orders"), config=published("table") | {"unlogged": True})
-    project.model("summed", source("orders"), config=published("table"))
-    project.model("total", ref("summed"), config={"materialized": "materialized_view"})
-    project.dbt("build")
-    promote(project)
-    for name in ("unlogged", "summed"):
-        assert about(project, f"{project.schema}.{name}", "relkind") == ("r",)
-        assert about(project, release_table(project, name), "relpersistence") == ("p",)
-        assert served(project, name) == [1]
+    parent = "{{ ref('people') }}"
+    hooks = [f"create index on {parent} (name)", f"delete from {parent}"]
+    query = f"select id, name from {parent} tablesample system (100) group by id"
+    project.model("child", query, config={"post_hook": hooks})
+    project.dbt("build", "-s", "child")
+    assert project.sql(f"select * from {project.schema}.child") == [(1, "a")]
+    assert served(project, "people") == [1]
 
 
 def test_keys_and_sequences_do_not_tie_a_release_to_dbts_tables(project):
     project.load(orders=ids(1))
-    key = "alter table {{ this }} add constraint {{ this.name }}_key primary key (id)"
+    key = "alter table {{ this }} add primary key (id)"
     hooks = [
         key,
         "alter table {{ this }} add column line serial",
         "alter table {{ this }} add foreign key (id) references {{ ref('known') }} (id)",
     ]
-    drop_key = "alter table if exists {{ this }} drop constraint if exists known_key cascade"
-    keyed = {"materialized": "table", "pre_hook": drop_key, "post_hook": key}
+    keyed = {"materialized": "table", "post_hook": key}
     project.model("known", source("orders"), config=keyed)
     project.model("orders", ref("known"), config=published("table") | {"post_hook": hooks})
     for _ in range(2):

@@ -30,3 +30,53 @@ def test_dbt_goes_on_building_around_the_releases(project):
     assert [served(project, name) for name in everything] == [[1, 2]] * 3
     kept = project.warehouse.relations(f"{project.schema}_seamgate_releases")
     assert sorted(name[:9] for name in kept) == ["r2_events", "r2_orders", "r2_recent"]
+
+
+def test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_docs(project):
+    project.configure(models={"+persist_docs": {"relation": True, "columns": True}})
+    docs = {"description": "One order", "columns": [{"name": "id", "description": "Its own"}]}
+    project.model("orders", appending(source("orders")), config=published("table"), **docs)
+    project.load(orders=ids(1, 2, 3, 4, 5, 6))
+    project.dbt("build")
+    promote(project)
+    project.dbt("docs", "generate", "--no-compile")
+    described = project.artifact("catalog")["nodes"]["model.shop.orders"]
+    assert (described["metadata"]["type"], described["metadata"]["comment"]) == (
+        "BASE TABLE",
+        "One order",
+    )
+    assert described["columns"]["id"]["comment"] == "Its own"
+
+    project.model("orders", appending(source("orders")), config=published("incremental"))
+    project.load(orders=ids(7))
+    project.dbt("build")
+    promote(project)
+    assert served(project, "orders") == [1, 2, 3, 4, 5, 6, 7]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_duckdb_release_keeps_its_indexes_comments_order_and_enums(project):
+    project.configure(models={"+persist_docs": {"relation": True, "columns": True}})
+    docs = {"description": "It's one", "columns": [{"name": "id", "description": "Its own"}]}
+    project.sql("create type mood as enum ('sad', 'glad')")
+    query = """select id, 'glad'::mood as "a (mood" from (values (3), (1), (2)) as v (id)"""
+    project.model("orders", query, config=published("table"), **docs)
+    project.dbt("build")
+    candidate = f"{project.schema}.orders"
+    project.sql(
+        f"alter table {candidate} add primary key (id)",
+        f"""create index "by mood" on {candidate} ("a (mood", (id + 1))""",
+    )
+    promote(project)
+    project.sql(f"drop table {candidate}", "drop type mood cascade")
+
+    view = f"{project.schema}_published.orders"
+    assert project.sql(f"select * from {view}") == [(3, "glad"), (1, "glad"), (2, "glad")]
+    indexes = "select is_unique, expressions::varchar[] from duckdb_indexes() order by 1"
+    assert project.sql(indexes) == [(False, ['"a (mood"', "((id + 1))"]), (True, ["id"])]
+    comments = project.sql(
+        "select table_comment, column_comment from information_schema.tables "
+        "join information_schema.columns using (table_schema, table_name) "
+        "where table_name like '%orders%' and column_name = 'id'"
+    )
+    assert comments == [("It's one", "Its own")] * 2

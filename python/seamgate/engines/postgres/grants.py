@@ -34,5 +34,6 @@ def handing_over(
             yield (
                 f"grant {action}{f' ({DIALECT.quote(column)})' if column else ''} on "
                 f"{DIALECT.name(view)} to {DIALECT.quote(grantee)}"
-                + " with grant option" * is_grantable
+                + " with grant option"
+                * is_grantable
             )
