@@ -1,5 +1,6 @@
 """How SQL is written for an engine: names, literals and the clock."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from datetime import date, datetime
 from decimal import Decimal
@@ -9,6 +10,8 @@ from seamgate.relation import Relation
 
 if TYPE_CHECKING:
     from sqlglot import exp
+
+_UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 
 
 class Dialect:
@@ -39,7 +42,7 @@ class Dialect:
             return f"timestamp '{value.isoformat(' ', 'microseconds')}'"
         if isinstance(value, date):
             return f"date '{value}'"
-        return "'" + str(value).replace("'", "''").replace("\0", "\ufffd") + "'"
+        return "'" + _UNSTORABLE.sub("\ufffd", str(value)).replace("'", "''") + "'"
 
     def literals(self, values: Iterable[object]) -> str:
         """The inside of an `in (...)`. With no values, nothing matches."""

@@ -38,6 +38,7 @@ def test_tables_views_incrementals_snapshots_and_seeds(project):
 
 def test_aliases_versions_schemas_and_long_names(project):
     shared = f"{project.schema}_shared"
+    project.configure(vars={"seamgate_targets": ["prod"]})
     project.model("renamed", "select 1 as id", config=published() | {"alias": "by_alias"})
     project.model("apart", "select 2 as id", config=published() | {"schema": "marts"})
     project.model("named", "select 3 as id", config=published(publish=shared))
