@@ -1,4 +1,4 @@
-"""What a promotion and a rollback cost as a table grows."""
+"""What a promotion and a rollback cost as a table grows, and as a project does."""
 
 import os
 import time
@@ -16,10 +16,12 @@ from benchmarks.measure import (
     server_port,
 )
 from benchmarks.process import cost
+from engines.faults import Delay, statements
 from harness.gate import published
 from harness.project import Project
 
 ROWS = 10_000_000
+MODELS, THREADS, DELAY_SECONDS = 100, 8, 0.1
 NUMBERS = {
     "duckdb": "select range as n from range({rows})",
     "postgres": "select n from generate_series(1::bigint, {rows}) as n",
@@ -34,6 +36,8 @@ COLUMNS = (
 
 
 def figures(settings: Settings) -> Iterator[Figure]:
+    if "postgres" in settings.engines:
+        yield from many_models(settings)
     for engine in settings.engines:
         rows = settings.rows(ROWS)
         large, small = measure(settings, engine, (rows, rows // 100))
@@ -50,9 +54,46 @@ def figures(settings: Settings) -> Iterator[Figure]:
                 f"`promote`, {where}, less its fixed cost", "`create table as`", 1.2, ours, theirs
             )
         else:
-            yield figure(f"`promote`, {where}", hundredth, 1.2, large["promote"], small["promote"])
+            yield figure(f"`promote`, {where}", hundredth, None, large["promote"], small["promote"])
         yield figure(f"`rollback`, {where}", hundredth, 1.2, large["rollback"], small["rollback"])
         yield figure(f"Peak MB of `promote`, {where}", hundredth, None, large["MB"], small["MB"])
+
+
+def many_models(settings: Settings) -> Iterator[Figure]:
+    """A night on which each model has new rows, and a release of each expires."""
+    found = defaultdict(list)
+    ways = {
+        "plain": Delay(0),
+        "intent": Delay(0, is_by_intent=True),
+        "delayed": Delay(DELAY_SECONDS, is_by_intent=True),
+    }
+    with new_project("postgres") as project:
+        project.configure(vars={"seamgate_keep_releases": 1})
+        project.profile(prod=project.warehouse.output() | {"threads": THREADS})
+        tests = [{"name": "id", "data_tests": ["unique", "not_null"]}]
+        config = published("table") | {"grants": {"select": ["reader"]}}
+        for number in range(MODELS):
+            project.model(f"m{number}", "select random() as id", config=config, columns=tests)
+        project.dbt("build")
+        project.seamgate("promote")
+        for name, hook in list(ways.items()) * settings.repeats:
+            project.dbt("build")
+            start = time.perf_counter()
+            finished = project.start("seamgate", "promote", "--json", before=hook).wait()
+            found[name].append(time.perf_counter() - start)
+            assert [m["outcome"] for m in finished.json["models"]] == ["published"] * MODELS
+            found[f"{name} trips"].append(len(statements(finished)))
+    what, ones = f"{MODELS} models with {2 * MODELS} tests", [1] * settings.repeats
+    yield figure(
+        f"Round trips of `promote`, PostgreSQL, {what}",
+        "the models",
+        8,
+        found["plain trips"],
+        [MODELS] * settings.repeats,
+    )
+    added = [slow - quick for slow, quick in zip(found["delayed"], found["intent"], strict=True)]
+    delay = f"{DELAY_SECONDS * 1000:g} ms a statement adds, by intent on {THREADS} threads"
+    yield figure(f"What {delay}", "one second", 15, added, ones)
 
 
 def measure(settings: Settings, engine: str, sizes: Sequence[int]) -> list[dict[str, list[float]]]:

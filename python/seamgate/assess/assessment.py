@@ -4,6 +4,7 @@ from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
 
+from seamgate.assess.access import without_restricted
 from seamgate.assess.candidates import inspect_candidates
 from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
@@ -78,6 +79,7 @@ def assess(
     measurements = {(row.check_id, row.invocation_id): row for row in recorded}
     since = horizon.seen_until if horizon else datetime.min
     measured = measure(engine, artifacts, history.runs, since, measurements.keys())
+    measured = without_restricted(engine, manifest, measured)
     measurements |= {key: new.row for key, new in measured.items()}
     totals = {key: row.totals for key, row in measurements.items()}
 

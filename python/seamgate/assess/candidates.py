@@ -28,6 +28,9 @@ def inspect_candidates(
     standing = ledger.engine.inspect(
         [*(n.relation for n in nodes), *(view_for(ledger, n) for n in nodes)]
     )
+    standing |= ledger.engine.screened(
+        {n.relation: standing[n.relation] for n in nodes if n.relation in standing}
+    )
     filled = ledger.engine.have_rows(n.relation for n in nodes if n.relation in standing)
     candidates = {}
     for version in versions:

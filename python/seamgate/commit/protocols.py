@@ -77,4 +77,5 @@ class Commit:
 
     def _seal(self) -> None:
         ledger = self.ledger
-        ledger.engine.seal(ledger.own_tables(), [ledger.releases_schema, ledger.quarantine_schema])
+        tables = [*ledger.own_tables(), *self.change.secrets]
+        ledger.engine.seal(tables, [ledger.releases_schema, ledger.quarantine_schema])

@@ -76,8 +76,10 @@ def drop_objects(
 
 @contextmanager
 def open_ledger(settings: Settings) -> Iterator[Ledger]:
-    with open_engine(settings) as engine:
-        yield Ledger(engine)
+    with open_engine(settings, is_lazy=True) as engine:
+        ledger = Ledger(engine)
+        engine.lock(ledger.database, ledger.schema)  # A warehouse without one is refused here.
+        yield ledger
 
 
 @contextmanager

@@ -14,9 +14,13 @@ ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "tri
 
 
 @contextmanager
-def open_engine(settings: Settings, *, create: bool = False) -> Iterator[Engine]:
+def open_engine(
+    settings: Settings, *, create: bool = False, is_lazy: bool = False
+) -> Iterator[Engine]:
+    """If `is_lazy`, it connects with its first statement."""
     with connect(settings, ENGINES, create=create) as connection:
         engine = ENGINES[connection.adapter](connection)
         with closing(engine.driver):
-            engine.driver.open()
+            if not is_lazy:
+                engine.driver.open()
             yield engine

@@ -72,7 +72,7 @@ class Engine(ABC):
 
     @abstractmethod
     def lock(self, database: str, schema: str) -> Lock:
-        """That of the ledger in this schema."""
+        """That of the ledger in this schema. Where none would hold, raise ConfigError."""
 
     def transaction(self) -> AbstractContextManager[None]:
         """All or nothing, where the engine has transactions."""
@@ -115,6 +115,10 @@ class Engine(ABC):
                     comments={c: text for part, _, c, text in rows if part == "comment" and text},
                 )
         return found
+
+    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
+        """With the restrictions that `inspect` leaves out, as they take a statement each."""
+        return dict(found)
 
     def listing(self, relations: Sequence[Relation]) -> str:
         """SQL for the schema, name and `table_type` of these, which share a database."""

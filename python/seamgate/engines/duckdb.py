@@ -8,8 +8,10 @@ from seamgate.engines.base import Capabilities, Engine, Outdated
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.lock import Lock
 from seamgate.engines.standing import Survey
+from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
+_SHARED = {"md": "MotherDuck", "motherduck": "MotherDuck", "ducklake": "DuckLake"}
 _NAME = r'(?:"[^"]*"|[^\s"(])+'
 _INDEX = re.compile(rf"CREATE (UNIQUE )?INDEX {_NAME} ON {_NAME}(.*)", re.DOTALL)
 
@@ -43,6 +45,17 @@ class DuckDB(Engine):
     )
 
     def lock(self, database: str, schema: str) -> Lock:
+        scheme = (self.connection.path or "").lower().partition(":")[0]
+        kind = _SHARED.get(scheme) or self.driver.scalar(
+            "select coalesce(max(type), 'duckdb') from duckdb_databases() "
+            f"where lower(database_name) = {self.dialect.literal(database.lower())}"
+        )
+        if kind != "duckdb":
+            raise ConfigError(
+                f"Target {self.connection.target} is in {_SHARED.get(kind, kind)}, where nothing "
+                "would keep two seamgate commands apart. On DuckDB, seamgate publishes only from "
+                "a database file. Nothing was changed."
+            )
         return FileLock()
 
     def among(self, view: str, relations: Sequence[Relation]) -> str:

@@ -46,7 +46,7 @@ class Claim(NamedTuple):
 class Lease(Lock):
     def __init__(self, engine: Engine, database: str, schema: str) -> None:
         self._engine, self._database, self._schema = engine, database, schema
-        self._offset = (engine.now() - _EPOCH).total_seconds() - time.time()
+        self._offset = 0.0
         self._claim = Claim(0, 0, _host(), os.getpid(), secrets.token_hex(6))
         self._renewing, self._released = threading.Lock(), threading.Event()
 
@@ -55,6 +55,7 @@ class Lease(Lock):
         """End the running statements that begin with `tag`, and say whether none is left."""
 
     def acquire(self, patience: timedelta) -> datetime | None:
+        self._offset = (self._engine.now() - _EPOCH).total_seconds() - time.time()
         deadline, abandoned = time.monotonic() + patience.total_seconds(), None
         while True:
             self._claim = self._claim._replace(renewed=self._now(), made=self._now())

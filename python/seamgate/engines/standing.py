@@ -9,6 +9,7 @@ from seamgate.errors import StatementError
 from seamgate.relation import Relation
 
 Kind = Literal["table", "view"]
+SAME_FOR_ALL = "and a copy would show every reader the same rows"
 
 
 class Column(NamedTuple):

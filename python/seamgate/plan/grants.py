@@ -60,14 +60,15 @@ def plan_grants(
 
 
 def _models(assessment: Assessment, new: Mapping[Relation, ReleaseRow]) -> dict[Relation, Node]:
-    """The stable views of this project's models, under their earlier names too."""
+    """The stable views of this project's models. Format 1 does not say whose a retired one is."""
     ledger, nodes = assessment.ledger, assessment.manifest.nodes
-    tables = {row.object_name for row in ledger.objects()}
-    rows = [row for row in ledger.behind_views() if row.table_name in tables]
-    ids = {ledger.view_of(row): row.unique_id for row in rows}
-    ids |= {ledger.view_of(row): key for key, row in assessment.served.items() if key in nodes}
+    ids = {
+        ledger.view_of(row): key
+        for key, row in assessment.served.items()
+        if key in nodes and (nodes[key].is_published or row.relation)
+    }
     ids |= {view: row.unique_id for view, row in new.items()}
-    return {view: nodes[key] for view, key in ids.items() if key in nodes}
+    return {view: nodes[key] for view, key in ids.items()}
 
 
 def _recorded(ledger: Ledger) -> dict[Relation, Grants]:

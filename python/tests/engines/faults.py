@@ -3,9 +3,8 @@
 import os
 import re
 import signal
-import sys
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 PATIENCE_SECONDS = 240
@@ -27,6 +26,8 @@ def is_write(sql):
 class _Hook:
     """Called in the command's process before it starts. `at` then sees each statement first."""
 
+    is_by_intent: bool = field(default=False, kw_only=True)
+
     def __call__(self):
         from seamgate.engines.driver import Driver
 
@@ -37,6 +38,8 @@ class _Hook:
             return execute(connection, sql)
 
         Driver.query = watched
+        if self.is_by_intent:
+            by_intent()
 
     def at(self, sql):
         raise NotImplementedError
@@ -49,20 +52,29 @@ class Kill(_Hook):
     place: int | None = 1
     matching: str = ""
     only_writes: bool = False
-    is_by_intent: bool = False
     seen: int = 0
-
-    def __call__(self):
-        super().__call__()
-        if self.is_by_intent:
-            by_intent()
 
     def at(self, sql):
         if re.search(self.matching, sql) and (is_write(sql) or not self.only_writes):
             self.seen += 1
-            print("statement:", " ".join(sql.split())[:300], file=sys.stderr, flush=True)
+            _log(sql)
             if self.seen == self.place:
                 os.kill(os.getpid(), signal.SIGKILL)
+
+
+@dataclass
+class Delay(_Hook):
+    """Log each statement, and hold it up as a distant warehouse would."""
+
+    seconds: float
+
+    def at(self, sql):
+        _log(sql)
+        time.sleep(self.seconds)
+
+
+def _log(sql):
+    os.write(2, f"statement: {' '.join(sql.split())[:300]}\n".encode())
 
 
 def statements(finished):

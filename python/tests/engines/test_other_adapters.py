@@ -46,3 +46,22 @@ def test_promote_names_the_adapter_and_those_that_work(project):
         "It works on: duckdb, postgres, trino."
     )
     assert project.warehouse.relations(f"{project.schema}_published") == set()
+
+
+def connect_nowhere():
+    import duckdb
+
+    def refuse(*args, **options):
+        sys.exit("It tried to connect.")
+
+    duckdb.connect = refuse
+
+
+def test_motherduck_and_ducklake_are_refused_before_they_are_opened(project):
+    project.model("orders", "select 1 as id", config=published("table"))
+    project.dbt("build")
+    for path, name in (("md:warehouse", "MotherDuck"), ("ducklake:warehouse.ducklake", "DuckLake")):
+        project.profile(prod=project.warehouse.output() | {"path": path})
+        for args in (["promote"], ["rollback", "--reason", "wrong"]):
+            refused = project.start("seamgate", *args, before=connect_nowhere).wait()
+            assert (refused.code, f"prod is in {name}, where" in refused.text) == (2, True)

@@ -3,13 +3,17 @@
 import os
 import signal
 import time
+from datetime import timedelta
 
 import pytest
 
 from engines.books import check_books, release_table, serving, standing
 from engines.faults import Kill, Paused, kill
 from engines.readers import MODELS, declare, reading, release
-from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
+from seamgate.engines.trino import Trino
+from seamgate.errors import ConfigError
+from seamgate.project.connection import Connection
 
 pytestmark = pytest.mark.engines("trino")
 
@@ -155,3 +159,28 @@ def test_grants_that_the_catalog_refuses_do_not_stop_later_commands(project):
     assert served(project, "orders") == [1]
     project.seamgate("promote", code=3)
     assert check_books(project) == 1
+
+
+def test_a_view_that_differs_by_reader_is_held_and_not_quarantined(project):
+    project.load(orders=ids(1))
+    invoker = {"materialized": "view", "view_security": "invoker"}
+    project.model("mine", source("orders"), config=invoker)
+    project.model("over_mine", ref("mine"), config=published("view"))
+    asking = f"{source('orders')} where current_user = 'dbt'"
+    project.model("asking", asking, config=published("view"))
+    project.model("plain", source("orders"), config=published("view"))
+    project.dbt("build")
+    finished = project.seamgate("promote", code=1)
+    assert "mine, which may run with its reader's rights" in finished.text
+    assert "asking depends on who reads it" in finished.text
+    assert served(project, "plain") == [1]
+    assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
+
+
+def test_a_catalog_that_holds_no_views_is_refused_by_name(project):
+    """Trino's own `system` catalog is one."""
+    connection = Connection(
+        "trino", "prod", "system", "runtime", 1, None, project.warehouse.connect, str
+    )
+    with pytest.raises(ConfigError, match="The Trino catalog system cannot hold views"):
+        Trino(connection).lock("system", "runtime").acquire(timedelta(0))

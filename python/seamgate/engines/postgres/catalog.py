@@ -6,7 +6,7 @@ from typing import Any
 
 from seamgate.engines.postgres import types
 from seamgate.engines.postgres.dialect import DIALECT
-from seamgate.engines.standing import Column, Privilege, Standing
+from seamgate.engines.standing import SAME_FOR_ALL, Column, Privilege, Standing
 from seamgate.relation import Relation
 
 # All that refers to a relation, its row type or its constraints; and whether it is a plain view
@@ -141,7 +141,7 @@ def read(row: Sequence[Any], is_release: bool) -> PostgresStanding:
         query,
         is_plain=kind in "rpv",
         comments=dict(comments or ()),
-        restriction=restriction and f"{restriction}, and a release would show all readers the same",
+        restriction=restriction and f"{restriction}, {SAME_FOR_ALL}",
         tie=tie,
         retyped={name: frozen.type for name, frozen in apart.items()},
         dependents=tuple(sorted(dependents or ())),

@@ -1,5 +1,6 @@
 """The engine for Trino with Iceberg. Each statement stands alone."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
@@ -7,7 +8,8 @@ from seamgate.engines.base import Engine, Outdated
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.lease import Lease
 from seamgate.engines.lock import Lock
-from seamgate.engines.standing import Kind, Survey
+from seamgate.engines.standing import Kind, Standing, Survey
+from seamgate.engines.trino import views
 from seamgate.engines.trino.iceberg import Definition, read_definition, storable
 from seamgate.errors import ConfigError, StatementError, WarehouseError
 from seamgate.relation import Relation
@@ -59,6 +61,9 @@ class Trino(Engine):
     def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
         is_table = self.kinds([candidate]).get(candidate) == "table"
         return is_table and bool(self._writes(candidate, since))
+
+    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
+        return views.screened(self, found)
 
     def _writes(self, table: Relation, since: datetime) -> list[bool]:
         """For each write after `since`, whether it began the table afresh."""

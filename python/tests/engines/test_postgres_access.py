@@ -1,0 +1,205 @@
+"""PostgreSQL: nobody reads through seamgate what they could not read in a candidate."""
+
+import uuid
+from contextlib import closing
+
+import psycopg2
+import pytest
+
+from harness.gate import UNIQUE_ID, ledger, promote, published, ref, source
+from harness.project import Project
+from harness.warehouses import Postgres, Table
+
+pytestmark = pytest.mark.engines("postgres")
+
+ROLES = ("owner", "analyst", "everywhere", "narrow")
+SECURED = [
+    "alter table {{ this }} enable row level security",
+    "create policy nothing on {{ this }} using (false)",
+]
+
+
+class Guarded(Postgres):
+    """A database and roles of its own, since default privileges hold for a whole database."""
+
+    def __init__(self, folder, port):
+        super().__init__(folder, port)
+        self.database = f"d{uuid.uuid4().hex[:8]}"
+        self.roles = {role: f"{self.database}_{role}" for role in ROLES}
+        self.administer(
+            *(f"create role {name} login" for name in self.roles.values()),
+            f"create database {self.database} owner {self.roles['owner']}",
+        )
+
+    def administer(self, *statements):
+        with closing(super().connect("postgres")) as connection:
+            for statement in statements:
+                connection.cursor().execute(statement)
+
+    def output(self):
+        return super().output() | {"user": self.roles["owner"], "dbname": self.database}
+
+    def connect(self, user="owner"):
+        where = {"host": "127.0.0.1", "port": self.port, "dbname": self.database}
+        link = psycopg2.connect(**where, user=self.roles[user])
+        link.autocommit = True
+        return link
+
+    def remove(self):
+        roles = ", ".join(self.roles.values())
+        self.administer(f"drop database {self.database} with (force)", f"drop role {roles}")
+
+    def search(self, role, marker):
+        """Every relation in which this role can find the marker, through any column."""
+        columns = self.sql(
+            "select attrelid::regclass::text, quote_ident(attname) from pg_attribute "
+            "join pg_class as c on c.oid = attrelid where c.oid >= 16384 and attnum > 0 "
+            "and not attisdropped and relkind in ('r', 'p', 'v', 'm')"
+        )
+        found = set()
+        with closing(self.connect(role)) as connection:
+            cursor = connection.cursor()
+            for relation, column in columns:
+                try:
+                    cursor.execute(f"select from {relation} where {column}::text ~ '{marker}'")
+                except psycopg2.errors.InsufficientPrivilege:
+                    continue
+                found |= {relation.replace(self.schema, "s")} if cursor.rowcount else set()
+        return found
+
+
+@pytest.fixture
+def project(project):
+    """The role `everywhere` may read each new table in each new schema."""
+    warehouse = Guarded(project.folder, project.warehouse.port)
+    everywhere = warehouse.roles["everywhere"]
+    warehouse.sql(
+        f"alter default privileges grant select on tables to {everywhere}",
+        f"alter default privileges grant usage on schemas to {everywhere}",
+    )
+    yield Project(project.folder, warehouse)
+    warehouse.remove()
+
+
+def granted(project, *roles, materialized="table"):
+    names = [project.warehouse.roles[role] for role in roles]
+    return published(materialized) | {"grants": {"select": names}}
+
+
+def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
+    roles, search = project.warehouse.roles, project.warehouse.search
+    raw = project.warehouse.raw
+    seam = {"left": "ref('salaries')", "right": "ref('salaries')", "keys": "id"}
+    seam |= {"relationship": "many_to_one", "output": "unchecked"}
+    invoker = {"post_hook": "alter view {{ this }} set (security_invoker = on)"}
+    hidden = f"revoke select on {{{{ this }}}} from {roles['everywhere']}"
+    narrowed = [hidden, f"grant select (night) on {{{{ this }}}} to {roles['narrow']}"]
+    project.model(
+        "salaries",
+        source("pay"),
+        config=granted(project, "analyst") | {"post_hook": SECURED},
+        columns=UNIQUE_ID,
+        data_tests=[{"seamgate.cardinality": {"arguments": seam}}],
+    )
+    project.model("mine", source("pay"), config={"materialized": "view"} | invoker)
+    project.model("over_mine", ref("mine"), config=granted(project, "analyst", materialized="view"))
+    project.model(
+        "asking",
+        f"{source('notes')} where current_user = '{roles['owner']}'",
+        config=granted(project, "analyst", materialized="view"),
+    )
+    project.model("cards", source("cards"), config=published("table") | {"post_hook": narrowed})
+
+    def night(number, *readers, times=1):
+        project.model(
+            "orders", source("orders"), config=granted(project, *readers), columns=UNIQUE_ID
+        )
+        markers = {"pay": "salary", "notes": "salary", "cards": "card", "orders": f"order{number}"}
+        project.load(
+            **{
+                name: Table("id text, night integer", [(f"mark_{marker}", number)] * times)
+                for name, marker in markers.items()
+            }
+        )
+        project.sql(
+            f"revoke all on all tables in schema {raw} from {roles['everywhere']}",
+            f"alter table {raw}.pay enable row level security",
+        )
+        project.dbt("build", code=int(times > 1))
+        project.sql(f"grant usage on schema {project.schema} to {', '.join(roles.values())}")
+        finished = project.seamgate("promote", "--json", code=1)
+        return {model["name"]: model for model in finished.json["models"]}
+
+    def check_secrets():
+        for role in ROLES[1:]:
+            assert search(role, "mark_salary") == search(role, "mark_card") == set(), role
+        # Even the owner finds restricted rows only where dbt put them.
+        assert not [name for name in search("owner", "mark_salary") if "_seamgate" in name]
+
+    models = night(1, "analyst")
+    for name, cause in (
+        ("salaries", "salaries has row-level security"),
+        ("over_mine", "mine, which runs with its reader's rights"),
+        ("asking", "asking depends on who reads it"),
+    ):
+        assert cause in models[name]["holds"][0]["message"]
+    assert models["cards"]["outcome"] == models["orders"]["outcome"] == "published"
+    assert f"{roles['narrow']} may read the candidate, but not" in models["cards"]["warnings"][0]
+    assert models["orders"]["warnings"] == []
+    check_secrets()
+    both = {"s.orders", "s_published.orders"}
+    assert [search(role, "mark_order1") for role in ROLES[1:]] == [both, both, set()]
+
+    assert night(2, "narrow", times=2)["orders"]["outcome"] == "held"
+    check_secrets()
+    assert [search(role, "mark_order1") for role in ROLES[1:]] == [
+        set(),
+        *[both - {"s.orders"}] * 2,
+    ]
+    assert [search(role, "mark_order2") for role in ROLES[1:]] == [set(), *[{"s.orders"}] * 2]
+    kept = {name.split(".")[0] for name in search("owner", "mark_order2")}
+    assert kept == {"s", "s_raw", "s_seamgate", "s_seamgate_quarantine"}
+    failed = ledger(project, "measurements", "failures", "model = 'salaries' and status = 'fail'")
+    assert len(failed) == 2
+
+    night(3, "narrow")
+    project.seamgate("rollback", "orders", "--reason", "wrong")
+    check_secrets()
+    assert search("analyst", "mark_order") == set()
+    assert search("narrow", "mark_order1") == {"s_published.orders"}
+
+
+def test_grants_match_the_config_for_a_model_that_was_not_built(project):
+    roles, view = project.warehouse.roles, f"{project.schema}_published.orders"
+    project.model("other", "select 1 as id")
+
+    def night(config, *selected):
+        project.model("orders", "select 'mark' as id", config=config)
+        project.dbt("build", *selected)
+        project.seamgate("promote")
+        return [r for r in ROLES[1:] if "s_published.orders" in project.warehouse.search(r, "mark")]
+
+    assert night(granted(project, "analyst")) == ["analyst", "everywhere"]
+    project.sql(
+        f"revoke select on {view} from {roles['analyst']}",
+        f"grant select on {view} to {roles['narrow']}",
+        f"grant usage on schema {project.schema}_published to {roles['narrow']}",
+    )
+    assert night(granted(project, "analyst"), "-s", "other") == ["analyst", "everywhere"]
+    assert night(granted(project, "narrow"), "-s", "other") == ["everywhere", "narrow"]
+    assert project.warehouse.search("analyst", "orders") == set()
+    assert project.warehouse.search("narrow", "orders") == {"s_published.seamgate_status"}
+    assert night(published("table"), "-s", "other") == ["everywhere"]
+
+
+def test_grants_that_would_undo_a_column_grant_hold_the_model(project):
+    narrow = project.warehouse.roles["narrow"]
+    project.model("cards", "select 1 as id, 'mark' as card", config=granted(project, "narrow"))
+    project.dbt("build")
+    candidate = f"{project.schema}.cards"
+    project.sql(
+        f"revoke select on {candidate} from {narrow}",
+        f"grant select (id) on {candidate} to {narrow}",
+    )
+    assert promote(project, code=1) == {"cards": "build_failed"}
+    assert project.warehouse.search("narrow", "mark") == set()
