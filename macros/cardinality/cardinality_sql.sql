@@ -102,7 +102,7 @@ select
     {%- for key in seam.columns %}
     {%- set kinds = [seam.left.terms[loop.index0].kind, seam.right.terms[loop.index0].kind] %}
     {%- set as_text = keys_as_text and kinds | reject("in", ["integer", "boolean", "text"]) | list %}
-    case when is_evidence then {{ seamgate.spelled(key) if as_text else key }} end as {{ key }},
+    case when is_evidence then {{ seamgate.spelled(key, kinds[0]) if as_text else key }} end as {{ key }},
     {%- endfor %}
     cast(case when is_evidence then left_count end as bigint) as left_count,
     cast(case when is_evidence then matches end as bigint) as right_count

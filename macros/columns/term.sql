@@ -73,8 +73,10 @@
 
 {# A column that a file, loaded as a seed, must have. #}
 {% macro file_column(who, argument, table, name, advice="") %}
-    {% set column = seamgate.find_column(table, name) %}
-    {% if column %} {{ return(column) }} {% endif %}
+    {% for spelling in [name, name | replace("_", " ")] %}
+        {% set column = seamgate.find_column(table, spelling) %}
+        {% if column %} {{ return(column) }} {% endif %}
+    {% endfor %}
     {% set marks = (
         modules.re.findall("[;|\t]", table.columns[0].name)
         if table.columns

@@ -44,8 +44,8 @@
 {# ---- Text ---- #}
 
 {# A value of any type as text. #}
-{% macro spelled(value) %}{{ return(adapter.dispatch("spelled", "seamgate")(value)) }}{% endmacro %}
-{% macro default__spelled(value) %}cast({{ value }} as {{ dbt.type_string() }}){% endmacro %}
+{% macro spelled(value, kind) %}{{ return(adapter.dispatch("spelled", "seamgate")(value, kind)) }}{% endmacro %}
+{% macro default__spelled(value, kind) %}cast({{ value }} as {{ dbt.type_string() }}){% endmacro %}
 
 {% macro matches(text, pattern) %}{{ return(adapter.dispatch("matches", "seamgate")(text, pattern)) }}{% endmacro %}
 {% macro default__matches(text, pattern) %}regexp_like({{ text }}, '^({{ pattern }})$'){% endmacro %}

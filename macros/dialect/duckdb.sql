@@ -1,17 +1,20 @@
 -- fmt: off
 {% macro duckdb__utc_now() %}make_timestamp(epoch_us(now())){% endmacro %}
 
-{# `describe` knows files and views as they are now, and raises for what is absent. #}
+{# `describe` knows files and views as they are now, but raises for what is absent. #}
 {% macro duckdb__described_columns(relation, source) %}
-    {% if seamgate.only_compiling() and not adapter.get_columns_in_relation(relation) %}{{ return([]) }}{% endif %}
+    {% set is_it %}
+        lower(database_name) = lower({{ seamgate.text_literal(relation.database) }})
+        and lower(schema_name) = lower({{ seamgate.text_literal(relation.schema) }})
+        and lower(table_name) = lower({{ seamgate.text_literal(relation.identifier) }})
+    {% endset %}
     {% set query %}
-        select column_name, column_type, exists (
-            select 1 from duckdb_tables()
-            where lower(database_name) = lower({{ seamgate.text_literal(relation.database) }})
-                and lower(schema_name) = lower({{ seamgate.text_literal(relation.schema) }})
-                and lower(table_name) = lower({{ seamgate.text_literal(relation.identifier) }})
-        ) as is_table
+        select column_name, column_type, exists (select 1 from duckdb_tables() where {{ is_it }}) as is_table
+        {%- if seamgate.only_compiling() %}
+        from (select *, data_type as column_type from duckdb_columns() where {{ is_it }}) order by column_index
+        {%- else %}
         from (describe select * from {{ source }})
+        {%- endif %}
     {% endset %}
     {{ return(run_query(query).rows | map("list") | list) }}
 {% endmacro %}

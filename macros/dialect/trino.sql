@@ -20,8 +20,10 @@
     {% endfor %}
 {% endmacro %}
 
-{# Nothing nested can be cast to text. #}
-{% macro trino__spelled(value) %}if({{ value }} is not null, format('%s', {{ value }})){% endmacro %}
+{# A cast takes nothing nested, and cuts a real to six digits. #}
+{% macro trino__spelled(value, kind) -%}
+    if({{ value }} is not null, {{ "json_format(cast(" ~ value ~ " as json))" if kind == "nested" else "format('%s', " ~ value ~ ")" }})
+{%- endmacro %}
 
 {% macro trino__stop_query(message) %}cast(fail({{ message }}) as varchar){% endmacro %}
 

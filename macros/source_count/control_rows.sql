@@ -33,7 +33,14 @@
             {%- endif %}
             {%- if has_zone %} {{ source.probed_zone.sql }} as probed_zone, {%- endif %}
             {%- for name, term in cells.items() %}
-                {{ seamgate.trimmed(term.sql) }} as {{ name }},
+                {%- set is_float = name in scales and term.kind == "float" %}
+                {{
+                    seamgate.trimmed(
+                        seamgate.exact_decimal(term, scales[name])
+                        if is_float
+                        else term.sql
+                    )
+                }} as {{ name }},
             {%- endfor %}
             {{
                 (

@@ -11,8 +11,8 @@ from seamgate.errors import StatementError
 
 SAMPLE_ROWS = 100
 LONGEST_CELL = 500
-# Trino casts nothing nested to text, but formats it.
-_FORMS = ("{}", "cast({} as varchar)", "format('%s', {})")
+# Trino casts what is nested only to JSON.
+_FORMS = ("{}", "cast({} as varchar)", "json_format(cast({} as json))")
 
 
 def sample(engine: Engine, source: str) -> Result:

@@ -64,3 +64,26 @@ def test_an_unquoted_source_may_be_in_another_letter_case(project):
     tables = [{"name": "ORDERS", "data_tests": [check]}]
     project.write("models/raw.yml", {"sources": [source | {"tables": tables}]})
     assert measured(project, "test") == ("fail", 4, 2)
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_an_ephemeral_input_is_read_as_dbt_would_read_it(project):
+    """Through the project's own `ref`, from a deferred parent, and under --empty."""
+    project.load(rows=Table('"orderId" integer', [1, 1]))
+    own = "{% macro ref() %}{{ return(builtins.ref(*varargs, **kwargs)) }}{% endmacro %}"
+    project.write("macros/ref.sql", own)
+    project.model("parent", "select * from {{ source('raw', 'rows') }}")
+    project.model(
+        "staged", "select * from {{ ref('parent') }}", config={"materialized": "ephemeral"}
+    )
+    sides = dict.fromkeys(["left", "right"], "ref('staged')")
+    arguments = sides | {"keys": "orderid", "relationship": "many_to_one", "output": "at_most"}
+    check = {"seamgate.cardinality": {"name": "seam", "arguments": arguments}}
+    project.model("joined", "select * from {{ ref('staged') }}", data_tests=[check])
+    assert measured(project, "build") == ("fail", 4, 2)
+
+    (project.folder / "target").rename(project.folder / "state")
+    project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
+    deferred = ("build", "-t", "dev", "-s", "joined", "--defer", "--state", "state")
+    assert measured(project, *deferred) == ("fail", 4, 2)
+    assert measured(project, *deferred, "--empty") == ("pass", 0, 0)

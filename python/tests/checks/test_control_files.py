@@ -30,6 +30,7 @@ CLOCKS = CLEAN.replace("-07", "-07 00:00:00").replace("-08", "-08 00:00:00")
 SAME = {
     "clean": (CLEAN, {}, {}),
     "spaces": (CLEAN.replace(",", " , "), {}, {}),
+    "words_in_the_header": (HEADER.replace("_", " ").title() + ROWS, {}, {}),
     "hard_spaces": (CLEAN.replace("Zürich", "\tZürich\xa0"), {}, {}),
     "bare_separators": (HEADER + ",,,\n" + ROWS + ",,,\n", {}, {}),
     "decomposed": (unicodedata.normalize("NFD", CLEAN), {}, {}),

@@ -37,7 +37,8 @@ def test_an_odd_key_is_shown_as_text(project, engine):
     unique = [{"name": "far", "data_tests": ["unique"]}]
     project.model("generic", rows, config=published(), columns=unique)
     project.dbt("build", code=1)
-    assert set(promote(project, code=1).values()) == {"check_failed"}
+    messages = [result["message"] for result in project.artifact("run_results")["results"]]
+    assert set(promote(project, code=1).values()) == {"check_failed"}, "\n".join(map(str, messages))
 
     kept = {row["model"]: json.loads(row["evidence"]) for row in ledger(project, "measurements")}
     for model in ("tested", "by_keys", "guarded"):

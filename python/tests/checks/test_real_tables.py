@@ -228,3 +228,15 @@ def test_one_query_for_each_relation_and_none_before_it_is_built(project):
         else {"type": "duckdb", "path": "absent/x.duckdb"}
     )
     project.dbt("parse")
+
+
+@pytest.mark.engines("duckdb")
+def test_a_source_that_is_a_file(project):
+    project.write("orders.csv", "Order Id\n1\n1\n")
+    seam = dict.fromkeys(["left", "right"], "source('files', 'orders')")
+    seam |= {"keys": "order id", "relationship": "many_to_one", "output": "unchecked"}
+    table = {"name": "orders", "data_tests": [{"seamgate.cardinality": {"arguments": seam}}]}
+    table["config"] = {"meta": {"external_location": "read_csv('orders.csv')"}}
+    project.write("models/files.yml", {"sources": [{"name": "files", "tables": [table]}]})
+    project.dbt("compile")
+    assert "Got 4 results" in project.dbt("test", code=1).output

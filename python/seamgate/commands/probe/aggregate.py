@@ -44,8 +44,9 @@ def aggregate(source: Engine, probe: Probe, since: date | None, until: date) -> 
 
     totals = ["count(*)"]
     for text in probe.sums.values():
-        # A cast would lose a float's digits, and its text has them all.
-        is_spelled = kind_of_type(types[text]) in ("float", "text")
+        # A float's text has all its digits, where a cast loses some. On Trino it is the reverse.
+        kind = kind_of_type(types[text])
+        is_spelled = kind == "text" or (kind == "float" and adapter != "trino")
         value = _TRIMMED.format(sql(text)) if is_spelled else sql(text)
         totals.append(f"sum(cast({value} as decimal(38, {probe.sum_scale})))")
     rows = f"from {table}\nwhere {sql(probe.where or 'true')}"
