@@ -25,13 +25,10 @@
     {% if not table.source or seamgate.only_compiling() %}
         {{ return(none) }}
     {% endif %}
-    {% set asked = (
-        untyped
-        | map(attribute="sql")
-        | reject("in", table.types)
-        | unique(true)
-        | list
-    ) %}
+    {% set asked = [] %}
+    {% for term in untyped if term.sql not in table.types %}
+        {% if term.sql not in asked %} {% do asked.append(term.sql) %} {% endif %}
+    {% endfor %}
     {% if asked %}
         {% set values, types = [], [] %}
         {% for sql in asked %}

@@ -12,12 +12,12 @@
     {% if given.get("store_failures") is none and not given.get("store_failures_as") %}
         {% do config(store_failures=true) %}
     {% endif %}
-    {# dbt's own default is ERROR. Only the unrendered config shows if someone wrote that. #}
-    {% if severity and (given.get("severity") or "ERROR") == "ERROR" and not (
-        config.context_config is defined
-        and "severity"
-        in config.context_config.build_config_dict(rendered=false)
-    ) %}
+    {# dbt 1 fills in ERROR, and only its unrendered config shows whether someone wrote that. #}
+    {% if severity and not (
+        config.context_config.build_config_dict(rendered=false)
+        if config.context_config is defined
+        else given
+    ).get("severity") %}
         {% do config(severity=severity) %}
     {% endif %}
     {{ return("") }}
