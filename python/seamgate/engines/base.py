@@ -300,15 +300,3 @@ class Engine(ABC):
 
     def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:  # noqa: B027
         """Take back what the engine grants by default, on these tables and in these schemas."""
-
-    # Until the probe has switched to the driver and `forbid_writes`.
-
-    @property
-    def has_transactions(self) -> bool:
-        return self.capabilities.has_transactions
-
-    def query(self, sql: str) -> Result:
-        return self.driver.query(sql)
-
-    def execute(self, *statements: str) -> None:
-        self.driver.execute(*statements)

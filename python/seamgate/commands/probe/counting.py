@@ -77,8 +77,7 @@ def _ask(
 ) -> list[tuple[Any, ...]]:
     try:
         with open_engine(replace(settings, target=probe.target)) as source:
-            if source.has_transactions:
-                source.driver.execute("begin transaction read only")  # Closing ends it.
+            source.forbid_writes()
             return source.driver.query(aggregate(source, probe, since, until)).rows
     except NoUsableRun:
         raise WarehouseError(f"The database file of target {probe.target} is missing.") from None
