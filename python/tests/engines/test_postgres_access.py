@@ -108,6 +108,12 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
         f"{source('notes')} where current_user = '{roles['owner']}'",
         config=granted(project, "analyst", materialized="view"),
     )
+    project.sql(
+        "create function tenant() returns text language sql "
+        "as $$select current_setting('app.tenant', true)$$"
+    )
+    by_tenant = f"{source('notes')} where tenant() is null"
+    project.model("calling", by_tenant, config=granted(project, "analyst", materialized="view"))
     project.model("cards", source("cards"), config=published("table") | {"post_hook": narrowed})
 
     def night(number, *readers, times=1):
@@ -140,6 +146,7 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
     for name, cause in (
         ("salaries", "salaries has row-level security"),
         ("over_mine", "mine, which runs with its reader's rights"),
+        ("calling", "calling depends on who reads it"),
         ("asking", "asking depends on who reads it"),
     ):
         assert cause in models[name]["holds"][0]["message"]

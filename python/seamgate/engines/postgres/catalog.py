@@ -69,19 +69,19 @@ _WHO_ASKS = (
     r"|has_\w+_privilege"
 )
 # In a view's parse tree, operations 9 to 12 are current_role, current_user, user and session_user.
+# Each `offset 0` keeps the planner from judging every relation in the database first.
 _RESTRICTION = rf"""
-with recursive beneath (oid) as (
+with recursive beneath (id) as (
     select rel.oid
     union
-    select d.refobjid from beneath join pg_class as v using (oid)
-    join pg_rewrite as r on r.ev_class = v.oid and v.relkind = 'v'
-    join pg_depend as d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
-        and d.refclassid = 'pg_class'::regclass
+    select d.refobjid from beneath, lateral (
+        select d.refobjid from pg_class as v join pg_rewrite as r on r.ev_class = v.oid
+        join pg_depend as d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
+        where v.oid = id and v.relkind = 'v' and d.refclassid = 'pg_class'::regclass offset 0
+    ) as d
 )
-select case when b.oid = rel.oid then why else 'reads ' || b.oid::regclass || ', which ' || why end
-from beneath join pg_class as b using (oid)
-left join pg_rewrite as r on r.ev_class = b.oid and b.relkind = 'v',
-lateral (select case
+select case when id = rel.oid then why else 'reads ' || id::regclass || ', which ' || why end
+from beneath, lateral (select case
     when b.relrowsecurity then 'has row-level security'
     when (
         select option_value::boolean from pg_options_to_table(b.reloptions)
@@ -90,14 +90,17 @@ lateral (select case
     when r.ev_action::text ~ (
         select 'SQLVALUEFUNCTION :op (9|10|11|12) |:funcid (' || string_agg(oid::text, '|') || ') '
         from pg_proc where proname ~ '^({_WHO_ASKS})$'
-    ) or exists (
-        select from pg_depend as d join pg_proc as f on f.oid = d.refobjid
+    ) or (
+        select bool_or(case f.prokind when 'f' then pg_get_functiondef(f.oid) end
+            ~* '\m({_WHO_ASKS})\M')
+        from pg_depend as d join pg_proc as f on f.oid = d.refobjid
         where d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
             and d.refclassid = 'pg_proc'::regclass
-            and case f.prokind when 'f' then pg_get_functiondef(f.oid) end ~* '\m({_WHO_ASKS})\M'
     ) then 'depends on who reads it'
-end) as found (why)
-where why is not null order by b.oid <> rel.oid, 1 limit 1"""
+    end from pg_class as b left join pg_rewrite as r on r.ev_class = b.oid and b.relkind = 'v'
+    where b.oid = id offset 0
+) as found (why)
+where why is not null order by id <> rel.oid, 1 limit 1"""
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ class PostgresDriver(Driver):
         self.execute(
             "set standard_conforming_strings = on",
             "set default_transaction_isolation = 'read committed'",
+            "set jit = off",  # It would take longer over a catalog query than the query does.
         )
 
     def query(self, sql: str) -> Result:
