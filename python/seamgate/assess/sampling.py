@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from seamgate.checks.finding import Cell
 from seamgate.engines.base import Engine
-from seamgate.engines.driver import Result
+from seamgate.engines.driver import QueryResult
 from seamgate.errors import StatementError
 
 SAMPLE_ROWS = 100
@@ -15,13 +15,13 @@ LONGEST_CELL = 500
 _FORMS = ("{}", "cast({} as varchar)", "json_format(cast({} as json))")
 
 
-def sample(engine: Engine, source: str) -> Result:
+def sample(engine: Engine, source: str) -> QueryResult:
     """A column with a value that Python cannot hold, such as the year 12000, is read as text."""
 
-    def fetch(columns: str, rows: int = SAMPLE_ROWS) -> Result:
+    def fetch(columns: str, rows: int = SAMPLE_ROWS) -> QueryResult:
         return engine.driver.query(f"select {columns} from {source} as evidence limit {rows}")
 
-    def whole(columns: str) -> Result | None:
+    def whole(columns: str) -> QueryResult | None:
         try:
             found = fetch(columns)
         except StatementError:
@@ -35,7 +35,7 @@ def sample(engine: Engine, source: str) -> Result:
     found = whole("*")
     if found is None:
         found = fetch(", ".join(readable(engine.dialect.quote(n)) for n in fetch("*", 0).columns))
-    return Result(found.columns, [tuple(map(_cell, row)) for row in found.rows])
+    return QueryResult(found.columns, [tuple(map(_cell, row)) for row in found.rows])
 
 
 def _is_clamped(value: object) -> bool:

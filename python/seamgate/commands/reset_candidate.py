@@ -18,14 +18,16 @@ from seamgate.verdict.judge import Outcome
 
 
 @dataclass(frozen=True)
-class Reset:
+class CandidateReset:
     release: ReleaseRow
     kept: ObjectRow
     """All that the candidate held."""
     flags: str
 
 
-def reset_candidate(settings: Settings, typed: str, signature: Signature, on_step: OnStep) -> Reset:
+def reset_candidate(
+    settings: Settings, typed: str, signature: Signature, on_step: OnStep
+) -> CandidateReset:
     with open_ledger(settings) as everyones, locked(everyones) as session:
         ledger = of_tenant(settings, everyones)
         engine, verdicts = ledger.engine, ledger.verdicts()
@@ -47,7 +49,7 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
         if done := session.recovered:
             for row in ledger.resets():
                 if (row.change_id, row.unique_id) == (done.change_id, key):
-                    return Reset(release, row, settings.flags)
+                    return CandidateReset(release, row, settings.flags)
 
         header = ledger.new_change("reset", ledger.now(), **signature._asdict())
         candidate, table = built.relation, ledger.table_of(release)
@@ -85,4 +87,4 @@ def reset_candidate(settings: Settings, typed: str, signature: Signature, on_ste
             rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
         )
         session.make(change, on_step)
-    return Reset(release, kept, settings.flags)
+    return CandidateReset(release, kept, settings.flags)

@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from seamgate.commit.steps import Step
 from seamgate.engines.base import Engine
-from seamgate.engines.standing import Survey
+from seamgate.engines.standing import Inspection
 from seamgate.errors import StatementError
 from seamgate.ledger.rows import ChangeRow, Row
 from seamgate.relation import Relation
@@ -51,14 +51,14 @@ def apply_steps(
 ) -> None:
     """Wave by wave, and the steps of each on the profile's threads."""
 
-    def apply(survey: Survey, step: Step) -> None:
+    def apply(inspection: Inspection, step: Step) -> None:
         on_step(step)
         try:
-            step.apply(engine, survey)
+            step.apply(engine, inspection)
         except StatementError as error:
             raise StepFailed(step, error) from error
 
     for _, alike in groupby(sorted(steps, key=attrgetter("WAVE")), attrgetter("WAVE")):
         wave = list(alike)
-        survey = Survey(engine.inspect, (r for step in wave for r in step.relations()))
-        engine.driver.each(partial(apply, survey), wave)
+        inspection = Inspection(engine.inspect, (r for step in wave for r in step.relations()))
+        engine.driver.each(partial(apply, inspection), wave)

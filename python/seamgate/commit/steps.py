@@ -10,7 +10,7 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 from seamgate.engines.base import Engine, Grants
-from seamgate.engines.standing import Kind, Survey
+from seamgate.engines.standing import Inspection, Kind
 from seamgate.relation import Relation
 
 
@@ -22,7 +22,7 @@ class Step:
     doing: str
     """For the progress line."""
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
         raise NotImplementedError
 
     def undo(self, engine: Engine) -> None:
@@ -58,7 +58,7 @@ class CreateSchema(Step):
     database: str
     schema: str
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
         engine.create_schema(self.database, self.schema)
 
 
@@ -71,7 +71,7 @@ class Store(Step):
     subject: str = ""
     """What the planner knows them by, should it have to plan again without them."""
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
         engine.store(self.table, self.query)
 
     def undo(self, engine: Engine) -> None:
@@ -85,8 +85,8 @@ class Copy(Step):
     source: Relation
     table: Relation
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
-        engine.copy(self.source, self.table, survey)
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
+        engine.copy(self.source, self.table, inspection)
 
     def undo(self, engine: Engine) -> None:
         engine.drop(self.table)
@@ -124,8 +124,8 @@ class Adopt(Step):
     kind: Kind
     table: Relation
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
-        engine.adopt(self.view, self.kind, self.table, survey)
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
+        engine.adopt(self.view, self.kind, self.table, inspection)
 
     def altered(self) -> list[Relation]:
         return [self.view]
@@ -136,8 +136,8 @@ class Serve(Step):
     view: Relation
     table: Relation
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
-        engine.serve(self.view, self.table, survey)
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
+        engine.serve(self.view, self.table, inspection)
 
     def altered(self) -> list[Relation]:
         return [self.view]
@@ -150,7 +150,7 @@ class Define(Step):
     view: Relation
     query: str
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
         engine.replace_view(self.view, self.query)
 
 
@@ -162,8 +162,8 @@ class Restore(Step):
     kept: Relation | None = None
     """Where its rows were set aside. An intent of format 1 does not say."""
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
-        engine.restore(self.candidate, self.table, self.kept or self.table, self.since, survey)
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
+        engine.restore(self.candidate, self.table, self.kept or self.table, self.since, inspection)
 
     def altered(self) -> list[Relation]:
         return [self.candidate]
@@ -182,8 +182,8 @@ class Grant(Step):
     previous: Grants
     is_exact: bool = False
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
-        engine.grant(self.view, self.grants, self.previous, self.is_exact, survey)
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
+        engine.grant(self.view, self.grants, self.previous, self.is_exact, inspection)
 
 
 @dataclass(frozen=True)
@@ -193,5 +193,5 @@ class Admit(Step):
     schema: str
     grantees: Sequence[str]
 
-    def apply(self, engine: Engine, survey: Survey) -> None:
+    def apply(self, engine: Engine, inspection: Inspection) -> None:
         engine.admit(self.database, self.schema, self.grantees)

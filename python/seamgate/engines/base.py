@@ -10,9 +10,9 @@ from itertools import groupby
 from typing import Any, ClassVar
 
 from seamgate.engines.dialect import Dialect
-from seamgate.engines.driver import Driver, Result
+from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lock import Lock
-from seamgate.engines.standing import Column, Standing, Survey
+from seamgate.engines.standing import Column, Inspection, Standing
 from seamgate.engines.standing import Kind as Kind
 from seamgate.errors import StatementError, WarehouseError
 from seamgate.project.connection import Connection
@@ -51,7 +51,7 @@ class Busy(WarehouseError):
 
 class Engine(ABC):
     """By intent, a switch that was interrupted is done again: `adopt`, `restore`, `serve` and
-    `grant` must be safe to repeat. A `survey` has the relations that its method is given."""
+    `grant` must be safe to repeat. An `inspection` has the relations that its method is given."""
 
     dialect: ClassVar[Dialect]
     driver_class: ClassVar[type[Driver]] = Driver
@@ -169,7 +169,7 @@ class Engine(ABC):
         for size in (_COUNTS_AT_ONCE, 1):  # Those of a batch that fails are tried one by one.
             batches = [left[start : start + size] for start in range(0, len(left), size)]
             for batch, got in zip(batches, self.driver.try_all(map(query, batches)), strict=True):
-                if isinstance(got, Result):
+                if isinstance(got, QueryResult):
                     found |= {batch[place]: int(rows) for place, rows in got.rows}
                 elif len(batch) == 1:
                     found[batch[0]] = got
@@ -227,22 +227,29 @@ class Engine(ABC):
     def store(self, table: Relation, query: str) -> None:
         self.driver.execute(f"create table {self.dialect.name(table)} as {query}")
 
-    def copy(self, source: Relation, table: Relation, survey: Survey) -> None:
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
         """Freeze a table or a view as `table`, with all that its readers rely on."""
-        comments = survey[source].comments
+        comments = inspection[source].comments
         self.store(table, f"select * from {self.dialect.name(source)}")
         self.driver.execute(*self.dialect.commenting("table", table, comments))
 
-    def adopt(self, existing: Relation, kind: Kind, table: Relation, survey: Survey) -> None:
+    def adopt(
+        self, existing: Relation, kind: Kind, table: Relation, inspection: Inspection
+    ) -> None:
         """Keep someone else's table or view as `table`, so that `serve` can take its name."""
-        if not survey.get(table):
-            self.copy(existing, table, survey)
-        if (found := survey.get(existing)) and found.kind == "table":
+        if not inspection.get(table):
+            self.copy(existing, table, inspection)
+        if (found := inspection.get(existing)) and found.kind == "table":
             self.drop(existing)
 
     @abstractmethod
     def restore(
-        self, candidate: Relation, table: Relation, kept: Relation, since: datetime, survey: Survey
+        self,
+        candidate: Relation,
+        table: Relation,
+        kept: Relation,
+        since: datetime,
+        inspection: Inspection,
     ) -> None:
         """Make a candidate hold what a release table holds, in one step.
 
@@ -253,9 +260,9 @@ class Engine(ABC):
         """It keeps its grants."""
         self.driver.execute(f"create or replace view {self.dialect.name(view)} as {query}")
 
-    def serve(self, view: Relation, table: Relation, survey: Survey) -> None:
+    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
         """Point a stable view at a release table."""
-        comments = survey[table].comments
+        comments = inspection[table].comments
         self.replace_view(view, f"select * from {self.dialect.name_in_view(table)}")
         self.driver.execute(*self.dialect.commenting("view", view, comments))
 
@@ -283,7 +290,12 @@ class Engine(ABC):
         return {(what.lower(), role(who)) for what, whom in grants.items() for who in whom}
 
     def grant(
-        self, view: Relation, given: Grants, previous: Grants, is_exact: bool, survey: Survey
+        self,
+        view: Relation,
+        given: Grants,
+        previous: Grants,
+        is_exact: bool,
+        inspection: Inspection,
     ) -> None:
         """Apply `given`, and take back the rest of `previous`. If `is_exact`, take back all else
         that the engine can list, but for what it gives by default."""

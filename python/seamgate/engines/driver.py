@@ -16,7 +16,7 @@ Answer = TypeVar("Answer")
 
 
 @dataclass(frozen=True)
-class Result:
+class QueryResult:
     columns: list[str]
     rows: list[tuple[Any, ...]]
     types: Sequence[str] = ()
@@ -49,17 +49,17 @@ class Driver:
     def close(self) -> None:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
-    def query(self, sql: str) -> Result:
+    def query(self, sql: str) -> QueryResult:
         if self._thread.handle is None:
             self.open()
         try:
             cursor = self._thread.handle.cursor()
             cursor.execute(sql)
             if cursor.description is None:
-                return Result([], [])
+                return QueryResult([], [])
             columns = [column[0] for column in cursor.description]
             types = [str(column[1]) for column in cursor.description]
-            return Result(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
+            return QueryResult(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
         except Exception as error:  # The drivers' errors share no narrower base.
             raise StatementError(self._connection.scrub(error)) from error
 
@@ -71,14 +71,14 @@ class Driver:
         for statement in statements:
             self.query(self.fence() + statement)
 
-    def query_all(self, statements: Iterable[str]) -> list[Result]:
+    def query_all(self, statements: Iterable[str]) -> list[QueryResult]:
         """Independent statements, at once."""
         return self.each(self.query, statements)
 
-    def try_all(self, statements: Iterable[str]) -> list[Result | StatementError]:
+    def try_all(self, statements: Iterable[str]) -> list[QueryResult | StatementError]:
         """As `query_all`, but a statement's own failure is its answer. Not in a transaction."""
 
-        def attempt(sql: str) -> Result | StatementError:
+        def attempt(sql: str) -> QueryResult | StatementError:
             try:
                 return self.query(sql)
             except StatementError as error:

@@ -7,7 +7,7 @@ from datetime import datetime, timedelta
 from seamgate.engines.base import Capabilities, Engine, Outdated
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.lock import Lock
-from seamgate.engines.standing import Survey
+from seamgate.engines.standing import Inspection
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
@@ -65,9 +65,9 @@ class DuckDB(Engine):
             f"and lower(table_catalog) = {self.dialect.literal(relations[0].database.lower())}"
         )
 
-    def copy(self, source: Relation, table: Relation, survey: Survey) -> None:
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
         """A primary key or a unique constraint becomes a unique index."""
-        super().copy(source, table, survey)
+        super().copy(source, table, inspection)
         its = (
             "(lower(database_name), lower(schema_name), lower(table_name)) "
             f"= ({self.dialect.literals(source.folded())})"
@@ -88,23 +88,28 @@ class DuckDB(Engine):
         )
 
     def restore(
-        self, candidate: Relation, table: Relation, kept: Relation, since: datetime, survey: Survey
+        self,
+        candidate: Relation,
+        table: Relation,
+        kept: Relation,
+        since: datetime,
+        inspection: Inspection,
     ) -> None:
         """In place if the columns are the same, which keeps its constraints and indexes."""
-        found, name = survey.get(candidate), self.dialect.name(candidate)
+        found, name = inspection.get(candidate), self.dialect.name(candidate)
         # In an attached database it is done by intent, and so may be left to a later command.
         if found and candidate.database.lower() != kept.database.lower():
             now, *known = map(self._digest, (candidate, table, kept))
             if now not in known:
                 raise Outdated(candidate)
         with self.transaction():
-            if found and found.columns == survey[table].columns:
+            if found and found.columns == inspection[table].columns:
                 self.driver.execute(
                     f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
                 )
             else:
                 self.drop(candidate)
-                self.copy(table, candidate, survey)
+                self.copy(table, candidate, inspection)
 
     def _digest(self, table: Relation) -> object:
         query = f"select count(*), sum(hash(whole_row)) from {self.dialect.name(table)} whole_row"

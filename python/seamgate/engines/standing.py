@@ -59,7 +59,7 @@ class Standing:
         return () if set(self.columns) <= set(table.frozen_columns) else self.dependents
 
 
-class Survey:
+class Inspection:
     """Relations that are inspected together, and only if one of them is asked for."""
 
     def __init__(

@@ -110,9 +110,9 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
     )
     project.sql(
         "create function tenant() returns text language sql "
-        "as $$select current_setting('app.tenant', true)$$"
+        "as $$select current_setting('session_authorization')$$"
     )
-    by_tenant = f"{source('notes')} where tenant() is null"
+    by_tenant = f"{source('notes')} where tenant() = '{roles['owner']}'"
     project.model("calling", by_tenant, config=granted(project, "analyst", materialized="view"))
     project.model("cards", source("cards"), config=published("table") | {"post_hook": narrowed})
 

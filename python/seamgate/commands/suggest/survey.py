@@ -17,7 +17,7 @@ from seamgate.commands.suggest.outcomes import Survey
 from seamgate.commands.suggest.project import Project
 from seamgate.engines import open_engine
 from seamgate.engines.base import Engine
-from seamgate.engines.driver import Result
+from seamgate.engines.driver import QueryResult
 from seamgate.errors import ConfigError, StatementError
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
@@ -36,9 +36,9 @@ class Reader:
     def __init__(self, engine: Engine, project: Project) -> None:
         self._engine = engine
         self._project = project
-        self._answers: dict[str, Result] = {}
+        self._answers: dict[str, QueryResult] = {}
 
-    def _ask(self, sql: str) -> Result:
+    def _ask(self, sql: str) -> QueryResult:
         if sql not in self._answers:
             try:
                 self._answers[sql] = self._engine.driver.query(sql)

@@ -1,6 +1,6 @@
 """Statements on PostgreSQL."""
 
-from seamgate.engines.driver import Driver, Result
+from seamgate.engines.driver import Driver, QueryResult
 from seamgate.errors import StatementError, WarehouseError
 
 _LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
@@ -21,7 +21,7 @@ class PostgresDriver(Driver):
             "set jit = off",  # It would take longer over a catalog query than the query does.
         )
 
-    def query(self, sql: str) -> Result:
+    def query(self, sql: str) -> QueryResult:
         try:
             return super().query(sql)
         except StatementError as error:

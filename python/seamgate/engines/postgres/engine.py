@@ -10,7 +10,7 @@ from seamgate.engines.postgres import catalog, grants, locks, tables, views
 from seamgate.engines.postgres.dialect import DIALECT, as_stored
 from seamgate.engines.postgres.driver import PostgresDriver
 from seamgate.engines.postgres.snapshots import is_rewritten
-from seamgate.engines.standing import Kind, Standing, Survey
+from seamgate.engines.standing import Inspection, Kind, Standing
 from seamgate.relation import Relation
 
 _STAND_IN = "seamgate moved this table into a release. The next dbt build replaces this view."
@@ -53,38 +53,50 @@ class Postgres(Engine):
         name = DIALECT.name(table)
         self.driver.execute(f"create table {name} as {query}", f"analyze {name}")
 
-    def copy(self, source: Relation, table: Relation, survey: Survey) -> None:
-        found = survey[source]
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
+        found = inspection[source]
         assert isinstance(found, catalog.PostgresStanding)
         self.driver.execute(*tables.copying(self.driver, source, found, table))
 
-    def adopt(self, existing: Relation, kind: Kind, table: Relation, survey: Survey) -> None:
-        if survey.get(table):
+    def adopt(
+        self, existing: Relation, kind: Kind, table: Relation, inspection: Inspection
+    ) -> None:
+        if inspection.get(table):
             return
         if kind == "view":
             self.store(table, f"select * from {DIALECT.name(existing)}")
         else:
-            self.driver.execute(*views.adopting(self.driver, existing, survey[existing], table))
+            self.driver.execute(*views.adopting(self.driver, existing, inspection[existing], table))
 
     def restore(
-        self, candidate: Relation, table: Relation, kept: Relation, since: datetime, survey: Survey
+        self,
+        candidate: Relation,
+        table: Relation,
+        kept: Relation,
+        since: datetime,
+        inspection: Inspection,
     ) -> None:
-        if found := survey.get(candidate):
+        if found := inspection.get(candidate):
             self.driver.execute(
-                *tables.refilling(self.driver, candidate, found, table, survey[table])
+                *tables.refilling(self.driver, candidate, found, table, inspection[table])
             )
         else:
-            self.copy(table, candidate, survey)
+            self.copy(table, candidate, inspection)
 
-    def serve(self, view: Relation, table: Relation, survey: Survey) -> None:
-        self.driver.execute(*views.serving(view, survey.get(view), table, survey[table]))
+    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
+        self.driver.execute(*views.serving(view, inspection.get(view), table, inspection[table]))
 
     def grant(
-        self, view: Relation, given: Grants, previous: Grants, is_exact: bool, survey: Survey
+        self,
+        view: Relation,
+        given: Grants,
+        previous: Grants,
+        is_exact: bool,
+        inspection: Inspection,
     ) -> None:
         """Only what differs. A role that has been dropped is passed over."""
         wanted, before, name = self.pairs(given), self.pairs(previous), DIALECT.name(view)
-        privileges = survey[view].privileges
+        privileges = inspection[view].privileges
         has = {(p.action, p.grantee) for p in privileges if p.column is None}
         unlisted = {(p.action, p.grantee) for p in privileges if is_exact and not p.is_default}
         # A privilege may be listed as `all`, or with columns, which the catalog spells otherwise.

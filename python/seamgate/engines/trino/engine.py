@@ -8,7 +8,7 @@ from seamgate.engines.base import Engine, Outdated
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.lease import Lease
 from seamgate.engines.lock import Lock
-from seamgate.engines.standing import Kind, Standing, Survey
+from seamgate.engines.standing import Inspection, Kind, Standing
 from seamgate.engines.trino import views
 from seamgate.engines.trino.iceberg import Definition, read_definition, storable
 from seamgate.errors import ConfigError, StatementError, WarehouseError
@@ -88,9 +88,9 @@ class Trino(Engine):
             values = (f"{storable(n, t)} as {n}" for n, t in zip(names, shape.types, strict=True))
             super().store(table, f"select {', '.join(values)} from ({query}) as given")
 
-    def copy(self, source: Relation, table: Relation, survey: Survey) -> None:
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
         old, new = self.dialect.name(source), self.dialect.name(table)
-        if survey[source].kind == "view" or source.database.lower() != table.database.lower():
+        if inspection[source].kind == "view" or source.database.lower() != table.database.lower():
             self.store(table, f"select * from {old}")  # Another connector has other properties.
         else:
             like = self._definition(source)
@@ -99,9 +99,11 @@ class Trino(Engine):
                 f"insert into {new} select * from {old}",
             )
 
-    def adopt(self, existing: Relation, kind: Kind, table: Relation, survey: Survey) -> None:
-        is_table = (found := survey.get(existing)) and found.kind == "table"
-        if survey.get(table):
+    def adopt(
+        self, existing: Relation, kind: Kind, table: Relation, inspection: Inspection
+    ) -> None:
+        is_table = (found := inspection.get(existing)) and found.kind == "table"
+        if inspection.get(table):
             if is_table:
                 raise WarehouseError(
                     f"{existing} was adopted as {table}, and something has created it again. "
@@ -110,12 +112,17 @@ class Trino(Engine):
         elif is_table:
             self.rename(existing, table)
         else:
-            self.copy(existing, table, survey)
+            self.copy(existing, table, inspection)
 
     def restore(
-        self, candidate: Relation, table: Relation, kept: Relation, since: datetime, survey: Survey
+        self,
+        candidate: Relation,
+        table: Relation,
+        kept: Relation,
+        since: datetime,
+        inspection: Inspection,
     ) -> None:
-        writes = self._writes(candidate, since) if survey.get(candidate) else []
+        writes = self._writes(candidate, since) if inspection.get(candidate) else []
         if any(writes):
             return  # It was done before a kill, or a full refresh has made it needless.
         if writes:
@@ -126,7 +133,7 @@ class Trino(Engine):
             f"as select * from {self.dialect.name(table)}"
         )
 
-    def serve(self, view: Relation, table: Relation, survey: Survey) -> None:
+    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
         self.replace_view(view, f"select * from {self.dialect.name(table)}")
 
     def compact(self, table: Relation) -> None:
