@@ -18,6 +18,31 @@
 {% macro equip_ledger() %}{{ return(adapter.dispatch("equip_ledger", "seamgate")()) }}{% endmacro %}
 {% macro default__equip_ledger() %}{% endmacro %}
 
+{# The time of a journal row. #}
+{% macro journal_clock() %}{{ return(adapter.dispatch("journal_clock", "seamgate")()) }}{% endmacro %}
+{% macro default__journal_clock() %}{{ seamgate.utc_now() }}{% endmacro %}
+
+{# ---- Stamps ---- #}
+
+{#
+    By key, what stands at each of the addresses in `wanted` and can be read. Each has a `kind`:
+      table   with its `name` as SQL, for `table_stamp`; `local` if only dbt can write to it now
+      view    with a `stamp` of its definition, the `query` for that, and the addresses that it `reads`
+      opaque  with its `name`, for `rows_hash`: the engine cannot tell when its rows change
+#}
+{% macro find_relations(wanted, nodes) %}{{ return(adapter.dispatch("find_relations", "seamgate")(wanted, nodes)) }}{% endmacro %}
+{% macro default__find_relations(wanted, nodes) %}{{ return({}) }}{% endmacro %}
+
+{#
+    SQL for one row: `stamp`, `row_count`, whether the table `has_grown` from `previous` (all of those
+    rows are still there), and the `mark` that the next stamp needs to tell that. Then what the engine
+    knows of the writes since `previous`: `written_rows` and `writers`, or `first_changed_at` and `changed_at`.
+#}
+{% macro table_stamp(name, previous) %}{{ return(adapter.dispatch("table_stamp", "seamgate")(name, previous)) }}{% endmacro %}
+
+{# SQL for a `stamp` that is a hash of the rows, in any order. #}
+{% macro rows_hash(name) %}{{ return(adapter.dispatch("rows_hash", "seamgate")(name)) }}{% endmacro %}
+
 {# ---- Columns and keys ---- #}
 
 {# [name, type, whether a stored table has it] for each column; none for a relation that is not listed. #}

@@ -1,6 +1,103 @@
 -- fmt: off
 {% macro duckdb__utc_now() %}make_timestamp(epoch_us(now())){% endmacro %}
 
+{# The clock is that of whichever machine has the file. It never runs back, nor jumps within a run. #}
+{% macro duckdb__journal_clock() -%}
+{% set now, runs = seamgate.utc_now(), seamgate.ledger_table("runs") -%}
+greatest(
+    {{ now }},
+    (select max(recorded_at) + interval 1 microsecond from {{ runs }}),
+    (select max(recorded_at) + interval 1 microsecond from {{ seamgate.ledger_table("changes") }}),
+    (select {{ now }} + max(recorded_at - machine_at) from {{ runs }} where invocation_id = '{{ invocation_id }}')
+)
+{%- endmacro %}
+
+{% macro duckdb__find_relations(wanted, nodes) %}
+    {% set keys = [] %}
+    {% for key in wanted %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}
+    {% set key = "lower(concat_ws('.', database_name, schema_name, name))" %}
+    {% set listing %}
+        select database_name, schema_name, name, is_view, d.type = 'duckdb' and sql not ilike '%rowid%', md5(sql),
+            case when is_view and {{ key }} in ({{ keys | join(", ") }})
+                then json_serialize_sql(regexp_replace(sql, '^CREATE .*? AS ', '', 's'))::varchar end
+        from (
+            select database_name, schema_name, table_name as name, false as is_view, sql from duckdb_tables()
+            union all
+            select database_name, schema_name, view_name, true, sql from duckdb_views() where not internal
+        ) join duckdb_databases() as d using (database_name)
+    {% endset %}
+    {% set standing = {} %}
+    {% for row in run_query(listing) %}{% do standing.update({row[:3] | join(".") | lower: row}) %}{% endfor %}
+    {% set found = {} %}
+    {% for key, want in wanted.items() %}
+        {% if seamgate.duckdb_is_external(want.get("node")) %}
+            {% do found.update({key: {"kind": "opaque", "name": want.node.relation_name}}) %}
+        {% elif key in standing %}
+            {% set database, schema, name, is_view, has_row_ids, definition, tree = standing[key] %}
+            {% set parts = [] %}
+            {% for part in (database, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
+            {% set one = {"kind": "local" if has_row_ids and not is_view else "opaque", "name": parts | join(".")} %}
+            {% if is_view %}
+                {% set reads, reads_more = seamgate.duckdb_reads(tree or "", database, schema, standing) %}
+                {# An external source is written into the view, and has a stamp of its own. #}
+                {% set sources = seamgate.upstream([want.node.unique_id], nodes, only_live=true).values() if reads_more and "node" in want else [] %}
+                {% set external = namespace(any=false) %}
+                {% for source in sources if seamgate.duckdb_is_external(source) %}{% set external.any = true %}{% endfor %}
+                {% if external.any or not reads_more %}
+                    {% set query = "select md5(any_value(sql)) as stamp from duckdb_views() where (database_name, schema_name, view_name) = (%s, %s, %s)"
+                        % (seamgate.journal_value(database), seamgate.journal_value(schema), seamgate.journal_value(name)) %}
+                    {% set one = {"kind": "view", "stamp": definition, "query": query, "reads": reads} %}
+                {% endif %}
+            {% endif %}
+            {% do found.update({key: one}) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+{% macro duckdb_is_external(node) %}
+    {% set places = [node.get("meta"), node.get("source_meta"), node.config, node.config.get("meta")] if node and node.resource_type == "source" else [] %}
+    {{ return(places | select | selectattr("external_location") | list != []) }}
+{% endmacro %}
+
+{# From a view's syntax tree: the addresses that it reads, and whether it reads a file or a function too. #}
+{% macro duckdb_reads(tree, database, schema, standing) %}
+    {% set reads, more = [], [] if '"error":false' in tree else [true] %}
+    {% set text = '"%s":("(?:[^"\\\\]|\\\\.)*")' %}
+    {% set ctes = modules.re.findall(text % "key", tree | lower) %}
+    {% for node in tree.split('"type":"TABLE_FUNCTION"')[1:] %}
+        {% set name = fromjson(modules.re.search(text % "function_name", node)[1]) | lower %}
+        {% if name not in ("unnest", "range", "generate_series", "json_each", "json_tree") %}{% do more.append(name) %}{% endif %}
+    {% endfor %}
+    {% for node in tree.split('"type":"BASE_TABLE"')[1:] %}
+        {% set said = [] %}
+        {% for field in ("catalog_name", "schema_name", "table_name") %}{% do said.append(modules.re.search(text % field, node)[1] | lower) %}{% endfor %}
+        {% if said[1] != '""' or said[2] not in ctes %}
+            {% set catalog, within, name = fromjson("[" ~ said | join(",") ~ "]") %}
+            {% set there = [] %}
+            {% for address in ([catalog or database, within or schema, name], [within or database, "main", name]) if address | join(".") | lower in standing %}
+                {% do there.append(address) %}
+            {% endfor %}
+            {% do reads.append(there[0]) if there else more.append(name) %}
+        {% endif %}
+    {% endfor %}
+    {{ return((reads, more != [])) }}
+{% endmacro %}
+
+{# There is no change time, so the rows are hashed. New rows get higher row ids. #}
+{% macro duckdb__table_stamp(name, previous) %}
+    {% set stamp = "concat(count(*) {0}, ':', sum(row_hash) {0})" %}
+    select {{ stamp.format("") }} as stamp,
+        {{ (stamp.format("filter (where row_id <= " ~ previous.mark ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,
+        coalesce(max(row_id), -1)::varchar as mark, count(*) as row_count,
+        null::bigint as written_rows, null::bigint as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
+    from (select rowid as row_id, hash(seamgate_row, typeof(seamgate_row)) as row_hash from {{ name }} as seamgate_row)
+{% endmacro %}
+
+{% macro duckdb__rows_hash(name) %}
+    select concat(count(*), ':', sum(hash(seamgate_row, typeof(seamgate_row)))) as stamp from {{ name }} as seamgate_row
+{% endmacro %}
+
 {# `describe` knows files and views as they are now, but raises for what is absent. #}
 {% macro duckdb__described_columns(relation, source) %}
     {% set is_it %}

@@ -21,15 +21,73 @@
     {% endif %}
 {% endmacro %}
 
-{# Each row of `runs` notes what had been committed, so that a later write can be told. #}
 {% macro postgres__equip_ledger() %}
-    {% do seamgate.ledger_execute(
-        "alter table " ~ seamgate.ledger_table("runs")
-        ~ " add column if not exists pg_snapshot text default pg_current_snapshot()::text"
-    ) %}
-    {% do seamgate.ledger_execute(
-        "create index if not exists node_results_by_run on " ~ seamgate.ledger_table("node_results") ~ " (invocation_id)"
-    ) %}
+    {% for name in ("node_results", "stamps") %}
+        {% do seamgate.ledger_execute(
+            "create index if not exists " ~ name ~ "_by_run on " ~ seamgate.ledger_table(name) ~ " (invocation_id)"
+        ) %}
+    {% endfor %}
+{% endmacro %}
+
+{% macro postgres__find_relations(wanted, nodes) %}
+    {% set rows = [] %}
+    {% for key, want in wanted.items() if want.address[0] | lower | trim('"') in ("", target.database | lower) %}
+        {% do rows.append("(%s, %s::name, %s::name)" % (
+            seamgate.journal_value(key), seamgate.journal_value(want.address[1] | trim('"')), seamgate.journal_value(want.address[2] | trim('"'))
+        )) %}
+    {% endfor %}
+    {% if not rows %}{{ return({}) }}{% endif %}
+    {% set may_read = "has_schema_privilege({0}.relnamespace, 'usage') and has_table_privilege({0}.oid, 'select') and {0}.relispopulated" %}
+    {% set listing %}
+        select wanted.key, format('%I.%I', n.nspname, c.relname), c.relkind::text, md5(r.ev_action::text), behind.reads, behind.is_opaque
+        from (values {{ rows | join(", ") }}) as wanted (key, schema_name, name)
+        join pg_namespace as n on lower(n.nspname) = lower(wanted.schema_name)
+        join pg_class as c on c.relnamespace = n.oid and lower(c.relname) = lower(wanted.name)
+        left join pg_rewrite as r on r.ev_class = c.oid and r.rulename = '_RETURN' and c.relkind = 'v'
+        cross join lateral (
+            select jsonb_agg(distinct jsonb_build_array(current_database(), s.nspname, t.relname)) filter (where t.oid is not null)::text as reads,
+                bool_or(f.proretset or not ({{ may_read.format("t") }})) as is_opaque
+            from pg_depend as d
+            left join pg_class as t on d.refclassid = 'pg_class'::regclass and t.oid = d.refobjid and t.oid <> c.oid
+            left join pg_namespace as s on s.oid = t.relnamespace
+            left join pg_proc as f on d.refclassid = 'pg_proc'::regclass and f.oid = d.refobjid
+            where d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
+        ) as behind
+        where c.relkind in ('r', 'p', 'm', 'f', 'v') and {{ may_read.format("c") }}
+        order by (n.nspname, c.relname) = (wanted.schema_name, wanted.name)
+    {% endset %}
+    {% set found = {} %}
+    {% for key, name, kind, definition, reads, is_opaque in run_query(listing) %}
+        {% set one = {"kind": "opaque" if is_opaque or kind == "f" else "table", "name": name} %}
+        {% if kind == "v" and not is_opaque %}
+            {% set query = "select max(md5(ev_action::text)) as stamp from pg_rewrite where rulename = '_RETURN' and ev_class = to_regclass(%s)" % seamgate.journal_value(name) %}
+            {% set one = {"kind": "view", "stamp": definition, "query": query, "reads": fromjson(reads or "[]")} %}
+        {% endif %}
+        {% do found.update({key: one}) %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+{# Each row has the id of the transaction that wrote it. Ids wrap around, so they are compared by age. #}
+{% macro postgres__table_stamp(name, previous) %}
+    {% set table = seamgate.journal_value(name) ~ "::regclass" %}
+    {% set is_new = "age(id) between 0 and age('" ~ previous.mark ~ "'::xid) - 1" if previous else "true" %}
+    {% set stamp = "concat_ws(':', max(shape), coalesce(sum(n) {0}, 0), coalesce(sum(n * id::text::numeric) {0}, 0))" %}
+    select {{ stamp.format("") }} as stamp,
+        {{ (stamp.format("filter (where not " ~ is_new ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,
+        coalesce((array_agg(id::text order by age(id) < 0, age(id)))[1], '2') as mark,
+        coalesce(sum(n), 0)::bigint as row_count,
+        coalesce(sum(n) filter (where {{ is_new }}), 0)::bigint as written_rows,
+        count(id) filter (where {{ is_new }}) as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
+    from (
+        select attrelid || ':' || md5(string_agg(attname || atttypid, ',' order by attnum)) as shape
+        from pg_attribute where attrelid = {{ table }} group by attrelid
+    ) as defined
+    left join (select xmin as id, count(*) as n from {{ name }} group by xmin) as written on true
+{% endmacro %}
+
+{% macro postgres__rows_hash(name) %}
+    select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
 
 {# Unlike information_schema, this has materialized views, and reads a name as a query would. #}

@@ -1,6 +1,86 @@
 -- fmt: off
 {% macro trino__utc_now() %}cast(current_timestamp(6) at time zone 'UTC' as timestamp(6)){% endmacro %}
 
+{% macro trino__find_relations(wanted, nodes) %}
+    {% set catalogs = {} %}
+    {% for name, connector in run_query("select catalog_name, connector_name from system.metadata.catalogs") %}
+        {% do catalogs.update({name: connector}) %}
+    {% endfor %}
+    {% set selects = [] %}
+    {% set addresses = wanted.values() | map(attribute="address") | list %}
+    {% for catalog in addresses | map("first") | map("lower") | unique | select("in", catalogs) %}
+        {% set schemas = [] %}
+        {% for address in addresses if address[0] | lower == catalog %}{% do schemas.append(seamgate.journal_value(address[1] | lower)) %}{% endfor %}
+        {% set within, schemas = adapter.quote(catalog) ~ ".information_schema", schemas | unique | join(", ") %}
+        {% set listing %}
+            select table_catalog, table_schema, table_name, 'table', null from {{ within }}.tables where table_schema in ({{ schemas }})
+            union all
+            select table_catalog, table_schema, table_name, 'view', view_definition from {{ within }}.views where table_schema in ({{ schemas }})
+            union all
+            select catalog_name, schema_name, name, 'with storage', null from system.metadata.materialized_views
+            where catalog_name = {{ seamgate.journal_value(catalog) }} and schema_name in ({{ schemas }})
+        {% endset %}
+        {% do selects.append(listing) %}
+    {% endfor %}
+    {% set found = {} %}
+    {# All are listed as tables too, so what says more comes later. #}
+    {% for catalog, schema, name, kind, definition in (run_query(selects | join(" union all ") ~ " order by 4") if selects else []) %}
+        {% set key, parts = [catalog, schema, name] | join("."), [] %}
+        {% for part in (catalog, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
+        {% set one = {"kind": "table" if kind == "table" and catalogs[catalog] == "iceberg" else "opaque", "name": parts | join(".")} %}
+        {% set reads = seamgate.trino_reads(definition, catalog) if key in wanted and kind == "view" else none %}
+        {% if reads is not none %}
+            {% set query = "select max(lower(to_hex(md5(to_utf8(view_definition))))) as stamp from %s.information_schema.views where table_schema = %s and table_name = %s"
+                % (parts[0], seamgate.journal_value(schema), seamgate.journal_value(name)) %}
+            {% set one = {"kind": "view", "stamp": local_md5(definition), "query": query, "reads": reads} %}
+        {% endif %}
+        {% if key in wanted %}{% do found.update({key: one}) %}{% endif %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+{#
+    Trino lists no dependencies, but stores a view's query in its own layout. A column among these
+    names is just not found. None if it reads a table function, or a table without its schema.
+#}
+{% macro trino_reads(definition, catalog) %}
+    {% set part = '(?:"(?:[^"]|"")+"|\\w+)' %}
+    {% set known = modules.re.findall("(%s) ?(?:\\([^()]*\\))? AS \\(" % part, definition | lower | replace(" as (", " AS (")) %}
+    {% for name in modules.re.findall("(?:FROM\\n|JOIN )[\\s(]*(%s)(?![\\w.])" % part, definition) %}
+        {% if name | lower not in known + ["select", "with", "values", "unnest", "lateral"] %}{{ return(none) }}{% endif %}
+    {% endfor %}
+    {% set reads = [] %}
+    {% for name in modules.re.findall("(?:FROM|JOIN|\\n *,)[\\s(]+(%s(?:\\.%s){1,2})" % (part, part), definition) | unique %}
+        {% set parts = modules.re.findall(part, name) | map("trim", '"') | map("replace", '""', '"') | list %}
+        {% do reads.append(([catalog] + parts)[-3:]) %}
+    {% endfor %}
+    {{ return(reads) }}
+{% endmacro %}
+
+{# The current snapshot's id. To merge files is a `replace`, which changes no row. #}
+{% macro trino__table_stamp(name, previous) %}
+    {% set name = name[:-1] if name.endswith('"') else name.rsplit(".", 1) | join('."') %}
+    {% set records = "coalesce(cast(element_at(summary, '%s') as bigint), 0)" %}
+    select stamp, stamp as mark, row_count, cast(null as bigint) as written_rows, cast(null as bigint) as writers,
+        coalesce(previous_at >= coalesce(rewritten_at, previous_at), false) as has_grown,
+        cast(array_min(filter(writes, one -> one > previous_at)) at time zone 'UTC' as timestamp(6)) as first_changed_at,
+        cast(array_max(writes) at time zone 'UTC' as timestamp(6)) as changed_at
+    from (
+        select cast(coalesce(max_by(snapshot_id, committed_at), 0) as varchar) as stamp,
+            coalesce(max_by({{ records % "total-records" }} - {{ records % "total-position-deletes" }}, committed_at), 0) as row_count,
+            max(committed_at) filter (where snapshot_id = {{ previous.mark if previous else 0 }}) as previous_at,
+            max(committed_at) filter (where operation not in ('append', 'replace')) as rewritten_at,
+            array_agg(committed_at) filter (where operation <> 'replace') as writes
+        from {{ name ~ '$snapshots"' }}
+        where snapshot_id in (select snapshot_id from {{ name ~ '$history"' }} where is_current_ancestor)
+    )
+{% endmacro %}
+
+{% macro trino__rows_hash(name) %}
+    select concat(cast(count(*) as varchar), ':', coalesce(to_hex(checksum(one)), '')) as stamp
+    from (select (select seamgate_row.*) as one from {{ name }} as seamgate_row)
+{% endmacro %}
+
 {#
     Of two statements that add a column at once, Iceberg fails one, and a hook cannot try again.
     So one hook migrates: the one whose name is in the table that they all ask for. The others wait.

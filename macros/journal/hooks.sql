@@ -1,26 +1,42 @@
 {#
     The package's run hooks. dbt overwrites run_results.json, so they journal each run that
-    builds or tests: that it began, on which nodes, and each node's result. They raise if they
-    cannot, because a build that the journal missed could be published untested.
+    builds or tests: that it began, on which nodes, each node's result, and the stamps of what it
+    touched. They raise if they cannot, because a build that the journal missed is never judged.
 #}
 {% macro journal_start() %}
     {% if not seamgate.is_journaled() %} {{ return("") }} {% endif %}
     {% do seamgate.open_ledger() %}
-    {% set rows = [] %}
+    {% set nodes, rows = seamgate.graph_nodes(), [] %}
     {% for id in selected_resources if id.split(".")[0] in ("model", "seed", "snapshot") %}
         {# dbt never reports on an ephemeral model. To select one is to build it anew. #}
-        {% set is_ephemeral = graph.nodes[id].config.materialized == "ephemeral" %}
-        {% set status = "ephemeral" if is_ephemeral else "began" %}
-        {% do rows.append({"unique_id": id, "status": status}) %}
+        {% set is_ephemeral = nodes[id].config.materialized == "ephemeral" %}
+        {% do rows.append(
+            {
+                "unique_id": id,
+                "status": "ephemeral" if is_ephemeral else "began",
+                "details": tojson({"relation": seamgate.address(nodes[id])}),
+            }
+        ) %}
     {% endfor %}
     {% do seamgate.journal("began", rows) %}
-    {{ return("") }}
+    {{ return(seamgate.opening_stamps(nodes)) }}
 {% endmacro %}
 
 {% macro journal_end(results) %}
     {% if not seamgate.is_journaled() %} {{ return("") }} {% endif %}
-    {% do seamgate.journal("ended", seamgate.result_rows(results)) %}
-    {{ return("") }}
+    {# After a hook that fails, dbt skips the later ones, ours among them, and builds on. #}
+    {% for result in results if result.node.unique_id.startswith("operation.") %}
+        {% do seamgate.open_ledger() %}
+    {% endfor %}
+    {% set nodes, reaches = seamgate.graph_nodes(), {} %}
+    {% set names = seamgate.keys_by_word(nodes) %}
+    {% for kind, texts in seamgate.inner_run_hooks(nodes).items() if texts %}
+        {% do reaches.update({kind ~ "_reaches": seamgate.hooks_reach(texts, names)}) %}
+    {% endfor %}
+    {% do seamgate.journal(
+        "ended", seamgate.result_rows(results, nodes, names), reaches
+    ) %}
+    {{ return(seamgate.closing_stamps(nodes, results)) }}
 {% endmacro %}
 
 {% macro is_journaled() %}
@@ -44,13 +60,18 @@
         ) %}
         {% if target.name | lower not in names %} {{ return(false) }} {% endif %}
     {% endif %}
+    {{ return(seamgate.published_ids() != []) }}
+{% endmacro %}
+
+{% macro published_ids() %}
+    {% set ids = [] %}
     {% for node in graph.nodes.values() if node.resource_type in ("model", "seed", "snapshot") %}
         {% set publish = seamgate.node_meta(node).get("seamgate_publish") %}
         {% if publish and publish | string | trim | lower not in ("false", "no") %}
-            {{ return(true) }}
+            {% do ids.append(node.unique_id) %}
         {% endif %}
     {% endfor %}
-    {{ return(false) }}
+    {{ return(ids) }}
 {% endmacro %}
 
 {% macro node_meta(node) %}

@@ -95,7 +95,7 @@
             {% do created.append(name) %}
         {% endif %}
     {% endfor %}
-    {% if "node_results" in created %} {% do seamgate.equip_ledger() %} {% endif %}
+    {% if "stamps" in created %} {% do seamgate.equip_ledger() %} {% endif %}
     {# Last, so that a ledger with a version is whole. #}
     {% do seamgate.append_rows(
         "ledger_format", [{"version": seamgate.ledger_format()}]

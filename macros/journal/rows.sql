@@ -1,18 +1,23 @@
 {# dbt's results as rows of the ledger's node_results. #}
-{% macro result_rows(results) %}
+{% macro result_rows(results, nodes, names) %}
     {% set rows = [] %}
     {% for result in results %}
         {% set id = result.node.unique_id %}
         {% set kind = id.split(".")[0] %}
         {% if kind in ("model", "seed", "snapshot", "test", "unit_test") %}
-            {% set node = graph.nodes.get(id) %}
+            {% set node = nodes.get(id) %}
             {% set status = result.status | string | lower %}
             {% set timing = result.timing | selectattr("completed_at") | list %}
             {% set details = (
-                seamgate.build_details(node)
+                seamgate.build_details(node, result, names)
                 if kind in ("model", "seed", "snapshot")
                 else {}
             ) %}
+            {% set reads = {} %}
+            {% for parent in (seamgate.parents_of(node) if node else []) if parent in nodes %}
+                {% do reads.update({parent: seamgate.relation_key(nodes[parent])}) %}
+            {% endfor %}
+            {% if reads %} {% do details.update({"reads": reads}) %} {% endif %}
             {% if node and invocation_args_dict.get("defer") %}
                 {% do details.update(
                     {
@@ -56,23 +61,66 @@
 {% endmacro %}
 
 {# What a build is judged by, even after the project has changed. #}
-{% macro build_details(node) %}
+{% macro build_details(node, result, names) %}
     {% set refresh = node.config.get("full_refresh") %}
     {% set details = {
-        "relation": [node.database or "", node.schema, node.alias],
+        "relation": seamgate.address(node),
         "materialized": seamgate.materialization(node),
-        "parents": node.depends_on.get("nodes") or [],
+        "parents": seamgate.parents_of(node),
         "full_refresh": (
             true
             if (flags.FULL_REFRESH if refresh is none else refresh)
             else false
         ),
     } %}
+    {% set reaches = seamgate.hooks_reach(seamgate.node_hooks(node), names) %}
+    {% if reaches %} {% do details.update({"reaches": reaches}) %} {% endif %}
+    {% set batches = result.batch_results %}
+    {% if batches %}
+        {% do details.update(
+            {
+                "batches": seamgate.as_times(batches.successful),
+                "failed_batches": seamgate.as_times(batches.failed),
+            }
+        ) %}
+    {% endif %}
+    {# What dbt's own statements wrote. A hook may add transactions, and a snapshot counts only part. #}
+    {% set strategy = node.config.get("incremental_strategy") or "append" %}
+    {% set is_dbts = strategy in ("append", "delete+insert", "merge", "microbatch") %}
+    {% if is_dbts and details.materialized in (
+        "table",
+        "incremental",
+        "snapshot",
+        "seed",
+    ) %}
+        {% if not seamgate.node_hooks(node, ["post"]) %}
+            {% do details.update(
+                {"transactions": batches.successful | length if batches else 1}
+            ) %}
+        {% endif %}
+        {% set rows = (result.adapter_response or {}).get("rows_affected") %}
+        {% if rows is number and rows >= 0 and not batches and details.materialized != "snapshot" %}
+            {% do details.update({"rows": rows | int}) %}
+        {% endif %}
+    {% endif %}
     {% set contract = seamgate.node_meta(node).get("seamgate_contract") %}
     {% if contract %}
         {% do details.update({"seamgate_contract": fromjson(tojson(contract))}) %}
     {% endif %}
     {{ return(details) }}
+{% endmacro %}
+
+{% macro as_times(batches) %}
+    {% set times = [] %}
+    {% for start, end in batches %}
+        {% do times.append(
+            [
+                start.strftime("%Y-%m-%d %H:%M:%S"),
+                end.strftime("%Y-%m-%d %H:%M:%S"),
+            ]
+        ) %}
+    {% endfor %}
+    {{ return(times) }}
 {% endmacro %}
 
 {# The parents that --defer made this node read from another environment. #}

@@ -17,7 +17,7 @@
         "objects": "change_id:int recorded_at:time event:text kind:text object_schema:text object_name:text unique_id:text invocation_id:text check_id:text row_count:int is_cut:bool project:text relation:text vars_digest:text view_schema:text",
         "runs": "invocation_id:text event:text command:text target_name:text dbt_version:text partial_kind:text settings:text machine_at:time recorded_at:time details:text",
         "node_results": "invocation_id:text unique_id:text status:text started_at:time completed_at:time failures:int message:text fingerprint:text details:text",
-        "stamps": "invocation_id:text event:text relation:text kind:text stamp:text era:text mark:text row_count:int written_rows:int writers:int changed_at:time reads:text query:text recorded_at:time",
+        "stamps": "invocation_id:text event:text relation:text kind:text stamp:text era:text mark:text row_count:int written_rows:int writers:int first_changed_at:time changed_at:time reads:text query:text recorded_at:time",
         "ledger_format": "version:int",
     }) }}
 {% endmacro %}

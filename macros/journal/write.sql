@@ -35,7 +35,7 @@
     {% set columns = seamgate.typed_columns(name) | list %}
     {% set unless_given = {
         "invocation_id": seamgate.journal_value(invocation_id),
-        "recorded_at": seamgate.utc_now(),
+        "recorded_at": seamgate.journal_clock(),
     } %}
     {% set quoted = [] %}
     {% for column in columns %}

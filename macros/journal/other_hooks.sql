@@ -1,0 +1,57 @@
+{#
+    What the project's own hooks may write to, beside their model: the keys of the relations that
+    they name, or "*" where Jinja hides that. Their text is never stored: it may hold a credential.
+#}
+{% macro hooks_reach(texts, keys_by_word) %}
+    {% if not texts %} {{ return([]) }} {% endif %}
+    {% set harmless = "(?i){{-?\\s*(this(\\.\\w+)?|target\\.\\w+|seamgate\\.guard\\(\\))\\s*-?}}" %}
+    {% set text = modules.re.sub(harmless, " ", texts | join(" ")) %}
+    {% if modules.re.search("{[{%]", text) %} {{ return(["*"]) }} {% endif %}
+    {% set keys = [] %}
+    {% for word in modules.re.findall("\\w+", text | lower) | unique %}
+        {% do keys.extend(keys_by_word.get(word, [])) %}
+    {% endfor %}
+    {{ return(keys) }}
+{% endmacro %}
+
+{% macro keys_by_word(nodes) %}
+    {% set index = {} %}
+    {% for node in nodes.values() if node.resource_type not in ("test", "operation") %}
+        {% for word in modules.re.findall("\\w+", seamgate.address(node)[2] | lower)[
+            :1
+        ] %}
+            {% do index.update(
+                {word: index.get(word, []) + [seamgate.relation_key(node)]}
+            ) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(index) }}
+{% endmacro %}
+
+{% macro node_hooks(node, kinds=("pre", "post")) %}
+    {% set texts = [] %}
+    {% for kind in kinds %}
+        {% for hook in node.config.get(kind ~ "-hook") or node.config.get(
+            kind ~ "_hook"
+        ) or [] %}
+            {% do texts.append(hook if hook is string else hook.sql) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(texts) }}
+{% endmacro %}
+
+{# Those that run between our two: dbt begins with the root project, and then goes by the packages' names. #}
+{% macro inner_run_hooks(nodes) %}
+    {% set texts = {"start": [], "end": []} %}
+    {% for hook in nodes.values() if hook.resource_type == "operation" and hook.package_name != "seamgate" %}
+        {% set is_later = (
+            hook.package_name != project_name
+            and hook.package_name > "seamgate"
+        ) %}
+        {% set kind = "start" if is_later else "end" %}
+        {% if "on-run-" ~ kind in hook.tags %}
+            {% do texts[kind].append(hook.raw_code) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(texts) }}
+{% endmacro %}

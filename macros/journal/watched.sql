@@ -1,0 +1,104 @@
+{# Which of the project's nodes a verdict needs stamps of. #}
+{% macro graph_nodes() %}
+    {% set nodes = {} %}
+    {% for part in (graph.nodes, graph.sources, graph.get("functions") or {}) %}
+        {% do nodes.update(part) %}
+    {% endfor %}
+    {{ return(nodes) }}
+{% endmacro %}
+
+{# What the journal knows a node's relation by. #}
+{% macro relation_key(node) %}
+    {{ return(seamgate.address(node) | join(".") | lower) }}
+{% endmacro %}
+
+{% macro address(node) %}
+    {% set name = node.get("identifier") or node.get("alias") or node.name %}
+    {{ return([node.get("database") or "", node.get("schema") or "", name]) }}
+{% endmacro %}
+
+{% macro parents_of(node) %}
+    {{ return((node.get("depends_on") or {}).get("nodes") or []) }}
+{% endmacro %}
+
+{# Whether a query on it reads its parents as they are then. #}
+{% macro is_live(node) %}
+    {{
+        return(
+            node.resource_type == "function"
+            or node.config.get("materialized") in ("view", "ephemeral")
+        )
+    }}
+{% endmacro %}
+
+{# The nodes and all that they are built from; or only what a query on them reads. #}
+{% macro upstream(ids, nodes, only_live=false) %}
+    {% set found = {} %}
+    {% set level = namespace(ids=ids) %}
+    {% for _ in range(nodes | length) %}
+        {% set parents = [] %}
+        {% for id in level.ids if id in nodes and id not in found %}
+            {% do found.update({id: nodes[id]}) %}
+            {% if not only_live or seamgate.is_live(nodes[id]) %}
+                {% do parents.extend(seamgate.parents_of(nodes[id])) %}
+            {% endif %}
+        {% endfor %}
+        {% if not parents %} {% break %} {% endif %}
+        {% set level.ids = parents %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+{# All that running these models and tests reads or writes. #}
+{% macro touched_by(ids, nodes) %}
+    {% set direct = [] %}
+    {% for id in ids if id in nodes %}
+        {% do direct.extend([id] + seamgate.parents_of(nodes[id])) %}
+    {% endfor %}
+    {{ return(seamgate.upstream(direct, nodes, only_live=true)) }}
+{% endmacro %}
+
+{# The incremental models and snapshots that other runs stamp: this one may have disabled their readers. #}
+{% macro once_gated(nodes, gated) %}
+    {% set ids = {} %}
+    {% for id, node in nodes.items() if id not in gated and seamgate.keeps_rows(node) %}
+        {% do ids.update({seamgate.relation_key(node): id}) %}
+    {% endfor %}
+    {% set keys, found = [], [] %}
+    {% for key in ids %} {% do keys.append(seamgate.journal_value(key)) %} {% endfor %}
+    {% set query = "select distinct relation from %s where relation in (%s)" % (
+        seamgate.ledger_table("stamps"),
+        keys | join(", "),
+    ) %}
+    {% for row in (run_query(query) if keys else []) %}
+        {% do found.append(ids[row[0]]) %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+{% macro keeps_rows(node) %}
+    {{ return(node.config.get("materialized") in ("incremental", "snapshot")) }}
+{% endmacro %}
+
+{# The published models and their ancestors; and what the tests that can hold them read. #}
+{% macro watched_nodes(nodes) %}
+    {% set gated = seamgate.upstream(seamgate.published_ids(), nodes) %}
+    {% do gated.update(seamgate.upstream(seamgate.once_gated(nodes, gated), nodes)) %}
+    {% set reads = [] %}
+    {% for test in nodes.values() if test.resource_type == "test" %}
+        {% set parents = seamgate.parents_of(test) %}
+        {% set is_ours = (test.get("test_metadata") or {}).get(
+            "namespace"
+        ) == "seamgate" %}
+        {% set guards = (
+            [test.attached_node]
+            if test.get("attached_node") and not is_ours
+            else parents
+        ) %}
+        {% set can_hold = (test.config.get("severity") or "error") | lower != "warn" %}
+        {% if can_hold and guards | select("in", gated) | list %}
+            {% do reads.extend(parents) %}
+        {% endif %}
+    {% endfor %}
+    {{ return((gated, seamgate.upstream(reads, nodes, only_live=true))) }}
+{% endmacro %}
