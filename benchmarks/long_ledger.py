@@ -86,7 +86,8 @@ class LongLedger:
     def _replay(self, ledger: Ledger, run_id: str) -> None:
         """The second night's run again, within the next few milliseconds."""
         engine, second = ledger.engine, f"invocation_id = '{self.run_id}'"
-        span = f"select min(recorded_at), max(recorded_at) from {ledger.sql.table('runs')} where {second}"
+        runs = ledger.sql.table("runs")
+        span = f"select min(recorded_at), max(recorded_at) from {runs} where {second}"
         (began, ended), now = engine.driver.query(span).rows[0], engine.now()
         faster = round((ended - began) / timedelta(milliseconds=5))
         for name in JOURNAL:

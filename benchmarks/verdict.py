@@ -14,9 +14,10 @@ from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import read_artifacts
 from seamgate.commit.session import open_ledger
 from seamgate.plan.promotion import plan
-from seamgate.verdict.facts import Candidate
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome
+from seamgate.verdict.judge import judge as judge_run
+from seamgate.verdict.timeline import Timeline
 from seamgate.verdict.warnings import warnings
 from verdict.records import check, node, source
 from verdict.story import Story
@@ -75,12 +76,14 @@ def judging(models: int) -> Callable[[], None]:
     story = Story(*parts)
     story.dbt(" ".join(good))
     story.promote()
-    run, manifest = story.dbt(" ".join(bad)), story.ledger.manifest
+    run = story.dbt(" ".join(bad))
+    read = story.ledger.assess(story.manifest, run)
 
     def judge() -> None:
-        story.ledger.manifest = replace(manifest)  # Without what it has cached.
-        judgement, candidates = story.ledger.judge(run.id, lambda version: Candidate())
-        warnings(judgement, {}, candidates)
+        manifest = replace(story.manifest)  # Without what it has cached.
+        timeline = Timeline(manifest, read.judgement.assessor.timeline.history)
+        judgement = judge_run(timeline, [run.id], read.candidates)
+        warnings(judgement, {}, read.candidates)
         assert horizon(judgement) and hold_rows(judgement, {})
         assert judgement.having(Outcome.HELD) and judgement.having(Outcome.PUBLISHED)
 
@@ -110,9 +113,7 @@ def by_runs(settings: Settings, is_troubled: bool) -> Figure:
                 gc.collect()
                 start = settings.clock()
                 assessment = assess(long.settings, ledger, artifacts)
-                _, report = plan(
-                    assessment, artifacts.run_ids[0], adopt=False, quarantine_rows=None
-                )
+                _, report = plan(assessment, adopt=False, quarantine_rows=None)
                 seconds[count].append(settings.clock() - start)
             long.check(report)
     work = f"The verdict, {counts[0]:,} runs in the ledger"

@@ -21,6 +21,10 @@ REASONS = {
         "An error-severity test has no result for this build, or has a mistyped ref.",
         "Run the test. If the build or its inputs have been replaced since, rebuild.",
     ),
+    "changed_since_tested": Entry(
+        "A test has run, but on other rows than these, and running it again cannot settle that.",
+        "Build it again while nothing else writes to it or to its inputs, or override this build.",
+    ),
     "upstream_held": Entry(
         "Something that it was built from is held.",
         "Clear the hold upstream, and rebuild this model if that took a new build.",
@@ -46,7 +50,7 @@ REASONS = {
         "Put the check back and change its declaration, or override this build.",
     ),
     "carries_held_rows": Entry(
-        "An incremental model or a snapshot still has rows from a held build.",
+        "An incremental model or snapshot keeps held or untested rows, or lacks a batch.",
         "Reset the candidate and build again, refresh it in full, or override this build.",
     ),
     "breaking_change": Entry(

@@ -3,7 +3,7 @@
 import difflib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
 from typing import Any
@@ -14,6 +14,10 @@ from seamgate.contract import Contract
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
+LIVE = ("view", "ephemeral")
+"""The materializations that read their parents anew at each query."""
+KEEPING = ("incremental", "snapshot")
+"""Those that keep rows from one build to the next."""
 _ANY_READS = " (...)"
 
 
@@ -45,6 +49,10 @@ class Node:
     policy: Policy = Policy()
     contract: Contract | None = None
     grants: Mapping[str, list[str]] = field(default_factory=dict)
+    layout: str = ""
+    """A digest of its config and descriptions, which decide what a copy keeps beside the rows."""
+    sql: str | None = None
+    """Of an ephemeral model, if dbt compiled it."""
 
     @property
     def is_published(self) -> bool:
@@ -56,7 +64,7 @@ class Node:
 
     @property
     def keeps_rows(self) -> bool:
-        return self.materialized in ("incremental", "snapshot")
+        return self.materialized in KEEPING
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,6 +81,8 @@ class Check:
     identity: str
     """What stays the same when its arguments or config change."""
     fingerprint: str = ""
+    whole_fingerprint: str = ""
+    """That which it would have without its `where`."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     config: Mapping[str, Any] = field(default_factory=dict)
     """Those of severity, where, warn_if and error_if that are set."""
@@ -94,9 +104,19 @@ class Check:
         return check_type(self.type)
 
     @property
+    def whole(self) -> "Check":
+        """The same test, over all of its model's rows."""
+        config = {key: value for key, value in self.config.items() if key != "where"}
+        return replace(self, fingerprint=self.whole_fingerprint, config=config)
+
+    @property
+    def is_unit(self) -> bool:
+        return self.type == "unit"
+
+    @property
     def is_required(self) -> bool:
         """Whether a build needs a result of it."""
-        return self.config.get("severity") != "warn" and self.type != "unit"
+        return self.config.get("severity") != "warn" and not self.is_unit
 
     @property
     def is_seamgate(self) -> bool:
@@ -142,6 +162,12 @@ class Manifest:
         return {node_id: place for place, node_id in enumerate(self.nodes)}
 
     @cached_property
+    def built_at(self) -> Mapping[str, str]:
+        """By a relation's key: the id of the node that dbt builds there."""
+        nodes = sorted(self.nodes.values(), key=lambda node: node.materialized != "ephemeral")
+        return {node.relation.key: node.id for node in nodes if not node.is_source}
+
+    @cached_property
     def gated(self) -> set[str]:
         """The nodes whose holds can keep something from being published."""
         return self.ancestors(*(node.id for node in self.published))
@@ -160,6 +186,16 @@ class Manifest:
         found, waiting = set(node_ids), list(node_ids)
         while waiting:
             new = set(self.nodes[waiting.pop()].parents) - found
+            found |= new
+            waiting += new
+        return found
+
+    def read_through(self, *node_ids: str) -> set[str]:
+        """The nodes, and all that a query on them reads."""
+        found, waiting = set(node_ids), list(node_ids)
+        while waiting:
+            node = self.nodes[waiting.pop()]
+            new = set(node.parents if node.materialized in LIVE else ()) - found
             found |= new
             waiting += new
         return found

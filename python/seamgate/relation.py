@@ -13,3 +13,8 @@ class Relation(NamedTuple):
 
     def folded(self) -> "Relation":
         return Relation(self.database.lower(), self.schema.lower(), self.name.lower())
+
+    @property
+    def key(self) -> str:
+        """What the journal knows it by."""
+        return ".".join(self).lower()

@@ -97,10 +97,19 @@ class PromotedModel:
 
 
 @dataclass(frozen=True)
+class RetestedCheck:
+    check: str
+    name: str
+    why: str
+
+
+@dataclass(frozen=True)
 class PromoteResult(CommandResult):
     release: int | None
     dry_run: bool
     models: Sequence[PromotedModel]
+    retests: Sequence[RetestedCheck]
+    """The stale tests that it ran again; in a dry run, those that it would."""
     _promotion: "Promotion" = field(repr=False)
 
 

@@ -15,6 +15,7 @@ from seamgate.results import (
     NamedHold,
     PromotedModel,
     PromoteResult,
+    RetestedCheck,
 )
 
 
@@ -66,6 +67,7 @@ def finish(promotion: Promotion, exit_code: int, audience: Audience) -> PromoteR
         None if promotion.is_dry_run else promotion.release,
         promotion.is_dry_run,
         models,
+        tuple(RetestedCheck(r.check.id, r.check.label, r.why) for r in promotion.retests),
         promotion,
         exit_code=exit_code,
         problems=(*promotion.notices, *audience.tell_promotion(promotion, exit_code)),

@@ -3,24 +3,28 @@
 from collections.abc import Container, Mapping
 from dataclasses import dataclass, replace
 from datetime import datetime
+from functools import cached_property
 
 from seamgate.assess.access import without_restricted
 from seamgate.assess.candidates import inspect_candidates
 from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
 from seamgate.assess.refusals import check_addresses
+from seamgate.assess.rowwise import RowwiseViews
+from seamgate.assess.stamps import UNREAD, moved
 from seamgate.engines.standing import Standing
 from seamgate.errors import NoUsableRun
 from seamgate.graph import Manifest
-from seamgate.ledger.history import read_history, read_horizon
-from seamgate.ledger.journal import Event, needed_events, read_runs
+from seamgate.ledger.history import read_history
+from seamgate.ledger.horizons import read_horizon
+from seamgate.ledger.journal import Event, needed_events, newest_run, read_runs
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import MeasurementRow, ReleaseRow, VerdictRow
 from seamgate.ledger.scope import Scope
 from seamgate.project.settings import Settings
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Candidate
-from seamgate.verdict.judge import Judgement, Outcome, judge
+from seamgate.verdict.judge import Judgement, Outcome, awaiting, judge
 from seamgate.verdict.timeline import Timeline
 
 
@@ -28,6 +32,8 @@ from seamgate.verdict.timeline import Timeline
 class Assessment:
     ledger: Ledger
     manifest: Manifest
+    run_id: str
+    """The run that is judged."""
     now: datetime
     """Taken before anything was read."""
     since: datetime
@@ -43,8 +49,23 @@ class Assessment:
     """New to the ledger."""
     measurements: Mapping[ResultKey, MeasurementRow]
     """Those too, and the earlier ones that are still of use."""
-    same_as_served: Container[str] = ()
-    """The nodes whose candidates hold what is served of them, and so need no new copy."""
+
+    @cached_property
+    def stamps(self) -> dict[str, str]:
+        """By node id: what tells a table that is published now from any other, docs included."""
+        return {
+            verdict.node.id: f"{span.last.value} {verdict.node.layout}"
+            for verdict in self.judgement.having(Outcome.PUBLISHED)
+            if (span := verdict.version.spans.get(verdict.node.relation.key))
+            and span.last.value != UNREAD
+            and not verdict.version.is_live
+        }
+
+    @cached_property
+    def same_as_served(self) -> set[str]:
+        """The nodes whose candidates hold what is served of them, and so need no new copy."""
+        served = {key: row.stamp for key, row in self.served.items()}
+        return {key for key, stamp in self.stamps.items() if served.get(key) == stamp}
 
 
 def require_journal(settings: Settings, ledger: Ledger) -> None:
@@ -57,19 +78,24 @@ def assess(
     ledger: Ledger,
     artifacts: Artifacts,
     unreadable: Mapping[Relation, str] | None = None,
+    moving: Container[str] = (),
 ) -> Assessment:
+    """`moving` has the nodes whose stamps would not stand still while they were frozen."""
     engine, manifest = ledger.engine, artifacts.manifest
     require_journal(settings, ledger)
     ledger = ledger.within(Scope.of(manifest, artifacts.runs[-1].vars))
     now = ledger.now()
-    horizon = read_horizon(ledger)
-    events = needed_events(ledger, horizon, artifacts.run_ids)
-    began = {event.invocation_id: event for event in events if event.event == "began"}
-    runs = {run.id: run for run in read_runs(ledger, events)}
-    for reported in artifacts.runs:
+    horizon = read_horizon(ledger, manifest)
+    # A run of nothing, such as a retry after a good build, fires no hook. It stands for the last.
+    run_ids = [run.invocation_id for run in artifacts.runs if run.results]
+    run_ids = run_ids or [newest_run(ledger) or artifacts.runs[-1].invocation_id]
+    events = needed_events(ledger, horizon, run_ids)
+    began = {e.invocation_id: e for e in sorted(events, key=lambda e: e.event == "began")}
+    runs = {run.id: run for run in read_runs(ledger, events, manifest)}
+    if not runs.keys() >= set(run_ids):
+        raise not_journaled(settings, engine.connection.target)
+    for reported in (run for run in artifacts.runs if run.results):
         key, target = reported.invocation_id, engine.connection.target
-        if key not in runs:
-            raise not_journaled(settings, target)
         runs[key] = as_reported(runs[key], began[key], reported, manifest, target)
     check_addresses(manifest, ledger)
 
@@ -83,9 +109,16 @@ def assess(
     measurements |= {key: new.row for key, new in measured.items()}
     totals = {key: row.totals for key, row in measurements.items()}
 
-    timeline = Timeline(manifest, replace(history, totals=totals))
+    history = replace(history, totals=totals, rowwise=RowwiseViews(engine, manifest))
+    timeline = Timeline(manifest, history)
     candidates, standing = inspect_candidates(ledger, timeline, unreadable or {})
-    judgement = judge(timeline, artifacts.run_ids, candidates)
+    candidates |= {
+        key: replace(c, is_moving=True) for key, c in candidates.items() if key in moving
+    }
+    readable = (v for v in awaiting(timeline) if not candidates[v.node.id].problem)
+    if stamps := moved(engine.driver, timeline, readable):
+        timeline = Timeline(manifest, replace(history, standing=stamps))
+    judgement = judge(timeline, run_ids, candidates)
     touched = [verdict for verdict in judgement.verdicts if verdict.is_touched]
     if touched and all(verdict.outcome == Outcome.SUPERSEDED for verdict in touched):
         raise NoUsableRun(
@@ -93,4 +126,4 @@ def assess(
             "Promote that one when it ends."
         )
     facts = (candidates, standing, served, verdicts, measured, measurements)
-    return Assessment(ledger, manifest, now, since, events, judgement, *facts)
+    return Assessment(ledger, manifest, run_ids[-1], now, since, events, judgement, *facts)

@@ -8,11 +8,9 @@ from seamgate.errors import StatementError
 from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
 from seamgate.relation import Relation
-from seamgate.verdict.builds import UNFINISHED
 from seamgate.verdict.facts import Candidate
-from seamgate.verdict.horizon import may_be_running
 from seamgate.verdict.judge import awaiting
-from seamgate.verdict.timeline import Timeline, Version
+from seamgate.verdict.timeline import Timeline
 
 
 def view_for(ledger: Ledger, node: Node) -> Relation:
@@ -48,11 +46,7 @@ def inspect_candidates(
         elif served and served.restriction:
             candidate = Candidate(problem=f"{view} {served.restriction}")
         else:
-            candidate = Candidate(
-                has_rows,
-                dependents=served.broken_by(found) if served else (),
-                is_rewritten=is_rewritten(ledger, timeline, version),
-            )
+            candidate = Candidate(has_rows, dependents=served.broken_by(found) if served else ())
         candidates[version.node.id] = candidate
     return candidates, standing
 
@@ -64,21 +58,3 @@ def unfit(engine: Engine, node: Node, found: Standing) -> str | None:
     if roles := sorted(narrowed & found.withheld):
         return f"shows {', '.join(roles)} only some columns, and its `grants` would show them all"
     return found.restriction or found.tie
-
-
-def is_rewritten(ledger: Ledger, timeline: Timeline, version: Version) -> bool:
-    live = [timeline.manifest.nodes[key] for key in sorted(version.live_nodes())]
-    engine, runs = ledger.engine, ledger.at(ledger.schema, "runs")
-    return any(
-        engine.is_rewritten(read.relation, timeline.standing(read).build.result.completed_at, runs)
-        for read in live
-        if read.materialized not in ("source", "ephemeral") and _has_rival(timeline, read)
-    )
-
-
-def _has_rival(timeline: Timeline, node: Node) -> bool:
-    """Whether a run that may still be going has selected it, and so may write to it any time."""
-    return any(
-        build.status == UNFINISHED and may_be_running(build.run, timeline.history.now)
-        for build in timeline.attempts[node.id]
-    )

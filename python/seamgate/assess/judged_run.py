@@ -20,6 +20,8 @@ class Artifacts:
     manifest: Manifest
     runs: Sequence[RunResults]
     """The last is in run_results.json. Any before it are earlier steps of one `seamgate run`."""
+    retests: Sequence[RunResults] = ()
+    """What this promotion has run again. The journal has their results, and these their SQL."""
 
     @property
     def run_ids(self) -> list[str]:

@@ -46,7 +46,7 @@ def measure(
         last_ran |= {key: r for key, r in run.results.items() if r.status != "skipped"}
     sql = {
         (key, run.invocation_id): reported.sql
-        for run in artifacts.runs
+        for run in (*artifacts.runs, *artifacts.retests)
         for key, reported in run.results.items()
     }
 

@@ -4,7 +4,6 @@ from seamgate.errors import ConfigError
 from seamgate.graph import Manifest, Node
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.views import VIEWS
-from seamgate.verdict.timeline import LIVE
 
 PUBLISHABLE = ("table", "view", "incremental", "snapshot", "seed")
 
@@ -20,36 +19,12 @@ def check_project(manifest: Manifest) -> None:
             f"No model of {manifest.project} is published. Give one the meta "
             "`seamgate_publish: true`, and run `dbt build`."
         )
-    tested = _tested_live(manifest)
     for node in manifest.published:
         if node.materialized not in PUBLISHABLE:
             raise ConfigError(
                 f"{node.name} is materialized as {node.materialized}, which cannot be published. "
                 f"Use one of {', '.join(PUBLISHABLE)}, or set `seamgate_publish: false` on it."
             )
-        if node.id in tested:
-            source, on = tested[node.id]
-            tests = "its tests" if on is node else f"the tests of {on.name}"
-            raise ConfigError(
-                f"{node.name} is a view that reads the source {source.name} through views alone, "
-                f"so what {tests} saw is not what would be frozen. Materialize it as a table."
-            )
-
-
-def _tested_live(manifest: Manifest) -> dict[str, tuple[Node, Node]]:
-    """For each node that shows a source as it is now: that source, and a tested node on the way."""
-    sources: dict[str, Node] = {}
-    tested: dict[str, tuple[Node, Node]] = {}
-    for node in manifest.nodes.values():
-        parents = node.parents if node.materialized in LIVE else ()
-        reached = (sources[key] for key in parents if key in sources)
-        if source := node if node.is_source else next(reached, None):
-            sources[node.id] = source
-            if any(check.is_required for check in manifest.guarding[node.id]):
-                tested[node.id] = (source, node)
-            elif behind := next((tested[key] for key in parents if key in tested), None):
-                tested[node.id] = behind
-    return tested
 
 
 def check_addresses(manifest: Manifest, ledger: Ledger) -> None:

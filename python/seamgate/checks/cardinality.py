@@ -169,6 +169,6 @@ TYPE = CheckType(
     describe=describe,
     plots=_plots,
     coverage=_coverage,
-    failure_stands=True,
+    skips_stale_output=True,
     tightening=_tightening,
 )

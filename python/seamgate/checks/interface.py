@@ -42,8 +42,12 @@ class CheckType:
     """Whether it is declared under `data_tests`."""
 
     coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
-    failure_stands: bool = False
-    """It judges how the model was built, so mending an input does not undo a failure."""
+    is_rowwise: bool = False
+    """If it passes on some rows, it would pass on any part of them."""
+    judges_inputs: bool = True
+    """Whether it has to see its other relations as they went into the model, and not just now."""
+    skips_stale_output: bool = False
+    """It leaves the model out in a run that rebuilds only an input."""
     outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
     """The relations, as declared, that it guards too, and that are published together."""
 
@@ -56,6 +60,9 @@ class CheckType:
     plots: Callable[[Sequence[Row]], list[Plot]] = lambda _: []
     """From its totals in each run."""
     equation: Callable[[Row], Equation] | None = None
+
+    caveat: Callable[[Row], str | None] = lambda _: None
+    """What to warn of in a pass with these totals."""
 
     only_plausibility: bool = False
     """It is meant to stay a warning."""

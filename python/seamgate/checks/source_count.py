@@ -182,9 +182,16 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
     ]
 
 
+def _caveat(totals: Row) -> str | None:
+    advice = "check interval_column, as_of, settle and lookback"
+    return f"compared no interval: {advice}" if totals.get("intervals") == 0 else None
+
+
 TYPE = CheckType(
     "seamgate.source_count",
     describe=describe,
     plots=_plots,
+    judges_inputs=False,
+    caveat=_caveat,
     coverage=lambda arguments: Coverage.WINDOW if arguments.get("lookback") else Coverage.ALL,
 )

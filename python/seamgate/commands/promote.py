@@ -1,17 +1,18 @@
 """`seamgate promote`: judge the last run, and publish, hold and quarantine."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from functools import partial
 
 from seamgate.assess.assessment import Assessment, assess, require_journal
-from seamgate.assess.candidates import is_rewritten
 from seamgate.assess.hold_rows import hold_key
 from seamgate.assess.judged_run import Artifacts, read_artifacts
+from seamgate.assess.stamps import moved, watched
 from seamgate.commit.change import Change, StepFailed
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.commit.steps import Copy, Store
-from seamgate.errors import NoUsableRun, WarehouseError
+from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
 from seamgate.ledger.journal import events_since, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
 from seamgate.ledger.reader import Ledger
@@ -21,15 +22,24 @@ from seamgate.plan.retention import expire
 from seamgate.progress import OnStep
 from seamgate.project.artifacts.run_results import RunResults
 from seamgate.project.connection import declared_vars
+from seamgate.project.retesting import run_tests
 from seamgate.project.settings import Settings
 from seamgate.relation import Relation
+from seamgate.verdict.holds import Reason, Retest
 from seamgate.verdict.judge import Outcome
 
 _MOST_OVERTAKES = 5
+_MOST_FREEZES = 3
+_MOST_RETESTS = 2
+"""Of one test. A write may land between a retest and the freeze, but a stream never ends."""
 
 
 class Overtaken(WarehouseError):
-    """A dbt run began or ended on a model between its verdict and its swap."""
+    """A model changed between its verdict and its switch."""
+
+    def __init__(self, moved: Collection[str] = ()) -> None:
+        super().__init__("dbt keeps starting on these models, so nothing was published. Try again.")
+        self.moved = moved
 
 
 def promote(
@@ -41,38 +51,76 @@ def promote(
     on_step: OnStep = lambda doing, done, total: None,
 ) -> Promotion:
     artifacts = read_artifacts(settings, earlier)
-    with open_ledger(settings) as ledger:
-        require_journal(settings, ledger)
-        if dry_run:
-            report = _dry_run(settings, ledger, artifacts, adopt)
-        else:
-            with locked(ledger) as session:
-                report = _promote(settings, session, artifacts, adopt, on_step)
-    notices = [*report.notices, *stray_vars(declared_vars(settings))]
-    return replace(report, notices=notices, flags=settings.flags)
+    retested: list[Retest] = []
+    notices: list[str] = []
+    while True:
+        with open_ledger(settings) as ledger:
+            require_journal(settings, ledger)
+            if dry_run:
+                done: Promotion | list[Retest] = _dry_run(settings, ledger, artifacts, adopt)
+            else:
+                with locked(ledger) as session:
+                    done = _promote(settings, session, artifacts, adopt, on_step, retested)
+        if isinstance(done, Promotion):
+            break
+        # With the connection closed, as dbt needs a DuckDB file to itself.
+        on_step(f"Running {len(done)} test(s) again", 0, 1)
+        retested += done
+        tests = {retest.check.id: retest.is_whole for retest in done}
+        try:
+            ran = run_tests(settings, tests, artifacts.runs[-1].vars)
+            artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
+        except (ConfigError, NoUsableRun) as error:
+            notices.append(f"The stale tests could not be run again, so they hold. {error}")
+            retested += done * _MOST_RETESTS
+    notices += [*done.notices, *stray_vars(declared_vars(settings))]
+    distinct = {(retest.check.id, retest.is_whole): retest for retest in reversed(retested)}
+    retests = sorted((*done.retests, *distinct.values()), key=lambda retest: retest.check.label)
+    return replace(done, notices=notices, flags=settings.flags, retests=retests)
 
 
 def _dry_run(settings: Settings, ledger: Ledger, artifacts: Artifacts, adopt: bool) -> Promotion:
-    read_limits(project_vars(ledger))
+    read_limits(project_vars(ledger, artifacts.run_ids[-1]))
     assessment = assess(settings, ledger, artifacts)
-    change, report = plan(assessment, artifacts.run_ids[-1], adopt=adopt, quarantine_rows=None)
-    _refuse_repeat(assessment, change, report)
-    return replace(report, is_dry_run=True)
+    change, report = plan(assessment, adopt=adopt, quarantine_rows=None)
+    retests = assessment.judgement.retests()
+    if not retests:
+        _refuse_repeat(assessment, change, report)
+    return replace(report, is_dry_run=True, retests=retests)
+
+
+def _due(assessment: Assessment, retested: Sequence[Retest]) -> list[Retest]:
+    """One of each test: with its `where` first, as that may make the other needless."""
+    times = Counter((retest.check.id, retest.is_whole) for retest in retested)
+    wanted = sorted(assessment.judgement.retests(), key=lambda retest: not retest.is_whole)
+    due = (r for r in wanted if times[r.check.id, r.is_whole] < _MOST_RETESTS)
+    return list({retest.check.id: retest for retest in due}.values())
 
 
 def _promote(
-    settings: Settings, session: Session, artifacts: Artifacts, adopt: bool, on_step: OnStep
-) -> Promotion:
-    ledger, run_id = session.ledger, artifacts.run_ids[-1]
-    limits = read_limits(project_vars(ledger))
+    settings: Settings,
+    session: Session,
+    artifacts: Artifacts,
+    adopt: bool,
+    on_step: OnStep,
+    retested: Sequence[Retest],
+) -> Promotion | list[Retest]:
+    """What it did; or the tests that have to run again first."""
+    ledger = session.ledger
+    limits = read_limits(project_vars(ledger, artifacts.run_ids[-1]))
     unreadable: dict[Relation, str] = {}
     unkept: dict[str, str] = {}
+    moves: Counter[str] = Counter()
     overtakes = 0
     while True:
         on_step("Judging", 0, 1)
-        assessment = assess(settings, ledger, artifacts, unreadable)
+        moving = {key for key in moves if moves[key] >= _MOST_FREEZES}
+        assessment = assess(settings, ledger, artifacts, unreadable, moving)
+        if due := _due(assessment, retested):
+            return due
+        run_id = assessment.run_id
         change, report = plan(
-            assessment, run_id, adopt=adopt, quarantine_rows=limits.quarantine_rows, failed=unkept
+            assessment, adopt=adopt, quarantine_rows=limits.quarantine_rows, failed=unkept
         )
         if session.recovered and session.recovered.invocation_id == run_id and not report.release:
             report = _as_finished(report, session.recovered)
@@ -80,8 +128,9 @@ def _promote(
             _refuse_repeat(assessment, change, report)
         try:
             session.make(change, on_step, partial(_refuse_if_overtaken, assessment))
-        except Overtaken:
-            overtakes += 1
+        except Overtaken as error:
+            moves.update(error.moved)
+            overtakes += not error.moved
             if overtakes == _MOST_OVERTAKES:
                 raise
         except StepFailed as failure:
@@ -114,9 +163,8 @@ def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) ->
     ledger, run_id = assessment.ledger, change.header.invocation_id
     if report.release or any(isinstance(row, DeclarationRow) for row in change.rows):
         return
-    if ledger.last_change("promote", run_id=run_id):
-        last = ledger.last_change("promote")
-        recorded = ledger.holds([last.change_id] if last else [])
+    if last := ledger.last_change("promote", run_id=run_id):
+        recorded = ledger.holds([last.change_id])
         is_held = {model.unique_id for model in report.models if model.outcome == Outcome.HELD}
         now, before = (
             {hold_key(row) for row in rows if row.unique_id in is_held}
@@ -130,15 +178,26 @@ def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) ->
 
 
 def _refuse_if_overtaken(assessment: Assessment) -> None:
-    ledger = assessment.ledger
-    published = assessment.judgement.having(Outcome.PUBLISHED)
+    """Once the tables are frozen: a copy is served only if its stamps are still those judged."""
+    ledger, assessor = assessment.ledger, assessment.judgement.assessor
+    published = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
     if not published:
         return
-    new = events_since(ledger, assessment.since, assessment.events)
-    watched = {key for verdict in published for key in verdict.version.live_nodes()}
-    watched |= {check.id for key in set(watched) for check in assessment.manifest.guarding[key]}
-    timeline = assessment.judgement.assessor.timeline
-    if (new and watched & ledger.journaled_nodes(event.invocation_id for event in new)) or any(
-        is_rewritten(ledger, timeline, verdict.version) for verdict in published
-    ):
-        raise Overtaken("dbt keeps starting on these models, so nothing was published. Try again.")
+    if new := events_since(ledger, assessment.since, assessment.events):
+        ids = {part.node.id for version in published for part in version.parts()}
+        ids |= {check.id for key in set(ids) for check in assessment.manifest.guarding[key]}
+        if ids & ledger.journaled_nodes(event.invocation_id for event in new):
+            raise Overtaken
+    frozen = [
+        version
+        for version in published
+        if version.node.id not in assessment.same_as_served
+        # Whoever accepted that it keeps changing has taken it as it comes.
+        and not any(
+            hold.reason == Reason.CHANGED_SINCE_TESTED
+            for part in version.parts()
+            for hold in assessor.holds(part)
+        )
+    ]
+    if keys := moved(ledger.engine.driver, assessor.timeline, frozen).keys():
+        raise Overtaken([v.node.id for v in frozen if keys & watched(assessor.timeline, v).keys()])

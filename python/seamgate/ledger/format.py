@@ -27,7 +27,7 @@ _JOURNAL = {
     "node_results": "invocation_id unique_id status started_at:time completed_at:time "
     "failures:int message fingerprint details",
     "stamps": "invocation_id event relation kind stamp era mark row_count:int written_rows:int "
-    "writers:int changed_at:time reads query recorded_at:time",
+    "writers:int first_changed_at:time changed_at:time reads query recorded_at:time",
 }
 """What the hooks write. A column without a type is text."""
 

@@ -2,9 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict
 from datetime import datetime
-from typing import Any
 
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import OverrideRow, ReleaseRow, VerdictRow
@@ -17,34 +15,8 @@ from seamgate.verdict.facts import (
     RecordedHold,
     Reset,
     Run,
-    Taint,
 )
 from seamgate.verdict.horizon import Horizon
-
-
-def read_horizon(ledger: Ledger) -> Horizon | None:
-    """A rollback makes builds held after the fact, so the whole journal is read after one."""
-    change = ledger.horizon_change()
-    if change is None or change.horizon is None:
-        return None
-    return Horizon(
-        datetime.fromisoformat(change.horizon["seen_until"]),
-        frozenset(change.horizon["runs"]),
-        {
-            (node_id, run_id): [Taint(**taint) for taint in taints]
-            for node_id, run_id, *taints in change.horizon["carried"]
-        },
-    )
-
-
-def stored_horizon(horizon: Horizon | None) -> dict[str, Any] | None:
-    if horizon is None:
-        return None
-    return {
-        "seen_until": horizon.seen_until.isoformat(),
-        "runs": sorted(horizon.runs),
-        "carried": [[*key, *map(asdict, horizon.carried[key])] for key in sorted(horizon.carried)],
-    }
 
 
 def read_history(

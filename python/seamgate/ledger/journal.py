@@ -2,16 +2,18 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
 from typing import Any
 
+from seamgate.graph import Manifest
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.stamps import read_stamps
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
-from seamgate.verdict.facts import Details, Result, Run
+from seamgate.verdict.facts import Details, Result, Run, Writes
 from seamgate.verdict.horizon import Horizon
 
 _COMMIT_DELAY = timedelta(minutes=10)
@@ -31,6 +33,7 @@ class Event:
     partial_kind: str | None
     machine_at: datetime
     recorded_at: datetime
+    details: str | None
 
     def on_warehouse_clock(self, time: datetime) -> datetime:
         return time + (self.recorded_at - self.machine_at)
@@ -38,9 +41,7 @@ class Event:
 
 def events(ledger: Ledger, where: str) -> list[Event]:
     columns = ", ".join(Event.__dataclass_fields__)
-    rows = ledger.engine.driver.query(
-        f"select {columns} from {ledger.sql.table('runs')} where {where}"
-    ).rows
+    rows = ledger.sql.query(f"select {columns} from {ledger.sql.table('runs')} where {where}")
     return [Event(*row) for row in rows]
 
 
@@ -62,34 +63,100 @@ def needed_events(ledger: Ledger, horizon: Horizon | None, run_ids: Collection[s
     return [event for event in found if event.invocation_id not in over - named]
 
 
+def newest_run(ledger: Ledger) -> str | None:
+    ended = f"select invocation_id from {ledger.sql.table('runs')} where event = 'ended'"
+    found = ledger.sql.query(f"{ended} order by recorded_at desc limit 1")
+    return str(found[0][0]) if found else None
+
+
+def has_run(ledger: Ledger, node_ids: Collection[str], before: datetime) -> bool:
+    """Whether a run that began before this time has selected any of these nodes."""
+    time = ledger.engine.dialect.literal(before)
+    early = f"select invocation_id from {ledger.sql.table('runs')} where recorded_at < {time}"
+    return bool(
+        ledger.sql.query(
+            f"select 1 from {ledger.sql.table('node_results')} "
+            f"where {ledger.sql.matching(unique_id=node_ids)} "
+            f"and invocation_id in ({early}) limit 1"
+        )
+    )
+
+
 def events_since(ledger: Ledger, since: datetime, seen: Collection[Event]) -> list[Event]:
     """What has been journaled after `seen` was read."""
     recent = events(ledger, f"recorded_at >= {ledger.engine.dialect.literal(max(since, _EPOCH))}")
     return list(set(recent).difference(seen))
 
 
-def read_runs(ledger: Ledger, found: Collection[Event]) -> list[Run]:
+def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> list[Run]:
+    """The runs as far as they are about this manifest's relations, and under its ids."""
     began = {event.invocation_id: event for event in found if event.event == "began"}
-    ended = {event.invocation_id: event.recorded_at for event in found if event.event == "ended"}
-    results: dict[str, dict[str, Result]] = defaultdict(dict)
-    for row in ledger.engine.driver.query(
+    ended = {event.invocation_id: event for event in found if event.event == "ended"}
+    rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
+    for run_id, *row in ledger.sql.query(
         "select invocation_id, unique_id, status, started_at, completed_at, failures, message, "
         f"fingerprint, details from {ledger.sql.table('node_results')} "
-        f"where {ledger.sql.matching(invocation_id=began)}"
-    ).rows:
-        run_id, node_id, status, started_at, completed_at, *rest, details = row
-        at_start = status in ("began", "ephemeral")
-        if node_id in results[run_id] if at_start else run_id not in ended:
-            continue  # A result replaces `began`, once its whole event is there.
-        times = timing(began[run_id], ended.get(run_id), status, started_at, completed_at)
-        failures, message, fingerprint = rest
-        results[run_id][node_id] = Result(
-            node_id, run_id, status, *times, failures, message, fingerprint, _details(details)
+        f"where {ledger.sql.matching(invocation_id=began | ended)}"
+    ):
+        rows[run_id].append(tuple(row))
+    stamps = read_stamps(ledger, began | ended)
+    runs = []
+    for run_id, event in (ended | began).items():
+        start = began.get(run_id) or _as_start(event, (row[2] for row in rows[run_id]))
+        end = ended.get(run_id)
+        ended_at = end.recorded_at if end else None
+        results: dict[str, Result] = {}
+        for node_id, status, started_at, completed_at, *rest, details in rows[run_id]:
+            if node_id in results if status in ("began", "ephemeral") else end is None:
+                continue  # A result replaces `began`, once its whole event is there.
+            times = timing(start, ended_at, status, started_at, completed_at)
+            failures, message, fingerprint = rest
+            results[node_id] = Result(
+                node_id, run_id, status, *times, failures, message, fingerprint, _details(details)
+            )
+        own = filter(None, (_as_own(result, manifest) for result in results.values()))
+        reaches = json.loads(end.details or "{}") if end else {}
+        runs.append(
+            Run(
+                run_id,
+                start.recorded_at,
+                ended_at,
+                {result.node_id: result for result in own},
+                start.command,
+                start.partial_kind,
+                *stamps[run_id],
+                tuple(reaches.get("start_reaches", ())),
+                tuple(reaches.get("end_reaches", ())),
+            )
         )
-    return [
-        Run(key, start.recorded_at, ended.get(key), results[key], start.command, start.partial_kind)
-        for key, start in began.items()
-    ]
+    return runs
+
+
+def _as_start(end: Event, times: Iterable[datetime | None]) -> Event:
+    """For a run whose opening hook was skipped: it began no later than its first node."""
+    first = min(filter(None, times), default=end.machine_at) - timedelta(microseconds=1)
+    return replace(end, machine_at=first, recorded_at=end.on_warehouse_clock(first))
+
+
+def _as_own(result: Result, manifest: Manifest) -> Result | None:
+    """A build is of whichever node has its relation now. Other vars may move a node."""
+    details, nodes = result.details, manifest.nodes
+    moved = {
+        node_id: manifest.built_at.get(key)
+        for node_id, key in details.reads
+        if node_id not in nodes or nodes[node_id].relation.key != key
+    }
+    if details.relation is None:
+        return None if moved.keys() & nodes.keys() else result
+    node_id = manifest.built_at.get(details.relation.key)
+    if node_id is None:
+        return None
+    if moved:
+        elsewhere = (old for old, new in moved.items() if new is None and old in nodes)
+        parents = tuple(moved.get(parent) or parent for parent in details.parents or ())
+        details = replace(details, parents=parents, deferred=(*details.deferred, *elsewhere))
+    is_same = node_id == result.node_id and not moved
+    return result if is_same else replace(result, node_id=node_id, details=details)
 
 
 def timing(
@@ -120,10 +187,11 @@ def last_built_as(ledger: Ledger, unique_id: str) -> Details:
     return _details(found.rows[0][0] if found.rows else None)
 
 
-def project_vars(ledger: Ledger) -> Mapping[str, Any]:
-    """The project's `seamgate_*` vars as the newest run saw them."""
-    query = f"select settings from {ledger.sql.table('runs')} order by recorded_at desc limit 1"
-    return next((json.loads(text) for (text,) in ledger.engine.driver.query(query).rows), {})
+def project_vars(ledger: Ledger, run_id: str | None = None) -> Mapping[str, Any]:
+    """The `seamgate_*` vars as that run saw them, or else as the newest run did."""
+    is_other = f"case when {ledger.sql.matching(invocation_id=[run_id])} then 0 else 1 end"
+    query = f"select settings from {ledger.sql.table('runs')} order by {is_other}, recorded_at desc"
+    return next((json.loads(text) for (text,) in ledger.sql.query(f"{query} limit 1")), {})
 
 
 @lru_cache(maxsize=65536)
@@ -138,4 +206,9 @@ def _details(text: str | None) -> Details:
         stored.get("full_refresh", False),
         read_contract(stored),
         tuple(stored.get("deferred", ())),
+        tuple(stored.get("reads", {}).items()),
+        tuple(stored.get("reaches", ())),
+        Writes(transactions=stored.get("transactions"), rows=stored.get("rows")),
+        tuple(map(tuple, stored.get("batches", ()))),
+        tuple(map(tuple, stored.get("failed_batches", ()))),
     )

@@ -33,6 +33,10 @@ def digest(variables: Mapping[str, Any]) -> str | None:
     return hashlib.sha256(text.encode()).hexdigest()[:16] if variables else None
 
 
+def _package(unique_id: str) -> str:
+    return unique_id.partition(".")[2].partition(".")[0]
+
+
 @dataclass(frozen=True)
 class Scope:
     project: str
@@ -44,7 +48,7 @@ class Scope:
 
     @classmethod
     def of(cls, manifest: Manifest, variables: Mapping[str, Any]) -> Self:
-        packages = frozenset({manifest.project, *(key.split(".")[1] for key in manifest.nodes)})
+        packages = frozenset({manifest.project, *map(_package, manifest.nodes)})
         return cls(manifest.project, packages, manifest.nodes, digest(variables))
 
     def has(self, row: NodeRow) -> bool:
@@ -83,7 +87,7 @@ class Scope:
 
     def is_projects(self, row: NodeRow) -> bool:
         if row.project is None:
-            return str(row.unique_id).split(".")[1] in self.packages
+            return _package(str(row.unique_id)) in self.packages
         return row.project == self.project
 
     def had(self, row: NodeRow) -> bool:

@@ -76,7 +76,11 @@ def _check_targets(assessment: Assessment) -> None:
     for node in assessment.manifest.published:
         schema = str(node.policy.schema).lower()
         is_fixed = schema != f"{node.relation.schema}_published".lower()
-        if is_fixed and schema not in in_use and not project_vars(ledger).get("seamgate_targets"):
+        if (
+            is_fixed
+            and schema not in in_use
+            and not project_vars(ledger, assessment.run_id).get("seamgate_targets")
+        ):
             raise ConfigError(
                 f"{node.name} would be published to {node.policy.schema} from every target, a "
                 "developer's too. Name the target that publishes in dbt_project.yml, as in "

@@ -10,7 +10,7 @@ from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.measuring import ResultKey, total_rows
 from seamgate.commit.change import Change
 from seamgate.errors import EXIT_HELD
-from seamgate.ledger.history import stored_horizon
+from seamgate.ledger.horizons import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.grants import plan_grants
@@ -18,6 +18,7 @@ from seamgate.plan.ownership import claim_schemas
 from seamgate.plan.quarantine import plan_quarantine
 from seamgate.plan.releases import plan_release
 from seamgate.plan.verdict_rows import retired_rows, verdict_rows
+from seamgate.verdict.holds import Retest
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome
 from seamgate.verdict.warnings import warnings
@@ -54,6 +55,8 @@ class Promotion:
     notices: Sequence[str] = field(default_factory=list)
     flags: str = ""
     """As in `Settings`."""
+    retests: Sequence[Retest] = ()
+    """The tests that it ran again; in a dry run, those that it would."""
 
     @property
     def exit_code(self) -> int:
@@ -63,7 +66,6 @@ class Promotion:
 
 def plan(
     assessment: Assessment,
-    run_id: str,
     *,
     adopt: bool,
     quarantine_rows: int | None,
@@ -75,8 +77,8 @@ def plan(
         "promote",
         assessment.now,
         is_release=bool(judgement.having(Outcome.PUBLISHED)),
-        invocation_id=run_id,
-        horizon=stored_horizon(horizon(judgement)),
+        invocation_id=assessment.run_id,
+        horizon=stored_horizon(ledger, assessment.manifest, horizon(judgement)),
     )
     change = Change(header)
     objects = claim_schemas(change, assessment, adopt=adopt)
@@ -124,6 +126,11 @@ def plan(
     notices = [
         f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
         for call in assessment.manifest.orphans
+    ]
+    notices += [
+        f"The evidence of {new.row.check_identity} could not be read: {new.unread}"
+        for new in assessment.measured.values()
+        if new.unread
     ]
     return change, Promotion(
         *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices

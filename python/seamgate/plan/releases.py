@@ -95,6 +95,7 @@ def _release_row(change: Change, assessment: Assessment, version: Version) -> Re
         built_at=min(version.since, assessment.now) if is_dated else assessment.now,
         has_rows=assessment.candidates[node.id].has_rows,
         grants=node.grants,
+        stamp=assessment.stamps.get(node.id),
     )
 
 

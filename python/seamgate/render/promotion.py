@@ -31,7 +31,16 @@ def headline(promotion: Promotion) -> str:
 def show(screen: Screen, result: PromoteResult) -> None:
     promotion = result._promotion
     screen.line(plain(headline(promotion), "bold"))
-    order = [Outcome.PUBLISHED, Outcome.UNCHANGED, Outcome.SUPERSEDED, Outcome.HELD]
+    verb = "Would run" if promotion.is_dry_run else "Ran"
+    for retest in promotion.retests:
+        screen.line(f"{verb} {retest.check.label} again: {retest.why}", indent=2)
+    order = [
+        Outcome.PUBLISHED,
+        Outcome.UNCHANGED,
+        Outcome.SUPERSEDED,
+        Outcome.WAITING,
+        Outcome.HELD,
+    ]
     for model in sorted(promotion.models, key=lambda m: (order.index(m.outcome), m.is_touched)):
         if model.outcome != Outcome.UNCHANGED or model.warnings:
             _show_model(screen, promotion, model)

@@ -1,17 +1,17 @@
 """All the holds on a version: its own, and those that come down from what it read."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from datetime import datetime
 from functools import reduce
 from operator import or_
 
 from seamgate.verdict.build_holds import broken_build, deferred_hold, partial_hold, rules_hold
-from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, UNFINISHED, Build
+from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, Build
 from seamgate.verdict.carried import Carried
 from seamgate.verdict.facts import Override
-from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.overrides import with_overrides
 from seamgate.verdict.recorded import recorded_holds
 from seamgate.verdict.removed import removed_holds
@@ -25,7 +25,7 @@ class Assessor:
         """`found` has the builds that were looked at in the warehouse, and what was wrong."""
         self.timeline = timeline
         self.results = Results(timeline)
-        self.carried = Carried(timeline, self.results, self.holds)
+        self.carried = Carried(timeline, self.results, self._flaws)
         self._found = found
         self._overrides: dict[str, list[Override]] = defaultdict(list)
         for override in timeline.history.overrides:
@@ -49,38 +49,61 @@ class Assessor:
         self._for_group |= {version.build: hold for version, hold in holds.items()}
         self._all.clear()
 
+    def retests(self, versions: Iterable[Version]) -> list[Retest]:
+        """The tests that would settle a doubt about these versions, or what went into them."""
+
+        def behind(version: Version) -> tuple[Version, ...]:
+            is_known = version.is_live or version.build.status != PREDATING
+            return self._needs(version) if is_known and not self.settled_at(version) else ()
+
+        found: dict[Version, list[Retest]] = {}
+        for root in versions:
+            for version in needs_first(root, behind, found):
+                found[version] = [hold.retest for hold in self.holds(version) if hold.retest]
+                if not broken_build(self.timeline.manifest, version):
+                    found[version] += self.carried.retests(version)
+        retests = (retest for own in found.values() for retest in own)
+        return list({(retest.check.id, retest.is_whole): retest for retest in retests}.values())
+
     def settled_at(self, version: Version) -> datetime | None:
-        """When these rows were published, if they were."""
+        """When this build was published, if it was. For a view: with these rows."""
         if version.build.status == RESET:
             return version.since
         at = self.timeline.history.published.get(version.build.key)
         if at is None or version.build.status == DEFERRED:
             return None
-        # One build of a view shows many sets of rows, and only one of them was published.
-        is_other = version.is_live and (
-            not version.since <= at <= version.until
-            or (version.read_by is not None and version.read_by.id != version.build.run.id)
+        return at if not version.is_live or self._stood_at(version, at) else None
+
+    def _stood_at(self, version: Version, time: datetime) -> bool:
+        sightings = self.timeline.sightings
+        return version.since <= time <= version.until and all(
+            (then := sightings.last(key, time, sightings.life(part.node, part.build, key)))
+            and span.has_rows_of(then)
+            for part in version.parts()
+            for key, span in part.spans.items()
         )
-        return None if is_other else at
 
     def _needs(self, version: Version) -> tuple[Version, ...]:
-        earlier = self._not_replaced(version) or self.carried.built_on(version)
+        earlier = self.carried.built_on(version)
         return (*version.inputs, earlier) if earlier else version.inputs
-
-    def _not_replaced(self, version: Version) -> Version | None:
-        """The build that may still stand, if this one never finished."""
-        return self.timeline.previous(version) if version.build.status == UNFINISHED else None
 
     def _standing_holds(self, version: Version) -> list[Hold]:
         holds = self._assess(version)
         if settled_at := self.settled_at(version):
-            holds = [hold for hold in holds if hold.found_at > settled_at]
+            holds = [hold for hold in holds if self._is_news(hold, version, settled_at)]
         holds = with_overrides(holds, version, self._overrides.get(version.node.id, []))
         if version.is_current and version.build in self._for_group:
             # Not held a second time for a parent that is in the same group.
             holds = [hold for hold in holds if hold.cause or not hold.is_open]
             holds.append(self._for_group[version.build])
         return [hold for hold in holds if not self._is_echo(hold, version)]
+
+    def _is_news(self, hold: Hold, version: Version, settled_at: datetime) -> bool:
+        """A release settles what was known of a build, but only for the rows that it took."""
+        if hold.reason == Reason.CHANGED_SINCE_TESTED:
+            return version.build.status == RESET or not self._stood_at(version, settled_at)
+        is_of_writes = hold.reason != Reason.UPSTREAM_HELD and Cause.UNPROVEN in hold.cause
+        return hold.found_at > settled_at or (version.is_rewritten and is_of_writes)
 
     def _is_echo(self, hold: Hold, version: Version) -> bool:
         """Whether it is for a parent that is held only because this version is."""
@@ -98,23 +121,20 @@ class Assessor:
             needed = Cause.BAD_ROWS if is_unknown else Cause.NONE
             holds = self._own[version] + self._upstream_holds(version, needed)
             return sorted(holds, key=lambda hold: hold.reason == Reason.NOT_TESTED)
-        if status == "skipped":
-            units = (
-                c for c in self.timeline.manifest.guarding[version.node.id] if c.type == "unit"
-            )
-            failed = [self.results.hold(check, version) for check in units]
-            causes = [*filter(None, failed), *self._upstream_holds(version, Cause.FAILURE)]
-            return [replace(hold, is_final=True) for hold in causes] or [broken]
-        if status not in (UNFINISHED, "partial success"):
+        if status != "skipped":
             return [broken]
-        # It may have written anything or nothing, so whoever reads it may take bad rows.
-        earlier = self._not_replaced(version)
-        if earlier and any(Cause.BAD_ROWS in hold.cause for hold in self.open(earlier)):
-            broken = replace(broken, cause=Cause.BAD_ROWS)
+        checks = self.timeline.manifest.guarding[version.node.id]
+        failed = [self.results.hold(check, version) for check in checks if check.is_unit]
+        causes = [*filter(None, failed), *self._upstream_holds(version, Cause.FAILURE)]
+        return [replace(hold, is_final=True) for hold in causes] or [broken]
+
+    def _flaws(self, version: Version) -> list[Hold]:
+        """Its holds; and if the build broke, those that would be on any rows that it wrote."""
+        if not broken_build(self.timeline.manifest, version):
+            return self.holds(version)
         checks = self.timeline.manifest.guarding[version.node.id]
         own = [partial_hold(version), *(self.results.hold(check, version) for check in checks)]
-        bad = [hold for hold in own if hold and Cause.BAD_ROWS in hold.cause]
-        return [broken, *bad, *self._upstream_holds(version, Cause.BAD_ROWS)]
+        return [*filter(None, own), *self._upstream_holds(version, Cause.NONE)]
 
     def _own_holds(self, version: Version) -> Iterator[Hold | None]:
         manifest, history = self.timeline.manifest, self.timeline.history

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from seamgate.checks.guard import guard_stop
 from seamgate.graph import Manifest
-from seamgate.verdict.builds import DEFERRED, UNFINISHED, WHOLE
+from seamgate.verdict.builds import DEFERRED, UNFINISHED, WHOLE, rival
 from seamgate.verdict.facts import Candidate, History
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.results import gist
@@ -21,7 +21,7 @@ def broken_build(manifest: Manifest, version: Version) -> Hold | None:
     if result.status == "skipped":
         return _failed("dbt skipped it", Cause.FAILURE)
     if result.status == UNFINISHED:
-        return _failed("its run was stopped, or is still going", Cause.NONE)
+        return _failed("its run was stopped, or is still going", Cause.UNPROVEN)
     if result.status == "error":
         return _stopped_by_guard(manifest, version) or _failed(
             f"its build failed: {gist(result.message)}", _FAILED
@@ -32,9 +32,8 @@ def broken_build(manifest: Manifest, version: Version) -> Hold | None:
         return _failed(f"its build has the status {result.status!r}, which is unknown", _FAILED)
     if result.status == "success" and version.build.run.partial:
         return partial_hold(version)
-    built_as = result.details.relation
-    if version.is_current and built_as and built_as.folded() != node.relation.folded():
-        return _failed(f"it was built as {built_as}, and is now {node.relation}", Cause.NONE)
+    if version.is_rewritten and rival(version.build):
+        return _failed("a run that has not reported has written to it since", Cause.UNPROVEN)
     return None
 
 
@@ -71,7 +70,8 @@ def deferred_hold(manifest: Manifest, version: Version) -> Hold | None:
     upstream = manifest.ancestors(version.node.id)
     if not any(check.is_required for key in upstream for check in manifest.guarding[key]):
         return None
-    return Hold(Reason.NOT_TESTED, "it was read from another environment, under --defer")
+    message = "it was read from another environment, under --defer or other vars"
+    return Hold(Reason.NOT_TESTED, message, cause=Cause.UNPROVEN)
 
 
 def rules_hold(history: History, version: Version) -> Hold | None:
@@ -92,4 +92,6 @@ def candidate_hold(candidate: Candidate) -> Hold | None:
     if candidate.dependents:
         message = f"its columns changed, which would break {', '.join(candidate.dependents)}"
         return Hold(Reason.BREAKING_CHANGE, message, is_final=True)
+    if candidate.is_moving:
+        return Hold(Reason.CHANGED_SINCE_TESTED, "it changed each time that it was being frozen")
     return None

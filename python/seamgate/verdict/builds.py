@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest, Node
 from seamgate.verdict.facts import BEFORE_JOURNAL, History, Result, Run
@@ -18,6 +18,9 @@ DEFERRED = "deferred"
 SOURCE = "source"
 WHOLE = ("success", "ephemeral", PREDATING, RESET)
 PASSING = ("pass", "warn")
+
+LONGEST_RUN = timedelta(hours=24)
+"""An unfinished run that began longer ago is taken to be dead."""
 
 
 @dataclass(eq=False, slots=True)
@@ -38,6 +41,20 @@ class Build:
     @property
     def key(self) -> tuple[str, str]:
         return self.result.node_id, self.result.run_id
+
+
+def may_be_running(run: Run, now: datetime) -> bool:
+    return run.ended_at is None and now - run.began_at < LONGEST_RUN
+
+
+def rival(build: Build) -> Build | None:
+    """An attempt that began earlier and has not reported. It may yet write over this one."""
+    earlier, time = build.previous, build.result.completed_at
+    while earlier and time - earlier.result.completed_at < LONGEST_RUN:
+        if earlier.status == UNFINISHED and earlier.run.ended_at is None:
+            return earlier
+        earlier = earlier.previous
+    return None
 
 
 def stand_in(node_id: str, status: str, run: Run = NO_RUN) -> Build:

@@ -1,12 +1,12 @@
-"""Held rows that an incremental model or a snapshot has kept from its earlier builds."""
+"""What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 
 from seamgate.checks.interface import Coverage
-from seamgate.graph import Check
-from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
-from seamgate.verdict.facts import BuildKey, Taint
-from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.graph import KEEPING, Check
+from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
+from seamgate.verdict.facts import Batch, BuildKey, Taint
+from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
@@ -14,7 +14,7 @@ from seamgate.verdict.timeline import Timeline, Version
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
 
-_KEEPING = ("incremental", "snapshot")
+_NOT_OF_ROWS = (Reason.CARRIES_HELD_ROWS, Reason.BUILD_FAILED, Reason.EMPTY_OUTPUT)
 
 Taints = dict[Taint, Version | None]
 """Oldest first, each with the build that brought it, unless that is beyond the horizon."""
@@ -22,30 +22,53 @@ Taints = dict[Taint, Version | None]
 
 class Carried:
     def __init__(
-        self, timeline: Timeline, results: Results, holds_of: Callable[[Version], list[Hold]]
+        self, timeline: Timeline, results: Results, flaws_of: Callable[[Version], list[Hold]]
     ) -> None:
+        """`flaws_of` gives a version's holds; for a broken build, those of what it wrote."""
         self._timeline = timeline
         self._results = results
-        self._holds_of = holds_of
+        self._flaws_of = flaws_of
         self._taints: dict[Version, Taints] = {}
         self._chain_length: dict[Version, int] = {}
 
     def hold(self, version: Version) -> Hold | None:
         for taint, origin in self.taints(version).items():
-            message = f"it still has the rows of a held build {taint.message}"
-            return Hold(Reason.CARRIES_HELD_ROWS, message, cause=Cause.BAD_ROWS, upstream=origin)
+            # A check that has yet to pass on this build holds it already, and may clear both.
+            is_pending = taint.is_untested and any(
+                self._results.hold(check, version) for check in self._checks(taint, version)
+            )
+            if not is_pending:
+                cause = Cause.UNPROVEN if taint.is_untested else Cause.BAD_ROWS
+                return Hold(Reason.CARRIES_HELD_ROWS, taint.message, cause=cause, upstream=origin)
         return None
 
+    def retests(self, version: Version) -> Iterator[Retest]:
+        """A filtered test can see untested rows if it is run without its filter."""
+        for taint in self.taints(version):
+            for check in self._checks(taint, version) if taint.is_untested else ():
+                if (
+                    "where" in check.config
+                    and self._results.counting(check.whole, version) is None
+                    and self._results.can_retest(check, version)
+                ):
+                    why = f"{version.node.name} has rows that it never saw, so without its `where`"
+                    yield Retest(check, why, is_whole=True)
+
     def taints(self, version: Version) -> Taints:
-        if not self._may_carry(version):
+        if version.materialized not in KEEPING:
             return {}
         if version not in self._taints:
-            left: Taints = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
+            left: Taints = {}
             if earlier := self.built_on(version):
                 left = self._left_by(earlier)
                 self._chain_length[version] = self._chain_length.get(earlier, 0) + 1
+            elif self._may_carry(version):
+                left = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
+            if version.build.status == RESET:  # It takes rows away, and brings no batch back.
+                left = {taint: left[taint] for taint in left if taint.batch}
+            left |= dict.fromkeys(self._by_others(version))
             self._taints[version] = {
-                taint: left[taint] for taint in left if not self._has_passed_since(taint, version)
+                taint: left[taint] for taint in left if not self._is_cleared(taint, version)
             }
         return self._taints[version]
 
@@ -58,78 +81,139 @@ class Carried:
             if (not taints and version.build.status == "success" and not version.build.run.partial)
             or self._chain_length.get(version, 0) >= LONGEST_CHAIN
             or version.build.key in self._timeline.history.carried
+            if not version.is_rewritten and version.build.status != RESET
         }
 
     def built_on(self, version: Version) -> Version | None:
         """The earlier build whose rows this one kept, unless what they hold is on record."""
-        if not self._may_carry(version) or version.build.key in self._timeline.history.carried:
+        is_on_record = version.build.key in self._timeline.history.carried
+        if not self._may_carry(version) or (is_on_record and version.build.status != RESET):
             return None
         earlier = self._timeline.previous(version)
         return None if earlier is None or earlier.is_live else earlier
 
     def _may_carry(self, version: Version) -> bool:
+        is_published = version.build.key in self._timeline.history.published
         return (
-            version.materialized in _KEEPING
-            and version.build.status != RESET
+            version.materialized in KEEPING
             and not _is_refreshed(version)
-            and version.build.key not in self._timeline.history.published
+            and (version.build.status == RESET or not is_published)
         )
 
+    def _by_others(self, version: Version) -> Iterator[Taint]:
+        """Whoever wrote to it need not have kept within a test's filter."""
+        for check in self._timeline.manifest.guarding[version.node.id]:
+            if version.is_rewritten and check.is_required and "where" in check.config:
+                message = f"it was written to outside a build, beyond the `where` of {check.label}"
+                yield Taint(message, check.subject, check.id, check.fingerprint, is_untested=True)
+
     def _left_by(self, version: Version) -> Taints:
-        holds = self._holds_of(version)
+        holds = self._flaws_of(version)
         is_forgiven = any(h.reason == Reason.CARRIES_HELD_ROWS and not h.is_open for h in holds)
         left = {} if is_forgiven else dict(self.taints(version))
-        for taint in (self._taint(version, h) for h in holds if _leaves_rows(version, h)):
+        for taint in (self._taint(version, h) for h in holds if self._leaves_rows(version, h)):
             if not _is_outlasted(taint, left):
                 left[taint] = version
+        for start, end in version.build.result.details.failed_batches:
+            window = f"--event-time-start '{start}' --event-time-end '{end}'"
+            message = f"it lacks a batch that failed, which {window} builds"
+            left.setdefault(Taint(message, batch=(start, end)), version)
         return left
+
+    def _leaves_rows(self, version: Version, hold: Hold) -> bool:
+        if not hold.is_open or hold.reason in _NOT_OF_ROWS or version.build.status == RESET:
+            return hold.reason == Reason.ROLLED_BACK
+        if hold.check_id and Cause.BAD_ROWS in hold.cause:
+            return True
+        if not self._is_stamped(version):  # No more can be known of it than what has failed.
+            return Cause.BAD_ROWS in hold.cause and _may_have_written(version, hold)
+        if not hold.cause & (Cause.BAD_ROWS | Cause.UNPROVEN) or not self._has_written(version):
+            return False
+        # That somebody else wrote to it is no fault of the build.
+        return not (version.is_rewritten and hold.reason == Reason.CHANGED_SINCE_TESTED)
+
+    def _is_stamped(self, version: Version) -> bool:
+        run, key = version.build.run, version.node.relation.key
+        return key in run.opening or key in run.closing
+
+    def _has_written(self, version: Version) -> bool:
+        key = version.node.relation.key
+        before, after = version.build.run.opening.get(key), version.spans.get(key)
+        return not (before and after and after.has_rows_of(before))
 
     def _taint(self, version: Version, hold: Hold) -> Taint:
         began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"
         when = "before the journal" if version.build.status == PREDATING else began
-        message, result = f"({when}): {hold.message}", hold.result
-        if hold.reason != Reason.CHECK_FAILED or result is None:
-            return Taint(message)
-        totals = self._timeline.history.totals.get((result.node_id, result.run_id))
-        oldest = totals.get("oldest_offending") if totals else ""
-        about = (hold.subject, hold.check_id, result.fingerprint)
-        return Taint(message, *about, None if oldest is None else str(oldest))
+        is_untested = Cause.BAD_ROWS not in hold.cause
+        build = "an untested build" if is_untested else "a held build"
+        message = f"it still has the rows of {build} ({when}): {hold.message}"
+        check = self._timeline.manifest.checks.get(hold.check_id or "")
+        if hold.check_id is None:
+            return Taint(message, is_untested=is_untested)
+        oldest: object = ""
+        if is_untested:
+            # A window has to reach back to where the last one ended.
+            passes = self._timeline.results(hold.check_id, DAWN, version.since)
+            times = [result.started_at for result in passes if result.status in PASSING]
+            oldest = times[-1] if times else version.since
+        elif hold.result and (
+            totals := self._timeline.history.totals.get((hold.check_id, hold.result.run_id))
+        ):
+            oldest = totals.get("oldest_offending")
+        fingerprint = (
+            hold.result.fingerprint if hold.result else check.fingerprint if check else None
+        )
+        about = (hold.subject, hold.check_id, fingerprint)
+        return Taint(message, *about, None if oldest is None else str(oldest), is_untested)
 
-    def _has_passed_since(self, taint: Taint, version: Version) -> bool:
-        """Whether the model's own failed check has passed over the same rows."""
+    def _checks(self, taint: Taint, version: Version) -> list[Check]:
+        """Those of the model's checks that can clear a taint."""
+        checks = kin(self._timeline.manifest.guarding[version.node.id], taint.subject)
+        return [check for check in checks if check.id == taint.check_id] or checks
+
+    def _is_cleared(self, taint: Taint, version: Version) -> bool:
+        if taint.batch:
+            return _is_among(taint.batch, version.build.result.details.batches)
         if taint.check_id is None or version.build.status not in WHOLE:
             return False
-        checks = kin(self._timeline.manifest.guarding[version.node.id], taint.subject)
-        checks = [check for check in checks if check.id == taint.check_id] or checks
-        return bool(checks) and all(self._passed_over(c, taint, version) for c in checks)
+        checks = self._checks(taint, version)
+        is_passed = all(self._passed_over(check, taint, version) for check in checks)
+        return is_passed and (bool(checks) or taint.is_untested)
 
     def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
         if check.config.get("severity") == "warn":
             return True
+        check = check.whole if "where" in check.config else check
         result = self._results.counting(check, version)
-        if not (result and result.status in PASSING and version.covers(result)):
+        if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        if coverage is Coverage.SOME or "where" in check.config:
-            return False
         if coverage is Coverage.INPUTS:
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
             totals = self._timeline.history.totals.get((check.id, result.run_id), {})
             start = totals.get("compared_from")
             return bool(start) and _reaches(str(start), taint.oldest_offending)
-        return True
+        return coverage is Coverage.ALL
 
 
 def _reaches(start: str | None, oldest: str | None) -> bool:
     return oldest is None or (start is not None and start <= oldest)
 
 
+def _is_among(batch: Batch, built: Iterable[Batch]) -> bool:
+    reached, end = batch
+    for first, last in sorted(built):
+        reached = last if first <= reached < last else reached
+    return reached >= end
+
+
 def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
     """Whether whatever clears an older taint clears this one too."""
     return any(
-        (other.subject, other.check_id, other.fingerprint)
-        == (taint.subject, taint.check_id, taint.fingerprint)
+        (other.subject, other.check_id, other.fingerprint, other.batch)
+        == (taint.subject, taint.check_id, taint.fingerprint, None)
+        and other.is_untested <= taint.is_untested
         and _reaches(other.oldest_offending, taint.oldest_offending)
         for other in older
     )
@@ -141,10 +225,8 @@ def _is_refreshed(version: Version) -> bool:
     return is_whole and result.details.full_refresh and version.materialized != "snapshot"
 
 
-def _leaves_rows(version: Version, hold: Hold) -> bool:
-    if not hold.is_open or Cause.BAD_ROWS not in hold.cause or version.build.status == "error":
-        return False
+def _may_have_written(version: Version, hold: Hold) -> bool:
+    """With no stamps: an error rolls back, and --empty harms only a history that it wipes."""
     if hold.reason == Reason.PARTIAL_BUILD and version.build.run.partial == "empty":
-        # --empty adds no rows. It does harm when it wipes a history, or ends a snapshot's rows.
         return _is_refreshed(version) or version.materialized != "incremental"
-    return hold.reason not in (Reason.CARRIES_HELD_ROWS, Reason.BUILD_FAILED, Reason.EMPTY_OUTPUT)
+    return version.build.status != "error"

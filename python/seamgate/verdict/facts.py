@@ -1,6 +1,6 @@
 """What the verdict is told. Every time is UTC on the warehouse's clock."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -13,6 +13,45 @@ BEFORE_JOURNAL = "before-journal"
 
 BuildKey = tuple[str, str]
 """A node's unique id, and the id of the run that built it."""
+Batch = tuple[str, str]
+"""A microbatch's start and end, as ISO text."""
+
+
+@dataclass(frozen=True, slots=True)
+class Stamp:
+    """The warehouse's word on a relation. Its value changes whenever the rows may have."""
+
+    value: str
+    era: str = field(default="", compare=False)
+    """Shared by the stamps between which rows were only added."""
+    rows: int = field(default=0, compare=False)
+    reads: tuple[str, ...] = field(default=(), compare=False)
+    """For a view, whose own stamp is of its definition: the keys of what it selects from."""
+    query: str = field(default="", compare=False)
+    """SQL that reads it again. The hooks give it for what is published."""
+
+    def is_within(self, other: "Stamp") -> bool:
+        """Whether all of these rows are among the other's."""
+        return self == other or (
+            bool(self.era) and self.era == other.era and self.rows <= other.rows
+        )
+
+    def has_rows_of(self, other: "Stamp") -> bool:
+        return self.is_within(other) and other.is_within(self)
+
+
+@dataclass(frozen=True, slots=True)
+class Writes:
+    """What an engine can tell of the writes between one stamp and the next."""
+
+    first_at: datetime | None = None
+    last_at: datetime | None = None
+    transactions: int | None = None
+    rows: int | None = None
+    newest: int | None = None
+    """The id of the last of those transactions."""
+    are_dbts: bool = False
+    """No other program can write to it while dbt runs."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +64,15 @@ class Details:
     full_refresh: bool = False
     contract: Contract | None = None
     deferred: tuple[str, ...] = ()
-    """The parents that it read from another environment."""
+    """The parents that it read from another environment, or under other vars."""
+    reads: tuple[tuple[str, str], ...] = ()
+    """Each parent's id, with the key of the relation that it had then."""
+    reaches: tuple[str, ...] = ()
+    """The keys of the relations that its hooks may write to. `*` is any."""
+    writes: Writes = Writes()
+    """What dbt's own build comes to, as far as that is known."""
+    batches: tuple[Batch, ...] = ()
+    failed_batches: tuple[Batch, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,6 +100,13 @@ class Run:
     command: str = "build"
     partial: str | None = None
     """`empty` or `sample`."""
+    opening: Mapping[str, Stamp] = field(default_factory=dict)
+    closing: Mapping[str, Stamp] = field(default_factory=dict)
+    writes: Mapping[str, Writes] = field(default_factory=dict)
+    """All by relation key. The writes go with the closing stamps."""
+    start_reaches: tuple[str, ...] = ()
+    end_reaches: tuple[str, ...] = ()
+    """As in `Details`, of the run hooks that come between the two stampings."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -104,10 +158,14 @@ class Taint:
     message: str
     subject: str = ""
     check_id: str | None = None
-    """Set if the model's own check failed, which may yet pass over those rows."""
+    """Set if it was the model's own check, which may yet pass over those rows."""
     fingerprint: str | None = None
     oldest_offending: str | None = None
     """How far back a check with a window has to reach. Empty if that was not measured."""
+    is_untested: bool = False
+    """The check did not fail on those rows: it never saw them."""
+    batch: Batch | None = None
+    """Set if it is a microbatch that is missing."""
 
 
 @dataclass(frozen=True)
@@ -129,6 +187,10 @@ class History:
     """By check id and run id."""
     carried: Mapping[BuildKey, Sequence[Taint]] = field(default_factory=dict)
     """What earlier promotions found builds to have kept from those before them. Mostly nothing."""
+    standing: Mapping[str, Stamp] = field(default_factory=dict)
+    """By relation key: stamps that the command has just read."""
+    rowwise: Container[str] = ()
+    """The ids of the views that only filter and map rows, and so only grow when their inputs do."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -140,5 +202,7 @@ class Candidate:
     """Why it cannot be read."""
     dependents: tuple[str, ...] = ()
     """Consumers' objects that publishing its columns would break."""
-    is_rewritten: bool = False
-    """Another run, which has not reported yet, has written to it since."""
+    is_moving: bool = False
+    """Its stamp has moved each time that it was frozen."""
+    is_busy: bool = False
+    """A reader keeps its stable view from being switched."""

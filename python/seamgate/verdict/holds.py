@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Flag, StrEnum, auto
+from typing import NamedTuple
 
+from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN
 from seamgate.verdict.facts import Result
 from seamgate.verdict.timeline import Version
@@ -13,6 +15,7 @@ class Reason(StrEnum):
     CHECK_FAILED = auto()
     BUILD_FAILED = auto()
     NOT_TESTED = auto()
+    CHANGED_SINCE_TESTED = auto()
     UPSTREAM_HELD = auto()
     GROUP_HELD = auto()
     PARTIAL_BUILD = auto()
@@ -32,8 +35,19 @@ class Cause(Flag):
     FAILURE = auto()
     """dbt reported it, and so may have skipped what follows."""
     BAD_ROWS = auto()
-    """The rows are known to be wrong, not only unproven. An incremental model keeps such rows."""
+    """The rows are known to be wrong."""
+    UNPROVEN = auto()
+    """No passing test has seen the rows."""
     PARTIAL = auto()
+
+
+class Retest(NamedTuple):
+    """A test that would settle a doubt, if it ran now."""
+
+    check: Check
+    why: str
+    is_whole: bool = False
+    """Without its `where`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +66,7 @@ class Hold:
     is_final: bool = False
     """No override accepts it."""
     override_id: int | None = None
+    retest: Retest | None = None
 
     @property
     def is_open(self) -> bool:

@@ -2,13 +2,11 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import datetime, timedelta
+from datetime import datetime
 
-from seamgate.verdict.facts import BuildKey, Run, Taint
+from seamgate.verdict.builds import may_be_running, rival
+from seamgate.verdict.facts import BuildKey, Taint
 from seamgate.verdict.judge import Judgement
-
-LONGEST_RUN = timedelta(hours=24)
-"""An unfinished run that began longer ago is taken to be dead."""
 
 
 @dataclass(frozen=True)
@@ -18,10 +16,6 @@ class Horizon:
     """Of the runs before `seen_until`, those that can still decide anything."""
     carried: Mapping[BuildKey, Sequence[Taint]]
     """The held rows that builds have kept, if any, so that those before them are not needed."""
-
-
-def may_be_running(run: Run, now: datetime) -> bool:
-    return run.ended_at is None and now - run.began_at < LONGEST_RUN
 
 
 def horizon(judgement: Judgement) -> Horizon | None:
@@ -44,8 +38,14 @@ def horizon(judgement: Judgement) -> Horizon | None:
         while later and (later is build.next or later.result.started_at == build.until):
             runs.add(later.run.id)
             later = later.next
+        runs.update([other.run.id] if (other := rival(build)) else ())
     for check in manifest.checks.values():
+        # Its last result tells a test that has gone stale from one that never ran.
+        runs.update(result.run_id for result in assessor.results.last(check))
         if check.valid_for:
             runs.update(r.run_id for r in timeline.results(check.id, history.now - check.valid_for))
+    for node in manifest.nodes.values():
+        timeline.sightings.last(node.relation.key)
+    runs |= timeline.sightings.consulted
     needed = frozenset(runs & timeline.runs.keys())
     return Horizon(history.now, needed, assessor.carried.findings())

@@ -1,16 +1,16 @@
 """Decide, for each published model, whether it is published, held, unchanged or superseded."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
 
 from seamgate.graph import Node
 from seamgate.verdict.assessor import Assessor
 from seamgate.verdict.build_holds import broken_build, candidate_hold
-from seamgate.verdict.builds import PREDATING, RESET, UNFINISHED, Build
+from seamgate.verdict.builds import PREDATING, RESET, UNFINISHED, Build, may_be_running, rival
 from seamgate.verdict.facts import Candidate, Run
 from seamgate.verdict.groups import Group, groups
-from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.timeline import Timeline, Version
 
 
@@ -19,6 +19,8 @@ class Outcome(StrEnum):
     HELD = auto()
     UNCHANGED = auto()
     SUPERSEDED = auto()
+    WAITING = auto()
+    """It passed, but a reader kept its view, or that of a model that it goes with."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,6 +49,12 @@ class Judgement:
     def having(self, outcome: Outcome) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome == outcome]
 
+    def retests(self) -> list[Retest]:
+        """The tests to run again before this judgement is acted on."""
+        manifest = self.assessor.timeline.manifest
+        judged = (v.version for v in self.having(Outcome.HELD) + self.having(Outcome.PUBLISHED))
+        return self.assessor.retests(v for v in judged if not broken_build(manifest, v))
+
 
 def awaiting(timeline: Timeline) -> list[Version]:
     """The whole builds that are not published yet. `judge` needs their candidates."""
@@ -63,7 +71,7 @@ def judge(
     latest = {key: timeline.latest(n) for key, n in manifest.nodes.items() if not n.is_source}
     newest = max(runs, key=lambda run: run.began_at)
     overtaken = {key for key in latest if _is_overtaken(timeline, key, newest)}
-    overtaken |= {key for key, candidate in candidates.items() if candidate.is_rewritten}
+    overtaken |= {key for key in latest if _is_being_rewritten(timeline, latest[key])}
 
     group_of = groups(manifest)
     superseded: set[str] = set()
@@ -71,8 +79,8 @@ def judge(
     for group in dict.fromkeys(group_of.values()):
         versions = [latest[node.id] for node in group.members]
         new = [version for version in versions if _is_new(timeline, version)]
-        watched = (v.live_nodes() if v in new else {v.node.id} for v in versions)
-        if overtaken and any(overtaken & node_ids for node_ids in watched):
+        parts = (part for v in versions for part in (v.parts() if v in new else [v]))
+        if overtaken and any(part.node.id in overtaken for part in parts):
             superseded.update(node.id for node in group.members)
         elif any(_was_attempted(timeline, version) for version in new):
             due[group] = new
@@ -80,12 +88,17 @@ def judge(
     assessor = Assessor(timeline, _candidate_holds(timeline, due, candidates))
     _hold_groups(assessor, latest, due)
 
+    passed = [v for versions in due.values() for v in versions if not assessor.open(v)]
+    waiting = _waiting(passed, group_of, candidates)
+
     verdicts = []
     for node in manifest.published:
         version, group = latest[node.id], group_of[node.id]
         holds = assessor.open(version) if version in due.get(group, ()) else None
         if holds is None:
             outcome = Outcome.SUPERSEDED if node.id in superseded else Outcome.UNCHANGED
+        elif version in waiting:
+            outcome = Outcome.WAITING
         else:
             outcome = Outcome.HELD if holds else Outcome.PUBLISHED
         ids = [node.id, *(check.id for check in manifest.guarding[node.id])]
@@ -115,6 +128,28 @@ def _is_overtaken(timeline: Timeline, node_id: str, run: Run) -> bool:
         if is_later and (build is attempts[-1] or build.status == UNFINISHED):
             return True
     return False
+
+
+def _is_being_rewritten(timeline: Timeline, version: Version) -> bool:
+    """Whether an earlier run, which may still be going, has written over the newest build."""
+    other = rival(version.build) if version.is_rewritten else None
+    return other is not None and may_be_running(other.run, timeline.history.now)
+
+
+def _waiting(
+    passed: Sequence[Version], group_of: Mapping[str, Group], candidates: Mapping[str, Candidate]
+) -> set[Version]:
+    """Those whose views are busy, with their groups and all that was built from them."""
+    waiting = {v for v in passed if candidates.get(v.node.id, Candidate()).is_busy}
+    count = 0
+    while len(waiting) > count:
+        count, groups = len(waiting), {group_of[version.node.id] for version in waiting}
+        waiting |= {
+            version
+            for version in passed
+            if group_of[version.node.id] in groups or not waiting.isdisjoint(version.lineage())
+        }
+    return waiting
 
 
 def _candidate_holds(

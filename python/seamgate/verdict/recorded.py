@@ -20,7 +20,11 @@ def recorded_holds(timeline: Timeline, results: Results, version: Version) -> It
             continue
         run = timeline.runs.get(recorded.result_run_id or "")
         result = run.results.get(recorded.check_id or "") if run else None
-        if not result or result.status != "fail" or not version.covers(result):
+        if (
+            not result
+            or result.status != "fail"
+            or not version.since <= result.started_at <= version.until
+        ):
             continue
         # While the build stands, a changed check can be run on it. After that, the failure stays.
         if not any(results.counting(check, version) for check in kin(checks, recorded.subject)):

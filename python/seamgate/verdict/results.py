@@ -1,123 +1,243 @@
-"""Which of a check's results speaks for a version, and the hold that follows from it."""
+"""Which of a check's results speaks for a version, and the hold that follows from it.
 
-from collections.abc import Iterable, Iterator
-from datetime import datetime
+The one rule: a result counts for the rows that it saw.
+"""
+
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+from itertools import islice
+from typing import NamedTuple
 
 from seamgate.durations import describe_duration
 from seamgate.graph import Check
-from seamgate.verdict.builds import DAWN, PASSING, PREDATING
+from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, PREDATING, RESET
 from seamgate.verdict.facts import Result
-from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.holds import Cause, Hold, Reason, Retest
+from seamgate.verdict.sightings import Span
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.walk import needs_first
 
 
+class Saw(IntEnum):
+    OTHER_ROWS = 0
+    MORE_ROWS = 1
+    """These, and some that were added later."""
+    THESE_ROWS = 2
+
+
+class _Needed(NamedTuple):
+    """Rows that a result has to have seen. With no span, nobody stamped them."""
+
+    part: Version
+    key: str
+    span: Span | None
+    is_input: bool
+
+
 class Results:
     def __init__(self, timeline: Timeline) -> None:
-        self._timeline = timeline
+        self._timeline, self._sightings = timeline, timeline.sightings
+        self._counting: dict[tuple[str, str, Version], Result | None] = {}
         self.consulted: set[str] = set()
         """The runs of every result that decided something."""
 
     def counting(self, check: Check, version: Version) -> Result | None:
-        """The newest result, unless an earlier failure stands."""
-        results = self._since(check, version)
-        newest = next(self._valid(check, version, reversed(results)), None)
-        if newest is None:
-            return self._still_valid(check, version)
-        earlier = None
-        if version.read_by:
-            earlier = self._nearest_to_reading(check, version)
-        elif check.kind.failure_stands:
-            earlier = next(
-                self._valid(check, version, (r for r in results if r.status == "fail")), None
-            )
-        self.consulted.add(newest.run_id)
-        self.consulted.add((earlier or newest).run_id)
-        return earlier if earlier and earlier.status == "fail" else newest
+        """The newest that saw these rows; else the newest that saw them among others."""
+        key = (check.id, check.fingerprint, version)
+        if key not in self._counting:
+            self._counting[key] = found = self._find(check, version)
+            self.consulted.update([found.run_id] if found else ())
+        return self._counting[key]
+
+    def last(self, check: Check) -> list[Result]:
+        """The check's newest run as it is declared now, if it has had one."""
+        results = reversed(self._timeline.results(check.id))
+        return list(islice((result for result in results if self._is_sound(check, result)), 1))
+
+    def saw(self, check: Check, version: Version, result: Result) -> Saw:
+        if _rebuilt(check, version, result):
+            return Saw.OTHER_ROWS
+        if not (check.is_required and self._is_stamped(result)):
+            # With no stamps it goes by its time, which can hold a build but cannot clear one.
+            is_timely = version.since <= result.started_at and result.completed_at <= version.until
+            is_enough = not check.is_required or result.status == "fail"
+            return Saw.THESE_ROWS if is_timely and is_enough else Saw.OTHER_ROWS
+        if result.status in PASSING and self._left_model_out(check, version, result):
+            return Saw.OTHER_ROWS
+        return min(self._saw(check, version, n, result) for n in self._needed(check, version))
 
     def hold(self, check: Check, version: Version) -> Hold | None:
         result = None if check.missing_refs else self.counting(check, version)
         if result is None:
-            if not check.is_required:
-                return None
-            message = f"{check.label} {self._why_untested(check, version)}"
-            return Hold(Reason.NOT_TESTED, message, check.subject, check_id=check.id)
+            return self._doubt(check, version) if check.is_required else None
         if result.status in PASSING:
             return None
-        # Once a source has passed, a failure is more likely about rows that arrived later.
-        is_news = (self._nearest_to_reading(check, version) or result) is result
-        is_proof = is_news and result.status == "fail" and result.started_at >= version.since
+        is_proof = result.status == "fail" and self.saw(check, version, result) == Saw.THESE_ROWS
         return Hold(
             Reason.CHECK_FAILED,
             f"{check.label} {outcome_in_words(result)}",
             check.subject,
-            Cause.FAILURE | (Cause.BAD_ROWS if is_proof else Cause.NONE),
+            Cause.FAILURE | (Cause.BAD_ROWS if is_proof else Cause.UNPROVEN),
             check.id,
             result,
-            found_at=self._reported_at(result) if is_news else DAWN,
+            # The journal learns of a result only when its run ends.
+            found_at=self._timeline.runs[result.run_id].ended_at or result.completed_at,
         )
 
-    def _reported_at(self, result: Result) -> datetime:
-        """The journal learns of a result only when its run ends."""
-        return self._timeline.runs[result.run_id].ended_at or result.completed_at
+    def can_retest(self, check: Check, version: Version) -> bool:
+        """Whether a run of the check now would count."""
+        reads = [version, *_inputs_read(check, version)]
+        if not all(read.is_current and read.build.status != DEFERRED for read in reads):
+            return False
+        for needed in self._needed(check, version):
+            span, now = needed.span, self._sightings.last(needed.key)
+            if span and now and not span.has_rows_of(now):
+                is_among = span.is_known and span.last.is_within(now)
+                if not (is_among and self._allows_growth(check, version, needed)):
+                    return False
+        return True
 
-    def _since(self, check: Check, version: Version) -> list[Result]:
-        """The check's results from the time of this version."""
-        if check.type != "unit":
-            return self._timeline.results(check.id, version.since, version.until)
-        # A unit test runs before its model, so it is about the attempt of its own run, if any.
+    def _find(self, check: Check, version: Version) -> Result | None:
+        if check.is_unit:
+            return next(reversed(self._of_unit(check, version)), None)
+        results = self._on_build(check, version)
+        if check.is_required:
+            # A mended source must not undo what was found of it in a run without stamps.
+            first = next((r for r in results if r.started_at >= version.since), None)
+            if first and not self._is_stamped(first) and self.saw(check, version, first):
+                return first
+        among_more = None
+        for result in reversed(results):
+            if check.is_required and not self._is_stamped(result):
+                break
+            saw = self.saw(check, version, result)
+            if saw == Saw.THESE_ROWS:
+                return result
+            among_more = among_more or (result if saw else None)
+        return among_more or self._still_valid(check, version)
+
+    def _on_build(self, check: Check, version: Version) -> list[Result]:
+        """The check's runs, as it is declared now, while this build stood. Oldest first."""
+        life = self._sightings.life(version.node, version.build, version.node.relation.key)
+        return [r for r in self._timeline.results(check.id, *life) if self._is_sound(check, r)]
+
+    def _of_unit(self, check: Check, version: Version) -> list[Result]:
+        """A unit test runs before its model, so it is about the attempt of its own run, if any."""
         run, runs = version.build.run, self._timeline.runs
-        results = self._timeline.results(check.id, run.began_at, version.until)
         return [
-            r
-            for r in results
-            if r.run_id == run.id or version.node.id not in runs[r.run_id].results
+            result
+            for result in self._timeline.results(check.id, run.began_at, version.until)
+            if result.run_id == run.id or version.node.id not in runs[result.run_id].results
+            if self._is_sound(check, result)
         ]
 
-    def _valid(self, check: Check, version: Version, results: Iterable[Result]) -> Iterator[Result]:
-        for result in results:
-            is_of_version = result.completed_at <= version.until and self._is_sound(check, result)
-            if is_of_version and not _stale(check, version, result):
-                yield result
+    def _needed(self, check: Check, version: Version) -> Iterator[_Needed]:
+        inputs = _inputs_read(check, version) if check.kind.judges_inputs else ()
+        for read in (version, *inputs):
+            for part in read.parts():
+                spans = part.spans.items() or [(part.node.relation.key, None)]
+                yield from (_Needed(part, key, span, read is not version) for key, span in spans)
 
-    def _nearest_to_reading(self, check: Check, version: Version) -> Result | None:
-        """Of rows that can change unseen, the result that best describes those that were read."""
-        if version.read_by is None:
-            return None
-        since = max(version.since, version.read_by.began_at)
-        results = self._timeline.results(check.id, since, version.until)
-        return next(self._valid(check, version, (r for r in results if r.status != "error")), None)
+    def _saw(self, check: Check, version: Version, needed: _Needed, result: Result) -> Saw:
+        part, key, span, is_input = needed
+        seen = self._sightings.tested(key, result, self._sightings.life(part.node, part.build, key))
+        if seen is None or part.build.status == DEFERRED:
+            return Saw.OTHER_ROWS
+        if span is None or (span.has_rows_of(seen.first) and seen.has_rows_of(span.first)):
+            return Saw.THESE_ROWS
+        # An input was read before the model was done, and so before any test of the model.
+        is_later = span.first.is_within(seen.last) if is_input else span.last.is_within(seen.first)
+        is_among = is_later and span.is_known and seen.is_known
+        if is_among and self._allows_growth(check, version, needed):
+            return Saw.MORE_ROWS
+        return Saw.OTHER_ROWS
+
+    def _allows_growth(self, check: Check, version: Version, needed: _Needed) -> bool:
+        """Whether a pass over more rows than were read is a pass over those that were."""
+        views = (p.node.id for p in version.parts() if p.is_live or len(p.spans) > 1)
+        return needed.is_input or (
+            check.kind.is_rowwise and all(key in self._timeline.history.rowwise for key in views)
+        )
+
+    def _left_model_out(self, check: Check, version: Version, result: Result) -> bool:
+        if not check.kind.skips_stale_output or version.materialized in ("source", "ephemeral"):
+            return False
+        built, manifest = self._timeline.runs[result.run_id].results, self._timeline.manifest
+        return version.node.id not in built and any(
+            key in built for key in manifest.read_through(*check.reads)
+        )
+
+    def _is_stamped(self, result: Result) -> bool:
+        return bool(self._timeline.runs[result.run_id].closing)
 
     def _is_sound(self, check: Check, result: Result) -> bool:
         return (
             (result.fingerprint or "") == check.fingerprint
-            and not result.details.deferred
             and not self._timeline.runs[result.run_id].partial
+            and not result.details.deferred
         )
 
     def _still_valid(self, check: Check, version: Version) -> Result | None:
         if check.valid_for is None:
             return None
-        recent = self._timeline.results(check.id, self._timeline.history.now - check.valid_for)
-        results = [r for r in recent if r.started_at < version.since and self._is_sound(check, r)]
-        return results[-1] if results else None
+        until = min(self._timeline.history.now, version.until)
+        recent = self._timeline.results(check.id, until - check.valid_for, until)
+        return next((r for r in reversed(recent) if self._is_sound(check, r)), None)
+
+    def _doubt(self, check: Check, version: Version) -> Hold:
+        """The hold for a check that has no result that counts."""
+        ran = [] if check.missing_refs else self._on_build(check, version)
+        ran = [result for result in ran if not _rebuilt(check, version, result)]
+        why, cause = f"{version.node.name} was reset", Cause.UNPROVEN
+        if ran:
+            self.consulted.add(ran[-1].run_id)
+            why = self._why_stale(check, version, ran[-1])
+            if version.is_rewritten and ran[-1].status == "fail":
+                cause |= Cause.BAD_ROWS
+        elif check.missing_refs or version.build.status != RESET:
+            message = f"{check.label} {self._why_untested(check, version)}"
+            return Hold(Reason.NOT_TESTED, message, check.subject, cause, check.id)
+        about = (check.subject, cause, check.id)
+        if self.can_retest(check, version):
+            message = f"{check.label} has to run again: {why}"
+            return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, retest=Retest(check, why))
+        message = f"{check.label} has not seen the rows that were read, which are gone: {why}"
+        times = (needed.span.at for needed in self._needed(check, version) if needed.span)
+        return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, found_at=max(times, default=DAWN))
+
+    def _why_stale(self, check: Check, version: Version, result: Result) -> str:
+        if not self._is_stamped(result):
+            return "its last run has no stamps"
+        if self._left_model_out(check, version, result):
+            return f"its last run did not look at {version.node.name}"
+        needed = next(
+            n for n in self._needed(check, version) if not self._saw(check, version, n, result)
+        )
+        name = needed.part.node.name if needed.key == needed.part.node.relation.key else needed.key
+        if needed.span and not needed.span.has_rows_of(needed.span.first):
+            return f"{name} changed during the run that read it"
+        if needed.span and needed.span.at > result.completed_at:
+            has_stood = self._sightings.last(needed.key, result.started_at) == needed.span.first
+            return f"{name} {'may have' if has_stood else 'has'} changed since it ran"
+        return f"{name} may not have been the same when it ran"
 
     def _why_untested(self, check: Check, version: Version) -> str:
         if check.missing_refs:
             return f"was disabled by dbt, which cannot find {' or '.join(check.missing_refs)}"
-        ran = [result for result in self._since(check, version) if version.covers(result)]
-        for result in ran:
-            if self._is_sound(check, result) and (stale := _stale(check, version, result)):
+        for result in self._on_build(check, version):
+            if stale := _rebuilt(check, version, result):
+                self.consulted.add(result.run_id)
                 return (
                     f"ran on a newer build of {stale.node.name} than the one that went into "
                     f"{version.node.name}: rebuild {stale.node.name}+"
                 )
+        ran = self._timeline.results(check.id, version.since, version.until)
         if ran and ran[-1].details.deferred:
             return "read another environment's tables, under --defer"
         if ran and not self._timeline.runs[ran[-1].run_id].partial:
             return "has changed since it last ran"
         if version.node.is_source:
-            return "has not run with or after the run that read this source"
+            return "has not run on this source"
         if not version.is_current:
             return "did not run on this build before it was replaced"
         if check.valid_for:
@@ -125,12 +245,17 @@ class Results:
         return "has not run on this build"
 
 
-def _stale(check: Check, version: Version, result: Result) -> Version | None:
+def _rebuilt(check: Check, version: Version, result: Result) -> Version | None:
     """What the version was built from, and had been rebuilt when the check read it."""
     if result.completed_at <= version.all_until:
         return None
+    return next((r for r in _inputs_read(check, version) if r.until < result.completed_at), None)
+
+
+def _inputs_read(check: Check, version: Version) -> Sequence[Version]:
+    """The versions that went into this one, of the other nodes that a check reads."""
     others = (_newest_read(version, key) for key in check.reads if key != version.node.id)
-    return next((read for read in others if read and read.until < result.completed_at), None)
+    return list(filter(None, others))
 
 
 def _newest_read(version: Version, node_id: str) -> Version | None:

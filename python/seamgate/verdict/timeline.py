@@ -2,13 +2,13 @@
 
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from seamgate.graph import Manifest, Node
+from seamgate.graph import LIVE, Manifest, Node
 from seamgate.verdict.builds import (
     DAWN,
     DEFERRED,
@@ -21,18 +21,17 @@ from seamgate.verdict.builds import (
     stand_in,
 )
 from seamgate.verdict.facts import History, Result, Run
+from seamgate.verdict.sightings import Sightings, Span
 from seamgate.verdict.walk import needs_first
 
-LIVE = ("view", "ephemeral")
 _STARTED, _COMPLETED = attrgetter("started_at"), attrgetter("result.completed_at")
 
 
 @dataclass(eq=False, slots=True)
 class Version:
-    """A node's rows over a stretch of time. A test that ran within it measured those rows.
+    """One set of a node's rows: those of a build, under the stamps that a query met.
 
-    A table has one per build. A view has a new one whenever a parent has, and a source has one
-    for each run that read it.
+    A view has a new one whenever a parent has, and a source has one for each run that read it.
     """
 
     node: Node
@@ -40,11 +39,10 @@ class Version:
     since: datetime
     until: datetime
     inputs: tuple["Version", ...] = ()
-    read_by: Run | None = None
-    """For a source, or a view that reaches one through views alone: the run that read it.
-
-    Its rows may change at any moment, and nothing tells.
-    """
+    spans: Mapping[str, Span] = field(default_factory=dict)
+    """Of its relation, and of any that it reads without dbt knowing. Empty if it has no stamp."""
+    is_rewritten: bool = False
+    """Whether something else has written to it since its build."""
     all_until: datetime = field(init=False)
     """When the first of all the versions behind it was replaced."""
 
@@ -63,9 +61,6 @@ class Version:
     def is_current(self) -> bool:
         return self.until == DOOM
 
-    def covers(self, result: Result) -> bool:
-        return self.since <= result.started_at and result.completed_at <= self.until
-
     def lineage(self, *, past_published: bool = True) -> Iterator["Version"]:
         """Itself and all that it was built from, nearest first."""
         found, waiting = {self}, [self]
@@ -76,10 +71,11 @@ class Version:
                     found.add(read)
                     waiting.append(read)
 
-    def live_nodes(self) -> set[str]:
-        """The nodes whose rebuilding changes what a query on it gives."""
-        live = needs_first(self, lambda version: version.inputs if version.is_live else (), ())
-        return {version.node.id for version in live}
+    def parts(self) -> list["Version"]:
+        """Itself, and all that a query on it reads."""
+        return list(
+            needs_first(self, lambda version: version.inputs if version.is_live else (), ())
+        )
 
 
 class _Reading(NamedTuple):
@@ -114,8 +110,11 @@ class Timeline:
                     self._results[check_id].append(result)
         for results in self._results.values():
             results.sort(key=_STARTED)
+        self.sightings = Sightings(manifest, history, self._builds)
         self._stand_ins: dict[tuple[str, str, str], Build] = {}
         self._versions: dict[object, Version] = {}
+        self._inputs: dict[Build, tuple[Version, ...]] = {}
+        self._steady: dict[tuple[Build, str], Version] = {}
         self.consulted: set[Build] = set()
         """Every build that a version was made of."""
 
@@ -135,12 +134,13 @@ class Timeline:
         return self._at(node, self._builds[node.id][-1], DOOM)
 
     def previous(self, version: Version) -> Version | None:
+        """What stood in the table when this build began."""
         build = version.build.previous
-        return self._at(version.node, build, build.until) if build else None
+        return self._at(version.node, build, build.until, version.build.run) if build else None
 
-    def _at(self, node: Node, build: Build, time: datetime) -> Version:
+    def _at(self, node: Node, build: Build, time: datetime, run: Run | None = None) -> Version:
         """Make the version, and first all that it read. A loop, as a chain may be very long."""
-        wanted = _Reading(node, build, build.run, time, time)
+        wanted = _Reading(node, build, run or build.run, time, time)
         if known := self._known(wanted):
             return known
         path: dict[Build, tuple[_Reading, Iterator[_Reading], list[Version]]] = {}
@@ -163,30 +163,45 @@ class Timeline:
     def _known(self, reading: _Reading) -> Version | None:
         _, build, run, start, end = reading
         if not reading.is_live:
-            return self._versions.get(build)
-        known = self._versions.get((build, run.id))
-        if known and known.since <= start and end <= known.until:
-            return known
+            built = self._inputs.get(build)
+            return None if built is None else self._make(reading, built)
+        steady = self._steady.get((build, run.id))
+        if steady and steady.since <= start and end <= min(steady.until, _end_of(run)):
+            return steady
         return self._versions.get((build, run.id, start, end))
 
     def _make(self, reading: _Reading, inputs: tuple[Version, ...]) -> Version:
         node, build, run, start, end = reading
         self.consulted.add(build)
         since, until = build.result.completed_at, build.until
-        if not reading.is_live:
+        if reading.is_live:
+            built = [read for read in inputs if read.build.status not in (SOURCE, DEFERRED)]
+            since = max([since, *(read.since for read in built)])
+            until = min([until, *(read.until for read in built)])
+        else:
+            self._inputs[build] = inputs
             until = _end_of(build.run) if build.status == "skipped" else until
-            read_by = run if build.status == SOURCE else None
-            self._versions[build] = Version(node, build, since, until, inputs, read_by)
-            return self._versions[build]
-        built = [read for read in inputs if read.build.status not in (SOURCE, DEFERRED)]
-        since = max([since, *(read.since for read in built)])
-        until = min([until, *(read.until for read in built)])
-        read_by = run if any(read.read_by for read in inputs) else None
-        version = Version(node, build, since, until, inputs, read_by)
-        version = self._versions.setdefault((build, inputs), version)
-        is_steady = since <= start and end <= until
-        self._versions[(build, run.id) if is_steady else (build, run.id, start, end)] = version
+        spans = self.sightings.read(node, build, run, start, end)
+        key = (build, inputs, tuple(spans.items()))
+        if key not in self._versions:
+            own = spans.get(node.relation.key)
+            is_rewritten = own is not None and self.sightings.is_rewritten(node, build, own)
+            self._versions[key] = Version(node, build, since, until, inputs, spans, is_rewritten)
+        version = self._versions[key]
+        if reading.is_live:
+            self._versions[build, run.id, start, end] = version
+            if self._is_steady(version, run) and since <= start and end <= min(until, _end_of(run)):
+                self._steady[build, run.id] = version
         return version
+
+    def _is_steady(self, view: Version, run: Run) -> bool:
+        """Whether each query of the run met the same stamps behind a view."""
+        return self.sightings.is_steady(view.spans, run) and all(
+            self._steady.get((read.build, run.id)) is read
+            if read.is_live
+            else self.sightings.is_steady(read.spans, run)
+            for read in view.inputs
+        )
 
     def _behind(self, reading: _Reading) -> Iterator[_Reading]:
         """What it read: a table when it was built, and a view whenever it is queried."""
@@ -202,7 +217,7 @@ class Timeline:
         parents = node.parents if details.parents is None else details.parents
         for key in dict.fromkeys((*details.deferred, *parents)):
             if key in nodes and key in details.deferred:
-                yield self._apart(nodes[key], DEFERRED, build.run)
+                yield self._apart(nodes[key], DEFERRED, build.run, start, end)
             elif key in nodes:
                 yield from self._read(nodes[key], run, start, end)
 
@@ -219,7 +234,7 @@ class Timeline:
     def _read(self, node: Node, run: Run, start: datetime, end: datetime) -> Iterator[_Reading]:
         """What a query may have seen of a node: several builds, if it was being rebuilt."""
         if node.is_source:
-            yield self._apart(node, SOURCE, run)
+            yield self._apart(node, SOURCE, run, start, end)
             return
         builds = self._builds[node.id]
         build = builds[bisect_right(builds, start, key=_COMPLETED) - 1]
@@ -228,12 +243,12 @@ class Timeline:
             build = build.next
             yield _Reading(node, build, run, start, end)
 
-    def _apart(self, node: Node, status: str, run: Run) -> _Reading:
+    def _apart(self, node: Node, status: str, run: Run, start: datetime, end: datetime) -> _Reading:
         """A source, or a model of another environment, as one run read it."""
         key = (node.id, status, run.id)
         if key not in self._stand_ins:
             self._stand_ins[key] = stand_in(node.id, status, run)
-        return _Reading(node, self._stand_ins[key], run, run.began_at, run.began_at)
+        return _Reading(node, self._stand_ins[key], run, start, end)
 
 
 def _end_of(run: Run) -> datetime:

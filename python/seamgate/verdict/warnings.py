@@ -51,6 +51,12 @@ def _own(judgement: Judgement, version: Version) -> Iterator[str]:
         result = assessor.results.counting(check, version)
         if result and result.status == "warn":
             yield f"{check.label} {outcome_in_words(result)}"
+        totals = result and assessor.timeline.history.totals.get((check.id, result.run_id))
+        if caveat := totals and check.kind.caveat(totals):
+            yield f"{check.label} {caveat}"
+    earlier = assessor.timeline.previous(version) if version.node.keeps_rows else None
+    if version.is_rewritten or (earlier and earlier.is_rewritten):
+        yield f"something other than this target's dbt builds has written to {version.node.name}"
     for hold in assessor.holds(version):
         for override in () if hold.is_open else assessor.timeline.history.overrides:
             if override.id == hold.override_id:

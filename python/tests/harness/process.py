@@ -11,6 +11,7 @@ import os
 import sys
 import tempfile
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 
 ENTRY_POINTS = {"dbt": ("dbt.cli.main", "cli"), "seamgate": ("seamgate.cli", "main")}
@@ -67,6 +68,17 @@ class Running:
         return Finished(self.process.exitcode, *streams)
 
 
+def _fork_retest(command, env):
+    """`promote` starts a new Python for the tests that it runs again. This spares the import."""
+    from seamgate.project.dbt_process import Exited
+    from seamgate.project.retesting import main
+
+    global _context
+    _context = multiprocessing.get_context("fork")
+    finished = Running(None, [], Path.cwd(), env, partial(main, command[-1])).wait()
+    return Exited(finished.code, finished.output)
+
+
 def _child(program, args, cwd, environment, folder, before):
     os.chdir(cwd)
     os.environ.clear()
@@ -74,6 +86,8 @@ def _child(program, args, cwd, environment, folder, before):
     for descriptor, name in ((1, "stdout"), (2, "stderr")):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), descriptor)
     sys.argv = [program, *args]
+    if program == "seamgate" and "SEAMGATE_TEST_SPAWN" not in environment:
+        importlib.import_module("seamgate.project.retesting").run_process = _fork_retest
     if before:
         before()
     if program:

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, ids, outcomes, promote, published, ref, served, source
 from harness.warehouses import Table
 
 TOTAL = (
@@ -91,7 +91,7 @@ def test_a_child_built_later_is_held_for_its_parent(project):
     assert promote(project) == {"b": "published"}
 
 
-def test_a_sources_result_counts_only_with_or_after_its_reading(project):
+def test_a_sources_result_counts_for_the_rows_that_it_saw(project):
     project.load(a=ids(1, 2))
     tables = [{"name": "a", "columns": UNIQUE_ID}]
     raw = {"name": "raw", "schema": project.warehouse.raw, "tables": tables}
@@ -99,9 +99,8 @@ def test_a_sources_result_counts_only_with_or_after_its_reading(project):
     project.model("b", source("a"), config=published())
     project.dbt("test")
     project.dbt("run")
-    assert promote(project, code=1) == {"b": "upstream_held"}
-    project.dbt("test")
-    assert promote(project) == {"b": "published"}
+    finished = project.seamgate("promote", "--json")
+    assert (outcomes(finished), finished.json["retests"]) == ({"b": "published"}, [])
 
     project.warehouse.load({"a": ids(3, 3)})
     project.dbt("run")

@@ -111,7 +111,6 @@ def test_wrong_configuration_is_exit_2_and_names_its_cause(project):
     wrong = {
         "a schema that dbt builds in": published(publish=project.schema.upper()),
         "materialized as ephemeral": published("ephemeral"),
-        "reads the source raw.items through views alone": published("view"),
         "`seamgate_max_age` is 'soon'": published(max_age="soon"),
         "`seamgate_publish` is 3": published(publish=3),
         "Did you mean `seamgate_owner`?": published(onwer="me"),
@@ -127,18 +126,6 @@ def test_wrong_configuration_is_exit_2_and_names_its_cause(project):
     assert "seamgate_keep_releases was 'none'" in refused(project, 2)
     assert ledger(project, "changes") == []
     assert project.warehouse.relations(f"{project.schema}_published") == set()
-
-
-@pytest.mark.engines("duckdb")
-def test_a_view_is_refused_for_the_tests_between_it_and_its_source(project):
-    project.model("items", source("items"), config={"materialized": "view"}, columns=UNIQUE_ID)
-    project.model("thin", ref("items"), config=published("view"))
-    project.dbt("build")
-    assert "what the tests of items saw is not what would be frozen" in refused(project, 2)
-
-    project.model("items", source("items"), columns=UNIQUE_ID)
-    project.dbt("build")
-    assert promote(project) == {"thin": "published"}
 
 
 @pytest.mark.engines("duckdb")

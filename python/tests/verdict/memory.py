@@ -1,163 +1,206 @@
-"""A ledger in memory: what the journal's hooks and the commands would write, with no SQL."""
+"""The real ledger reader and `assess`, over SQLite in memory and a simulated warehouse."""
 
-import json
+import sqlite3
 from collections import defaultdict
-from datetime import datetime, timedelta
+from dataclasses import asdict, replace
+from datetime import datetime
+from functools import cache
 from types import SimpleNamespace
 
+from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
-from seamgate.ledger.history import read_horizon, stored_horizon, withdrawn
+from seamgate.assess.judged_run import Artifacts
+from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Result
+from seamgate.engines.standing import Standing
+from seamgate.ledger import format as ledger_format
+from seamgate.ledger.horizons import stored_horizon
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import MeasurementRow, ObjectRow, OverrideRow, ReleaseRow
+from seamgate.ledger.scope import Scope
+from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.verdict_rows import verdict_rows
-from seamgate.verdict.facts import (
-    Accepted,
-    Details,
-    History,
-    Override,
-    RecordedHold,
-    Reset,
-    Result,
-    Run,
-)
+from seamgate.verdict.facts import Accepted
 from seamgate.verdict.horizon import horizon
-from seamgate.verdict.judge import Outcome, awaiting, judge
-from seamgate.verdict.timeline import Timeline
+from seamgate.verdict.judge import Outcome
+
+sqlite3.register_adapter(datetime, lambda time: time.isoformat(" ", "microseconds"))
 
 
-class Journaling:
-    """One dbt run. Until it ends, the journal knows only what it selected."""
+class SQLite(Dialect):
+    utc_now = "now()"
+    sqlglot = "duckdb"
 
-    def __init__(self, ledger, selected, command="build", partial=None):
-        self.ledger, self.command, self.partial = ledger, command, partial
-        self.id = f"run{len(ledger.runs) + 1}"
-        self.began_at = ledger.tick()
-        self.results = {}
-        for node in selected if command != "retry" else ():
-            self.report(node, "ephemeral" if node.materialized == "ephemeral" else "began")
-        self._write(None)
+    def name(self, relation):
+        return relation.name
 
-    def report(self, part, status, started_at=None, *, failures=None, message=None, **details):
-        """A model's or a check's result, which ends now. With no start, it never started."""
-        times = (started_at, self.ledger.tick()) if started_at else (self.began_at,) * 2
-        if hasattr(part, "parents") and status not in ("began", "ephemeral"):
-            details |= {"materialized": part.materialized, "parents": part.parents}
-            details |= {"relation": part.relation, "contract": part.contract}
-        facts = (failures, message, part.fingerprint, Details(**details))
-        self.results[part.id] = Result(part.id, self.id, status, *times, *facts)
+    def literal(self, value):
+        is_time = isinstance(value, datetime)
+        return f"'{value.isoformat(' ', 'microseconds')}'" if is_time else super().literal(value)
 
-    def end(self):
-        self._write(self.ledger.tick())
 
-    def _write(self, ended_at):
-        facts = (dict(self.results), self.command, self.partial)
-        self.ledger.runs[self.id] = Run(self.id, self.began_at, ended_at, *facts)
+class MemoryEngine:
+    """Its own driver too. The ledger is in SQLite, and all else in the warehouse."""
+
+    dialect = SQLite()
+    connection = SimpleNamespace(database="db", schema="build", target="prod", adapter="duckdb")
+
+    def __init__(self, warehouse):
+        self.warehouse, self.driver = warehouse, self
+        self.database = sqlite3.connect(":memory:", isolation_level=None)
+        self.database.create_function("now", 0, lambda: self.dialect.literal(warehouse.now)[1:-1])
+        self.database.create_function("stamp_of", 1, warehouse.stamp_of)
+        self.found = {}
+        """What inspecting a relation is to find, by its name, where that is not the usual."""
+
+    def query(self, sql):
+        return Result([], [tuple(map(_typed, row)) for row in self.database.execute(sql)])
+
+    def try_all(self, statements):
+        return list(map(self.query, statements))
+
+    def each(self, work, items):
+        return list(map(work, items))
+
+    def insert(self, table, columns, rows):
+        self.database.executemany(_inserting(table.name, tuple(columns)), rows)
+
+    def inspect(self, relations):
+        found = {}
+        for relation in relations:
+            if self.warehouse.is_there(relation.key):
+                is_view = self.warehouse.stored[relation.key].is_view
+                definition = self.warehouse.definitions.get(relation.name, "select * from behind")
+                found[relation] = Standing("view" if is_view else "table", (), definition)
+            found |= {relation: self.found[str(relation)]} if str(relation) in self.found else {}
+        return {relation: standing for relation, standing in found.items() if standing}
+
+    def screened(self, found):
+        return found
+
+    def pairs(self, grants):
+        return set()
+
+    def have_rows(self, relations):
+        return {relation: relation.name not in self.warehouse.empty for relation in relations}
+
+
+def _typed(value):
+    is_time = value.__class__ is str and len(value) == 26 and value[13] == value[16] == ":"
+    return datetime.fromisoformat(value) if is_time else value
+
+
+@cache
+def _inserting(table, columns):
+    names = ", ".join(f'"{column}"' for column in columns)
+    return f"insert into {table} ({names}) values ({', '.join('?' * len(columns))})"
+
+
+@cache
+def _empty_ledger():
+    engine = MemoryEngine(SimpleNamespace(stamp_of=None))
+    for statement in ledger_format.statements(Ledger(engine).sql, {}):
+        engine.query(statement)
+    return engine.database
 
 
 class MemoryLedger:
-    def __init__(self, manifest):
-        self.manifest = manifest
-        self.now = datetime(2030, 1, 1)
-        self.runs = {}
-        self.releases, self.rollbacks, self.resets, self.overrides = [], [], [], []
-        self.served, self.verdicts, self.contracts, self.totals = {}, {}, {}, {}
-        self.recorded = defaultdict(dict)
+    """Each command writes the rows that the real one does, but freezes and serves nothing."""
+
+    def __init__(self, warehouse):
+        self.warehouse, self.engine = warehouse, MemoryEngine(warehouse)
+        _empty_ledger().backup(self.engine.database)
         self.holds = []
-        self.horizon = None
 
-    def tick(self, **length):
-        self.now += timedelta(**length or {"seconds": 1})
-        return self.now
+    def open(self, manifest=None):
+        ledger = Ledger(self.engine)
+        ledger.exists = True
+        return ledger.within(Scope.of(manifest, {})) if manifest else ledger
 
-    def judge(self, run_id, inspect, *, whole_journal=False):
-        """`inspect` gives the candidate of a version."""
-        timeline = Timeline(self.manifest, self._history(run_id, whole_journal))
-        candidates = {version.node.id: inspect(version) for version in awaiting(timeline)}
-        return judge(timeline, [run_id], candidates), candidates
+    def assess(self, manifest, run):
+        self.warehouse.tick()
+        artifacts = Artifacts(replace(manifest, invocation_id=run.id), [run.reported()])
+        return assess(None, self.open(), artifacts)
 
-    def record(self, judgement):
-        """What a promotion writes."""
-        if stored := stored_horizon(horizon(judgement)):
-            self.horizon = json.loads(json.dumps(stored))
-        self.holds = hold_rows(judgement, {})
-        for row in self.holds:
-            if row.reason in ("check_failed", "empty_output"):
-                about = (row.subject, row.check_id, row.result_invocation_id)
-                hold = RecordedHold(row.reason, row.message, *about)
-                self.recorded[row.unique_id, row.invocation_id][hold] = None
-        assessment = SimpleNamespace(
-            judgement=judgement, manifest=self.manifest, last_verdicts=self.verdicts
+    def record(self, assessment):
+        """Returns the releases, by node id."""
+        ledger, manifest, judgement = assessment.ledger, assessment.manifest, assessment.judgement
+        published = judgement.having(Outcome.PUBLISHED)
+        kept = stored_horizon(ledger, manifest, horizon(judgement))
+        header = ledger.new_change(
+            "promote", assessment.now, is_release=bool(published), horizon=kept
         )
-        self.verdicts |= {row.unique_id: row for row in verdict_rows(assessment, defaultdict(list))}
-
-    def publish(self, judgement, candidates):
-        release = self._next_release()
-        for verdict in judgement.having(Outcome.PUBLISHED):
-            key, build = verdict.node.id, verdict.version.build
-            self.served[key] = SimpleNamespace(
-                unique_id=key,
-                invocation_id=build.run.id,
-                release=release,
-                origin=release,
-                recorded_at=self.now,
-                has_rows=candidates[key].has_rows,
+        releases = {
+            verdict.node.id: ReleaseRow(
+                release=header.release,
+                kind="publish",
+                origin=header.release,
+                unique_id=verdict.node.id,
+                model=verdict.node.name,
+                view_schema=verdict.node.policy.schema,
+                view_name=verdict.node.name,
+                table_name=f"r{header.release}_{verdict.node.name}",
+                invocation_id=verdict.version.build.run.id,
+                built_at=assessment.now,
+                has_rows=assessment.candidates[verdict.node.id].has_rows,
+                grants={},
             )
-            self.releases.append(self.served[key])
-            if contract := build.result.details.contract:
-                self.contracts.setdefault(key, []).append(contract)
+            for verdict in published
+        }
+        self.holds = hold_rows(judgement, {})
+        rows = [*releases.values(), *self.holds, *verdict_rows(assessment, defaultdict(list))]
+        if any(node.contract for node in manifest.nodes.values()):
+            rows += declaration_rows(assessment)
+        self._append(ledger, header, rows)
+        return releases
 
-    def override(self, node_id, until=None):
+    def override(self, manifest, node, length=None):
         """Whether the last promotion left holds on it that can be accepted."""
-        own = [hold for hold in self.holds if hold.unique_id == node_id and hold.is_latest]
+        own = [hold for hold in self.holds if hold.unique_id == node.id and hold.is_latest]
         if all(hold.override_id for hold in own) or any(hold.is_final for hold in own):
             return False
-        at, number = self.tick(), len(self.overrides) + 1
-        for run_id in dict.fromkeys(hold.invocation_id for hold in own):
-            accepted = tuple(
-                Accepted(hold.reason, hold.subject, hold.check_id, hold.failures)
-                for hold in own
-                if hold.invocation_id == run_id
+        ledger, now = self.open(manifest), self.warehouse.tick()
+        rows = [
+            OverrideRow(
+                unique_id=node.id,
+                model=node.name,
+                invocation_id=run_id,
+                author="ada",
+                reason="known",
+                expires_at=length and now + length,
+                accepted=[
+                    asdict(Accepted(hold.reason, hold.subject, hold.check_id, hold.failures))
+                    for hold in own
+                    if hold.invocation_id == run_id
+                ],
             )
-            facts = ("ada", "known", at, until and at + until, accepted)
-            self.overrides.append(Override(number, node_id, run_id, *facts))
+            for run_id in dict.fromkeys(hold.invocation_id for hold in own)
+        ]
+        self._append(ledger, ledger.new_change("override", now), rows)
         return True
 
-    def rollback(self, node_id, to):
-        """Serve one of `releases` again."""
-        made = {"release": self._next_release(), "recorded_at": self.tick()}
-        self.served[node_id] = SimpleNamespace(**vars(to) | made)
-        self.rollbacks.append(self.served[node_id])
-        self.horizon = None
+    def rollback(self, manifest, release):
+        """Serve it again."""
+        ledger = self.open(manifest)
+        header = ledger.new_change("rollback", self.warehouse.tick(), is_release=True)
+        self._append(ledger, header, [replace(release, kind="rollback", release=header.release)])
 
-    def reset(self, node_id):
-        self.resets.append(Reset(node_id, self.served[node_id].invocation_id, self.tick()))
+    def reset(self, manifest, release):
+        ledger = self.open(manifest)
+        about = {"unique_id": release.unique_id, "invocation_id": release.invocation_id}
+        kept = ObjectRow(kind="reset", object_schema="quarantine", object_name="kept", **about)
+        self._append(ledger, ledger.new_change("reset", self.warehouse.tick()), [kept])
 
-    def _next_release(self):
-        return 1 + max((row.release for row in self.served.values()), default=0)
+    def measure(self, check, run, **totals):
+        """The totals that a check stored."""
+        ledger, now = self.open(), self.warehouse.tick()
+        about = {"check_id": check.id, "check_identity": check.identity, "check_type": check.type}
+        about |= {"unique_id": check.guards[0], "model": check.guards[0], "status": ""}
+        rest = {"failures": None, "declaration": {}, "evidence": []}
+        row = MeasurementRow(measured_at=now, invocation_id=run.id, totals=totals, **about, **rest)
+        self._append(ledger, ledger.new_change("promote", now), [row])
 
-    def _history(self, run_id, whole_journal):
-        """As `needed_events` and `read_history` gather it."""
-        stored = SimpleNamespace(horizon=self.horizon)
-        kept = read_horizon(SimpleNamespace(horizon_change=lambda: stored))
-        runs = [
-            run
-            for run in self.runs.values()
-            if whole_journal
-            or not kept
-            or run.id in (run_id, *kept.runs)
-            or run.began_at >= kept.seen_until
-        ]
-        known = {"before-journal", *(run.id for run in runs), *(r.run_id for r in self.resets)}
-        published = [row for row in self.releases if row.invocation_id in known]
-        return History(
-            now=self.now,
-            runs=runs,
-            published={(r.unique_id, r.invocation_id): r.recorded_at for r in published},
-            withdrawn=withdrawn(published, self.rollbacks),
-            serves_rows={key: row.has_rows for key, row in self.served.items()},
-            resets=list(self.resets),
-            overrides=list(self.overrides),
-            recorded_holds={k: list(v) for k, v in self.recorded.items() if k[1] in known},
-            open_checks={key: row.open_checks for key, row in self.verdicts.items()},
-            contracts=self.contracts,
-            totals=self.totals,
-            carried=kept.carried if kept else {},
-        )
+    def _append(self, ledger, header, rows):
+        made = {"change_id": header.change_id, "recorded_at": header.recorded_at}
+        rows = [replace(row, **made) for row in rows]
+        ledger.append([*(map(ledger.scope.signed, rows) if ledger.sql.scope else rows), header])

@@ -6,7 +6,10 @@ from seamgate.relation import Relation
 
 def node(name, materialized, *parents, publish=False, group=None, allow_empty=False):
     policy = Policy("published" if publish or group else None, group, allow_empty)
-    return Node(name, name, materialized, Relation("db", "build", name), parents, policy=policy)
+    relation = Relation("db", "raw" if materialized == "source" else "build", name)
+    return Node(
+        name, name, materialized, relation, parents, policy=policy, sql="select * from behind"
+    )
 
 
 def source(name):
@@ -40,6 +43,7 @@ def check(name, on, *others, type="generic", outputs=(), identity=None, **fields
         reads=tuple(dict.fromkeys((on, *others, *outputs))),
         identity=identity or name,
         fingerprint=str(config or ""),
+        whole_fingerprint=str({key: config[key] for key in config if key != "where"} or ""),
         config=config,
         outputs=tuple(outputs),
         **fields,

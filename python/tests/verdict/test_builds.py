@@ -1,18 +1,13 @@
 """How a build went, what it was built from, and the runs around it."""
 
-import subprocess
-import sys
 from dataclasses import replace
 
 import pytest
 
-from seamgate.contract import Contract
+from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
-from seamgate.verdict.facts import Candidate
 from verdict.records import check, ephemeral, source, table, view
-from verdict.story import PUBLISHED, SUPERSEDED, UNCHANGED, Story
-
-EMPTY = Candidate(has_rows=False)
+from verdict.story import DEPENDED_ON, EMPTY, GONE, PUBLISHED, SUPERSEDED, UNCHANGED, Story
 
 
 def pair(parent=table, **policy):
@@ -44,7 +39,7 @@ def test_the_guard_s_stop_is_a_failed_check():
     story = pair()
     run = story.begin("b")
     stop = 'seamgate_guard: {"check": "test.tb", "totals": {"failures": 1200}, "evidence": []}'
-    run.report(story.parts["b"], "error", story.ledger.tick(), message=f"Error\n  {stop}")
+    run.report(story.parts["b"], "error", story.tick(), message=f"Error\n  {stop}")
     story.end(run)
     assert story.promote() == {"b": "check_failed"}
     assert story.why("b") == "tb stopped the build, with 1,200 failures"
@@ -54,9 +49,8 @@ def test_the_guard_s_stop_is_a_failed_check():
     ("candidate", "outcome"),
     [
         (EMPTY, "empty_output"),
-        (Candidate(problem="it is gone"), "build_failed"),
-        (Candidate(dependents=("bi.report",)), "breaking_change"),
-        (Candidate(is_rewritten=True), SUPERSEDED),
+        (GONE, "build_failed"),
+        (DEPENDED_ON, "breaking_change"),
     ],
 )
 def test_what_the_warehouse_shows(candidate, outcome):
@@ -85,11 +79,16 @@ def test_an_empty_build_holds_its_readers_after_a_newer_attempt(then):
     assert story.promote()["b"] == "upstream_held"
 
 
-def test_a_model_that_moved_must_be_rebuilt():
+def test_a_build_is_of_its_relation_and_not_of_its_model():
     story = pair()
     story.dbt("a ta b tb")
-    story.declare(replace(story.parts["b"], relation=Relation("db", "build", "other")))
-    assert story.promote() == {"b": "build_failed"}
+    here = story.parts["b"]
+    story.declare(replace(here, relation=Relation("db", "build", "other")))
+    story.dbt("ta")
+    assert story.promote() == {"b": UNCHANGED}
+    story.declare(replace(here, id="c", name="c"), without="b tb")
+    story.dbt("ta")
+    assert story.promote() == {"c": PUBLISHED}
 
 
 def test_new_rules_need_a_new_version():
@@ -100,7 +99,8 @@ def test_new_rules_need_a_new_version():
         ("1", "x", PUBLISHED),
         ("2", "y", PUBLISHED),
     ]:
-        story.declare(replace(story.parts["a"], contract=Contract(version, rules, {})))
+        declared = {"seamgate_contract": {"version": version, "keys": rules}}
+        story.declare(replace(story.parts["a"], contract=read_contract(declared)))
         story.dbt("a")
         assert story.promote() == {"a": outcome}
 
@@ -240,7 +240,7 @@ def test_a_test_that_ran_on_another_job_s_build():
 def test_a_model_built_while_its_parent_was_replaced_needs_both(old, new, outcome):
     story = pair()
     story.dbt(f"a ta{old}")
-    slow, start = story.begin("b"), story.ledger.tick()
+    slow, start = story.begin("b"), story.tick()
     story.dbt(f"a ta{new}")
     story.play(slow, "b", started_at=start)
     story.play(slow, "tb")
@@ -287,9 +287,9 @@ def test_a_view_is_tested_anew_when_its_parent_is_rebuilt(live):
     story = through(live)
     story.dbt("a ta v tv")
     story.dbt("a ta b")
-    assert story.promote() == {"b": "upstream_held"}
-    story.dbt("tv")
-    assert story.promote() == {"b": PUBLISHED}
+    assert story.promote(again="tv:fail") == {"b": "upstream_held"}
+    story.dbt("a ta b")
+    assert (story.promote(), story.retested) == ({"b": PUBLISHED}, ["tv"])
 
 
 @pytest.mark.parametrize("live", [view, ephemeral])
@@ -306,7 +306,7 @@ def test_a_view_is_judged_by_its_parents_as_they_are():
     assert story.promote(first)["v"] == SUPERSEDED
     story.play(second, "a ta")
     story.end(second)
-    assert story.promote()["v"] == "not_tested"
+    assert story.promote(again="tv:fail")["v"] == "check_failed"
 
 
 def test_publishing_a_view_does_not_clear_the_rows_it_showed_before():
@@ -322,8 +322,9 @@ def test_publishing_a_view_does_not_clear_later_readings_of_its_source():
     story = Story(*parts, check("rows", "raw"))
     story.dbt("rows v b")
     story.promote()
+    story.write("+raw")
     story.dbt("b")
-    assert story.promote() == {"v": UNCHANGED, "b": "upstream_held"}
+    assert story.promote(again="rows:fail") == {"v": UNCHANGED, "b": "upstream_held"}
 
 
 def test_a_view_may_become_the_parent_of_its_parent():
@@ -346,19 +347,3 @@ def test_a_chain_of_2000_models(kind):
     story.dbt(" ".join([*names, "t", "end"]))
     story.dbt(" ".join(names))
     assert story.promote() == {"end": PUBLISHED}
-
-
-def test_the_verdict_imports_no_dbt_sql_or_terminal_code():
-    script = """
-import importlib, pkgutil, sys
-before = set(sys.modules)
-import seamgate.verdict
-for module in pkgutil.iter_modules(seamgate.verdict.__path__):
-    importlib.import_module(f"seamgate.verdict.{module.name}")
-print(*set(sys.modules) - before)
-"""
-    ran = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)
-    names = [name.split(".") for name in ran.stdout.split()]
-    assert {name[0] for name in names} - sys.stdlib_module_names == {"seamgate"}
-    ours = {name[1] for name in names if name[0] == "seamgate" and name[1:]}
-    assert ours == {"verdict", "graph", "project", "contract", "durations", "errors", "relation"}

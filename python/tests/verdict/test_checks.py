@@ -5,7 +5,7 @@ from datetime import timedelta
 
 import pytest
 
-from verdict.records import check, ephemeral, source, table, view
+from verdict.records import check, source, table
 from verdict.story import PUBLISHED, UNCHANGED, Story
 
 
@@ -110,7 +110,7 @@ def test_a_check_must_read_the_inputs_that_the_model_read(kind):
 def test_a_check_cannot_vouch_for_a_model_whose_input_was_replaced_as_it_was_built():
     story = joined("seamgate.cardinality")
     story.dbt("customers")
-    slow, start = story.begin("fact"), story.ledger.tick()
+    slow, start = story.begin("fact"), story.tick()
     story.dbt("customers")
     story.play(slow, "fact", started_at=start)
     story.play(slow, "seam")
@@ -136,11 +136,12 @@ def test_a_check_may_read_any_build_of_what_is_not_an_input():
 @pytest.mark.parametrize(
     ("kind", "outcome"), [("relationships", PUBLISHED), ("seamgate.cardinality", "check_failed")]
 )
-def test_only_a_cardinality_failure_outlasts_a_mended_source(kind, outcome):
+def test_a_seam_s_failure_outlasts_a_mended_source(kind, outcome):
     story = Story(
         source("raw"), table("fact", "raw", publish=True), check("seam", "fact", "raw", type=kind)
     )
     story.dbt("fact seam:fail")
+    story.write("~raw")
     story.dbt("seam")
     assert story.promote() == {"fact": outcome}
 
@@ -150,7 +151,7 @@ def test_a_slow_check_keeps_its_result_for_a_while():
     story.dbt("orders unique slow")
     story.promote()
     for hours, outcome in [(20, PUBLISHED), (5, PUBLISHED), (2, "not_tested")]:
-        story.ledger.tick(hours=hours)
+        story.tick(hours=hours)
         story.dbt("orders unique")
         assert story.promote() == {"orders": outcome}
     story.dbt("slow:fail")
@@ -171,52 +172,6 @@ def test_a_unit_test_holds_but_is_not_needed(script, outcome):
     story = orders(check("unit", "orders", type="unit"))
     story.dbt(script)
     assert story.promote() == {"orders": outcome}
-
-
-def from_source(between):
-    """`rows` tests a source, or a view that is all but one."""
-    parts = [source("raw"), between("stage", "raw"), table("mart", "stage", publish=True)]
-    return Story(*parts, check("rows", "raw" if between is table else "stage"))
-
-
-def test_a_source_is_tested_with_or_after_the_run_that_read_it():
-    story = from_source(table)
-    story.dbt("rows")
-    story.dbt("stage mart")
-    assert story.promote() == {"mart": "upstream_held"}
-    story.dbt("rows")
-    assert story.promote() == {"mart": PUBLISHED}
-    story.dbt("rows stage mart")
-    assert story.promote() == {"mart": PUBLISHED}
-
-
-@pytest.mark.parametrize("between", [table, view, ephemeral])
-def test_mending_a_source_does_not_mend_what_read_it(between):
-    story = from_source(between)
-    story.dbt("stage mart")
-    story.dbt("rows:fail")
-    story.dbt("rows")
-    assert story.promote() == {"mart": "upstream_held"}
-    story.dbt("stage mart" if between is table else "mart")
-    story.dbt("rows")
-    assert story.promote() == {"mart": PUBLISHED}
-
-
-@pytest.mark.parametrize("between", [table, view])
-def test_a_later_failure_of_a_source_holds_until_it_passes(between):
-    story = from_source(between)
-    story.dbt("stage rows mart")
-    story.dbt("rows:fail")
-    assert story.promote() == {"mart": "upstream_held"}
-    story.dbt("rows")
-    assert story.promote() == {"mart": PUBLISHED}
-
-
-def test_a_view_over_a_source_serves_one_process_per_model():
-    story = from_source(view)
-    for script in ("stage", "rows", "mart"):
-        story.dbt(script)
-    assert story.promote() == {"mart": PUBLISHED}
 
 
 def test_a_check_that_held_cannot_be_deleted():

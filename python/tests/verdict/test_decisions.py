@@ -2,11 +2,8 @@
 
 from datetime import timedelta
 
-from seamgate.verdict.facts import Candidate
 from verdict.records import check, source, table, view
-from verdict.story import PUBLISHED, SUPERSEDED, UNCHANGED, Story
-
-EMPTY = Candidate(has_rows=False)
+from verdict.story import EMPTY, PUBLISHED, SUPERSEDED, UNCHANGED, Story
 
 
 def grouped(*more):
@@ -110,7 +107,7 @@ def test_until_covers_later_builds_that_fail_no_worse():
         (1, "a ta:1 more", PUBLISHED),
         (48, "a ta:1 more", "check_failed"),
     ]:
-        story.ledger.tick(hours=hours)
+        story.tick(hours=hours)
         story.dbt(script)
         assert story.promote()["a"] == outcome, script
 

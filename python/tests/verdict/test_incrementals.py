@@ -39,12 +39,16 @@ def tainted(kind="incremental"):
         ("a ta:fail inc:skipped", None, CLEAN),
         ("a ta:fail inc:error", None, CLEAN),
         ("a ta:fail inc:cut", None, CLEAN),
-        ("a ta:error inc own", None, CLEAN),
-        ("a inc", None, CLEAN),
+        ("a ta:fail inc:half", None, CARRIES),
+        ("a ta:fail inc:idle own", None, CLEAN),
+        ("a ta:error inc own", None, CARRIES),
+        ("a inc", None, CARRIES),
+        ("a ta inc", None, CLEAN),
         ("a inc", "empty", CLEAN),
+        ("a inc +inc", "empty", CARRIES),
     ],
 )
-def test_only_rows_known_to_be_bad_are_carried(script, partial, outcome):
+def test_rows_are_carried_if_their_inputs_failed_or_were_never_tested(script, partial, outcome):
     story = published()
     story.dbt(script, partial=partial)
     story.dbt("a ta inc own")
@@ -92,7 +96,7 @@ def test_a_full_refresh_clears_all_but_a_snapshot(kind, outcome):
 
 def test_a_reset_clears_it():
     story = tainted()
-    story.ledger.reset("inc")
+    story.reset("inc")
     assert story.promote() == {"inc": UNCHANGED}
     story.dbt("inc own")
     assert story.promote() == CLEAN
@@ -128,8 +132,8 @@ def test_its_own_check_clears_it_by_passing_over_the_same_rows(declared, outcome
 def test_a_failure_that_slid_out_of_lookback_is_not_mended(start, outcome):
     story = published(type="seamgate.source_count", arguments={"lookback": 3})
     failed, passed = story.dbt("inc own:fail"), story.dbt("inc own")
-    story.ledger.totals["test.own", failed.id] = {"oldest_offending": "2030-01-05"}
-    story.ledger.totals["test.own", passed.id] = {"compared_from": start}
+    story.ledger.measure(story.parts["own"], failed, oldest_offending="2030-01-05")
+    story.ledger.measure(story.parts["own"], passed, compared_from=start)
     assert story.promote() == outcome
 
 
@@ -149,7 +153,7 @@ def test_deleting_the_failed_check_does_not_clear_it():
 def test_a_killed_run_may_have_added_rows(before, partial, outcome):
     story = published()
     story.dbt(before)
-    story.begin("inc", partial=partial)
+    story.play(story.begin("inc", partial=partial), "inc")
     story.dbt("a ta inc own")
     assert story.promote() == outcome
 
@@ -201,9 +205,62 @@ def test_a_source_that_went_bad_after_the_reading_left_no_rows(tested):
     parts = [source("raw"), view("stage", "raw"), incremental("inc", "stage", publish=True)]
     story = Story(*parts, check("rows", tested))
     story.dbt("stage rows inc")
+    story.write("+raw")
     story.dbt("rows:fail")
+    story.write("~raw")
     story.dbt("stage rows inc")
     assert story.promote() == CLEAN
+
+
+@pytest.mark.parametrize("night", ["inc", "inc:half", "inc own +inc"])
+@pytest.mark.parametrize(("whole", "outcome"), [("pass", CLEAN), ("fail", CARRIES)])
+def test_rows_that_a_filtered_test_never_saw_are_tested_without_its_filter(night, whole, outcome):
+    story = published(where="is_new")
+    story.dbt(night)
+    story.dbt("inc own")
+    assert (story.promote(again=f"own:{whole}"), story.retested) == (outcome, ["own whole"])
+    story.promote()
+    assert story.retested == []
+
+
+@pytest.mark.parametrize(("start", "outcome"), [("2030-01-01", CLEAN), ("2030-01-02", CARRIES)])
+def test_a_window_covers_untested_rows_if_it_reaches_back_to_the_last_pass(start, outcome):
+    story = published(type="seamgate.source_count", arguments={"lookback": 1})
+    story.tick(days=1)
+    story.dbt("inc")
+    story.ledger.measure(story.parts["own"], story.dbt("inc own"), compared_from=start)
+    assert story.promote() == outcome
+
+
+def test_a_failed_batch_holds_the_model_until_it_is_built():
+    def days(*numbers):
+        return [(f"2030-01-0{day}", f"2030-01-0{day + 1}") for day in numbers]
+
+    def build(status, **batches):
+        run = story.begin("inc own")
+        run.report(story.parts["inc"], status, story.tick(), **batches)
+        story.play(run, "own")
+        story.end(run)
+        return story.promote()
+
+    story = published()
+    assert build("partial success", batches=days(1, 4), failed_batches=days(2, 3)) != CLEAN
+    story.reset("inc")
+    assert build("success", batches=days(3, 4)) == CARRIES
+    assert "--event-time-start '2030-01-02' --event-time-end '2030-01-03'" in story.why("inc")
+    assert build("success", batches=[("2030-01-01", "2030-02-01")]) == CLEAN
+
+
+def test_no_manifest_makes_held_rows_lapse():
+    story = tainted()
+    inc, own = story.parts["inc"], story.parts["own"]
+    story.declare(table("other", publish=True), without="inc own")
+    for _ in range(3):
+        story.dbt("other")
+        story.promote()
+    story.declare(inc, own)
+    story.dbt("inc own")
+    assert story.promote()["inc"] == "carries_held_rows"
 
 
 def test_a_rolled_back_build_is_carried():
@@ -221,8 +278,8 @@ def test_the_horizon_remembers_that_an_older_build_was_clean():
     )
     story.declare(table("seed"), check("recent", "inc", where="is_new"))
     story.dbt("seed inc own recent:fail")
-    for script in ("inc own recent", "inc own recent b", "inc own recent", "inc own recent"):
-        story.dbt(script, refresh=len(story.ledger.runs) == 1)
+    for night, more in enumerate(("", "b", "", "")):
+        story.dbt(f"inc own recent {more}", refresh=not night)
         story.promote()
     story.dbt("tb")
     assert story.promote() == {"b": PUBLISHED}
@@ -234,7 +291,7 @@ def test_the_horizon_does_not_grow_with_the_journal():
     for _ in range(30):
         story.dbt("rows inc b")
         story.promote()
-    assert story.ledger.horizon["runs"] == ["run29", "run30"]
+    assert len(story.horizon()["runs"]) == 2
 
 
 @pytest.mark.parametrize(
@@ -245,8 +302,8 @@ def test_nor_while_a_model_carries_held_rows(nightly):
     for _ in range(3 * LONGEST_CHAIN):
         story.dbt(nightly)
         story.promote()
-        assert len(story.ledger.horizon["runs"]) <= LONGEST_CHAIN + 3
-        assert all(len(taints) <= 2 for _, _, *taints in story.ledger.horizon["carried"])
+        assert len(story.horizon()["runs"]) <= LONGEST_CHAIN + 3
+        assert all(len(taints) <= 2 for _, _, *taints in story.horizon()["carried"])
     story.dbt("a ta inc own")
     assert story.promote() == CARRIES
     assert story.why("inc") == (
@@ -264,9 +321,9 @@ def test_a_failure_from_behind_the_horizon_can_still_be_passed_over(start, outco
     story = published(type="seamgate.source_count", arguments={"lookback": 3})
     for day in [5, 4, *range(6, 29)]:
         failed = story.dbt("inc own:fail")
-        story.ledger.totals["test.own", failed.id] = {"oldest_offending": f"2030-01-{day:02}"}
+        story.ledger.measure(story.parts["own"], failed, oldest_offending=f"2030-01-{day:02}")
         story.promote()
-    story.ledger.totals["test.own", story.dbt("inc own").id] = {"compared_from": start}
+    story.ledger.measure(story.parts["own"], story.dbt("inc own"), compared_from=start)
     assert story.promote() == outcome
 
 

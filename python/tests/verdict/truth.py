@@ -1,260 +1,229 @@
-"""What the gate owes each set of rows, from their real provenance. It uses none of its code.
+"""What the gate owes a set of rows, from which rows each test saw. It uses none of the gate's code.
 
-Rows must be held, must be published, or may be either: where the journal cannot tell two
-stories apart, the gate is free to be careful.
+Rows are sound if a passing run of each test has seen them, and all that they were made from. Sound
+rows must be published, and others held. Either is right only where something happened that no
+stamp can place in time, or that the manual says is held until it is built again.
 """
 
-from collections import defaultdict
-from itertools import chain, product
-from typing import NamedTuple
+from enum import Flag, auto
 
-SOUND, UNSURE, HELD = 0, 1, 2
-
-
-class Fault(NamedTuple):
-    """One root cause. It is the same fault in all that is built from `rows`."""
-
-    rows: object
-    kind: str
-    check_id: str | None = None
-    sighting: object = None
+from seamgate.graph import LIVE
+from verdict.world import Missing
 
 
-class Weight(NamedTuple):
-    holds: int
-    taints: int = SOUND
-    """Whether the rows are known to be wrong, so that an incremental model keeps the fault."""
+class Doubt(Flag):
+    NONE = 0
+    EITHER = auto()
+    UNSOUND = auto()
+    OWED = auto()
+    """Unseen, but a test that is run again would pass: it is wrong to publish, and to hold."""
 
-    def at_most(self, level):
-        return Weight(min(self.holds, level), min(self.taints, level))
+
+NONE, EITHER, UNSOUND, OWED = Doubt.NONE, Doubt.EITHER, Doubt.UNSOUND, Doubt.OWED
+
+
+def _soft(doubt):
+    return EITHER if doubt else NONE
 
 
 class Truth:
     def __init__(self, world):
-        self.world, self.manifest = world, world.manifest
-        self.published, self.withdrawn, self.emptied = set(), set(), {}
-        self._forgiven, self._excused, self._lasting = defaultdict(set), set(), []
-        self._tied, self._faults = {}, {}
+        self.world = world
+        self.withdrawn, self.overridden, self.published = set(), set(), set()
+        self.why = []
 
-    def weigh(self, groups):
-        """Each published model's level. `groups` has members, and whether no job overtook them."""
-        self._tied = {}
-        while True:
-            self._faults = {}
-            levels = {node.id: self._level(node.id) for node in self.manifest.published}
-            tied = {}
-            for members, is_sure in groups:
-                new = list(filter(self.is_new, members))
-                is_sure &= not all(map(self.is_untouched, new))
-                for key in new:
-                    level = max((levels[other] for other in members if other != key), default=0)
-                    if level and not self.is_skipped(key):
-                        tied[self.world.tables[key]] = level if is_sure else UNSURE
-            if tied == self._tied:
-                return levels
-            self._tied = tied
+    def standing(self, manifest, node):
+        self._manifest, self._known = manifest, {}
+        if node.relation.key in self.world.skipped:
+            return UNSOUND
+        try:
+            return self._of(self.world.query(manifest, node))
+        except Missing:
+            return UNSOUND
 
-    def is_skipped(self, key):
-        since = self.world.tables[key].written_at
-        jobs = (job for job in self.world.jobs if job.has_reported and key in job.skipped)
-        return any(job.began_at > since or job is self.world.tables[key].job for job in jobs)
+    def _of(self, contents):
+        if contents not in self._known:
+            doubt = self._of_build(contents) | self._of_tests(contents)
+            for read in contents.inputs:
+                doubt |= self._of(read)
+            if self._is_claimed(contents):
+                doubt = EITHER if self._is_unnoticed(contents) else doubt | EITHER
+            if contents.build and contents.build.is_unplaced:
+                doubt = EITHER
+            if (contents.build or contents.node.relation.key) in self.overridden:
+                doubt = _soft(doubt)
+            if (contents.build, contents.writes) in self.published:
+                doubt = _soft(doubt)
+            self._known[contents] = doubt | self._of_rollback(contents)
+            if doubt:
+                self.why.append((contents.node.id, str(contents.at), doubt))
+        return self._known[contents]
 
-    def is_new(self, key):
-        build = self.world.tables[key]
-        return self.is_skipped(key) or (build.how != "reset" and build not in self.published)
+    def _of_rollback(self, contents):
+        is_table = contents.node.materialized not in LIVE
+        return (UNSOUND if is_table else EITHER) if contents.build in self.withdrawn else NONE
 
-    def is_untouched(self, key):
-        """From before the journal, and never tested since."""
-        seen = (s for check in self.manifest.guarding[key] for s in self.world.sightings[check.id])
-        is_old = self.world.tables[key].how == "old" and not self.is_skipped(key)
-        return is_old and not any(sighting.job.has_reported for sighting in seen)
+    def _is_claimed(self, contents):
+        """A job that has not reported may have written to it."""
+        key, build = contents.node.relation.key, contents.build
+        return any(
+            not job.has_reported and key in job.selected and job.began_at <= contents.at
+            for job in self.world.jobs
+            if build and (job.began_at > build.at or build.is_disturbed or job is build.job)
+        )
 
-    def settle(self, rows):
-        self.published |= {rows, rows.build}
-        self._forgiven[rows] |= self.faults(rows).keys()
+    def _is_unnoticed(self, contents):
+        """An unreported build changed no row; or, on PostgreSQL, overwrote one during its run."""
+        build, key = contents.build, contents.node.relation.key
+        is_idle = (build.kept or contents.node.materialized in LIVE) and not build.rows
+        is_inside = self.world.warehouse.engine == "postgres" and any(
+            job.has_reported and key in job.selected and key in job.others_wrote
+            for job in self.world.jobs
+        )
+        return not build.job.has_reported and (is_idle or is_inside)
 
-    def override(self, key, until):
-        """It accepts the faults of the standing rows, and may those of a view's earlier rows."""
-        world = self.world
-        standing = world.standing(key) if key in world.tables else None
-        shown = [rows for rows in world.queried.values() if rows.node.id == key]
-        shown = [rows for rows in shown if not standing or rows.build is standing.build]
-        for rows in filter(None, [standing, *shown]):
-            faults = self.faults(rows)
-            self._forgiven[rows] |= faults.keys() if rows is standing else set()
-            self._excused |= {_alike(rows, fault) for fault in faults}
-            for fault, weight in faults.items():
-                if fault.rows is rows and fault.sighting and fault.sighting.failures:
-                    is_sure = rows is standing and weight.holds == HELD
-                    self._lasting.append((fault, world.ledger.now, until, is_sure))
+    def _of_build(self, contents):
+        build, doubt = contents.build, NONE
+        if build is None:
+            return NONE
+        if build.status in ("error", "partial success") or not build.job.has_reported:
+            return UNSOUND
+        if build.job.partial and contents.node.materialized != "ephemeral":
+            return UNSOUND
+        doubt |= UNSOUND if build.missing_batches and self._is_all_reported(build) else NONE
+        is_newest, is_forgiven = True, False
+        while build:
+            doubt_of_one = self._of_increment(build, contents, is_newest)
+            is_forgiven |= build in self.overridden
+            doubt |= _soft(doubt_of_one) if is_forgiven else doubt_of_one
+            is_forgiven |= any(known is build for known, _ in self.published)
+            build, is_newest = build.kept, False
+        return _soft(doubt) if is_forgiven and contents.build.missing_batches else doubt
 
-    def faults(self, rows):
-        if rows not in self._faults:
-            found = {}
-            for fault, weight in [*self._own(rows), *self._inherited(rows), *self._carried(rows)]:
-                weight = weight.at_most(self._left_of(rows, fault))
-                if weight.holds:
-                    found[fault] = Weight(*map(max, weight, found.get(fault, weight)))
-            self._faults[rows] = found
-        return self._faults[rows]
+    def _is_all_reported(self, build):
+        return build is None or (build.job.has_reported and self._is_all_reported(build.kept))
 
-    def _level(self, key):
-        if self.is_skipped(key):
-            return HELD
-        rows = self.world.standing(key)
-        level = max((weight.holds for weight in self.faults(rows).values()), default=SOUND)
-        if not self.is_new(key) and rows.definition:
-            level = min(level, UNSURE)  # What is served of it is a frozen table.
-        return max(level, any(claim.is_open for claim in self.world.claims_on(key)))
+    def _of_increment(self, build, contents, is_newest):
+        is_there = not build.rows.isdisjoint(contents.rows)
+        doubt = UNSOUND if build in self.withdrawn else NONE
+        for read in build.inputs:
+            doubt |= self._of(read)
+        key = contents.node.relation.key
+        if build.is_disturbed and any(
+            key in j.selected and not j.has_reported for j in self.world.jobs
+        ):
+            return EITHER  # A job that was killed may have been the writer.
+        if build.status == "old":  # What it was made from is unknown, so any failure may count.
+            above = self._manifest.ancestors(*contents.node.parents)
+            return _soft(any(self._has_failed(self._manifest.nodes[key]) for key in above))
+        if build.job.partial and not is_newest:
+            doubt |= UNSOUND if build.kept is None else EITHER if build.is_disturbed else NONE
+        if not build.job.has_reported or build.missing_batches:
+            doubt |= _soft(not build.job.has_reported)
+        if (
+            is_there
+            or (is_newest and not build.is_disturbed)
+            or (build.job.partial and not build.kept)
+        ):
+            return _soft(doubt) if build.status == "reset" else doubt
+        is_idle = not build.rows and build.kept and not build.is_disturbed and not is_newest
+        is_quiet = build.job.has_reported and not build.job.others_wrote
+        return NONE if is_idle and is_quiet and build not in self.withdrawn else _soft(doubt)
 
-    def _left_of(self, rows, fault):
-        """How much of a fault is left after publication and overrides."""
-        if fault.kind in ("partial", "rolled back", "group") and fault.rows is rows:
-            return HELD
-        if fault in self._forgiven[rows] or (rows.how == "reset" and not fault.sighting):
-            return SOUND
-        # Once a source has passed, a later failure is no news about what was let through.
-        is_let_through = rows in self.published or bool(self._forgiven[rows])
-        left = UNSURE if is_let_through and fault.kind == "failed later" else HELD
-        if fault.rows is rows and fault.sighting and fault.sighting.failures:
-            left = min([left, *(self._lasts(fault, *override) for override in self._lasting)])
-        is_repeat = any(fault[:3] == known[:3] for known in self._forgiven[rows])
-        if (is_repeat and fault.rows is not rows) or _alike(rows, fault) in self._excused:
-            return min(left, UNSURE)
-        return left
+    def _has_failed(self, node):
+        checks = self._manifest.guarding[node.id]
+        seen = (s for c in checks for s in self.world.sightings[c.id, node.relation.key])
+        return any(not sighting.is_pass for sighting in seen)
 
-    def _lasts(self, fault, accepted, at, until, is_sure):
-        """Whether an override of one failure covers another of the same check."""
-        rows, sighting = fault.rows, fault.sighting
-        is_alike = (rows.node, fault.check_id) == (accepted.rows.node, accepted.check_id)
-        if not is_alike or sighting.failures > accepted.sighting.failures:
-            return HELD
-        if rows is accepted.rows:
-            return SOUND if is_sure else UNSURE
-        if until and sighting.started_at < until and rows.build.replaced_at > at:
-            return SOUND if is_sure and sighting.started_at > at else UNSURE
-        return UNSURE if rows.definition and rows.build is accepted.rows.build else HELD
+    def _of_tests(self, contents):
+        doubt = NONE
+        for check in self._manifest.guarding[contents.node.id]:
+            seen = self.world.sightings[check.id, contents.node.relation.key]
+            seen = [sighting for sighting in seen if sighting.saw.job.has_reported]
+            if check.is_required:
+                is_filtered = "where" in check.config
+                own = [
+                    s for s in seen if s.saw.build is contents.build and s.is_whole != is_filtered
+                ]
+                doubt |= self._of_test(contents, check, own)
+                doubt |= self._of_older_rows(contents, seen) if is_filtered else NONE
+        return doubt
 
-    def _own(self, rows):
-        build, job = rows.build, rows.job
-        if rows.how in ("error", "partial success"):
-            yield Fault(rows, "broken"), Weight(HELD, HELD)
-        if rows.how == "cancelled" or not (job.has_reported or self._is_unbuilt(rows)):
-            yield Fault(rows, "unfinished"), Weight(HELD)
-        if job.partial and not self._is_unbuilt(rows):
-            yield Fault(rows, "partial"), Weight(HELD, HELD)
-        if self._is_in_doubt(rows):
-            yield Fault(rows, "in doubt"), Weight(UNSURE, UNSURE)
-        if (rows.copy_of or build) in self.withdrawn:
-            level = HELD if (rows.copy_of or rows) in self.published else UNSURE
-            yield Fault(rows, "rolled back"), Weight(level, level)
-        if self.emptied.get(rows):
-            yield Fault(rows, "empty"), Weight(self.emptied[rows], self.emptied[rows])
-        if build in self._tied:
-            is_same = rows is self.world.standing(rows.node.id)
-            yield Fault(rows, "group"), Weight(self._tied[build] if is_same else UNSURE)
-        for check in self.manifest.guarding[rows.node.id]:
-            yield from self._of_check(rows, check)
+    def _of_test(self, contents, check, seen):
+        """`seen` are its runs on this build."""
+        is_rowwise = check.type == "not_null"
+        exact = [s for s in seen if s.saw.rows == contents.rows]
+        wider = [s for s in seen if is_rowwise and s.saw.rows > contents.rows]
+        is_calm = not self._is_blurred(contents)
+        if not any(sighting.is_pass for sighting in exact + wider):
+            is_owed = seen and not exact and self._would_pass(contents, is_rowwise, is_calm)
+            return OWED if is_owed else UNSOUND
+        for sighting in exact + wider:
+            is_same = is_calm and sighting.saw.writes == contents.writes
+            is_clear = sighting.is_pass and not self._is_blurred(sighting.saw)
+            is_among = is_rowwise and self._has_only_grown(contents, sighting.saw)
+            if is_clear and (is_same or is_among):
+                return _soft(not all(other.is_pass for other in exact + wider))
+        return NONE if is_calm and self._would_pass(contents, is_rowwise, is_calm) else EITHER
 
-    def _is_in_doubt(self, rows):
-        is_reported = rows.job.has_reported or self._is_unbuilt(rows)
-        return rows.build.is_blurred or not is_reported or any(c.is_open for c in rows.claims)
+    def _would_pass(self, contents, is_rowwise, is_calm):
+        try:
+            now = self.world.query(self._manifest, contents.node)
+        except Missing:
+            return False
+        is_same = is_calm and now.writes == contents.writes
+        is_there = is_same or (is_rowwise and self._has_only_grown(contents, now))
+        is_clean = all(row.flaw != contents.node.id for row in now.rows)
+        return is_there and is_clean and not self._is_claimed(now) and now.build is contents.build
 
-    def _is_unbuilt(self, rows):
-        return rows.node.materialized in ("source", "ephemeral")
+    def _has_only_grown(self, contents, later):
+        """From the start of the job that read it, to after its end."""
+        for (key, _, rewrite), (_, write, later_rewrite) in zip(
+            contents.writes, later.writes, strict=True
+        ):
+            job = contents.job
+            if job and key in job.others_wrote:
+                final = job.final.get(key)
+                is_source = key not in self.world.builds
+                if not (
+                    final and is_source and key not in job.rewritten and final.last_write <= write
+                ):
+                    return False
+            if rewrite != later_rewrite:
+                return False
+        return contents.rows <= later.rows
 
-    def _of_check(self, rows, check):
-        """A sighting that the journal cannot place may count or not: try it both ways."""
-        seen = self._sightings(rows, check)
-        ways = [([], [s]) if self._is_vague(s) else ([s],) for s in seen]
-        stories = {_read_results(rows, check, list(chain(*way))) for way in product(*ways)}
-        for fault, weight in filter(None, stories):
-            yield fault, weight.at_most(HELD if len(stories) == 1 else UNSURE)
-        if any(map(self._is_vague, seen)):
-            yield Fault(rows, "in doubt"), Weight(UNSURE)
+    def _is_blurred(self, contents):
+        """Someone wrote to it while the job that looked at it was running."""
+        job = contents.job
+        return bool(job and any(key in job.others_wrote for key, *_ in contents.writes))
 
-    def _is_vague(self, sighting):
-        return sighting.is_blurred or any(claim.is_open for claim in sighting.claims)
-
-    def _sightings(self, rows, check):
-        """The reported runs of a test on these very rows, beside the inputs that they had."""
-        key, inputs = rows.node.id, _made_from(rows) if len(check.reads) > 1 else {}
-        since = rows.job.began_at if rows.node.is_source else rows.written_at
-        found = [
-            sighting
-            for sighting in self.world.sightings[check.id]
-            if sighting.job.has_reported and not sighting.job.partial
-            if sighting.saw[key] == rows.shape and sighting.started_at >= since
-            if all(shape in inputs.get(other, [shape]) for other, shape in sighting.saw.items())
-        ]
-        return sorted(found, key=lambda sighting: sighting.started_at)
-
-    def _inherited(self, rows):
-        for read in rows.inputs:
-            for fault, weight in self.faults(read).items():
-                is_old_table = rows.how == "old" and not rows.definition
-                yield fault, Weight(weight.taints, weight.taints) if is_old_table else weight
-
-    def _carried(self, rows):
-        """What was wrong with the rows that it added to."""
-        earlier = rows.kept
-        while earlier and _added_nothing(earlier):
-            if self._is_in_doubt(earlier) or earlier.how not in ("success", "error"):
-                yield Fault(earlier, "in doubt"), Weight(UNSURE, UNSURE)
-            earlier = earlier.kept
-        for fault, weight in self.faults(earlier).items() if earlier else ():
-            level = weight.taints
-            if fault.rows.node is rows.node:
-                level = min(level, self._stays(rows, fault))
-            yield fault, Weight(level, level)
-
-    def _stays(self, rows, fault):
-        """Whether a fault in a model's own earlier build is still in its table."""
-        if fault.kind in ("broken", "empty"):
-            return SOUND
-        if fault.sighting and "where" not in fault.sighting.check.config:
-            seen = self._sightings(rows, fault.sighting.check)
-            if any(map(self._is_vague, seen)):
-                return UNSURE
-            if seen and not _read_results(rows, fault.sighting.check, seen):
-                return SOUND if rows.how == "success" and rows.job.has_reported else UNSURE
-        return HELD
-
-
-def _alike(rows, fault):
-    """A view's test speaks for each query of it, whichever job makes that query."""
-    return *(r.shape if r.definition else r for r in (rows, fault.rows)), *fault[1:]
-
-
-def _added_nothing(rows):
-    """An error rolls its transaction back, and --empty selects no rows."""
-    return rows.how == "error" or (rows.job.partial == "empty" and not rows.wiped_history)
-
-
-def _read_results(rows, check, seen):
-    """The fault that a test's runs show, if any."""
-    if not seen:
-        return (Fault(rows, "untested", check.id), Weight(HELD)) if check.is_required else None
-    deciding, is_proof = seen[-1], True
-    if rows.read_by:
-        after = [s for s in seen if s.started_at >= rows.read_by.began_at and s.status != "error"]
-        if after and after[0].status == "fail":
-            deciding = after[0]
-        is_proof = not after or deciding is after[0]
-    elif check.type == "seamgate.cardinality":
-        deciding = next((s for s in seen if s.status == "fail"), deciding)
-    if deciding.status in ("pass", "warn"):
-        return None
-    taints = HELD if is_proof and deciding.status == "fail" else SOUND
-    kind = "failed" if is_proof else "failed later"
-    return Fault(rows, kind, check.id, deciding), Weight(HELD, taints)
-
-
-def _made_from(rows):
-    """For each node, the shapes of it that went into the rows, as far as anyone can know."""
-    found, waiting = defaultdict(list), [rows]
-    for reader in waiting:
-        for read in reader.inputs if reader.definition or reader.how != "old" else ():
-            found[read.node.id].append(read.shape)
-            waiting.append(read)
-    return found
+    def _of_older_rows(self, contents, seen):
+        """A filtered test looks at one night, so other runs of it must have seen the rest."""
+        passed = [sighting for sighting in seen if sighting.is_pass]
+        unseen = contents.rows.difference(*(sighting.rows for sighting in passed))
+        build, has_failed, has_gap = contents.build, False, False
+        while build:
+            own = [sighting for sighting in seen if sighting.saw.build is build]
+            if build.status in ("old", "reset") or build in self.overridden:
+                # Its rows are taken on trust, and cannot be told from those written beside them.
+                is_exact = build not in self.overridden and not build.is_disturbed
+                unseen -= build.rows if is_exact else unseen
+                has_gap |= not is_exact or not all(sighting.is_pass for sighting in own)
+                break
+            has_failed |= not all(sighting.is_pass for sighting in own)
+            own = [s for s in own if s.is_pass and not self._is_blurred(s.saw)]
+            if any(
+                s.is_whole and (s.saw.writes == contents.writes or not build.is_disturbed)
+                for s in own
+            ):
+                break
+            is_idle = not build.rows and build.job.has_reported
+            has_gap |= build.is_disturbed or not (own or is_idle)
+            build = build.kept
+        is_calm = not self._is_blurred(contents)
+        is_tested = any(sighting.saw.build is contents.build for sighting in seen)
+        if not unseen:
+            return _soft(has_failed or has_gap)
+        is_owed = is_tested and not has_failed and self._would_pass(contents, False, is_calm)
+        return OWED if is_owed else UNSOUND

@@ -1,213 +1,274 @@
-"""A simulated dbt and warehouse. Jobs act on rows, and journal only what the hooks would."""
+"""A simulated dbt. Jobs act on rows, and remember what they saw; the gate gets only the journal.
+
+A model is the union of its parents' rows; an incremental one adds those whose ids it lacks. A test
+fails on a row whose flaw names its node.
+"""
 
 from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime
 
-from verdict.memory import Journaling
-from verdict.provenance import Claim, Job, Rows, Sighting
+from seamgate.graph import LIVE, Check, Node
+from verdict.journaling import Journaling
+from verdict.warehouse import Row
 
-LIVE = ("view", "ephemeral")
+
+@dataclass(eq=False)
+class Job:
+    began_at: datetime
+    night: int = 0
+    selected: frozenset = frozenset()
+    partial: str | None = None
+    has_reported: bool = False
+    others_wrote: set = field(default_factory=set)
+    """The keys of what anyone but its own builds wrote to while it ran."""
+    rewritten: set = field(default_factory=set)
+    """Those of them that did more than grow."""
+    final: dict = field(default_factory=dict)
+    """By key, the contents of each of those when it ended."""
+
+
+@dataclass(eq=False)
+class Build:
+    job: Job
+    at: datetime
+    status: str = "success"
+    """dbt's; or `old` from before the journal, or `reset`."""
+    rows: frozenset = frozenset()
+    """Those that it added."""
+    inputs: tuple["Contents", ...] = ()
+    kept: "Build | None" = None
+    missing_batches: frozenset = frozenset()
+    is_disturbed: bool = False
+    """Someone else has written to its table."""
+    is_unplaced: bool = False
+    """And did so during its own run, in a way that leaves PostgreSQL's counts as dbt gave them."""
+
+
+@dataclass(eq=False)
+class Contents:
+    """What one query got of a node."""
+
+    node: Node
+    build: Build | None
+    rows: frozenset
+    job: Job | None
+    at: datetime
+    writes: tuple
+    """For it and each table behind it: the key, the last write, and the last that was no append."""
+    inputs: tuple["Contents", ...] = ()
+
+
+@dataclass(eq=False)
+class Sighting:
+    """One run of one test. It looked only at `rows` of what it `saw`."""
+
+    saw: Contents
+    rows: frozenset
+    is_pass: bool
+    is_whole: bool
+
+
+class Missing(Exception):
+    """A view is gone."""
 
 
 class World:
-    def __init__(self, ledger, random, trouble):
-        """`trouble` is about how often a step goes wrong."""
-        self.ledger, self.manifest = ledger, ledger.manifest
-        self.random, self.trouble = random, trouble
-        self.tables, self.deliveries, self.jobs, self.log = {}, {}, [], []
-        self.claims, self.sightings = defaultdict(set), defaultdict(list)
-        self.queried, self._failures, self._in_flight = {}, {}, []
-        self.before = before = Job("before-journal", Rows.written_at, has_reported=True)
-        for node in self.manifest.nodes.values():
-            if node.is_source:
-                self.deliver(node, is_bad=False)
-            else:
-                inputs = () if node.materialized in LIVE else self._parents(node, before)
-                self.tables[node.id] = Rows(node, before, "old", inputs=inputs)
+    def __init__(self, ledger):
+        self.ledger, self.warehouse = ledger, ledger.warehouse
+        self.builds, self.sightings, self.skipped = {}, defaultdict(list), set()
+        self.jobs, self.running, self.log, self.script = [], [], [], []
+        self.before = Job(datetime.min, has_reported=True)
 
-    def deliver(self, source, *, is_bad):
-        self.deliveries[source.id] = (self.ledger.tick(), is_bad)
+    def found(self, manifest):
+        """Lay out a project as it was before the journal."""
+        for node in manifest.nodes.values():
+            if node.relation.key not in self.warehouse.stored:
+                rows = [(next(self.warehouse.numbers), 0, "")] if node.is_source else []
+                self.warehouse.create(node, rows)
+                if not node.is_source:
+                    self._make(manifest, node, self.before, refresh=True).status = "old"
 
-    def query(self, node_id, job):
-        node, stored = self.manifest.nodes[node_id], self.tables.get(node_id)
-        if node.is_source:
-            return self.queried.setdefault((node_id, job), Rows(node, job, "read"))
+    def query(self, manifest, node, job=None):
+        key = node.relation.key
+        stored, build = self.warehouse.stored[key], self.builds.get(key)
+        if stored.is_dropped:
+            raise Missing
+        writes = ((key, stored.last_write, stored.last_rewrite),)
         if node.materialized not in LIVE:
-            return stored
-        inputs = self._parents(node, job)
-        rows = Rows(node, stored.job, stored.how, inputs=inputs, definition=stored)
-        return self.queried.setdefault((stored, inputs), rows)
+            return Contents(node, build, frozenset(stored.rows), job, self.warehouse.now, writes)
+        inputs = tuple(self.query(manifest, manifest.nodes[key], job) for key in node.parents)
+        rows = frozenset(
+            Row(*row[:3], (stored.number, place, row.serial))
+            for place, read in enumerate(inputs)
+            for row in read.rows
+        )
+        writes += tuple(write for read in inputs for write in read.writes)
+        return Contents(node, build, rows, job, self.warehouse.now, writes, inputs)
 
-    def standing(self, node_id):
-        return self.query(node_id, self.tables[node_id].job)
+    def write(self, node, how, flaw="", night=0):
+        """A loader, a person, a hook or another target: `append`, `delete` or `replace`."""
+        key = node.relation.key
+        rows = self.warehouse.stored[key].rows
+        flawed = [row for row in rows if row.flaw]
+        removed = {"append": (), "delete": flawed or rows[-1:], "replace": rows}[how]
+        added = [] if how == "delete" else [(next(self.warehouse.numbers), night, flaw)]
+        self.warehouse.tick()
+        self.warehouse.write(key, added, removed)
+        if self.warehouse.engine == "postgres" and removed and key in self.builds:
+            build = self.builds[key]
+            is_in_its_run = any(dbt.job is build.job for dbt in self.running)
+            build.is_unplaced |= is_in_its_run and (node.keeps_rows or len(added) == len(removed))
+        self.disturb(key, is_rewrite=bool(removed))
+        if key in self.builds:
+            self.builds[key].is_disturbed = True
+        self.log.append(f"  {how} {key} {flaw}")
+        self.script.append(("write", node, added, sorted({row.id for row in removed}), how))
 
-    def behind(self, *node_ids):
-        """The nodes, and all that a query on them reads."""
-        found = list(node_ids)
-        for key in found:
-            node = self.manifest.nodes[key]
-            found += node.parents if node.materialized in LIVE else ()
-        return list(dict.fromkeys(found))
+    def disturb(self, key, by=None, *, is_rewrite=True):
+        for dbt in self.running:
+            if dbt.job is not by:
+                dbt.job.others_wrote.add(key)
+                dbt.job.rewritten.update([key] if is_rewrite else ())
 
-    def claims_on(self, *node_ids):
-        return frozenset(claim for key in self.behind(*node_ids) for claim in self.claims[key])
-
-    def put(self, rows):
-        key = rows.node.id
-        self.tables[key].replaced_at = rows.written_at = self.ledger.now
-        self.tables[key] = rows
-        self.claims[key] = {
-            claim._replace(is_overtaken=True)
-            for claim in self.claims[key]
-            if claim.job is not rows.job and not claim.job.has_reported
-        }
-
-    def begin(self, parts, command, partial):
-        nodes = [part for part in parts if part.id in self.tables]
-        run = Journaling(self.ledger, nodes, command, partial)
-        # dbt does not say what a retry selects.
-        selected = set(self.tables) if command == "retry" else {node.id for node in nodes}
-        job = Job(run.id, run.began_at, selected, partial)
-        self._act(job)
-        self.jobs.append(job)
-        for key in selected:
-            if self.manifest.nodes[key].materialized != "ephemeral":
-                self.claims[key].add(Claim(job, key))
-            elif command != "retry":
-                self.put(Rows(self.manifest.nodes[key], job))
-        return job, run
-
-    def build(self, job, run, node, refresh, meanwhile, *, is_cancelled=False):
-        start, status = self.ledger.tick(), "success"
-        if is_cancelled:
-            status = "cancelled"
-        elif self.random.random() < self.trouble / 2:
-            is_batched = node.materialized == "incremental" and self.random.random() < 0.5
-            status = "partial success" if is_batched else "error"
-        rows = Rows(node, job, status)
-        if node.materialized not in LIVE:
-            rows.inputs, rows.claims = self._parents(node, job), self.claims_on(*node.parents)
-            rows.is_empty = self.random.random() < self.trouble / 2
-        self._take_time(job, rows, meanwhile)
-        if node.keeps_rows:
-            earlier = self.tables[node.id]
-            is_afresh = refresh and node.materialized == "incremental"
-            is_afresh &= status in ("success", "partial success")
-            rows.kept = None if is_afresh else earlier
-            rows.claims |= {claim for claim in self.claims[node.id] if claim.job is not job}
-            rows.wiped_history = job.partial == "empty" and (
-                is_afresh or node.materialized == "snapshot"
-            )
-        if not is_cancelled:
-            run.report(node, status, start, full_refresh=refresh)
-        if job.is_interleaved:
-            job.wrote_unseen.add(node.id)
-        self.put(rows)
-        self.log.append(f"  {job.id} {node.id}:{status}{' (empty)' * rows.is_empty}")
-        return status
-
-    def test(self, job, run, check, meanwhile):
-        start, failures = self.ledger.tick(), self._count_failures(job, check)
-        failing = "fail" if check.is_required else "warn"
-        status = "error" if failures is None else failing if failures else "pass"
-        saw = {key: self.query(key, job).shape for key in check.reads}
-        sighting = Sighting(check, job, status, failures, start, saw, self.claims_on(*check.reads))
-        self._take_time(job, sighting, meanwhile)
-        run.report(check, status, start, failures=failures)
-        self.sightings[check.id].append(sighting)
-        self.log.append(f"  {job.id} {check.name}:{status} {failures}")
-        return status
-
-    def _count_failures(self, job, check):
-        """The same rows give the same answer, unless the query breaks. Trouble tends to last."""
-        if job.partial:
-            return 0
-        if self.random.random() < self.trouble / 6:
-            return None
-        behind = self.behind(*check.reads)
-        data = (check.id, *(self.tables.get(key) or self.deliveries[key] for key in behind))
-        if data not in self._failures:
-            is_bad = any(self.deliveries[key][1] for key in behind if key in self.deliveries)
-            chance = 0.8 if is_bad else 0.5 if self._failures.get(check.id) else self.trouble
-            failures = self.random.randint(1, 3) if self.random.random() < chance else 0
-            self._failures[data] = self._failures[check.id] = failures
-        return self._failures[data]
-
-    def _take_time(self, job, made, meanwhile):
-        """A step reads when it starts and writes when it ends. Another job may step between."""
-        self._in_flight.append(made)
-        if len(self._in_flight) == 1:
-            meanwhile()
+    def _make(self, manifest, node, job, *, refresh, status="success"):
+        key, stored = node.relation.key, self.warehouse.stored[node.relation.key]
+        parents = [manifest.nodes[parent] for parent in node.parents]
+        is_ephemeral = node.materialized == "ephemeral"
+        inputs = () if is_ephemeral else tuple(self.query(manifest, p, job) for p in parents)
+        build = Build(job, self.warehouse.tick(), status)
+        rows = [(row.id, job.night, row.flaw) for read in inputs for row in read.rows]
+        rows = [] if job.partial else sorted(rows)
+        if node.materialized in LIVE:
+            tables = manifest.read_through(node.id) - {node.id}
+            reads = () if is_ephemeral else [manifest.nodes[key].relation.key for key in tables]
+            self.warehouse.create(node, reads=reads)
+        elif node.keeps_rows and not refresh:
+            has, before = {row.id for row in stored.rows}, set(stored.rows)
+            self.warehouse.write(key, [row for row in rows if row[0] not in has])
+            build.rows, build.kept = frozenset(stored.rows) - before, self.builds[key]
+            build.inputs, build.missing_batches = inputs, build.kept.missing_batches
         else:
-            for both in self._in_flight:
-                both.is_blurred = True
-        self._in_flight.pop()
-        self._act(job)
+            self.warehouse.create(node, rows)
+            build.rows, build.inputs = frozenset(self.warehouse.stored[key].rows), inputs
+        self.builds[key] = build
+        job.others_wrote -= set() if build.kept else {key}
+        self.disturb(key, by=job)
+        return build
 
-    def _act(self, job):
-        for other in self.jobs:
-            other.is_interleaved |= other is not job
+    def build(self, manifest, node, job, refresh, fault):
+        """`fault` is `error`; `half`, which writes first; or None."""
+        key = node.relation.key
+        self.skipped.discard(key)
+        try:
+            if fault != "error":
+                status = "error" if fault else "success"
+                return self._make(manifest, node, job, refresh=refresh, status=status)
+        except Missing:
+            pass
+        earlier = self.builds[key]
+        self.builds[key] = Build(job, self.warehouse.tick(), "error", kept=earlier)
+        self.builds[key].missing_batches = earlier.missing_batches
+        return self.builds[key]
 
-    def _parents(self, node, job):
-        return tuple(self.query(key, job) for key in node.parents)
+    def test(self, manifest, check, job):
+        """Its failures, or None if it could not run."""
+        try:
+            saw = self.query(manifest, manifest.nodes[check.guards[0]], job)
+        except Missing:
+            return None
+        rows = frozenset() if job.partial else saw.rows
+        if "where" in check.config:
+            newest = max((row.night for row in rows), default=0)
+            rows = frozenset(row for row in rows if row.night == newest)
+        failures = sum(row.flaw == saw.node.id for row in rows)
+        if not job.partial:
+            sighting = Sighting(saw, rows, not failures, "where" not in check.config)
+            self.sightings[check.id, saw.node.relation.key].append(sighting)
+        return failures
 
 
 class Dbt:
     """One invocation, a step at a time. `parts` are models and tests, in the order of the graph."""
 
-    def __init__(self, world, parts, command="build", *, partial=None, refresh=False, fast=False):
-        self.world, self.refresh, self.fast, self.partial = world, refresh, fast, partial
-        self.job, self.run = world.begin(parts, command, partial)
+    def __init__(self, world, manifest, parts, command="build", *, faults=None, **flags):
+        self.world, self.manifest, self.faults = world, manifest, faults or {}
+        self.flags, self.refresh = flags, flags.get("refresh", False)
+        partial, nodes = flags.get("partial"), [part for part in parts if isinstance(part, Node)]
+        how = {"hooks": flags.get("hooks", ()), "start": flags.get("start", True)}
+        self.run = Journaling(world.ledger, manifest, parts, command, partial, **how)
+        selected = frozenset(node.relation.key for node in nodes)
+        self.job = Job(self.run.began_at, len(world.jobs) + 1, selected, partial)
+        if not how["start"]:  # Nothing shows what stood when it began.
+            self.job.others_wrote = world.warehouse.unstamped()
+            self.job.others_wrote |= {
+                n.relation.key for n in manifest.nodes.values() if n.is_source
+            }
+            self.job.rewritten = set(self.job.others_wrote)
+        world.jobs.append(self.job)
+        world.running.append(self)
+        for node in nodes:
+            if node.materialized == "ephemeral" and command != "retry" and how["start"]:
+                world.build(manifest, node, replace(self.job, has_reported=True), False, None)
         self.waiting = [p for p in parts if getattr(p, "materialized", "") != "ephemeral"]
-        self.to_retry, self._stops = [], []
-        flags = {f"--{partial}": partial, "--full-refresh": refresh, "--fail-fast": fast}
-        words = [*filter(flags.get, flags), *(p.id for p in parts if p.id in world.tables)]
-        world.log.append(f"{self.job.id}: {command} {' '.join(words)}")
+        self.to_retry, self._stopped, self._skipped, self._failed = [], set(), set(), set()
+        world.log.append(f"{self.run.id} {manifest.project}: {command} {flags} {self.faults}")
 
-    def step(self, meanwhile=lambda: None):
-        part = self.waiting.pop(0)
-        is_model = part.id in self.world.tables
-        if self._is_stopped(part):
-            status = self._skip(part)
-        elif is_model:
-            status = self.world.build(self.job, self.run, part, self.refresh, meanwhile)
+    def step(self):
+        part, manifest = self.waiting.pop(0), self.manifest
+        is_test = isinstance(part, Check)
+        above = manifest.ancestors(*(part.reads if is_test else part.parents))
+        if not above.isdisjoint(self._stopped if is_test else self._stopped | self._failed):
+            status = "skipped"
+            self.run.report(part, status)
+            self._skipped.update(() if is_test else [part.relation.key])
         else:
-            status = self.world.test(self.job, self.run, part, meanwhile)
+            status = self._test(part) if is_test else self._build(part)
         if status not in ("success", "pass", "warn"):
             self.to_retry.append(part)
-            if status != "skipped":
-                self._stops.append(({part.id} if is_model else set(part.reads), is_model))
-                self._cancel_the_rest()
+            if not is_test:
+                self._stopped.add(part.id)
+            elif status != "skipped":
+                self._failed.update(part.reads)
+        self.world.log.append(f"  {self.run.id} {part.name}:{status}")
 
     def end(self):
         self.run.end()
         self.job.has_reported = True
-        self.world.log.append(f"  {self.job.id} ends")
+        stored = self.world.warehouse.stored
+        self.job.final = {key: replace(stored[key]) for key in self.job.others_wrote}
+        builds = self.world.builds
+        self.world.skipped |= {key for key in self._skipped if builds[key].at < self.job.began_at}
+        self.kill()
 
-    def _is_stopped(self, part):
-        """A failure stops what is built from all that it read. A failed test stops no test."""
-        is_model, manifest = part.id in self.world.tables, self.world.manifest
-        above = manifest.ancestors(*(part.parents if is_model else part.reads))
-        stopped = self.job.skipped & above
-        return stopped or any(r <= above and (is_model or of_model) for r, of_model in self._stops)
+    def kill(self):
+        self.world.running.remove(self)
+        self.world.log.append(f"  {self.run.id} {'ends' if self.job.has_reported else 'is killed'}")
 
-    def _skip(self, part, message=None):
-        self.run.report(part, "skipped", message=message)
-        if part.id in self.world.tables:
-            self.job.skipped.add(part.id)
-            self.world.log.append(f"  {self.job.id} {part.id}:skipped")
-        return "skipped"
+    def _build(self, node):
+        start, fault = self.world.warehouse.tick(), self.faults.get(node.id)
+        is_batch = isinstance(fault, int)
+        refresh = self.refresh and fault != "half"
+        build = self.world.build(
+            self.manifest, node, self.job, refresh, None if is_batch else fault
+        )
+        details = {"full_refresh": self.refresh, "rows": len(build.rows)}
+        if node.keeps_rows and build.status == "success" and "days" in self.flags:
+            failed = {fault} if is_batch else set()
+            built = set(self.flags["days"]) - failed
+            build.missing_batches = (build.missing_batches - built) | failed
+            build.status = "partial success" if failed else build.status
+            for name, days in (("batches", built), ("failed_batches", failed)):
+                details[name] = [(f"day {day}", f"day {day + 1}") for day in days]
+        if target := self.flags.get("hooks", {}).get(node.id):
+            self.world.write(self.manifest.nodes[target[0]], "append", target[1], self.job.night)
+        self.run.report(node, build.status, start, **details)
+        return build.status
 
-    def _cancel_the_rest(self):
-        while self.fast and self.waiting:
-            part = self.waiting.pop(0)
-            if part.id in self.world.tables:
-                if not self._is_stopped(part) and self.world.random.random() < 0.6:
-                    self.world.build(
-                        self.job, self.run, part, self.refresh, lambda: None, is_cancelled=True
-                    )
-                self.job.cancelled.add(part.id)
-                self.world.claims[part.id].add(Claim(self.job, part.id))
-            else:  # dbt begins on no model before the tests above it have run.
-                self._stops.append((set(part.reads), False))
-            self._skip(part, "Skipping due to fail_fast")
-            self.to_retry.append(part)
+    def _test(self, check):
+        start = self.world.warehouse.tick()
+        failures = self.world.test(self.manifest, check, self.job)
+        failing = "fail" if check.is_required else "warn"
+        status = "error" if failures is None else failing if failures else "pass"
+        self.run.report(check, status, start, failures=failures)
+        return status

@@ -76,6 +76,7 @@ class CheckReader:
             reads=tuple(node.id for node in read),
             identity=raw["name"] if is_named else self._identity(raw, kind, guards[0], read),
             fingerprint=check_fingerprint(raw),
+            whole_fingerprint=check_fingerprint(raw, where=None),
             arguments=arguments,
             config=_config(config),
             is_named=is_named,

@@ -19,12 +19,16 @@ def node_fingerprint(raw: Mapping[str, Any]) -> str:
     return _digest([raw["checksum"]["checksum"], *place])
 
 
-def check_fingerprint(raw: Mapping[str, Any]) -> str:
+def check_fingerprint(raw: Mapping[str, Any], **changed: object) -> str:
     """A test's id covers its arguments. This covers its config, and a singular test's SQL."""
-    config = raw["config"]
+    config = raw["config"] | changed
     knobs = [config.get(key) for key in ("where", "warn_if", "error_if", "fail_calc")]
     checksum = None if raw.get("test_metadata") else raw["checksum"]["checksum"]
     return _digest([(config.get("severity") or "error").lower(), checksum, *knobs])
+
+
+def layout_digest(raw: Mapping[str, Any]) -> str:
+    return _digest([raw["config"], raw.get("description"), raw.get("columns")])
 
 
 def _digest(parts: Iterable[object]) -> str:

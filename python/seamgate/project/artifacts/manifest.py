@@ -8,7 +8,7 @@ from typing import Any
 from seamgate.graph import Manifest, Node
 from seamgate.project.artifacts.checks import CheckReader
 from seamgate.project.artifacts.document import open_artifact
-from seamgate.project.artifacts.fingerprints import materialization, node_fingerprint
+from seamgate.project.artifacts.fingerprints import layout_digest, materialization, node_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
@@ -22,7 +22,7 @@ def read_manifest(target_path: Path) -> Manifest:
 
 
 def parse_manifest(document: Mapping[str, Any]) -> Manifest:
-    raws = document["sources"] | {
+    raws = {**document["sources"], **(document.get("functions") or {})} | {
         key: raw
         for key, raw in document["nodes"].items()
         if raw["resource_type"] in ("model", "seed", "snapshot") and raw["config"]["enabled"]
@@ -55,6 +55,10 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
     if raw["resource_type"] == "source":
         table = Relation(raw["database"] or "", raw["schema"], raw["identifier"])
         return Node(raw["unique_id"], f"{raw['source_name']}.{raw['name']}", "source", table)
+    if raw["resource_type"] == "function":  # Like an ephemeral model, it reads anew at each call.
+        address = Relation(raw["database"] or "", raw["schema"], raw["alias"])
+        called = tuple(sorted(set(raw["depends_on"]["nodes"]) & known.keys()))
+        return Node(raw["unique_id"], raw["name"], "ephemeral", address, called)
     config, meta = raw["config"], Meta(raw)
     version = raw.get("version")
     reads = () if raw["resource_type"] == "seed" else raw["depends_on"]["nodes"]
@@ -69,6 +73,8 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
             raw["schema"], owners.get(config.get("group") or raw.get("group") or "")
         ),
         contract=read_contract(meta.values),
+        layout=layout_digest(raw),
+        sql=raw.get("compiled_code") if materialization(raw) == "ephemeral" else None,
         grants={
             privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
             for privilege, grantees in (config.get("grants") or {}).items()
