@@ -11,8 +11,9 @@
     {% set keys = seam.columns | join(", ") %}
     {% set rules = seamgate.seam_rules(seam) %}
     {% set offending = "coalesce(offending_rows, 0)" %}
+    {% set late = none if output is none else seamgate.late_rows(seam) %}
     {% set output_gap = none if output is none else {
-        "exact": "abs(actual_rows - predicted_rows)",
+        "exact": "greatest(actual_rows - predicted_rows, predicted_rows - actual_rows - late_rows, 0)" if late else "abs(actual_rows - predicted_rows)",
         "at_most": "greatest(actual_rows - predicted_rows, 0)",
     }.get(seam.output) %}
 with
@@ -74,6 +75,9 @@ with
         select
             *,
             coalesce(joined_rows, 0) as predicted_rows,
+            {%- if late %}
+            case when actual_rows < joined_rows then {{ late }} else 0 end as late_rows,
+            {%- endif %}
             {%- if seam.needs_right %}
             case when right_rows = 0 then left_rows else 0 end as rows_without_lookup,
             {%- endif %}

@@ -1,0 +1,119 @@
+"""An incremental model's rows are sound only if a passing test has seen them."""
+
+import pytest
+
+from harness.gate import ids, outcomes, promote, published, ref, served, source
+from harness.warehouses import Table
+
+NIGHT = "select id, {{ env_var('NIGHT') }} as night from {{ source('raw', 'SOURCE') }}"
+NEWEST = {"where": "night = {{ env_var('NIGHT') }}"}
+FILTERED = [{"name": "id", "data_tests": [{"unique": {"config": NEWEST}}]}]
+
+
+@pytest.fixture(autouse=True)
+def tonight(monkeypatch):
+    """Sets the night for dbt, and for the tests that `promote` runs again."""
+    return lambda night: monkeypatch.setenv("NIGHT", str(night))
+
+
+def nightly(project, name, rows, **config):
+    query = NIGHT.replace("SOURCE", rows)
+    project.model(name, query, config=published("incremental") | config, columns=FILTERED)
+
+
+def test_an_increment_that_no_test_saw_is_carried_until_one_has(project, tonight):
+    failing = "select {{ 'nonsense' if env_var('NIGHT') == '2' else 1 }}"
+    broken = {"post_hook": [{"sql": failing, "transaction": False}]}
+    for name, rows, config in [("untested", "a", {}), ("half", "a", broken), ("sound", "b", {})]:
+        nightly(project, name, rows, **config)
+    total = "select count(*) + 10 * {{ env_var('NIGHT') }} as id from {{ source('raw', 'b') }}"
+    project.model("emptied", total, config=published("incremental"))
+    names = ("untested", "half", "sound", "emptied")
+
+    tonight(1)
+    project.load(a=ids(1), b=ids(1))
+    project.dbt("build")
+    promote(project)
+    tonight(2)
+    project.load(a=ids(2, 2), b=ids(2))
+    project.dbt("run", "--exclude", "emptied", code=1)
+    project.dbt("run", "-s", "emptied", "--empty")
+    tonight(3)
+    project.load(a=ids(3), b=ids(3))
+    project.dbt("build")
+
+    finished = project.seamgate("promote", "--json", code=1)
+    assert outcomes(finished) == dict.fromkeys(names, "carries_held_rows") | {"sound": "published"}
+    assert ["without its `where`" in r["why"] for r in finished.json["retests"]] == [True] * 3
+    assert [served(project, name) for name in names] == [[1], [1], [1, 2, 3], [11]]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_held_rows_outlast_other_projects_and_jobs_that_disable_the_model(project, tonight):
+    project.model("other", "select 1 as id", config=published())
+    project.write("models/events.sql", "")
+    nightly(project, "events", "a", enabled="{{ var('events', true) }}")
+    for night, rows in enumerate([(1,), (2, 2), (3,)], 1):
+        tonight(night)
+        project.load(a=ids(*rows))
+        project.dbt("build", code=None)
+        project.seamgate("promote", code=None)
+    for name in ("shop", "shop", "mill", "mill"):
+        project.configure(name=name, models={"+materialized": "table"})
+        project.model("other", "select 1 as id", config=published() | {"alias": name})
+        project.dbt("build", "--vars", "events: false")
+        assert promote(project) == {"other": "published"}
+
+    project.configure()
+    tonight(4)
+    project.load(a=ids(4))
+    project.dbt("build", "-s", "events")
+    assert promote(project, code=1)["events"] == "carries_held_rows"
+    assert served(project, "events") == [1]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_failed_batch_holds_the_model_until_it_is_built(project):
+    def deliver(third):
+        rows = [(third if day == 3 else day, f"2020-01-0{day} 05:00") for day in range(1, 7)]
+        project.load(a=Table("id varchar, at_time timestamp", rows))
+
+    def build(first, last, code=0):
+        window = ("--event-time-start", f"2020-01-0{first}", "--event-time-end", f"2020-01-0{last}")
+        project.dbt("build", *window, code=code)
+
+    batches = {"incremental_strategy": "microbatch", "batch_size": "day", "begin": "2020-01-01"}
+    batches |= {"concurrent_batches": False, "event_time": "at_time"}
+    batches |= {"unique_key": "id"} if project.warehouse.name == "postgres" else {}
+    project.model("a", source("a"), config={"event_time": "at_time"})
+    query = "select cast(id as integer) as id, at_time from {{ ref('a') }}"
+    project.model("b", query, config=published("incremental") | batches)
+    deliver("three")
+    build(1, 7, code=1)
+    deliver(3)
+    build(5, 7)
+    held = project.seamgate("promote", code=1).text
+    assert "carries_held_rows: it lacks a batch that failed" in held
+    assert "--event-time-start '2020-01-03 00:00:00' --event-time-end '2020-01-04 00:00:00'" in held
+    build(3, 4)
+    assert promote(project) == {"b": "published"}
+    assert served(project, "b") == [1, 2, 3, 4, 5, 6]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_snapshot_that_another_target_shares(project):
+    project.configure(vars={"seamgate_targets": ["prod"]})
+    project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
+    project.model("base", "select {{ 1 if target.name == 'prod' else 99 }} as id")
+    shared = {"target_schema": f"{project.schema}_past", "unique_key": "id"}
+    config = published() | shared | {"strategy": "check", "check_cols": "all"}
+    columns = [{"name": "id", "data_tests": ["not_null"]}]
+    snapshot = {"name": "past", "relation": "ref('base')", "config": config, "columns": columns}
+    project.write("snapshots/past.yml", {"snapshots": [snapshot]})
+    project.model("reader", ref("past"))
+    written = ["something other than this target's dbt builds has written to past"]
+    for targets, retests in ((("prod", "dev"), 1), (("prod",), 0)):
+        for target in targets:
+            project.dbt("build", "--target", target, "--target-path", target)
+        found = project.seamgate("promote", "--target-path", "prod", "--json").json
+        assert (found["models"][0]["warnings"], len(found["retests"])) == (written, retests)
