@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from seamgate.engines.driver import Driver, Result
+from seamgate.engines.driver import Driver, QueryResult
 from seamgate.verdict.facts import Stamp
 from seamgate.verdict.timeline import Timeline, Version
 
@@ -50,7 +50,7 @@ def _read(driver: Driver, queries: Mapping[str, str]) -> dict[str, str]:
     selects = [f"select {n}, stamp from ({queries[key]}) as stamped" for n, key in enumerate(keys)]
     batches = [selects[n : n + _AT_ONCE] for n in range(0, len(selects), _AT_ONCE)]
     answers = driver.try_all(" union all ".join(batch) for batch in batches)
-    failed = (b for b, a in zip(batches, answers, strict=True) if not isinstance(a, Result))
+    failed = (b for b, a in zip(batches, answers, strict=True) if not isinstance(a, QueryResult))
     answers += driver.try_all(select for batch in failed if len(batch) > 1 for select in batch)
-    rows = (row for answer in answers if isinstance(answer, Result) for row in answer.rows)
+    rows = (row for answer in answers if isinstance(answer, QueryResult) for row in answer.rows)
     return {keys[n]: value for n, value in rows if value is not None}

@@ -11,7 +11,7 @@ from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import Artifacts
 from seamgate.engines.dialect import Dialect
-from seamgate.engines.driver import Result
+from seamgate.engines.driver import QueryResult
 from seamgate.engines.standing import Standing
 from seamgate.ledger import format as ledger_format
 from seamgate.ledger.horizons import stored_horizon
@@ -54,7 +54,7 @@ class MemoryEngine:
         """What inspecting a relation is to find, by its name, where that is not the usual."""
 
     def query(self, sql):
-        return Result([], [tuple(map(_typed, row)) for row in self.database.execute(sql)])
+        return QueryResult([], [tuple(map(_typed, row)) for row in self.database.execute(sql)])
 
     def try_all(self, statements):
         return list(map(self.query, statements))
