@@ -1,12 +1,14 @@
 """Read what the checks stored, before the next dbt run overwrites it."""
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
 from seamgate.assess.judged_run import Artifacts
 from seamgate.assess.sampling import sample
+from seamgate.checks.finding import OFFENDING_ROWS
 from seamgate.checks.guard import guard_stop
 from seamgate.durations import describe_duration
 from seamgate.engines.base import Engine
@@ -128,6 +130,10 @@ def _read(
         is_comparable = result.status != "pass" and check.fail_calc == "max(failures)"
         if is_comparable and result.failures not in (None, totals.get("failures")):
             return Measured(bare, unread=f"another run has overwritten {source}")
+    elif (column := check.kind.rows_column) and column in map(str.lower, names):
+        with suppress(StatementError):
+            query = f"select sum({column}) from {source} as evidence"
+            totals = {OFFENDING_ROWS: int(engine.driver.scalar(query) or 0)}
     failures = totals.get("failures", result.failures)
     return Measured(_row(artifacts, check, result, result.status, failures, totals, rows), source)
 

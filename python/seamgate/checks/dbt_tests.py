@@ -22,7 +22,9 @@ def _of_values(failures: int, evidence: Sequence[Row]) -> dict[str, str]:
 
 
 TYPES = (
-    CheckType("accepted_values", fitting_config=_of_values, is_rowwise=True),
+    CheckType(
+        "accepted_values", fitting_config=_of_values, rows_column="n_records", is_rowwise=True
+    ),
     CheckType(
         "not_null",
         advice=lambda columns: _WHOLE_ROWS if len(columns) == 1 else "",
@@ -30,7 +32,7 @@ TYPES = (
         is_rowwise=True,
     ),
     CheckType("relationships", fitting_config=_of_rows, is_rowwise=True, judges_inputs=False),
-    CheckType("unique", fitting_config=_of_values, is_rowwise=True),
+    CheckType("unique", fitting_config=_of_values, rows_column="n_records", is_rowwise=True),
     CheckType("singular", is_generic=False),
     CheckType("unit", is_generic=False, coverage=lambda _: Coverage.SOME),
 )

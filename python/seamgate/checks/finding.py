@@ -6,6 +6,8 @@ from typing import Any
 
 Cell = str | int | float | bool | None
 Row = Mapping[str, Cell]
+OFFENDING_ROWS = "offending_rows"
+"""The one total of a test whose type has a `rows_column`."""
 
 
 @dataclass(frozen=True)

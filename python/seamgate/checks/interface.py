@@ -51,6 +51,9 @@ class CheckType:
     outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
     """The relations, as declared, that it guards too, and that are published together."""
 
+    rows_column: str | None = None
+    """If a failure is a value: the column of its evidence that has the rows with that value."""
+
     describe: Callable[[Measurement], Finding] | None = None
     """For a test that stores totals."""
     advice: Callable[[Sequence[str]], str] = lambda _: ""

@@ -3,11 +3,23 @@
 import shlex
 from collections.abc import Container, Iterator, Sequence
 
+from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.chain import Link
 from seamgate.commands.present import Present
 from seamgate.ledger.rows import HoldRow
+from seamgate.verdict.holds import Reason
+from seamgate.verdict.judge import Judgement
 
-_LEAVING_ROWS = ("check_failed", "partial_build", "rolled_back", "carries_held_rows")
+_LEAVING_ROWS = (
+    "check_failed",
+    "changed_since_tested",
+    "partial_build",
+    "rolled_back",
+    "carries_held_rows",
+)
+
+HoldKey = tuple[str, str, str, str | None]
+"""A node, its build's run, the reason, and the check."""
 
 
 def next_commands(
@@ -18,32 +30,67 @@ def next_commands(
     if not roots:
         yield from [("to publish it", "seamgate promote")] if state.is_ready else []
         return
-    untested = [h for h in roots if h.reason == "not_tested" and "has not run" in h.message]
-    untested = [hold for hold in untested if hold.is_latest]
-    carrying = _carrying(state, links) if any(h.reason in _LEAVING_ROWS for h in roots) else []
+    shortcuts = dict(_shortcuts(state.judgement)) if state.judgement else {}
+    ways = [(h, shortcuts.get((h.unique_id, h.invocation_id, h.reason, h.check_id))) for h in roots]
+    # What clears the rows that a model carries clears the earlier builds that brought them.
+    cleared = {
+        h.unique_id for h, way in ways if way is not None and h.reason == "carries_held_rows"
+    }
+    ways = [(hold, way) for hold, way in ways if hold.is_latest or hold.unique_id not in cleared]
+    if all(way == [] for _, way in ways):
+        yield "which runs the tests again, and then judges", "seamgate promote"
+        return
+    rebuilt = [hold for hold, way in ways if way is None]
+    is_leaving_rows = any(hold.reason in _LEAVING_ROWS for hold in rebuilt)
+    carrying = _carrying(state, links) if is_leaving_rows else []
     for hold in carrying:
         if hold.unique_id in served:
             command = f"seamgate reset-candidate {shlex.quote(hold.model)}"
             yield "to set its held rows aside, before you build", command
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
-    to_build = (
-        f"@{_selector(h)}" for h in roots if h not in untested and h.reason != "breaking_change"
-    )
+    to_build = (f"@{_selector(h)}" for h in rebuilt if h.reason != "breaking_change")
     if selected := list(dict.fromkeys(to_build)):
         yield "once it is mended", shlex.join(["dbt", "build", "--select", *selected])
     for hold in carrying:
         if hold.unique_id not in served and hold.unique_id.startswith("model."):
             command = f"dbt build --full-refresh --select {shlex.quote(hold.model + '+')}"
             yield "if it still has the held rows", command
-    if selected := list(dict.fromkeys(map(_selector, untested))):
-        yield "to test it", shlex.join(["dbt", "test", "--select", *selected])
+    yield from (step for _, way in ways for step in way or ())
     yield "then", "seamgate promote"
     final = {hold.unique_id for hold in roots if hold.is_final or not hold.is_latest}
-    for hold in roots:
-        if hold.unique_id not in final and hold.reason != "not_tested":
-            until = " --until 1d" if hold.unique_id.startswith("source.") else ""
+    has_skipped = any(link.hold.build_status == "skipped" for link in links)
+    for hold, way in ways:
+        if hold.unique_id not in final and hold.reason != "not_tested" and way != []:
+            until = " --until 1d" if has_skipped and hold.unique_id.startswith("source.") else ""
             command = f"seamgate override {shlex.quote(hold.model)} --reason '...'{until}"
             yield "or, to accept it as it is", command
+
+
+def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, str]]]]:
+    """The holds that need no rebuild, with what they need. Nothing, if `promote` settles them."""
+    assessor = judgement.assessor
+    for version, holds in held_versions(judgement):
+        node, taints = version.node, assessor.carried.taints(version)
+        name = f"source:{node.name}" if node.is_source else node.name
+        for hold in holds:
+            key = (node.id, version.build.run.id, hold.reason.value, hold.check_id)
+            check = assessor.timeline.manifest.checks.get(hold.check_id or "")
+            if hold.retest:
+                yield key, []
+            elif hold.reason == Reason.NOT_TESTED and check and not check.missing_refs:
+                if assessor.results.can_retest(check, version):
+                    yield key, [("to test it", shlex.join(["dbt", "test", "--select", name]))]
+            elif hold.reason == Reason.CARRIES_HELD_ROWS and version.is_current:
+                if all(taint.batch for taint in taints):
+                    yield key, [_batch(name, *taint.batch) for taint in taints if taint.batch]
+                elif all(t.is_untested for t in taints) and any(assessor.carried.retests(version)):
+                    yield key, []
+
+
+def _batch(name: str, start: str, end: str) -> tuple[str, str]:
+    window = ["--event-time-start", start, "--event-time-end", end]
+    command = shlex.join(["dbt", "build", "--select", f"{name}+", *window])
+    return "to build the batch that it lacks", command
 
 
 def _carrying(state: Present, links: Sequence[Link]) -> list[HoldRow]:

@@ -1,10 +1,13 @@
 """`seamgate override`: accept a build's holds, on the record."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
+from seamgate.assess.measuring import ResultKey
+from seamgate.checks.finding import OFFENDING_ROWS
 from seamgate.commands.chain import chain
+from seamgate.commands.describe import measurements_of
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
 from seamgate.commands.signature import Signature
@@ -14,7 +17,7 @@ from seamgate.commit.session import locked, open_ledger
 from seamgate.durations import parse_duration
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import HoldRow, OverrideRow
+from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
 from seamgate.project.settings import Settings
 from seamgate.verdict.facts import Accepted
 
@@ -45,6 +48,7 @@ def override(settings: Settings, typed: str, signature: Signature, until: str | 
                 f"dbt skipped the readers of {state.name}, and building them reads it anew. "
                 "Add --until, such as `--until 2h`, so that the override covers that reading."
             )
+        measured = measurements_of(ledger, holds) | dict(state.fresh)
         change = Change(ledger.new_change("override", now, **signature._asdict()))
         for run_id in dict.fromkeys(hold.invocation_id for hold in holds):
             accepted = (hold for hold in holds if hold.invocation_id == run_id)
@@ -59,7 +63,10 @@ def override(settings: Settings, typed: str, signature: Signature, until: str | 
                 **signature._asdict(),
                 expires_at=expires_at,
                 accepted=[
-                    asdict(Accepted(h.reason, h.subject, h.check_id, h.failures)) for h in accepted
+                    asdict(
+                        Accepted(h.reason, h.subject, h.check_id, h.failures, _rows(measured, h))
+                    )
+                    for h in accepted
                 ],
             )
             change.rows.append(row)
@@ -81,6 +88,11 @@ def _published_in(ledger: Ledger, state: Present) -> str | None:
     if node := nodes.get(state.unique_id):
         return node.policy.schema
     return state.verdict.view_schema if state.verdict else None
+
+
+def _rows(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> int | None:
+    row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
+    return row.totals.get(OFFENDING_ROWS) if row else None
 
 
 def _expiry(typed: str, now: datetime) -> datetime:

@@ -16,7 +16,7 @@ from seamgate.ledger.rows import RETIRED, HoldRow, MeasurementRow, VerdictRow
 from seamgate.ledger.scope import Scope
 from seamgate.plan.promotion import kept_evidence
 from seamgate.project.settings import Settings
-from seamgate.verdict.judge import Outcome
+from seamgate.verdict.judge import Judgement, Outcome
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Present:
     """Measurements that no promotion has recorded yet."""
     is_ready: bool = False
     """Whether the next promotion would publish it."""
+    judgement: Judgement | None = None
+    """If it was judged afresh."""
 
 
 def find_model(
@@ -73,7 +75,7 @@ def present(settings: Settings, ledger: Ledger, typed: str) -> Present:
             holds = [scope.signed(row) for row in hold_rows(judgement, evidence)]
             fresh = {result: new.row for result, new in assessment.measured.items()}
             is_ready = any(v.node.id == key for v in judgement.having(Outcome.PUBLISHED))
-            return Present(key, name, holds, verdict, manifest, fresh, is_ready)
+            return Present(key, name, holds, verdict, manifest, fresh, is_ready, judgement)
     holds = recorded_holds(ledger, [verdict] if verdict else [])
     return Present(key, name, holds, verdict, manifest, {})
 

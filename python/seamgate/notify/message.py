@@ -49,6 +49,8 @@ def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Messa
     worded: Callable[[str], str] = str if values else without_quotation
     held = [model for model in promotion.models if model.outcome == Outcome.HELD]
     sections = list(_held(promotion, [model for model in held if model.is_touched], values))
+    waiting = [model for model in promotion.models if model.outcome == Outcome.WAITING]
+    sections += _listed("Passed, and waiting for a reader. Promote again", waiting)
     if exit_code and not sections:
         sections.append(
             Section("dbt had failures", ["They hold no published model. dbt's log has them."])
@@ -61,6 +63,10 @@ def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Messa
     ] + [worded(notice) for notice in promotion.notices]
     if warnings:
         sections.append(Section("Warnings", _first(warnings, MOST_WARNINGS)))
+    if promotion.retests:
+        lines = [f"{retest.check.label}: {retest.why}" for retest in promotion.retests]
+        heading = "Would be tested again" if promotion.is_dry_run else "Tested again"
+        sections.append(Section(heading, _first(lines, MOST_WARNINGS)))
     published = [model for model in promotion.models if model.outcome == Outcome.PUBLISHED]
     sections += _listed("Still held from an earlier run", [m for m in held if not m.is_touched])
     sections += _listed("Would be published" if promotion.is_dry_run else "Published", published)

@@ -91,7 +91,9 @@ class Assessor:
         holds = self._assess(version)
         if settled_at := self.settled_at(version):
             holds = [hold for hold in holds if self._is_news(hold, version, settled_at)]
-        holds = with_overrides(holds, version, self._overrides.get(version.node.id, []))
+        holds = with_overrides(
+            holds, version, self._overrides.get(version.node.id, []), self.timeline
+        )
         if version.is_current and version.build in self._for_group:
             # Not held a second time for a parent that is in the same group.
             holds = [hold for hold in holds if hold.cause or not hold.is_open]

@@ -126,6 +126,8 @@ class Accepted:
     subject: str
     check_id: str | None = None
     failures: int | None = None
+    rows: int | None = None
+    """Behind those failures, if each is a value and they were counted."""
 
 
 @dataclass(frozen=True, slots=True)

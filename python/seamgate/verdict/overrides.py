@@ -3,31 +3,37 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from seamgate.checks.finding import OFFENDING_ROWS
 from seamgate.verdict.facts import Accepted, Override
 from seamgate.verdict.holds import Hold, Reason
-from seamgate.verdict.timeline import Version
+from seamgate.verdict.timeline import Timeline, Version
 
 
 def with_overrides(
-    holds: list[Hold], version: Version, overrides: Sequence[Override]
+    holds: list[Hold], version: Version, overrides: Sequence[Override], timeline: Timeline
 ) -> list[Hold]:
     def overridden(hold: Hold) -> Hold:
-        covering = [override.id for override in overrides if _accepts(override, hold, version)]
+        covering = [
+            override.id for override in overrides if _accepts(override, hold, version, timeline)
+        ]
         return replace(hold, override_id=max(covering)) if covering else hold
 
     return [overridden(hold) for hold in holds] if overrides else holds
 
 
-def _accepts(override: Override, hold: Hold, version: Version) -> bool:
+def _accepts(override: Override, hold: Hold, version: Version, timeline: Timeline) -> bool:
     if hold.is_final:
         return False
     alike = [a for a in override.accepted if (a.reason, a.subject) == (hold.reason, hold.subject)]
     alike = [accepted for accepted in alike if accepted.check_id == hold.check_id]
-    is_no_worse = any(_is_no_worse(hold, accepted) for accepted in alike)
+    alike_and_no_more = [accepted for accepted in alike if _has_no_more_failures(hold, accepted)]
+    is_no_worse = any(_has_no_more_rows(hold, accepted, timeline) for accepted in alike_and_no_more)
     if override.run_id == version.build.run.id and version.since <= override.at:
         # Only what the person could see: a check may have been run again since.
-        is_seen = hold.found_at <= override.at and hold.failures is None
-        return bool(alike) and (is_no_worse or is_seen)
+        is_seen = hold.found_at <= override.at
+        return is_no_worse or (
+            is_seen and bool(alike if hold.failures is None else alike_and_no_more)
+        )
     return (
         is_no_worse
         and override.until is not None
@@ -37,10 +43,21 @@ def _accepts(override: Override, hold: Hold, version: Version) -> bool:
     )
 
 
-def _is_no_worse(hold: Hold, accepted: Accepted) -> bool:
+def _has_no_more_failures(hold: Hold, accepted: Accepted) -> bool:
     return (
         hold.reason == Reason.CHECK_FAILED
         and hold.failures is not None
         and accepted.failures is not None
         and hold.failures <= accepted.failures
     )
+
+
+def _has_no_more_rows(hold: Hold, accepted: Accepted, timeline: Timeline) -> bool:
+    """One repeated value may be on every row, and a count stops rising at dbt's `limit`."""
+    check = timeline.manifest.checks.get(hold.check_id or "")
+    if check and check.limit and not check.is_seamgate and (hold.failures or 0) >= check.limit:
+        return False
+    if accepted.rows is None or hold.result is None:
+        return True
+    rows = timeline.history.totals.get((hold.result.node_id, hold.result.run_id), {})
+    return OFFENDING_ROWS in rows and rows[OFFENDING_ROWS] <= accepted.rows

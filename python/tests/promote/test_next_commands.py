@@ -53,6 +53,22 @@ def test_with_no_release_to_go_back_to_they_refresh_it(project):
     assert served(project, "items") == [1]
 
 
+def test_a_test_that_has_not_run_or_is_stale_needs_no_rebuild(project):
+    def suggested():
+        return project.seamgate("explain", "items", "--json").json["next"]
+
+    project.model("items", source("items"), config=published(), columns=UNIQUE_ID)
+    project.load(items=ids(1))
+    project.dbt("run")
+    assert suggested() == ["dbt test --select items", "seamgate promote"]
+    project.dbt("test", "--select", "items")
+    project.sql(f"insert into {project.schema}_dev.items values (2)")
+    assert suggested() == ["seamgate promote"]
+    project.seamgate("promote", "--summary", "summary.md")
+    assert "Tested again\n\n- unique on items.id" in (project.folder / "summary.md").read_text()
+    assert project.sql(f"select count(*) from {project.schema}_dev_published.items") == [(2,)]
+
+
 def interrupted():
     from seamgate.commands import promote
 

@@ -1,5 +1,7 @@
 """An incremental model's rows are sound only if a passing test has seen them."""
 
+import shlex
+
 import pytest
 
 from harness.gate import ids, outcomes, promote, published, ref, served, source
@@ -95,7 +97,8 @@ def test_a_failed_batch_holds_the_model_until_it_is_built(project):
     held = project.seamgate("promote", code=1).text
     assert "carries_held_rows: it lacks a batch that failed" in held
     assert "--event-time-start '2020-01-03 00:00:00' --event-time-end '2020-01-04 00:00:00'" in held
-    build(3, 4)
+    command, *_ = project.seamgate("explain", "b", "--json").json["next"]
+    project.dbt(*shlex.split(command)[1:])
     assert promote(project) == {"b": "published"}
     assert served(project, "b") == [1, 2, 3, 4, 5, 6]
 
