@@ -4,27 +4,43 @@ from collections import Counter
 
 import click
 
+from benchmarks.measure import new_project
+from verdict.replay import replay
 from verdict.sequences import play
+
+TO_A_PROJECT = 25
 
 
 @click.command()
-@click.option("--sequences", type=click.IntRange(1), default=10_000, help="How many to play.")
+@click.option("--sequences", type=click.IntRange(1), default=100_000, help="How many to play.")
 @click.option("--seed", type=click.IntRange(0), default=0, help="That of the first.")
-def main(sequences: int, seed: int) -> None:
-    """Judge random sequences of jobs and commands against a simulated truth."""
+@click.option(
+    "--replay",
+    "engine",
+    type=click.Choice(["duckdb", "postgres"]),
+    help=f"Play them through real dbt too, {TO_A_PROJECT} to a project.",
+)
+def main(sequences: int, seed: int, engine: str | None) -> None:
+    """Judge random sequences of jobs, writes and commands against a simulated truth."""
     counts: Counter[str] = Counter()
     wrong = []
-    for number in range(seed, seed + sequences):
+    for number in range(seed, seed + sequences, TO_A_PROJECT if engine else 1):
         try:
-            counts += play(number)
+            if engine:
+                with new_project(engine) as project:
+                    size = min(TO_A_PROJECT, seed + sequences - number)
+                    counts["verdicts that agree"] += replay(project, number, size)
+            else:
+                counts += play(number)
         except AssertionError as error:
-            wrong.append(str(error))
-    rows = {"sequences": sequences, "sequences with a wrong verdict": len(wrong)}
+            wrong.append(f"{number}: {error}" if engine else str(error))
+    rows = {"sequences": sequences, "wrong": len(wrong)}
     click.echo("| What | Count |\n|---|---:|")
     for what, count in [*rows.items(), *sorted(counts.items())]:
         click.echo(f"| {what} | {count:,} |")
     if wrong:
-        raise click.ClickException(f"The shortest wrong one is {min(wrong, key=len)}")
+        seeds = ", ".join(text.partition(":")[0] for text in wrong[:50])
+        raise click.ClickException(f"{seeds}. The shortest is {min(wrong, key=len)}")
 
 
 if __name__ == "__main__":

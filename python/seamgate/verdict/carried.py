@@ -137,9 +137,9 @@ class Carried:
         return key in run.opening or key in run.closing
 
     def _has_written(self, version: Version) -> bool:
-        key = version.node.relation.key
-        before, after = version.build.run.opening.get(key), version.spans.get(key)
-        return not (before and after and after.has_rows_of(before))
+        key, earlier = version.node.relation.key, self._timeline.previous(version)
+        before, after = earlier and earlier.spans.get(key), version.spans.get(key)
+        return not (before and after and after.has_rows_of(before.last))
 
     def _taint(self, version: Version, hold: Hold) -> Taint:
         began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"

@@ -52,7 +52,8 @@ class Stamping:
         ids = [
             (result.started_at, writes.newest)
             for result, key in built
-            if (writes := run.writes.get(key)) and writes.newest and result.status == "success"
+            if (writes := run.writes.get(key)) and writes.newest
+            if writes.rows == result.details.writes.rows
         ]
         self._starts = [start for start, _ in ids]
         self._oldest_from = list(accumulate((newest for _, newest in ids[::-1]), _older))[::-1]
@@ -80,13 +81,15 @@ class Stamping:
         # A run hook that names a source may well be what loads it, or clears it.
         is_explained = hooks and all(h in self._of_run and key in h.reaches for h in hooks)
         since, has_other_writer = run.ended_at, False
+        # What is known of the writes since the run began may then be of another job's build.
+        is_shared = build and build.previous and build.previous.result.completed_at > run.began_at
         if writes.are_dbts or (is_explained and not build):
             since = max([start, *(hook.end for hook in hooks)])
             if opening and hooks and not build:
                 yield Sighting(min(hook.start for hook in hooks), opening, run.id)
         elif build and writes.last_at:
             since, has_other_writer = min(max(start, writes.last_at), since), writes.last_at > start
-            if writes.first_at and writes.first_at < build.result.started_at:
+            if writes.first_at and writes.first_at < build.result.started_at and not is_shared:
                 before = Stamp(f"written before {run.id}")
                 yield Sighting(max(writes.first_at, run.began_at), before, run.id)
         elif build and writes.transactions is not None:
@@ -100,7 +103,7 @@ class Stamping:
                 since = start
         yield Sighting(since, closing, run.id)
         if since > start and (build or not opening):
-            is_lost = has_other_writer and not hooks
+            is_lost = has_other_writer and not hooks and not (is_shared and opening)
             yield Sighting(start, as_built if is_lost else closing, run.id, is_sure=False)
 
     def _is_more_than_built(self, build: Build, writes: Writes) -> bool:

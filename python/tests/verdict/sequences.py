@@ -25,7 +25,15 @@ def play(seed, **how):
             sequence.act()
     except AssertionError as error:
         raise AssertionError("\n".join([f"seed {seed}: {error}", *sequence.world.log])) from None
-    return sequence.counts
+    counts = sequence.counts
+    if not (counts["writes to models"] or counts["writes during a run"] or counts["missed hooks"]):
+        verdicts = {
+            what: n for what, n in counts.items() if what.startswith(("published,", "held,"))
+        }
+        counts.update(
+            {f"where only dbt wrote to models or in runs: {k}": n for k, n in verdicts.items()}
+        )
+    return counts
 
 
 def random_project(random, prefix=""):
@@ -139,7 +147,7 @@ class Sequence:
         parts = [
             part for part in self._selection(keys or self._some()) if not isinstance(part, Node)
         ]
-        self._finish(Dbt(self.world, self.manifest, parts, "test") if parts else None)
+        self._finish(Dbt(self.world, self.manifest, parts, "test", skips=False) if parts else None)
 
     def run_then_test(self):
         keys = self.random.choice([self._some(), self.manifest.nodes])
@@ -249,7 +257,7 @@ class Sequence:
             checks = {r.check.id: r.check.whole if r.is_whole else r.check for r in retests}
             if not checks:
                 break
-            again = Dbt(self.world, self.manifest, list(checks.values()), "test")
+            again = Dbt(self.world, self.manifest, list(checks.values()), "test", skips=False)
             while again.waiting:
                 again.step()
             again.end()
@@ -303,9 +311,10 @@ class Sequence:
         below = [key for key in self.manifest.nodes if one.id in self.manifest.ancestors(key)]
         return self.random.choice(below) if self.random.random() < 2 * self.trouble else ""
 
-    def _some(self):
+    def _some(self, keys=None):
         """One node, with what is above or below it; or any few."""
-        keys, one = list(self.manifest.nodes), self.random.choice(list(self.manifest.nodes))
+        keys = keys or list(self.manifest.nodes)
+        one = self.random.choice(keys)
         below = [key for key in keys if one in self.manifest.ancestors(key)]
         few = [key for key in keys if self.random.random() < 0.5]
         return self.random.choice([[one], below, self.manifest.ancestors(one), few or keys])
@@ -319,12 +328,16 @@ class Sequence:
         if not any(getattr(part, "materialized", "") != "ephemeral" for part in parts):
             return None  # dbt has nothing to do, and fires no hook.
         random, flags = self.random, self._flags(parts, is_plain)
+        self.counts["missed hooks"] += "start" in flags
+        self.counts["writes during a run"] += "hooks" in flags
         faults = {}
         for one in parts:
             if isinstance(one, Node) and random.random() < self.trouble / 2:
-                ways = ["error", "half", *flags.get("days", ())] if one.keeps_rows else ["error"]
-                faults[one.id] = random.choice(ways)
+                faults[one.id] = random.choice(self._faults(one, flags))
         return Dbt(self.world, self.manifest, parts, faults=faults, **flags)
+
+    def _faults(self, one, flags):
+        return ["error", "half", *flags.get("days", ())] if one.keeps_rows else ["error"]
 
     def _flags(self, parts, is_plain):
         random, first = self.random, self.random.randint(1, 3)
@@ -344,6 +357,7 @@ class Sequence:
             dbt.step()
             self._meanwhile(dbt)
         dbt.end()
+        self.world.script.append(("dbt", dbt))
         self.last[self.site] = dbt
         self.counts["dbt runs"] += 1
 

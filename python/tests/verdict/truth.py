@@ -26,6 +26,11 @@ def _soft(doubt):
     return EITHER if doubt else NONE
 
 
+def _settled(doubt):
+    """Once rows are published, what was only unsure about them must hold nothing."""
+    return _soft(doubt & ~EITHER)
+
+
 class Truth:
     def __init__(self, world):
         self.world = world
@@ -53,7 +58,8 @@ class Truth:
             if (contents.build or contents.node.relation.key) in self.overridden:
                 doubt = _soft(doubt)
             if (contents.build, contents.writes) in self.published:
-                doubt = _soft(doubt)
+                is_plain = not (self._is_claimed(contents) or self._is_blurred(contents))
+                doubt = _settled(doubt) if is_plain else _soft(doubt)
             self._known[contents] = doubt | self._of_rollback(contents)
             if doubt:
                 self.why.append((contents.node.id, str(contents.at), doubt))
@@ -91,14 +97,16 @@ class Truth:
         if build.job.partial and contents.node.materialized != "ephemeral":
             return UNSOUND
         doubt |= UNSOUND if build.missing_batches and self._is_all_reported(build) else NONE
-        is_newest, is_forgiven = True, False
+        is_newest, is_overridden, is_published = True, False, False
         while build:
-            doubt_of_one = self._of_increment(build, contents, is_newest)
-            is_forgiven |= build in self.overridden
-            doubt |= _soft(doubt_of_one) if is_forgiven else doubt_of_one
-            is_forgiven |= any(known is build for known, _ in self.published)
+            of_one = self._of_increment(build, contents, is_newest)
+            is_overridden |= build in self.overridden
+            is_published |= not is_newest and any(known is build for known, _ in self.published)
+            doubt |= (
+                _soft(of_one) if is_overridden else _settled(of_one) if is_published else of_one
+            )
             build, is_newest = build.kept, False
-        return _soft(doubt) if is_forgiven and contents.build.missing_batches else doubt
+        return _soft(doubt) if is_overridden and contents.build.missing_batches else doubt
 
     def _is_all_reported(self, build):
         return build is None or (build.job.has_reported and self._is_all_reported(build.kept))
@@ -160,7 +168,8 @@ class Truth:
             return OWED if is_owed else UNSOUND
         for sighting in exact + wider:
             is_same = is_calm and sighting.saw.writes == contents.writes
-            is_clear = sighting.is_pass and not self._is_blurred(sighting.saw)
+            is_vague = self._is_blurred(sighting.saw) or sighting.saw.job.has_hooks
+            is_clear = sighting.is_pass and not is_vague
             is_among = is_rowwise and self._has_only_grown(contents, sighting.saw)
             if is_clear and (is_same or is_among):
                 return _soft(not all(other.is_pass for other in exact + wider))
@@ -210,6 +219,9 @@ class Truth:
                 is_exact = build not in self.overridden and not build.is_disturbed
                 unseen -= build.rows if is_exact else unseen
                 has_gap |= not is_exact or not all(sighting.is_pass for sighting in own)
+                break
+            is_settled = any(known is build for known, _ in self.published)
+            if is_settled and not (build.is_disturbed or build in self.withdrawn) and not unseen:
                 break
             has_failed |= not all(sighting.is_pass for sighting in own)
             own = [s for s in own if s.is_pass and not self._is_blurred(s.saw)]

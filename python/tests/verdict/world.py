@@ -19,6 +19,7 @@ class Job:
     night: int = 0
     selected: frozenset = frozenset()
     partial: str | None = None
+    has_hooks: bool = False
     has_reported: bool = False
     others_wrote: set = field(default_factory=set)
     """The keys of what anyone but its own builds wrote to while it ran."""
@@ -111,7 +112,8 @@ class World:
         key = node.relation.key
         rows = self.warehouse.stored[key].rows
         flawed = [row for row in rows if row.flaw]
-        removed = {"append": (), "delete": flawed or rows[-1:], "replace": rows}[how]
+        gone = {r.id for r in {"append": (), "delete": flawed or rows[-1:], "replace": rows}[how]}
+        removed = [row for row in rows if row.id in gone]
         added = [] if how == "delete" else [(next(self.warehouse.numbers), night, flaw)]
         self.warehouse.tick()
         self.warehouse.write(key, added, removed)
@@ -123,7 +125,7 @@ class World:
         if key in self.builds:
             self.builds[key].is_disturbed = True
         self.log.append(f"  {how} {key} {flaw}")
-        self.script.append(("write", node, added, sorted({row.id for row in removed}), how))
+        self.script.append(("write", node, added, sorted(gone)))
 
     def disturb(self, key, by=None, *, is_rewrite=True):
         for dbt in self.running:
@@ -198,7 +200,9 @@ class Dbt:
         how = {"hooks": flags.get("hooks", ()), "start": flags.get("start", True)}
         self.run = Journaling(world.ledger, manifest, parts, command, partial, **how)
         selected = frozenset(node.relation.key for node in nodes)
-        self.job = Job(self.run.began_at, len(world.jobs) + 1, selected, partial)
+        self.job = Job(
+            self.run.began_at, len(world.jobs) + 1, selected, partial, bool(how["hooks"])
+        )
         if not how["start"]:  # Nothing shows what stood when it began.
             self.job.others_wrote = world.warehouse.unstamped()
             self.job.others_wrote |= {
@@ -218,7 +222,8 @@ class Dbt:
         part, manifest = self.waiting.pop(0), self.manifest
         is_test = isinstance(part, Check)
         above = manifest.ancestors(*(part.reads if is_test else part.parents))
-        if not above.isdisjoint(self._stopped if is_test else self._stopped | self._failed):
+        failed = self._failed - set(part.reads if is_test else ())
+        if self.flags.get("skips", True) and not above.isdisjoint(self._stopped | failed):
             status = "skipped"
             self.run.report(part, status)
             self._skipped.update(() if is_test else [part.relation.key])
@@ -260,7 +265,7 @@ class Dbt:
             build.status = "partial success" if failed else build.status
             for name, days in (("batches", built), ("failed_batches", failed)):
                 details[name] = [(f"day {day}", f"day {day + 1}") for day in days]
-        if target := self.flags.get("hooks", {}).get(node.id):
+        if build.status != "error" and (target := self.flags.get("hooks", {}).get(node.id)):
             self.world.write(self.manifest.nodes[target[0]], "append", target[1], self.job.night)
         self.run.report(node, build.status, start, **details)
         return build.status
