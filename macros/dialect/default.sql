@@ -14,6 +14,10 @@
     {% do seamgate.ledger_execute("create schema if not exists " ~ schema) %}
 {% endmacro %}
 
+{# Take back what default privileges have just given on a new table. #}
+{% macro close_to_defaults(table) %}{{ return(adapter.dispatch("close_to_defaults", "seamgate")(table)) }}{% endmacro %}
+{% macro default__close_to_defaults(table) %}{% endmacro %}
+
 {# What an engine adds to a new ledger's tables. #}
 {% macro equip_ledger() %}{{ return(adapter.dispatch("equip_ledger", "seamgate")()) }}{% endmacro %}
 {% macro default__equip_ledger() %}{% endmacro %}

@@ -12,6 +12,15 @@
     {{ return((target.schema ~ "_seamgate").encode()[:63].decode("utf-8", "ignore")) }}
 {% endmacro %}
 
+{% macro postgres__close_to_defaults(table) %}
+    {% set query %}
+        select distinct format('revoke all on %s from %s', oid::regclass, case grantee when 0 then 'public' else grantee::regrole::text end)
+        from pg_class, aclexplode(relacl)
+        where oid = to_regclass({{ seamgate.text_literal(table.include(database=false) | string) }}) and grantee <> relowner
+    {% endset %}
+    {% for row in run_query(query) %}{% do seamgate.ledger_execute(row[0]) %}{% endfor %}
+{% endmacro %}
+
 {# Two first runs may start at once, and `if not exists` races. #}
 {% macro postgres__create_ledger_schema(schema) %}
     {% do seamgate.ledger_execute("select pg_advisory_xact_lock(hashtext('seamgate create'))") %}

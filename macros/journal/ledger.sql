@@ -92,6 +92,7 @@
                 "create table if not exists %s (%s)"
                 % (table, missing | join(", "))
             ) %}
+            {% do seamgate.close_to_defaults(table) %}
             {% do created.append(name) %}
         {% endif %}
     {% endfor %}

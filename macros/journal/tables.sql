@@ -29,6 +29,7 @@
         "seamgate_keep_releases",
         "seamgate_keep_quarantines",
         "seamgate_keep_release_older_than",
+        "seamgate_keep_evidence",
         "seamgate_quarantine_rows",
         "seamgate_lock_timeout",
     ]) }}

@@ -52,9 +52,9 @@
             ) %}
         {% endfor %}
         {% do batch.rows.append("(" ~ values | join(", ") ~ ")") %}
-        {% set batch.length = batch.length + batch.rows[-1].encode() | length %}
-        {# Trino refuses a statement of a million characters. #}
-        {% if loop.last or batch.length > 500000 %}
+        {% set batch.length = batch.length + batch.rows[-1] | length %}
+        {# Trino refuses a statement of a million characters, and counts some twice. #}
+        {% if loop.last or batch.length > 400000 %}
             {% do seamgate.ledger_execute(
                 "insert into %s (%s) values %s"
                 % (
@@ -74,11 +74,11 @@
     {% elif value is string %}
         {# No engine stores a NUL or half of a surrogate pair. #}
         {% set text = modules.re.sub(
-            "[\\x00\\x1e\\x1f\\ud800-\\udfff]", "\ufffd", value
+            "[^\\x01-\\x1d\\x20-\\ud7ff\\ue000-\\U0010ffff]", "\ufffd", value
         ) %}
         {% set sql = namespace(text="'" ~ text.replace("'", "''") ~ "'") %}
         {# dbt-trino splits a statement at `;`, and to some parsers `\` escapes a quote. #}
-        {% for sign, code, stand_in, its_code in ((";", 59, "\x1e", 30), ("\\", 92, "\x1f", 31)) if sign in text %}
+        {% for sign, code, stand_in, its_code in ((";", 59, "\u001e", 30), ("\\", 92, "\u001f", 31)) if sign in text %}
             {% set sql.text = "replace(%s, chr(%s), chr(%s))" % (
                 sql.text.replace(sign, stand_in),
                 its_code,

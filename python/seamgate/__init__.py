@@ -15,6 +15,7 @@ if TYPE_CHECKING:
     from seamgate.api.override import override
     from seamgate.api.probe import probe
     from seamgate.api.promote import promote
+    from seamgate.api.purge import purge
     from seamgate.api.report import report
     from seamgate.api.reset_candidate import reset_candidate
     from seamgate.api.review import review
@@ -41,6 +42,7 @@ __all__ = [
     "override",
     "probe",
     "promote",
+    "purge",
     "report",
     "reset_candidate",
     "review",

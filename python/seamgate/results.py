@@ -177,11 +177,6 @@ class ExplainResult(CommandResult):
 
 
 @dataclass(frozen=True, kw_only=True)
-class PastChange(rows.ChangeRow):
-    horizon: Mapping[str, Any] | None = field(repr=False, default=None)
-
-
-@dataclass(frozen=True, kw_only=True)
 class PastRelease(rows.ReleaseRow):
     is_kept: bool
     """Whether its table has not expired."""
@@ -189,7 +184,7 @@ class PastRelease(rows.ReleaseRow):
 
 @dataclass(frozen=True)
 class HistoryResult(CommandResult):
-    changes: Sequence[PastChange]
+    changes: Sequence[rows.ChangeRow]
     """Oldest first, like the rest."""
     releases: Sequence[PastRelease]
     holds: Sequence[rows.HoldRow]
@@ -197,6 +192,8 @@ class HistoryResult(CommandResult):
     declarations: Sequence[rows.DeclarationRow]
     resets: Sequence[rows.ObjectRow]
     measurements: Sequence[rows.MeasurementRow]
+    purged: Sequence[rows.ObjectRow]
+    """One for each node of each purge."""
 
 
 @dataclass(frozen=True)
@@ -236,6 +233,18 @@ class ResetResult(CommandResult):
     kept_rows: int | None
     _served: rows.ReleaseRow = field(repr=False)
     _kept: rows.ObjectRow = field(repr=False)
+
+
+@dataclass(frozen=True)
+class PurgeResult(CommandResult):
+    models: Sequence[str]
+    """Those that were named, and their unpublished ancestors."""
+    dropped: Sequence[str]
+    cleared: Mapping[str, int]
+    """For each table of the ledger, the rows that lost their evidence or their error."""
+    remaining: Sequence[str]
+    """Where the rows can still be, in words."""
+    dry_run: bool
 
 
 @dataclass(frozen=True)

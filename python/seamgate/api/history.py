@@ -7,7 +7,6 @@ from seamgate.commands.present import find_model, manifest_if_any
 from seamgate.project.settings import Settings
 from seamgate.results import (
     HistoryResult,
-    PastChange,
     PastRelease,
 )
 
@@ -22,7 +21,7 @@ def history(
         key = model and find_model(model, ledger.verdicts(), manifest_if_any(settings))[0]
         found = command.history(ledger, key, limit)
     return HistoryResult(
-        tuple(PastChange(**vars(row)) for row in found.changes),
+        tuple(found.changes),
         tuple(
             PastRelease(**vars(row), is_kept=row.table_name in found.kept_tables)
             for row in found.releases
@@ -32,4 +31,5 @@ def history(
         tuple(found.declarations),
         tuple(found.resets),
         tuple(found.measurements),
+        tuple(found.purged),
     )

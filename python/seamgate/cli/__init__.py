@@ -20,6 +20,7 @@ COMMANDS = {
     "override": "Accept a build's holds, on the record.",
     "rollback": "Serve an earlier release again.",
     "reset-candidate": "Put an incremental model or snapshot back to its release.",
+    "purge": "Drop every copy of a model's rows but the one that is served.",
     "review": "Checks and models whose declarations need a second look.",
     "suggest": "Find undeclared joins, measure them, and print their YAML.",
     "report": "Write one HTML file that shows the state and its history.",

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import (
@@ -13,7 +14,8 @@ from seamgate.ledger.rows import (
     OverrideRow,
     ReleaseRow,
 )
-from seamgate.ledger.sql import R
+
+R = TypeVar("R")
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,7 @@ class Chronicle:
     measurements: Sequence[MeasurementRow]
     kept_tables: frozenset[str]
     """The names of the release tables that have not expired."""
+    purged: Sequence[ObjectRow]
 
 
 def history(ledger: Ledger, unique_id: str | None, limit: int) -> Chronicle:
@@ -43,7 +46,8 @@ def history(ledger: Ledger, unique_id: str | None, limit: int) -> Chronicle:
         of(HoldRow),
         of(OverrideRow),
         of(DeclarationRow),
-        of(ObjectRow),
+        [row for row in of(ObjectRow) if row.kind == "reset"],
         sorted(of(MeasurementRow), key=lambda row: row.measured_at),
         frozenset(row.object_name for row in ledger.objects() if row.kind == "release"),
+        [row for row in of(ObjectRow) if row.event == "purged"],
     )

@@ -1,6 +1,5 @@
 """Find the project and the tenant that a command is about, on a ledger that has several."""
 
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 
@@ -8,7 +7,6 @@ from seamgate.commit import session
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest
 from seamgate.ledger.reader import Ledger, PublishedName
-from seamgate.ledger.rows import RETIRED
 from seamgate.ledger.scope import Scope, digest
 from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.dbt_process import dbt_aside
@@ -29,6 +27,11 @@ def manifest_if_any(settings: Settings) -> Manifest | None:
     return None
 
 
+def parsed(settings: Settings) -> Manifest:
+    with dbt_aside(settings, ["parse"]) as artifacts:
+        return read_manifest(artifacts)
+
+
 def of_project(settings: Settings, ledger: Ledger) -> Ledger:
     """With every tenant."""
     project, *installed = packages(settings)
@@ -41,15 +44,13 @@ def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -
     Only a project that may have tenants is parsed, so any other needs nothing but the ledger.
     """
     ledger, given = of_project(settings, ledger), cli_vars(settings)
-    rows = [row for row, _ in names_in(ledger) if row.outcome != RETIRED]
-    has_tenants = any(count > 1 for count in Counter(row.unique_id for row in rows).values())
-    if not has_tenants and (not given or digest(given) in {row.vars_digest for row in rows}):
+    has_tenants, known = ledger.has_tenants(), {row.vars_digest for row, _ in names_in(ledger)}
+    if not has_tenants and (not given or digest(given) in known):
         return ledger
     if or_last_run and not given and (manifest := manifest_if_any(settings)):
         return ledger.within(Scope.of(manifest, given))
     try:
-        with dbt_aside(settings, ["parse"]) as artifacts:
-            return ledger.within(Scope.of(read_manifest(artifacts), given))
+        return ledger.within(Scope.of(parsed(settings), given))
     except ConfigError as error:
         if not has_tenants:
             return ledger

@@ -269,6 +269,9 @@ class Engine(ABC):
     def compact(self, table: Relation) -> None:  # noqa: B027
         """Keep a table that gets many small inserts quick to read. Its rows stay as they are."""
 
+    def forget_history(self, table: Relation) -> None:  # noqa: B027
+        """Leave no way to query the rows that a table had before an update."""
+
     def expire(self, table: Relation) -> None:
         """Drop a release or quarantine table for good, without waiting for its readers."""
         self.drop(table)

@@ -17,6 +17,7 @@ class Limits:
     keep_releases: int = 3
     keep_quarantines: int = 3
     keep_release_older_than: timedelta = timedelta(days=1)
+    keep_evidence: timedelta = timedelta(days=7)
     quarantine_rows: int = 100_000
     lock_timeout: timedelta = timedelta(seconds=60)
 

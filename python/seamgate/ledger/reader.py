@@ -26,8 +26,8 @@ from seamgate.ledger.rows import (
     Row,
     VerdictRow,
 )
-from seamgate.ledger.scope import Scope, address, name_of
-from seamgate.ledger.sql import LedgerSql, R
+from seamgate.ledger.scope import Scope, name_of
+from seamgate.ledger.sql import LedgerSql
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 
@@ -39,7 +39,7 @@ _TOLD: dict[type[NodeRow], str] = {
     HoldRow: "is_latest",
     OverrideRow: "true",
     DeclarationRow: "(summary is not null or kind = 'contract')",
-    ObjectRow: "kind = 'reset'",
+    ObjectRow: "((kind = 'reset' and event = 'created') or event = 'purged')",
     MeasurementRow: "true",
 }
 
@@ -63,7 +63,7 @@ class Ledger:
         self.engine = engine
         self.database = engine.connection.database
         self.schema = f"{engine.connection.schema}_seamgate"
-        self.releases_schema = f"{self.schema}_releases"
+        self.releases_schema = engine.releases_schema
         self.quarantine_schema = f"{self.schema}_quarantine"
         self.sql = LedgerSql(engine, self.database, self.schema)
 
@@ -173,18 +173,9 @@ class Ledger:
         self, kind: str | None = None, *, run_id: str | None = None, since: datetime | None = None
     ) -> ChangeRow | None:
         where = self.sql.matching(kind=_one(kind), invocation_id=_one(run_id))
-        where += f" and {self._ours()}" if kind else ""
+        where += f" and {self.sql.roughly_ours()}" if kind else ""
         recent = f" and recorded_at >= {self.engine.dialect.literal(since)}" if since else ""
         return self._last_change(where + recent)
-
-    def _ours(self, *, by_relation: bool = False) -> str:
-        """A condition that lets through all that is in scope, and little else."""
-        scope = self.sql.scope
-        if scope is None:
-            return "true"
-        relations = map(address, scope.nodes.values()) if by_relation and scope.nodes else None
-        ours = self.sql.matching(project=[scope.project], relation=relations)
-        return f"(project is null or {ours})"
 
     def horizon_change(self) -> ChangeRow | None:
         """The last that stored a horizon, or a rollback after it."""
@@ -198,7 +189,8 @@ class Ledger:
         self, unique_id: str | None, limit: int
     ) -> tuple[list[ChangeRow], list[NodeRow]]:
         """The last changes that have anything to tell, of one node or all, and their rows."""
-        whose = f"{self.sql.matching(unique_id=_one(unique_id))} and {self._ours(by_relation=True)}"
+        ours = self.sql.roughly_ours(by_relation=True)
+        whose = f"{self.sql.matching(unique_id=_one(unique_id))} and {ours}"
         told = {kind: f"{whose} and {where}" for kind, where in _TOLD.items()}
         telling = " union all ".join(
             f"select change_id from {self.sql.table(kind.TABLE)} where {where}"
@@ -253,7 +245,7 @@ class Ledger:
             "and gone.object_name = kept.object_name)",
         )
         scope = self.sql.scope
-        return rows if everyones or not scope else scope.objects(rows)
+        return rows if everyones or not scope else scope.objects(rows, self.has_tenants())
 
     def resets(self) -> list[ObjectRow]:
         """Every `reset-candidate`, though what it set aside may be gone."""
@@ -287,11 +279,28 @@ class Ledger:
                 found[name] = PublishedName(row, release)
         return [name for name in found.values() if name.served or name.verdict.outcome != RETIRED]
 
+    def has_tenants(self) -> bool:
+        """Whether the project publishes a model under several names."""
+        rows = (row for row, _ in self.published_names() if row.outcome != RETIRED)
+        ids = [row.unique_id for row in rows if self.scope.is_projects(row)]
+        return len(set(ids)) < len(ids)
+
+    def held(self) -> list[VerdictRow]:
+        """Everyone's nodes whose last verdict is a hold."""
+        return [row for row in self._last_verdicts() if row.outcome == "held"]
+
     def _last_verdicts(self) -> list[VerdictRow]:
         return self.sql.latest(VerdictRow, [*_NODE, "view_schema"])
 
     def holds(self, change_ids: Iterable[int]) -> list[HoldRow]:
         return self.sql.select(HoldRow, self.sql.matching(change_id=change_ids))
+
+    def passed_on(self) -> list[tuple[str, str]]:
+        """Each node that was ever held for a parent, with that parent."""
+        return self.sql.query(
+            f"select distinct unique_id, upstream_id from {self.sql.table('holds')} "
+            "where reason = 'upstream_held'"
+        )
 
     def accepted_failures(self) -> list[HoldRow]:
         """Each time that a promotion found a failed check overridden."""
@@ -407,22 +416,6 @@ class Ledger:
         where = self.sql.matching(invocation_id=run_ids)
         query = f"select unique_id from {self.sql.table('node_results')} where {where}"
         return {key for (key,) in self.sql.query(query)}
-
-    # Until their callers have switched to the methods above.
-
-    def table(self, name: str) -> str:
-        return self.sql.table(name)
-
-    def where(self, column: str, values: Iterable[object]) -> str:
-        return self.sql.matching(**{column: values})
-
-    def select(self, kind: type[R], where: str = "true") -> list[R]:
-        self.refresh()
-        return self.sql.select(kind, where)
-
-    def latest(self, kind: type[R], keys: str, where: str = "true") -> list[R]:
-        self.refresh()
-        return self.sql.latest(kind, keys.split(", "), where)
 
 
 def _one(value: object) -> list[object] | None:

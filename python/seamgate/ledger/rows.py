@@ -15,9 +15,9 @@ PASSED, RETIRED = "passed", "retired"
 _NOT_YET = datetime.min
 
 
-def _added() -> Any:
+def _added(*, is_shown: bool = True) -> Any:
     """A column that format 1 lacks, and that is None in its rows."""
-    return field(default=None, metadata={"added": True})
+    return field(default=None, repr=is_shown, metadata={"added": True})
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -59,7 +59,7 @@ class NodeRow(Row):
     project: str | None = _added()
     relation: str | None = _added()
     """Where dbt builds or reads the node."""
-    vars_digest: str | None = _added()
+    vars_digest: str | None = _added(is_shown=False)
     """Of dbt's `--vars`, which may hold secrets. None if there were none."""
 
 
@@ -75,7 +75,7 @@ class ChangeRow(Row):
     invocation_id: str | None = None
     author: str | None = None
     reason: str | None = None
-    horizon: Mapping[str, Any] | None = None
+    horizon: Mapping[str, Any] | None = field(default=None, repr=False)
     project: str | None = _added()
 
 
@@ -243,7 +243,7 @@ class ObjectRow(NodeRow):
 
     TABLE = "objects"
     event: str = "created"
-    """Or dropped."""
+    """Or dropped; or purged, in a row that only names a node."""
     kind: str
     """view, release, candidate, evidence or reset."""
     object_schema: str

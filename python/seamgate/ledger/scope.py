@@ -42,14 +42,18 @@ class Scope:
     project: str
     packages: frozenset[str]
     """The project's own, and those that it installs."""
-    nodes: Mapping[str, Node] | None = None
+    manifest: Manifest | None = None
     """One tenant's. None for every tenant."""
     vars_digest: str | None = None
 
     @classmethod
     def of(cls, manifest: Manifest, variables: Mapping[str, Any]) -> Self:
         packages = frozenset({manifest.project, *map(_package, manifest.nodes)})
-        return cls(manifest.project, packages, manifest.nodes, digest(variables))
+        return cls(manifest.project, packages, manifest, digest(variables))
+
+    @property
+    def nodes(self) -> Mapping[str, Node] | None:
+        return self.manifest.nodes if self.manifest else None
 
     def has(self, row: NodeRow) -> bool:
         if row.unique_id is None:
@@ -69,8 +73,11 @@ class Scope:
             and (not all(schemas) or len({str(schema).lower() for schema in schemas}) == 1)
         )
 
-    def objects(self, rows: Iterable[ObjectRow]) -> list[ObjectRow]:
-        """A release table is that of the model which now has its name. A view is everyone's."""
+    def objects(self, rows: Iterable[ObjectRow], has_tenants: bool) -> list[ObjectRow]:
+        """A release table is that of the model which now has its name. A view is everyone's.
+
+        Without tenants, what a model left at another address is from before it moved.
+        """
         heirs = {
             name_of(node.policy.schema, address(node).rpartition(".")[2]): node.id
             for node in (self.nodes or {}).values()
@@ -81,7 +88,7 @@ class Scope:
             name = name_of(row.view_schema, (row.relation or "").rpartition(".")[2])
             if row.kind == "release" and name in heirs:
                 found.append(replace(row, unique_id=heirs[name]))
-            elif row.kind == "view" or self.has(row):
+            elif row.kind == "view" or self.has(row) or (not has_tenants and self._is_here(row)):
                 found.append(row)
         return found
 
@@ -92,8 +99,10 @@ class Scope:
 
     def had(self, row: NodeRow) -> bool:
         """Whether the row's node is here under the same vars, at whatever address."""
-        is_here = row.unique_id in (self.nodes or ())
-        return is_here and self.is_projects(row) and row.vars_digest == self.vars_digest
+        return self._is_here(row) and row.vars_digest == self.vars_digest
+
+    def _is_here(self, row: NodeRow) -> bool:
+        return row.unique_id in (self.nodes or ()) and self.is_projects(row)
 
     def signed(self, row: N) -> N:
         """A new row, saying whose it is."""

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from seamgate.engines.base import Engine
 from seamgate.ledger.rows import NodeRow, Row
-from seamgate.ledger.scope import Scope
+from seamgate.ledger.scope import Scope, address
 from seamgate.relation import Relation
 
 R = TypeVar("R", bound=Row)
@@ -36,6 +36,15 @@ class LedgerSql:
             if values is not None
         ]
         return " and ".join(conditions) or "true"
+
+    def roughly_ours(self, *, by_relation: bool = False) -> str:
+        """A condition that lets through all that is in scope, and little else."""
+        scope = self.scope
+        if scope is None:
+            return "true"
+        relations = map(address, scope.nodes.values()) if by_relation and scope.nodes else None
+        ours = self.matching(project=[scope.project], relation=relations)
+        return f"(project is null or {ours})"
 
     def select(self, kind: type[R], where: str = "true", joined: str = "") -> list[R]:
         return self.in_scope(self.everyones(kind, where, joined))

@@ -1,13 +1,15 @@
 """Drop the release and quarantine tables that have expired, and keep the ledger compact."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
 from seamgate.assess.assessment import Assessment
 from seamgate.commit.session import drop_objects
 from seamgate.errors import WarehouseError
+from seamgate.graph import Node
+from seamgate.ledger.erasing import expire_values
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow
@@ -18,7 +20,7 @@ COMPACT_EVERY = 11
 
 
 def expire(
-    assessment: Assessment, limits: Limits, change: ChangeRow, holds: Iterable[HoldRow]
+    assessment: Assessment, limits: Limits, change: ChangeRow, holds: Sequence[HoldRow]
 ) -> list[str]:
     """Runs after the change is whole. What cannot be dropped now is tried again next time."""
     ledger, evidence = assessment.ledger, {hold.evidence for hold in holds}
@@ -27,13 +29,17 @@ def expire(
         for row in expired(_by_last_use(ledger), limits, change.recorded_at)
         if row.address not in evidence
     ]
-    in_use = _in_use(assessment, expiring)
+    kept = in_use(ledger, assessment.manifest.nodes, expiring)
     notices = [
         f"{row.address} has expired, but was not dropped: {error}"
         for row, error in drop_objects(
-            ledger, change, (row for row in expiring if row.object_name not in in_use)
+            ledger, change, (row for row in expiring if row.object_name not in kept)
         )
     ]
+    try:
+        expire_values(ledger, change.recorded_at, limits.keep_evidence, holds)
+    except WarehouseError as error:
+        notices.append(f"Evidence has expired, but was not erased from the ledger: {error}")
     return notices if change.change_id % COMPACT_EVERY else [*notices, *_compact(ledger)]
 
 
@@ -45,10 +51,9 @@ def _compact(ledger: Ledger) -> list[str]:
     return []
 
 
-def _in_use(assessment: Assessment, expiring: Sequence[ObjectRow]) -> set[str]:
+def in_use(ledger: Ledger, nodes: Mapping[str, Node], expiring: Sequence[ObjectRow]) -> set[str]:
     """The release tables that are served, or that a view still reads: a model's stable view of an
     earlier name, or the one that format 1 left in a candidate's place."""
-    ledger, nodes = assessment.ledger, assessment.manifest.nodes
     tables = {row.object_name: row for row in expiring if row.kind == "release"}
     if not tables:
         return set()

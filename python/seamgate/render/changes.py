@@ -6,6 +6,7 @@ from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, release_name, when
 from seamgate.results import (
     OverrideResult,
+    PurgeResult,
     ResetResult,
     RollbackResult,
 )
@@ -28,6 +29,21 @@ def show_rollback(screen: Screen, done: RollbackResult) -> None:
         screen.line(f"{row.model} serves {release_name(row)}, built {when(row.built_at)}", indent=2)
     for name in done.left:
         screen.line(f"{name} has no earlier release, and is served as before", indent=2)
+
+
+def show_purge(screen: Screen, done: PurgeResult) -> None:
+    title, drops, erases = ("Purged", "dropped", "erased")
+    if done.dry_run:
+        title, drops, erases = ("Would purge", "would drop", "would erase")
+    screen.line(plain(f"{title} {', '.join(done.models)}", "bold"))
+    for table in done.dropped:
+        screen.line(f"{drops} {table}", indent=2)
+    for table, count in done.cleared.items():
+        screen.line(f"{erases} the values in {count:,} row(s) of the ledger's {table}", indent=2)
+    if done.remaining:
+        screen.heading("Where the rows can still be")
+    for sentence in done.remaining:
+        screen.line(sentence, indent=2)
 
 
 def show_reset(screen: Screen, done: ResetResult) -> None:

@@ -49,6 +49,8 @@ def _events(history: HistoryResult, change: ChangeRow) -> Iterator[tuple[str, st
         yield "declared", row.summary or f"the contract of {row.model}, version {row.subject}"
     for reset in (row for row in history.resets if row.change_id == key):
         yield "reset", f"{reset.unique_id}; its rows are kept in {kept(reset)}"
+    for node in (row for row in history.purged if row.change_id == key):
+        yield "purged", str(node.unique_id)
 
 
 def _show_measurements(screen: Screen, rows: Sequence[MeasurementRow]) -> None:

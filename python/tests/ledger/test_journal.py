@@ -62,3 +62,19 @@ def test_jobs_that_write_at_the_same_instant_are_all_journaled(project):
     assert len(list(project.folder.glob("step*"))) == 4 * len(jobs)
     assert len(ledger(project, "runs")) == 2 * (len(jobs) + 1)
     assert len(ledger(project, "node_results", where="status = 'success'")) == 2 * len(jobs)
+
+
+@pytest.mark.engines("postgres")
+def test_default_privileges_do_not_open_a_new_ledger(project):
+    schema = f"{project.schema}_seamgate"
+    project.sql(
+        f"create schema {schema}",
+        f"alter default privileges in schema {schema} grant select on tables to public",
+    )
+    project.model("a", "select 1 as id", config=published())
+    project.dbt("build")
+    readable = project.sql(
+        "select has_table_privilege('public', oid, 'select') from pg_class "
+        f"where relnamespace = '{schema}'::regnamespace and relkind = 'r'"
+    )
+    assert set(readable) == {(False,)}

@@ -33,3 +33,9 @@ def test_the_hooks_and_the_command_agree(project):
     assert {row["unique_id"]: row["fingerprint"] for row in journaled} == {
         key: node.fingerprint for key, node in {**manifest.nodes, **manifest.checks}.items()
     }
+
+
+def test_only_the_ledgers_package_writes_sql_on_its_tables():
+    source = ROOT / "python/seamgate"
+    users = {path.parent.name for path in source.rglob("*.py") if "ledger.sql" in path.read_text()}
+    assert users == {"ledger"}

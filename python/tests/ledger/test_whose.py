@@ -155,6 +155,7 @@ def test_two_projects_share_a_ledger_and_a_package(project):
 
 @pytest.mark.engines("duckdb")
 def test_a_name_is_retired_when_its_model_is_gone_or_has_moved_but_not_while_disabled(project):
+    project.configure(vars={"seamgate_keep_releases": 1})
     schema = f"{project.schema}_published"
     for name in ("gone", "moved", "off", "private"):
         project.model(name, "select 1 as id", config=published())
@@ -172,8 +173,11 @@ def test_a_name_is_retired_when_its_model_is_gone_or_has_moved_but_not_while_dis
         (f"{schema}.private", "retired"),
         (f"{schema}.there", False),
     ]
-    project.sql(f"drop view {schema}.off")
+    releases = f"{project.schema}_seamgate_releases"
+    assert any(name.startswith("r1_moved") for name in project.warehouse.relations(releases))
+    project.sql(f"drop view {schema}.off", f"drop view {schema}.moved")
     night(project)
+    assert not any(name.startswith("r1_moved") for name in project.warehouse.relations(releases))
     assert (f"{schema}.off", "retired") in status(project)
 
 

@@ -139,3 +139,12 @@ class Trino(Engine):
     def compact(self, table: Relation) -> None:
         # Each insert leaves a file, and each read opens them all.
         self.driver.execute(f"alter table {self.dialect.name(table)} execute optimize")
+
+    def forget_history(self, table: Relation) -> None:
+        # An update only marks a row as deleted in its file, until that file is written again.
+        name, catalog = self.dialect.name(table), self.dialect.quote(table.database)
+        self.driver.execute(
+            f"alter table {name} execute optimize(file_size_threshold => '100GB')",
+            f"set session {catalog}.expire_snapshots_min_retention = '0s'",
+            f"alter table {name} execute expire_snapshots(retention_threshold => '0s')",
+        )

@@ -1,0 +1,25 @@
+from typing import Unpack
+
+from seamgate.api.options import ProjectOptions
+from seamgate.commands import purge as command
+from seamgate.commands.signature import signature
+from seamgate.errors import ConfigError
+from seamgate.project.settings import Settings
+from seamgate.results import PurgeResult
+
+
+def purge(
+    *models: str,
+    reason: str,
+    by: str | None = None,
+    dry_run: bool = False,
+    **project: Unpack[ProjectOptions],
+) -> PurgeResult:
+    """Drop every copy of these models' rows but the release that is served, on the record."""
+    if not models:
+        raise ConfigError("Name the models to purge.")
+    settings = Settings.resolve(**project)
+    done = command.purge(settings, models, signature(by, reason or ""), dry_run=dry_run)
+    dropped = tuple(row.address for row in done.dropped)
+    told = (tuple(done.models), dropped, done.cleared, tuple(done.remaining))
+    return PurgeResult(*told, dry_run, exit_code=done.exit_code)

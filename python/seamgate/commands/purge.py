@@ -1,0 +1,145 @@
+"""`seamgate purge`: drop every copy of some models' rows, but for what is served."""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+
+from seamgate.commands.narrowing import manifest_if_any, of_tenant, parsed
+from seamgate.commands.present import find_model
+from seamgate.commands.signature import Signature
+from seamgate.commit.change import Change
+from seamgate.commit.session import Session, drop_objects, locked, open_ledger
+from seamgate.errors import WarehouseError
+from seamgate.graph import Check, Manifest
+from seamgate.ledger.erasing import erase, erased_tables, values_of
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import ChangeRow, ObjectRow
+from seamgate.ledger.scope import Scope
+from seamgate.plan.retention import in_use
+from seamgate.project.settings import Settings, cli_vars
+
+
+@dataclass(frozen=True)
+class Purging:
+    models: Sequence[str]
+    """Those that were named, and their unpublished ancestors."""
+    dropped: Sequence[ObjectRow]
+    cleared: Mapping[str, int]
+    """For each table of the ledger, the rows that lost their evidence or their error."""
+    remaining: Sequence[str]
+    """Where the rows can still be, in words."""
+    exit_code: int = 0
+
+
+def purge(
+    settings: Settings, typed: Sequence[str], signature: Signature, *, dry_run: bool = False
+) -> Purging:
+    with open_ledger(settings) as everyones:
+        everyones.require()
+        ledger = of_tenant(settings, everyones, or_last_run=False)
+        manifest = ledger.scope.manifest or manifest_if_any(settings) or parsed(settings)
+        with locked(ledger) as session:
+            names = _covered(ledger, manifest, typed)
+            checks = {check.id: check for key in names for check in manifest.guarding.get(key, ())}
+            copies = _copies(ledger, names, checks)
+            kept = in_use(ledger, manifest.nodes, copies)
+            dropped = [row for row in copies if row.object_name not in kept]
+            values = values_of(ledger, names, checks)
+            faults = []
+            if not dry_run:
+                change = _record(session, Scope.of(manifest, cli_vars(settings)), names, signature)
+                failed = drop_objects(ledger, change, dropped)
+                dropped = [row for row in dropped if row not in [row for row, _ in failed]]
+                faults = [f"{row.address} could not be dropped: {error}" for row, error in failed]
+                erase(ledger, values)
+                faults += _forget_history(ledger)
+            remaining = [
+                *faults,
+                *_still_read(ledger, [row for row in copies if row.object_name in kept]),
+                *_not_ours(ledger, manifest, names, checks.values()),
+            ]
+    cleared = dict(sorted(Counter(value.table for value in values).items()))
+    code = WarehouseError.exit_code if faults else 0
+    return Purging(sorted(names.values()), dropped, cleared, remaining, code)
+
+
+def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[str, str]:
+    """Names by unique id. A parent that once held a model counts, though it is one no longer."""
+    verdicts = ledger.verdicts()
+    names = dict(find_model(name, verdicts, manifest) for name in typed)
+    known = {key: row.model for key, row in verdicts.items() if not row.view_schema}
+    known |= {key: node.name for key, node in manifest.nodes.items()}
+    parents = defaultdict(set, {key: set(node.parents) for key, node in manifest.nodes.items()})
+    for child, parent in ledger.passed_on():
+        parents[child].add(parent)
+    published, waiting = {node.id for node in manifest.published}, list(names)
+    while waiting:
+        new = (parents[waiting.pop()] & known.keys()) - published - names.keys()
+        names |= {key: known[key] for key in new}
+        waiting += new
+    return names
+
+
+def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:
+    """With all that their published names have served, under whatever model."""
+    served = [row for key, row in ledger.served().items() if key in nodes]
+    views = set(map(ledger.view_of, served))
+    past = ledger.releases(view_names=[row.view_name for row in served])
+    tables = {row.table_name for row in past if ledger.view_of(row) in views}
+    own = {o.object_name for o in ledger.objects() if o.unique_id in nodes or o.check_id in checks}
+    return [
+        row
+        for row in ledger.objects(everyones=True)
+        if row.kind != "view" and row.object_name in own | tables
+    ]
+
+
+def _record(
+    session: Session, scope: Scope, nodes: Collection[str], signature: Signature
+) -> ChangeRow:
+    """First, so that nothing is dropped off the record."""
+    ledger = session.ledger
+    change = Change(ledger.new_change("purge", ledger.now(), **signature._asdict()))
+    for key in sorted(nodes):
+        row = ObjectRow(
+            event="purged", kind="node", object_schema="", object_name="", unique_id=key
+        )
+        change.rows.append(scope.signed(row))
+    session.make(change)
+    return change.header
+
+
+def _forget_history(ledger: Ledger) -> Iterator[str]:
+    for table in erased_tables(ledger):
+        try:
+            ledger.engine.forget_history(table)
+        except WarehouseError as error:
+            yield f"The earlier snapshots of {table} could not be expired: {error}"
+
+
+def _still_read(ledger: Ledger, tables: Sequence[ObjectRow]) -> Iterator[str]:
+    views = {row.table_name: ledger.view_of(row) for row in ledger.behind_views()}
+    for row in tables:
+        if view := views.get(row.object_name):
+            yield f"{view} serves {row.address}. If that has the rows, publish and purge again."
+        else:
+            yield f"dbt's candidate is a view over {row.address}. Build it, and purge again."
+
+
+def _not_ours(
+    ledger: Ledger, manifest: Manifest, names: Collection[str], checks: Collection[Check]
+) -> Iterator[str]:
+    nodes = [node for key, node in manifest.nodes.items() if key in names]
+    built = [node.relation for node in nodes if not node.is_source]
+    stored = [check.stored_in for check in checks if check.stored_in]
+    kinds = ledger.engine.kinds([*built, *stored])
+    if tables := sorted(str(table) for table in built if kinds.get(table) == "table"):
+        yield f"dbt's own tables keep their rows until it builds them anew: {', '.join(tables)}."
+    if tables := sorted(str(table) for table in stored if table in kinds):
+        yield (
+            f"dbt replaces its stored failures when their tests run: {', '.join(tables)}. Those "
+            "of a test that was removed or changed stay beside them, until you drop them."
+        )
+    above = {manifest.nodes[key].name for n in nodes for key in n.parents if key not in names}
+    if above:
+        yield f"These ancestors are published, and were not purged: {', '.join(sorted(above))}."

@@ -1,0 +1,148 @@
+"""Take the data's values out of the ledger: a check's evidence, and errors, which can quote one.
+
+Counts stay. Each statement can be made again, and what the others are found by goes last, so an
+erasure that was interrupted is finished by the next.
+"""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
+from typing import NamedTuple, TypeVar
+
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import HoldRow
+from seamgate.relation import Relation
+from seamgate.verdict.results import gist
+
+T = TypeVar("T")
+ERASED = "(erased)"
+_AT_ONCE = 40
+_QUOTING = (("changes", "horizon"), ("verdicts", "warnings"), ("holds", "message"))
+"""The columns that repeat an error, each after a colon. All but the last are JSON."""
+
+
+class Value(NamedTuple):
+    """A row of the ledger that holds some."""
+
+    table: str
+    subject: str
+    """A node's id, or a check's."""
+    run_id: str
+    text: str
+
+
+def values_of(ledger: Ledger, node_ids: Collection[str], check_ids: Collection[str]) -> list[Value]:
+    """Of these nodes and these checks, and of any check that the nodes had before."""
+    sql = ledger.sql
+    ours = f"{sql.matching(unique_id=node_ids)} and {sql.roughly_ours(by_relation=True)}"
+    had = (f"select check_id from {sql.table(t)} where {ours}" for t in ("holds", "measurements"))
+    checks = {*check_ids, *(key for (key,) in sql.query(" union ".join(had)) if key)}
+    measured = f"{sql.matching(check_id=checks)} and {sql.roughly_ours(by_relation=True)}"
+    return _found(ledger, measured, ours, sql.matching(unique_id={*node_ids, *checks}))
+
+
+def expire_values(ledger: Ledger, now: datetime, age: timedelta, holds: Iterable[HoldRow]) -> None:
+    """Values go with their quarantine; without one, once they are past `age`.
+
+    Those of a build that is still held stay, and so do those that format 1 stored.
+    """
+    sql, objects = ledger.sql, ledger.objects(everyones=True)
+    before = now - min(age, now - datetime(1970, 1, 1))
+    old = f"recorded_at < {ledger.engine.dialect.literal(before)}"
+    ours = sql.matching(project=[ledger.scope.project])
+    dropped = (
+        f"from {sql.table('objects')} as gone where event = 'dropped' and kind = 'evidence' "
+        f"and gone.{ours} and gone.invocation_id = kept.invocation_id"
+    )
+    format_1 = f"select max(recorded_at) from {sql.table('changes')} where project is null"
+    old_runs = (
+        f"select invocation_id from {sql.table('runs')} "
+        f"where {old} and coalesce(recorded_at > ({format_1}), true)"
+    )
+    found = _found(
+        ledger,
+        f"{ours} and ({old} or exists (select 1 {dropped} and gone.check_id = kept.check_id))",
+        f"{ours} and {old}",
+        f"(invocation_id in ({old_runs}) "
+        f"or exists (select 1 {dropped} and gone.unique_id = kept.unique_id))",
+    )
+    spared: set[tuple[str | None, str | None]] = set()
+    for row in (row for row in objects if row.kind == "evidence"):
+        spared |= {(row.check_id, row.invocation_id), (row.unique_id, row.invocation_id)}
+    for hold in holds:
+        spared |= {(hold.check_id, hold.result_invocation_id), (hold.unique_id, hold.invocation_id)}
+    spared |= {(row.unique_id, row.invocation_id) for row in ledger.held()}
+    if expired := [value for value in found if (value.subject, value.run_id) not in spared]:
+        erase(ledger, expired, old)
+
+
+def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
+    """Needs the lock. An error is erased wherever it is quoted in a row of which `when` holds."""
+    sql, literal = ledger.sql, ledger.engine.dialect.literal
+    # A finished change's plan repeats its rows.
+    statements = [f"update {sql.table('intents')} set plan = '' where plan <> ''"]
+    said = {gist(v.text) if v.table == "node_results" else _quoted(v.text) for v in values}
+    for table, column in _QUOTING:
+        texts = said - {"", ERASED}
+        if table != "holds":  # Only words cannot be taken for the JSON around them.
+            texts = {json.dumps(text)[1:-1] for text in texts if re.search(r"(?i)[a-z] \S", text)}
+        for batch in _batches(sorted(texts, key=len, reverse=True)):
+            new = column
+            for text in batch:
+                new = f"replace({new}, {literal(f': {text}')}, ': {ERASED}')"
+            statements.append(
+                f"update {sql.table(table)} set {column} = {new} where {when} and {new} <> {column}"
+            )
+    for table, key, blank in (
+        ("measurements", "check_id", "evidence = '[]'"),
+        ("node_results", "unique_id", f"message = '{ERASED}'"),
+    ):
+        by_run = defaultdict(list)
+        for value in (value for value in values if value.table == table):
+            by_run[value.run_id].append(value.subject)
+        each = [sql.matching(invocation_id=[run], **{key: ids}) for run, ids in by_run.items()]
+        statements += [
+            f"update {sql.table(table)} set {blank} where ({') or ('.join(batch)})"
+            for batch in _batches(each)
+        ]
+    sql.forget()
+    ledger.engine.driver.execute(*statements)
+
+
+def erased_tables(ledger: Ledger) -> list[Relation]:
+    names = ("intents", *(table for table, _ in _QUOTING), "measurements", "node_results")
+    return [ledger.sql.relation(name) for name in names]
+
+
+def _found(ledger: Ledger, measurements: str, holds: str, results: str) -> list[Value]:
+    parts = {
+        "measurements": ("check_id", "''", f"evidence <> '[]' and {measurements}"),
+        "holds": (
+            "unique_id",
+            "message",
+            "(reason = 'build_failed' or (reason = 'check_failed' and failures is null)) "
+            f"and message like '%: %' and message not like '%{ERASED}' and {holds}",
+        ),
+        "node_results": (
+            "unique_id",
+            "message",
+            "status in ('error', 'runtime error', 'partial success') "
+            f"and message <> '{ERASED}' and {results}",
+        ),
+    }
+    query = " union all ".join(
+        f"select '{table}', {subject}, invocation_id, {text} "
+        f"from {ledger.sql.table(table)} as kept where {where}"
+        for table, (subject, text, where) in parts.items()
+    )
+    return [Value(*row) for row in ledger.sql.query(query)]
+
+
+def _quoted(message: str) -> str:
+    return message.partition(": ")[2]
+
+
+def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
+    return (items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))
