@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cached_property
 
 from seamgate.assess.access import without_restricted
-from seamgate.assess.candidates import inspect_candidates
+from seamgate.assess.candidates import inspect_candidates, view_for
 from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
 from seamgate.assess.refusals import check_addresses
@@ -79,8 +79,10 @@ def assess(
     artifacts: Artifacts,
     unreadable: Mapping[Relation, str] | None = None,
     moving: Container[str] = (),
+    busy: Container[Relation] = (),
 ) -> Assessment:
-    """`moving` has the nodes whose stamps would not stand still while they were frozen."""
+    """`moving` has the nodes whose stamps would not stand still while they were frozen, and
+    `busy` the stable views that a reader keeps open."""
     engine, manifest = ledger.engine, artifacts.manifest
     require_journal(settings, ledger)
     ledger = ledger.within(Scope.of(manifest, artifacts.runs[-1].vars))
@@ -112,8 +114,11 @@ def assess(
     history = replace(history, totals=totals, rowwise=RowwiseViews(engine, manifest))
     timeline = Timeline(manifest, history)
     candidates, standing = inspect_candidates(ledger, timeline, unreadable or {})
-    candidates |= {
-        key: replace(c, is_moving=True) for key, c in candidates.items() if key in moving
+    candidates = {
+        key: replace(
+            c, is_moving=key in moving, is_busy=view_for(ledger, manifest.nodes[key]) in busy
+        )
+        for key, c in candidates.items()
     }
     readable = (v for v in awaiting(timeline) if not candidates[v.node.id].problem)
     if stamps := moved(engine.driver, timeline, readable):

@@ -1,7 +1,7 @@
 """`seamgate promote`: judge the last run, and publish, hold and quarantine."""
 
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -12,6 +12,7 @@ from seamgate.assess.stamps import moved, watched
 from seamgate.commit.change import Change, StepFailed
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.commit.steps import Copy, Store
+from seamgate.engines.base import Busy
 from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
 from seamgate.ledger.journal import events_since, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
@@ -110,12 +111,13 @@ def _promote(
     limits = read_limits(project_vars(ledger, artifacts.run_ids[-1]))
     unreadable: dict[Relation, str] = {}
     unkept: dict[str, str] = {}
+    busy: dict[Relation, str] = {}
     moves: Counter[str] = Counter()
     overtakes = 0
     while True:
         on_step("Judging", 0, 1)
         moving = {key for key in moves if moves[key] >= _MOST_FREEZES}
-        assessment = assess(settings, ledger, artifacts, unreadable, moving)
+        assessment = assess(settings, ledger, artifacts, unreadable, moving, busy)
         if due := _due(assessment, retested):
             return due
         run_id = assessment.run_id
@@ -133,6 +135,10 @@ def _promote(
             overtakes += not error.moved
             if overtakes == _MOST_OVERTAKES:
                 raise
+        except Busy as error:
+            if error.uses.keys() <= busy.keys():
+                raise
+            busy |= error.uses
         except StepFailed as failure:
             # A query that fails on its rows must not stop the models that have no part in it.
             step = failure.step
@@ -145,7 +151,16 @@ def _promote(
             ledger.engine.now()  # If it is the connection that failed, the query is not to blame.
         else:
             notices = [*unkept.values(), *expire(assessment, limits, change.header, report.holds)]
-            return replace(report, notices=[*report.notices, *notices])
+            return replace(report, notices=[*report.notices, *notices, *_waits(report, busy)])
+
+
+def _waits(report: Promotion, busy: Mapping[Relation, str]) -> Iterator[str]:
+    if report.waiting:
+        yield (
+            f"Not published yet: {', '.join(model.name for model in report.waiting)}. "
+            f"{'; '.join(busy.values())}. Promote again when that has ended; the var "
+            "seamgate_lock_timeout sets how long a promotion waits for a reader."
+        )
 
 
 def _as_finished(report: Promotion, finished: ChangeRow) -> Promotion:
@@ -161,7 +176,11 @@ def _as_finished(report: Promotion, finished: ChangeRow) -> Promotion:
 
 def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) -> None:
     ledger, run_id = assessment.ledger, change.header.invocation_id
-    if report.release or any(isinstance(row, DeclarationRow) for row in change.rows):
+    if (
+        report.release
+        or report.waiting
+        or any(isinstance(row, DeclarationRow) for row in change.rows)
+    ):
         return
     if last := ledger.last_change("promote", run_id=run_id):
         recorded = ledger.holds([last.change_id])

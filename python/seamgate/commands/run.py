@@ -37,7 +37,7 @@ def exit_code(promotion: Promotion, runs: Sequence[RunResults]) -> int:
     accepted = {hold.check_id for hold in promotion.holds if hold.override_id}
     last = {key: result.status for run in runs for key, result in run.results.items()}
     failed = {key for key, status in last.items() if status in ("fail", "error", "partial success")}
-    return EXIT_HELD if failed - accepted else promotion.exit_code
+    return promotion.exit_code or (EXIT_HELD if failed - accepted else 0)
 
 
 def _run(settings: Settings, args: Sequence[str], log: IO[str] | None) -> RunResults:

@@ -189,13 +189,6 @@ class Engine(ABC):
         reads = self.dialect.reads(found.definition, relation) if found.definition else ()
         return self.dialect.key(table) in map(self.dialect.key, reads)
 
-    def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
-        """Whether a run that has not reported yet has written to a candidate after this time.
-
-        `runs` is the journal's table. For a stand-in view, it is the moved table that counts.
-        """
-        return False
-
     # Changing things
 
     def create_schema(self, database: str, schema: str) -> None:

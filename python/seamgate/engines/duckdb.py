@@ -11,6 +11,7 @@ from seamgate.engines.standing import Inspection
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
+OLDEST = (1, 2)
 _SHARED = {"md": "MotherDuck", "motherduck": "MotherDuck", "ducklake": "DuckLake"}
 _NAME = r'(?:"[^"]*"|[^\s"(])+'
 _INDEX = re.compile(rf"CREATE (UNIQUE )?INDEX {_NAME} ON {_NAME}(.*)", re.DOTALL)
@@ -45,11 +46,17 @@ class DuckDB(Engine):
     )
 
     def lock(self, database: str, schema: str) -> Lock:
-        scheme = (self.connection.path or "").lower().partition(":")[0]
-        kind = _SHARED.get(scheme) or self.driver.scalar(
-            "select coalesce(max(type), 'duckdb') from duckdb_databases() "
-            f"where lower(database_name) = {self.dialect.literal(database.lower())}"
-        )
+        kind = (self.connection.path or "").lower().partition(":")[0]
+        if kind not in _SHARED:
+            [(kind, version)] = self.driver.query(
+                "select coalesce(max(type), 'duckdb'), version() from duckdb_databases() "
+                f"where lower(database_name) = {self.dialect.literal(database.lower())}"
+            ).rows
+            if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST:
+                raise ConfigError(
+                    f"seamgate needs DuckDB {'.'.join(map(str, OLDEST))} or later, and this is "
+                    f"{version}. Nothing was changed. Upgrade it: pip install --upgrade duckdb"
+                )
         if kind != "duckdb":
             raise ConfigError(
                 f"Target {self.connection.target} is in {_SHARED.get(kind, kind)}, where nothing "

@@ -49,8 +49,7 @@ def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Messa
     worded: Callable[[str], str] = str if values else without_quotation
     held = [model for model in promotion.models if model.outcome == Outcome.HELD]
     sections = list(_held(promotion, [model for model in held if model.is_touched], values))
-    waiting = [model for model in promotion.models if model.outcome == Outcome.WAITING]
-    sections += _listed("Passed, and waiting for a reader. Promote again", waiting)
+    sections += _listed("Passed, and waiting for a reader. Promote again", promotion.waiting)
     if exit_code and not sections:
         sections.append(
             Section("dbt had failures", ["They hold no published model. dbt's log has them."])

@@ -9,7 +9,7 @@ from seamgate.assess.assessment import Assessment
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.measuring import ResultKey, total_rows
 from seamgate.commit.change import Change
-from seamgate.errors import EXIT_HELD
+from seamgate.errors import EXIT_HELD, WarehouseError
 from seamgate.ledger.horizons import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
@@ -59,7 +59,14 @@ class Promotion:
     """The tests that it ran again; in a dry run, those that it would."""
 
     @property
+    def waiting(self) -> list[ModelReport]:
+        """Those that passed, and that an open reader kept from being published."""
+        return [model for model in self.models if model.outcome == Outcome.WAITING]
+
+    @property
     def exit_code(self) -> int:
+        if self.waiting:
+            return WarehouseError.exit_code
         is_held = any(m.outcome == Outcome.HELD and m.is_touched for m in self.models)
         return EXIT_HELD if is_held else 0
 

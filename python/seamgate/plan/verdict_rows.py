@@ -18,7 +18,7 @@ def verdict_rows(assessment: Assessment, warnings: Mapping[str, list[str]]) -> l
     judgement, last = assessment.judgement, assessment.last_verdicts
     rows = []
     for verdict in judgement.verdicts:
-        if verdict.outcome != Outcome.SUPERSEDED:
+        if verdict.outcome not in (Outcome.SUPERSEDED, Outcome.WAITING):
             row = _of_published(assessment, verdict, warnings[verdict.node.id])
             before = last.get(row.unique_id)
             if verdict.outcome != Outcome.UNCHANGED or not before or _differs(before, row):

@@ -13,7 +13,12 @@ from seamgate.results import (
 )
 from seamgate.verdict.judge import Outcome
 
-STYLES = {Outcome.PUBLISHED: "green", Outcome.HELD: "bold red", Outcome.SUPERSEDED: "yellow"}
+STYLES = {
+    Outcome.PUBLISHED: "green",
+    Outcome.HELD: "bold red",
+    Outcome.SUPERSEDED: "yellow",
+    Outcome.WAITING: "yellow",
+}
 _MOST_HOLDS = 3
 
 

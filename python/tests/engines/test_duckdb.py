@@ -38,3 +38,19 @@ def test_a_candidate_in_an_attached_database_is_reset_and_no_newer_row_is_lost(p
     assert candidate() == [1, 3, 4]
     assert served(project, "events") == [1]
     assert check_books(project) == 1
+
+
+def needing_a_later_duckdb():
+    from seamgate.engines import duckdb
+
+    duckdb.OLDEST = (99, 0)
+
+
+def test_a_duckdb_that_is_too_old_is_refused_by_name(project):
+    project.model("orders", "select 1 as id", config=published("table"))
+    project.dbt("build")
+    for command in ("promote", "report"):
+        refused = project.start("seamgate", command, before=needing_a_later_duckdb).wait()
+        assert refused.code == 2
+        assert f"needs DuckDB 99.0 or later, and this is v{duckdb.__version__}" in refused.text
+    assert project.warehouse.relations(f"{project.schema}_published") == set()

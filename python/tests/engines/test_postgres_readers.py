@@ -1,5 +1,6 @@
 """PostgreSQL: seamgate gives way to readers, and none of them fails."""
 
+import re
 import threading
 from contextlib import closing
 
@@ -9,7 +10,7 @@ import pytest
 from engines.books import check_books, standing
 from engines.faults import Paused, until
 from engines.readers import MODELS, ROWS, declare, reading, release
-from harness.gate import UNIQUE_ID, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, ids, outcomes, promote, published, ref, served, source
 
 pytestmark = pytest.mark.engines("postgres")
 
@@ -34,23 +35,51 @@ def test_readers_never_fail_or_mix_releases(project):
     assert tally.nights >= {1, 2, 3, 4, 5}
 
 
-def test_a_long_reader_makes_it_give_up_with_nothing_changed(project):
-    declare(project, seamgate_lock_timeout="2s")
+def test_a_long_reader_delays_only_its_model_with_its_group_and_descendants(project):
+    declare(project, seamgate_lock_timeout="1s")
+    project.model("open", ref("built"), config=published("table", group="pair"))
+    project.model("partner", ref("built"), config=published("table", group="pair"))
+    project.model("child", ref("open"), config=published("table"))
+    delayed = ("open", "partner", "child")
     release(project, 1)
     project.dbt("build", env={"NIGHT": "2"})
-    before = standing(project)
     with closing(project.warehouse.connect()) as long, reading(project) as tally:
         cursor = long.cursor()
         cursor.execute("begin")
+        nights(cursor, project, "open")
+        before = standing(project)
+        first = project.seamgate("promote", "--json", code=4)
+        assert outcomes(first) == dict.fromkeys(MODELS, "published") | dict.fromkeys(
+            delayed, "waiting"
+        )
+        assert len(standing(project) - before) == len(MODELS)
+        again = project.seamgate("promote", code=4).text
+        assert f"open is in use by process {long.get_backend_pid()} of dbt" in again
+        assert sorted(re.search(r"Not published yet: (.*?)\.", again)[1].split(", ")) == sorted(
+            delayed
+        )
+        assert [served(project, model, "distinct night") for model in delayed] == [[1]] * 3
+        assert [served(project, model, "distinct night") for model in MODELS] == [[2]] * 3
+    assert (tally.failed, tally.mixed, tally.short) == ({}, 0, 0)
+    assert promote(project) == dict.fromkeys(MODELS, "unchanged") | dict.fromkeys(
+        delayed, "published"
+    )
+    assert [served(project, model, "distinct night") for model in delayed] == [[2]] * 3
+    assert check_books(project) == 3
+
+
+def test_a_long_reader_makes_a_rollback_give_way_whole(project):
+    declare(project, seamgate_lock_timeout="1s")
+    release(project, 1)
+    release(project, 2)
+    with closing(project.warehouse.connect()) as long:
+        cursor = long.cursor()
+        cursor.execute("begin")
         nights(cursor, project, "frozen")
-        refused = project.seamgate("promote", code=4)
-        holder = f"frozen is in use by process {long.get_backend_pid()} of dbt"
-        assert f"{holder}" in refused.text and "gave way, and changed nothing" in refused.text
-        assert [nights(cursor, project, model) for model in MODELS] == [[(1, ROWS)]] * 3
-    assert (tally.failed, tally.nights) == ({}, {1})
-    assert standing(project) == before
-    assert check_books(project) == 1
-    assert promote(project) == dict.fromkeys(MODELS, "published")
+        refused = project.seamgate("rollback", "--reason", "wrong", code=4).text
+        assert "frozen is in use by process" in refused and "changed nothing" in refused
+        assert [nights(cursor, project, model) for model in MODELS] == [[(2, ROWS)]] * 3
+    assert check_books(project) == 2
 
 
 @pytest.mark.parametrize("order", [1, -1])

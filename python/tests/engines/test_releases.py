@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
+from engines.books import check_books
+from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, ref, served, source
 
 
 @pytest.mark.smoke
@@ -80,3 +81,21 @@ def test_a_duckdb_release_keeps_its_indexes_comments_order_and_enums(project):
         "where table_name like '%orders%' and column_name = 'id'"
     )
     assert comments == [("It's one", "Its own")] * 2
+
+
+def test_an_unchanged_candidate_is_served_again_without_a_copy(project):
+    project.configure(vars={"seamgate_keep_releases": 2})
+    project.model("events", appending(source("orders")), config=published("incremental"))
+    releases = f"{project.schema}_seamgate_releases"
+    for rows in ([1], [1, 2], [1, 2], [1, 2]):
+        project.load(orders=ids(*rows))
+        project.dbt("build")
+        assert promote(project) == {"events": "published"}
+    made = sorted(tuple(row.values()) for row in ledger(project, "releases", '"release", origin'))
+    assert made == [(1, 1), (2, 2), (3, 2), (4, 2)]
+    assert sorted(name[:2] for name in project.warehouse.relations(releases)) == ["r1", "r2"]
+    assert served(project, "events") == [1, 2]
+
+    project.seamgate("rollback", "--reason", "wrong")
+    assert served(project, "events") == [1]
+    assert check_books(project) == 5

@@ -9,7 +9,6 @@ from seamgate.engines.lock import Lock
 from seamgate.engines.postgres import catalog, grants, locks, tables, views
 from seamgate.engines.postgres.dialect import DIALECT, as_stored
 from seamgate.engines.postgres.driver import PostgresDriver
-from seamgate.engines.postgres.snapshots import is_rewritten
 from seamgate.engines.standing import Inspection, Kind, Standing
 from seamgate.relation import Relation
 
@@ -37,9 +36,6 @@ class Postgres(Engine):
         home = as_stored(self.releases_schema)
         found = self._listed(relations, partial(catalog.describing, home=home))
         return {r: catalog.read(row, as_stored(r.schema) == home) for r, (row,) in found.items()}
-
-    def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
-        return is_rewritten(self.driver, candidate, since, runs)
 
     def create_schema(self, database: str, schema: str) -> None:
         # `if not exists` alone would still ask for the right to create schemas.

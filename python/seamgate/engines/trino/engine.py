@@ -58,10 +58,6 @@ class Trino(Engine):
     def lock(self, database: str, schema: str) -> Lock:
         return TrinoLease(self, database, schema)
 
-    def is_rewritten(self, candidate: Relation, since: datetime, runs: Relation) -> bool:
-        is_table = self.kinds([candidate]).get(candidate) == "table"
-        return is_table and bool(self._writes(candidate, since))
-
     def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
         return views.screened(self, found)
 
