@@ -12,6 +12,7 @@ from pathlib import Path
 
 from dbt.adapters.factory import reset_adapters
 from dbt.cli.main import dbtRunner
+from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
@@ -25,11 +26,14 @@ importlib.import_module("seamgate.cli.promote")
 importlib.import_module("seamgate.api.promote")
 
 enable_test_caching()
+# It walks the stack and every loaded module, for one word of a log line.
+BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 with tempfile.TemporaryDirectory() as folder:
     Project(Path(folder), DuckDB(Path(folder), port=0))
     where = ["--project-dir", folder, "--profiles-dir", folder]
     silent = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
-    parsed = dbtRunner().invoke(["parse", *where, *silent])
+    for _ in ("in full", "from what the first stored"):
+        parsed = dbtRunner().invoke(["parse", *where, *silent])
     for macro in parsed.result.macros.values() if parsed.success else ():
         template_cache.get_node_template(macro)
 reset_adapters()
