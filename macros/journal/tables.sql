@@ -1,5 +1,5 @@
+-- fmt: off
 {# Do not edit: `python -m seamgate.ledger.format` prints this file. #}
-{# fmt: off #}
 {% macro ledger_format() %} {{ return(2) }} {% endmacro %}
 
 {% macro ledger_columns() %}

@@ -115,8 +115,8 @@ def as_jinja() -> str:
     )
     names = "".join(f'        "{name}",\n' for name in VARS)
     return (
+        "-- fmt: off\n"
         "{# Do not edit: `python -m seamgate.ledger.format` prints this file. #}\n"
-        "{# fmt: off #}\n"
         f"{{% macro ledger_format() %}} {{{{ return({FORMAT}) }}}} {{% endmacro %}}\n\n"
         f"{{% macro ledger_columns() %}}\n    {{{{ return({{\n{tables}    }}) }}}}\n"
         "{% endmacro %}\n\n"

@@ -1,44 +1,16 @@
-"""What the Python API returns, and `--json` prints. Fields are only ever added.
-
-The JSON has the fields that `repr` has. One whose name starts with an underscore is for seamgate's
-own screens. Times are UTC.
-"""
+"""The results of the commands that judge, publish and look back."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, fields, is_dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from seamgate.checks.finding import Finding, Row
 from seamgate.ledger import rows
+from seamgate.results.base import CommandResult
 
 if TYPE_CHECKING:
     from seamgate.plan.promotion import Promotion
-
-
-def _as_json(value: Any) -> Any:
-    if is_dataclass(value):
-        return {f.name: _as_json(getattr(value, f.name)) for f in fields(value) if f.repr}
-    if isinstance(value, Mapping):
-        return {key: _as_json(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_as_json(item) for item in value]
-    if isinstance(value, datetime):
-        return f"{value.isoformat(timespec='seconds')}Z"
-    return value if isinstance(value, str | int | float | None) else str(value)
-
-
-@dataclass(frozen=True)
-class CommandResult:
-    _: KW_ONLY
-    exit_code: int = field(repr=False, default=0)
-    """What the command would exit with."""
-    problems: Sequence[str] = field(repr=False, default=())
-    """What it would warn of on stderr, such as a notification that was not delivered."""
-    _flags: str = field(repr=False, default="")
-
-    def as_json(self) -> dict[str, Any]:
-        return dict(_as_json(self))
 
 
 @dataclass(frozen=True)
@@ -310,88 +282,3 @@ class ChartedCheck:
 class ReportResult(StatusResult):
     file: str
     checks: Sequence[ChartedCheck]
-
-
-@dataclass(frozen=True)
-class ProbedSource:
-    source: str
-    control_table: str
-    target: str
-    table: str
-    intervals: int
-    source_rows: int
-    first_interval: str | None
-    last_interval: str | None
-    probed_at: str
-    _unit: str = field(repr=False)
-
-
-@dataclass(frozen=True)
-class ProbeResult(CommandResult):
-    probes: Sequence[ProbedSource]
-
-
-@dataclass(frozen=True)
-class Decisions:
-    """The identifiers in each state, under one version of the rules."""
-
-    version: str
-    accepted: int
-    rejected: int
-    pending: int
-
-
-@dataclass(frozen=True)
-class MovedIdentifiers:
-    """Those that share a decision and a reason before, and share them after."""
-
-    before: str
-    before_reason: str | None
-    after: str
-    after_reason: str | None
-    identifiers: int
-    rule: str | None
-
-
-@dataclass(frozen=True)
-class CompareRulesResult(CommandResult):
-    model: str
-    published: Decisions
-    declared: Decisions
-    rules_changed: bool
-    changed: Sequence[str]
-    moved: int | None
-    moves: Sequence[MovedIdentifiers] | None
-    """None under different keys, where no identifier can be followed."""
-
-
-@dataclass(frozen=True)
-class SurveyedJoin:
-    model: str
-    yaml_file: str | None
-    join: str
-    status: str
-    reason: str | None
-    fan_out: str | None
-    counts: Sequence[Mapping[str, int]]
-    trial: Mapping[str, int] | None
-    error: str | None
-    notes: Sequence[str]
-    data_tests: Sequence[Mapping[str, Any]]
-    _title: str = field(repr=False)
-
-
-@dataclass(frozen=True)
-class UnreadModel:
-    model: str
-    reason: str
-    _title: str = field(repr=False)
-
-
-@dataclass(frozen=True)
-class SuggestResult(CommandResult):
-    coverage: Mapping[str, int]
-    joins: Sequence[SurveyedJoin]
-    unread: Sequence[UnreadModel]
-    notices: Sequence[str]
-    yaml: str

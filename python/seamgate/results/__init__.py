@@ -1,0 +1,81 @@
+"""What the Python API returns, and `--json` prints. Fields are only ever added.
+
+The JSON has the fields that `repr` has. One whose name starts with an underscore is for seamgate's
+own screens. Times are UTC.
+"""
+
+from seamgate.results.base import CommandResult
+from seamgate.results.publishing import (
+    ChainedHold,
+    ChartedChange,
+    ChartedCheck,
+    ChartedRun,
+    ExplainResult,
+    HistoryResult,
+    IncompleteModel,
+    MeasuredCheck,
+    ModelHold,
+    NamedHold,
+    OverriddenCheck,
+    OverrideResult,
+    PastRelease,
+    PromotedModel,
+    PromoteResult,
+    PurgeResult,
+    ReportResult,
+    ResetResult,
+    RetestedCheck,
+    ReviewResult,
+    RollbackResult,
+    RolledBackModel,
+    RootCause,
+    ServedModel,
+    StableCheck,
+    StatusResult,
+)
+from seamgate.results.suggest import SuggestResult, SurveyedJoin, UnreadModel
+from seamgate.results.tools import (
+    CompareRulesResult,
+    Decisions,
+    MovedIdentifiers,
+    ProbedSource,
+    ProbeResult,
+)
+
+__all__ = [
+    "ChainedHold",
+    "ChartedChange",
+    "ChartedCheck",
+    "ChartedRun",
+    "CommandResult",
+    "CompareRulesResult",
+    "Decisions",
+    "ExplainResult",
+    "HistoryResult",
+    "IncompleteModel",
+    "MeasuredCheck",
+    "ModelHold",
+    "MovedIdentifiers",
+    "NamedHold",
+    "OverriddenCheck",
+    "OverrideResult",
+    "PastRelease",
+    "ProbeResult",
+    "ProbedSource",
+    "PromoteResult",
+    "PromotedModel",
+    "PurgeResult",
+    "ReportResult",
+    "ResetResult",
+    "RetestedCheck",
+    "ReviewResult",
+    "RollbackResult",
+    "RolledBackModel",
+    "RootCause",
+    "ServedModel",
+    "StableCheck",
+    "StatusResult",
+    "SuggestResult",
+    "SurveyedJoin",
+    "UnreadModel",
+]
