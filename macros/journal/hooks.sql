@@ -23,6 +23,9 @@
 {% endmacro %}
 
 {% macro journal_end(results) %}
+    {% if seamgate.is_journaled(("freshness", "snapshot-freshness", "source")) %}
+        {% do seamgate.journal_freshness(results) %}
+    {% endif %}
     {% if not seamgate.is_journaled() %} {{ return("") }} {% endif %}
     {# After a hook that fails, dbt skips the later ones, ours among them, and builds on. #}
     {% for result in results if result.node.unique_id.startswith("operation.") %}
@@ -39,17 +42,8 @@
     {{ return(seamgate.closing_stamps(nodes, results)) }}
 {% endmacro %}
 
-{% macro is_journaled() %}
-    {% if not execute or flags.WHICH not in (
-        "build",
-        "run",
-        "test",
-        "seed",
-        "snapshot",
-        "retry",
-    ) %}
-        {{ return(false) }}
-    {% endif %}
+{% macro is_journaled(commands=("build", "run", "test", "seed", "snapshot", "retry")) %}
+    {% if not execute or flags.WHICH not in commands %} {{ return(false) }} {% endif %}
     {% set targets = var("seamgate_targets", none) %}
     {% if targets is not none %}
         {% set names = (

@@ -18,6 +18,7 @@
         "runs": "invocation_id:text event:text command:text target_name:text dbt_version:text partial_kind:text settings:text machine_at:time recorded_at:time details:text",
         "node_results": "invocation_id:text unique_id:text status:text started_at:time completed_at:time failures:int message:text fingerprint:text details:text",
         "stamps": "invocation_id:text event:text relation:text kind:text stamp:text era:text mark:text row_count:int written_rows:int writers:int first_changed_at:time changed_at:time reads:text query:text recorded_at:time",
+        "freshness": "invocation_id:text unique_id:text relation:text status:text loaded_at:time age_seconds:int limit_seconds:int recorded_at:time",
         "ledger_format": "version:int",
     }) }}
 {% endmacro %}

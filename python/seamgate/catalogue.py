@@ -33,6 +33,10 @@ REASONS = {
         "A member of its group is held.",
         "Clear that member's hold.",
     ),
+    "source_stale": Entry(
+        "It read a source whose last dbt source freshness result was an error.",
+        "Load the source, check its freshness and rebuild, or override the source.",
+    ),
     "partial_build": Entry(
         "It was built with --empty or --sample.",
         "Build it in full.",

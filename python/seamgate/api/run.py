@@ -1,5 +1,6 @@
 import shlex
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import IO, Unpack, cast
 
 from seamgate.api.options import PathText, ProjectOptions
@@ -30,7 +31,7 @@ def run(
     on_step: OnStep = unwatched,
     **project: Unpack[ProjectOptions],
 ) -> PromoteResult:
-    """Probe the declared sources, run `dbt build`, and promote, even if dbt failed.
+    """Probe the declared sources, check their freshness, run `dbt build`, and promote.
 
     What the probes and dbt have to say goes to `log`, an open file such as `sys.stderr`.
     """
@@ -46,6 +47,8 @@ def run(
         on_step("Building with dbt", 0, 0)
         if log and probes.probes:
             probe.show(Screen(log), probes)
+        notices = command.check_freshness(settings, log)
         runs = command.build(settings, args, log)
         promotion = promote(settings, adopt=adopt, earlier=runs[:-1], on_step=on_step)
+    promotion = replace(promotion, notices=[*notices, *promotion.notices])
     return finish(promotion, command.exit_code(promotion, runs), audience)

@@ -15,6 +15,7 @@ from seamgate.assess.stamps import UNREAD, moved
 from seamgate.engines.standing import Standing
 from seamgate.errors import NoUsableRun
 from seamgate.graph import Manifest
+from seamgate.ledger.freshness import read_freshness
 from seamgate.ledger.history import read_history
 from seamgate.ledger.horizons import read_horizon
 from seamgate.ledger.journal import Event, needed_events, newest_run, read_runs
@@ -111,7 +112,8 @@ def assess(
     measurements |= {key: new.row for key, new in measured.items()}
     totals = {key: row.totals for key, row in measurements.items()}
 
-    history = replace(history, totals=totals, rowwise=RowwiseViews(engine, manifest))
+    freshness, rowwise = read_freshness(ledger, manifest), RowwiseViews(engine, manifest)
+    history = replace(history, totals=totals, freshness=freshness, rowwise=rowwise)
     timeline = Timeline(manifest, history)
     candidates, standing = inspect_candidates(ledger, timeline, unreadable or {})
     candidates = {

@@ -3,6 +3,7 @@
 from seamgate.checks import (
     cardinality,
     dbt_tests,
+    drift,
     reconciliation,
     rule_failures,
     source_count,
@@ -10,7 +11,7 @@ from seamgate.checks import (
 )
 from seamgate.checks.interface import CheckType
 
-_OURS = (cardinality, reconciliation, rule_failures, source_count, volume_band)
+_OURS = (cardinality, drift, reconciliation, rule_failures, source_count, volume_band)
 _TYPES = {kind.name: kind for kind in (*(module.TYPE for module in _OURS), *dbt_tests.TYPES)}
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from typing import Any
 
-from seamgate.checks.finding import Equation, Finding, Measurement, Row
+from seamgate.checks.finding import OFFENDING_ROWS, Equation, Finding, Measurement, Row
 from seamgate.checks.plots import Plot
 
 Arguments = Mapping[str, Any]
@@ -32,6 +32,10 @@ class Tightening:
     """Whether a result with these totals would have passed under it."""
 
 
+def _offending_rows(totals: Row) -> int | None:
+    return None if (rows := totals.get(OFFENDING_ROWS)) is None else int(rows)
+
+
 @dataclass(frozen=True)
 class CheckType:
     """The defaults fit a generic test of which nothing is known."""
@@ -48,11 +52,15 @@ class CheckType:
     """Whether it has to see its other relations as they went into the model, and not just now."""
     skips_stale_output: bool = False
     """It leaves the model out in a run that rebuilds only an input."""
+    reads_served: bool = False
+    """It reads its model's stable view, so a result counts only until that view moves."""
     outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
     """The relations, as declared, that it guards too, and that are published together."""
 
     rows_column: str | None = None
     """If a failure is a value: the column of its evidence that has the rows with that value."""
+    extent: Callable[[Row], int | None] = _offending_rows
+    """From its totals: how far the failures go, where one of them can be of any size."""
 
     describe: Callable[[Measurement], Finding] | None = None
     """For a test that stores totals."""

@@ -13,7 +13,7 @@ from seamgate.errors import EXIT_INTERRUPTED, EXIT_TERMINATED, SeamgateError, Te
 # Listed here so that --help imports none of them. Each module's click command is `command`.
 COMMANDS = {
     "promote": "Judge the last dbt run: publish what passed, hold the rest.",
-    "run": "Probe, dbt build, promote.",
+    "run": "Probe, check freshness, dbt build, promote.",
     "status": "What is served, how old it is, and what is held.",
     "explain": "Why a model is held, and what to do next.",
     "history": "Releases, holds, overrides and changes, across runs.",

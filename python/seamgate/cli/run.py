@@ -31,9 +31,10 @@ class RunCommand(Promoting):
 @audience_options
 @partial(project_options, target=["--target"])
 def command(as_json: bool, **options: Any) -> None:
-    """Probe the declared sources, run `dbt build`, and promote, even if dbt failed.
+    """Probe the declared sources, check their freshness, run `dbt build`, and promote.
 
-    Exits 1 if a model is held, or if dbt had a failure that no override accepts.
+    It promotes even if dbt failed. Exits 1 if a model is held, or if dbt had a failure that no
+    override accepts.
     """
     log = sys.stderr if as_json else sys.stdout
     with progress() as on_step:

@@ -13,7 +13,8 @@ class Link(NamedTuple):
 
     @property
     def is_root(self) -> bool:
-        return self.hold.reason not in ("upstream_held", "group_held")
+        is_passed_on = self.hold.reason in ("upstream_held", "group_held", "source_stale")
+        return not (is_passed_on and self.hold.upstream_id)
 
 
 def chain(holds: Iterable[HoldRow], unique_id: str) -> list[Link]:

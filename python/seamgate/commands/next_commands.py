@@ -47,6 +47,9 @@ def next_commands(
         if hold.unique_id in served:
             command = f"seamgate reset-candidate {shlex.quote(hold.model)}"
             yield "to set its held rows aside, before you build", command
+    if stale := [_selector(hold) for hold in rebuilt if hold.reason == "source_stale"]:
+        command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
+        yield "once it is loaded", command
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
     to_build = (f"@{_selector(h)}" for h in rebuilt if h.reason != "breaking_change")
     if selected := list(dict.fromkeys(to_build)):

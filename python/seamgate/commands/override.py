@@ -5,7 +5,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from seamgate.assess.measuring import ResultKey
-from seamgate.checks.finding import OFFENDING_ROWS
+from seamgate.checks import check_type
 from seamgate.commands.chain import chain
 from seamgate.commands.describe import measurements_of
 from seamgate.commands.narrowing import of_tenant
@@ -92,7 +92,7 @@ def _published_in(ledger: Ledger, state: Present) -> str | None:
 
 def _rows(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> int | None:
     row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
-    return row.totals.get(OFFENDING_ROWS) if row else None
+    return check_type(row.check_type).extent(row.totals) if row else None
 
 
 def _expiry(typed: str, now: datetime) -> datetime:
@@ -122,7 +122,7 @@ def _acceptable(state: Present, *, is_lasting: bool) -> list[HoldRow]:
             f"No override can publish this build of {state.name} ({final.reason}: "
             f"{final.message}).{elsewhere} See `seamgate explain {state.name}`."
         )
-    if is_lasting and not any(hold.reason == "check_failed" for hold in own):
+    if is_lasting and not any(hold.reason in ("check_failed", "source_stale") for hold in own):
         raise ConfigError(
             f"--until covers later failures of the same checks, and no check of {state.name} "
             f"has failed.{elsewhere}"

@@ -1,4 +1,4 @@
-"""`seamgate run`: dbt build, then whatever a standing override lets it go on to build."""
+"""`seamgate run`: freshness, dbt build, then whatever a standing override lets it build."""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -7,6 +7,7 @@ from typing import IO
 from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import read_artifacts
+from seamgate.commands.mentions import may_declare
 from seamgate.commands.skipped import catch_up
 from seamgate.commit.session import open_ledger
 from seamgate.errors import EXIT_HELD, NoUsableRun
@@ -14,10 +15,24 @@ from seamgate.plan.promotion import Promotion
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.dbt_process import run_dbt
 from seamgate.project.in_process import build_options
-from seamgate.project.settings import Settings
+from seamgate.project.settings import Settings, load_project
 
 _SELECTING = {"select", "selector", "resource_types"}
 _LAST_OUTPUT = 2000
+_HOOKS_FLAG = "source_freshness_run_project_hooks"
+
+
+def check_freshness(settings: Settings, log: IO[str] | None) -> list[str]:
+    """The hook journals the results, and the verdict reads them. Returns what to warn of.
+
+    dbt's exit code says nothing more: whatever kept it from running stops the build too.
+    """
+    if not any(may_declare(settings, key) for key in ("error_after", "warn_after")):
+        return []
+    run_dbt(settings, ["source", "freshness"], log)
+    if load_project(settings).flags.get(_HOOKS_FLAG, True):
+        return []
+    return [f"Source freshness holds nothing, as the flag {_HOOKS_FLAG} is off in dbt_project.yml."]
 
 
 def build(settings: Settings, dbt_args: Sequence[str], log: IO[str] | None) -> list[RunResults]:

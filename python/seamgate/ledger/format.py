@@ -28,6 +28,8 @@ _JOURNAL = {
     "failures:int message fingerprint details",
     "stamps": "invocation_id event relation kind stamp era mark row_count:int written_rows:int "
     "writers:int first_changed_at:time changed_at:time reads query recorded_at:time",
+    "freshness": "invocation_id unique_id relation status loaded_at:time age_seconds:int "
+    "limit_seconds:int recorded_at:time",
 }
 """What the hooks write. A column without a type is text."""
 

@@ -43,6 +43,7 @@ def read_history(
         published={(row.unique_id, row.invocation_id or ""): row.recorded_at for row in published},
         withdrawn=withdrawn(published, (row for row in releases if row.kind == "rollback")),
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
+        served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,
         overrides=[as_override(row) for row in ledger.overrides()],
         recorded_holds=_recorded_holds(ledger, of_runs),

@@ -11,6 +11,7 @@ from seamgate.verdict.build_holds import broken_build, deferred_hold, partial_ho
 from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, Build
 from seamgate.verdict.carried import Carried
 from seamgate.verdict.facts import Override
+from seamgate.verdict.freshness import stale_hold
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.overrides import with_overrides
 from seamgate.verdict.recorded import recorded_holds
@@ -147,6 +148,7 @@ class Assessor:
             yield self.results.hold(check, version)
         yield from removed_holds(self.timeline, version)
         yield rules_hold(history, version)
+        yield stale_hold(history, version)
         yield self.carried.hold(version)
         if version.is_current and version.build in self._found:
             yield from self._found[version.build]
@@ -171,9 +173,10 @@ class Assessor:
                 cause = reduce(or_, (hold.cause for hold in holds))
                 # No override of a view has seen the rows that a later run read through it.
                 read_at = read.since if read.node.is_source else DAWN
+                is_stale = all(hold.reason == Reason.SOURCE_STALE for hold in holds)
                 found.append(
                     Hold(
-                        Reason.UPSTREAM_HELD,
+                        Reason.SOURCE_STALE if is_stale else Reason.UPSTREAM_HELD,
                         _upstream_message(version, read, holds[0]),
                         read.node.id,
                         cause,

@@ -2,7 +2,7 @@
 
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
 from seamgate.contract import Contract
@@ -110,6 +110,26 @@ class Run:
 
 
 @dataclass(frozen=True, slots=True)
+class Freshness:
+    """What `dbt source freshness` found of one source."""
+
+    at: datetime
+    status: str
+    """dbt's: pass, warn, error or runtime error."""
+    loaded_at: datetime | None = None
+    """Of the newest row, if there is one."""
+    age: timedelta | None = None
+    """None if it could not be checked."""
+    limit: timedelta | None = None
+    """For a warning its `warn_after`, and else its `error_after`."""
+
+    @property
+    def is_error(self) -> bool:
+        """A check that could not run counts as the worst that it could have found."""
+        return self.status == "error" or (self.age is None and self.limit is not None)
+
+
+@dataclass(frozen=True, slots=True)
 class Reset:
     """A candidate was put back to the published build of `run_id`."""
 
@@ -127,7 +147,7 @@ class Accepted:
     check_id: str | None = None
     failures: int | None = None
     rows: int | None = None
-    """Behind those failures, if each is a value and they were counted."""
+    """How far those failures went, where their number does not say: see `CheckType.extent`."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -179,6 +199,10 @@ class History:
     """Published, and then rolled back."""
     serves_rows: Mapping[str, bool] = field(default_factory=dict)
     """For each model with a release: whether what is served has any rows."""
+    served_since: Mapping[str, datetime] = field(default_factory=dict)
+    """And when its stable view last moved, by a release or a rollback."""
+    freshness: Mapping[str, Sequence[Freshness]] = field(default_factory=dict)
+    """For each source that declares it, oldest first."""
     resets: Sequence[Reset] = ()
     overrides: Sequence[Override] = ()
     recorded_holds: Mapping[BuildKey, Sequence[RecordedHold]] = field(default_factory=dict)

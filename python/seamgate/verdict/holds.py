@@ -18,6 +18,7 @@ class Reason(StrEnum):
     CHANGED_SINCE_TESTED = auto()
     UPSTREAM_HELD = auto()
     GROUP_HELD = auto()
+    SOURCE_STALE = auto()
     PARTIAL_BUILD = auto()
     EMPTY_OUTPUT = auto()
     RULES_CHANGED = auto()

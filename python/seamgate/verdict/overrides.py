@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from seamgate.checks.finding import OFFENDING_ROWS
 from seamgate.verdict.facts import Accepted, Override
 from seamgate.verdict.holds import Hold, Reason
 from seamgate.verdict.timeline import Timeline, Version
@@ -34,6 +33,8 @@ def _accepts(override: Override, hold: Hold, version: Version, timeline: Timelin
         return is_no_worse or (
             is_seen and bool(alike if hold.failures is None else alike_and_no_more)
         )
+    if hold.reason == Reason.SOURCE_STALE and override.until is not None:
+        return bool(alike) and override.at <= version.until and version.since <= override.until
     return (
         is_no_worse
         and override.until is not None
@@ -59,5 +60,6 @@ def _has_no_more_rows(hold: Hold, accepted: Accepted, timeline: Timeline) -> boo
         return False
     if accepted.rows is None or hold.result is None:
         return True
-    rows = timeline.history.totals.get((hold.result.node_id, hold.result.run_id), {})
-    return OFFENDING_ROWS in rows and rows[OFFENDING_ROWS] <= accepted.rows
+    totals = timeline.history.totals.get((hold.result.node_id, hold.result.run_id), {})
+    extent = check.kind.extent(totals) if check else None
+    return extent is not None and extent <= accepted.rows

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 
 from seamgate.graph import Check
+from seamgate.verdict.freshness import freshness_subject
 from seamgate.verdict.holds import Hold, Reason
 from seamgate.verdict.timeline import Timeline, Version
 
@@ -15,10 +16,12 @@ def kin(checks: Sequence[Check], subject: str) -> list[Check]:
 
 def removed_holds(timeline: Timeline, version: Version) -> list[Hold]:
     checks = timeline.manifest.guarding[version.node.id]
+    has_freshness = version.node.id in timeline.history.freshness
     return [
         Hold(Reason.CHECK_REMOVED, f"{subject} held it, and is now gone or disabled", subject)
         for subject, count in timeline.history.open_checks.get(version.node.id, {}).items()
         if len(kin(checks, subject)) < count
+        and not (has_freshness and subject == freshness_subject(version.node))
     ]
 
 
@@ -32,4 +35,6 @@ def open_checks(
             is_removal = hold.reason == Reason.CHECK_REMOVED
             count = before[hold.subject] if is_removal else len(kin(checks, hold.subject))
             found[hold.subject] = max(count, found.get(hold.subject, 0))
+        elif hold.is_open and hold.reason == Reason.SOURCE_STALE and not hold.upstream:
+            found[hold.subject] = 1
     return found

@@ -55,7 +55,7 @@ class Results:
         return list(islice((result for result in results if self._is_sound(check, result)), 1))
 
     def saw(self, check: Check, version: Version, result: Result) -> Saw:
-        if _rebuilt(check, version, result):
+        if _rebuilt(check, version, result) or self._saw_other_release(check, version, result):
             return Saw.OTHER_ROWS
         if not (check.is_required and self._is_stamped(result)):
             # With no stamps it goes by its time, which can hold a build but cannot clear one.
@@ -167,6 +167,18 @@ class Results:
             key in built for key in manifest.read_through(*check.reads)
         )
 
+    def _saw_other_release(self, check: Check, version: Version, result: Result) -> bool:
+        """A build that awaits release has to be compared with what it would replace."""
+        history = self._timeline.history
+        return (
+            check.kind.reads_served
+            and check.is_required
+            and version.is_current
+            and version.build.key not in history.published
+            and history.served_since.get(version.node.id, DAWN)
+            > self._timeline.runs[result.run_id].began_at
+        )
+
     def _is_stamped(self, result: Result) -> bool:
         return bool(self._timeline.runs[result.run_id].closing)
 
@@ -208,6 +220,8 @@ class Results:
     def _why_stale(self, check: Check, version: Version, result: Result) -> str:
         if not self._is_stamped(result):
             return "its last run has no stamps"
+        if self._saw_other_release(check, version, result):
+            return f"what is served of {version.node.name} has changed since it ran"
         if self._left_model_out(check, version, result):
             return f"its last run did not look at {version.node.name}"
         needed = next(

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from seamgate.verdict.facts import Candidate
+from seamgate.verdict.freshness import freshness_warning
 from seamgate.verdict.holds import Reason
 from seamgate.verdict.judge import Judgement, Outcome, Verdict
 from seamgate.verdict.results import outcome_in_words
@@ -54,6 +55,8 @@ def _own(judgement: Judgement, version: Version) -> Iterator[str]:
         totals = result and assessor.timeline.history.totals.get((check.id, result.run_id))
         if caveat := totals and check.kind.caveat(totals):
             yield f"{check.label} {caveat}"
+    if late := freshness_warning(assessor.timeline.history, version):
+        yield late
     earlier = assessor.timeline.previous(version) if version.node.keeps_rows else None
     if version.is_rewritten or (earlier and earlier.is_rewritten):
         yield f"something other than this target's dbt builds has written to {version.node.name}"

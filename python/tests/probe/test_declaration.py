@@ -2,8 +2,8 @@
 
 import pytest
 
+from seamgate.commands.mentions import may_declare
 from seamgate.commands.probe.declaration import read_probes
-from seamgate.commands.probe.mentions import may_declare_probes
 from seamgate.commands.probe.running import run_probes
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
@@ -85,7 +85,7 @@ def test_where_a_declaration_is_looked_for(settings, path, found):
     file = settings.project_dir / path
     file.parent.mkdir(parents=True, exist_ok=True)
     file.write_text("seamgate_probe: {}")
-    assert may_declare_probes(settings) is found
+    assert may_declare(settings, "seamgate_probe") is found
 
 
 def test_without_a_declaration_dbt_is_not_run(settings):

@@ -1,5 +1,7 @@
 """Shorthand for a manifest. A node's unique id is its name, and a check's is `test.<name>`."""
 
+from dataclasses import replace
+
 from seamgate.graph import Check, Manifest, Node, Policy
 from seamgate.relation import Relation
 
@@ -12,8 +14,8 @@ def node(name, materialized, *parents, publish=False, group=None, allow_empty=Fa
     )
 
 
-def source(name):
-    return node(name, "source")
+def source(name, max_age=None):
+    return replace(node(name, "source"), policy=Policy(max_age=max_age))
 
 
 def table(name, *parents, **policy):

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
+from seamgate.commands.mentions import may_declare
 from seamgate.commands.probe.control_table import replace_rows
 from seamgate.commands.probe.counting import ControlRow, count_source
-from seamgate.commands.probe.declaration import Probe, read_probes
-from seamgate.commands.probe.mentions import may_declare_probes
+from seamgate.commands.probe.declaration import META_KEY, Probe, read_probes
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError, WarehouseError
 from seamgate.progress import OnStep
@@ -32,7 +32,7 @@ def run_probes(
     settings: Settings, on_step: OnStep = lambda *_: None, *, always_parse: bool = False
 ) -> list[Probed]:
     """Fill every declared control table. The first probe that fails ends it, and loses nothing."""
-    if not (always_parse or may_declare_probes(settings)):
+    if not (always_parse or may_declare(settings, META_KEY)):
         return []
     cut_off = _cut_off(settings)
     on_step("Reading the project with dbt", 0, 1)

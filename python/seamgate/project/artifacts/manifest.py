@@ -1,11 +1,12 @@
 """Read manifest.json."""
 
 from collections.abc import Mapping
+from datetime import timedelta
 from graphlib import TopologicalSorter
 from pathlib import Path
 from typing import Any
 
-from seamgate.graph import Manifest, Node
+from seamgate.graph import Manifest, Node, Policy
 from seamgate.project.artifacts.checks import CheckReader
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.fingerprints import layout_digest, materialization, node_fingerprint
@@ -51,10 +52,20 @@ def _owner(group: Mapping[str, Any]) -> str:
     return ", ".join(owner) if isinstance(owner, list) else str(owner)
 
 
+def _freshness(source: Mapping[str, Any]) -> timedelta | None:
+    """The age at which dbt's `freshness` calls it stale, or else late."""
+    declared = source.get("freshness") or {}
+    for limit in (declared.get(name) or {} for name in ("error_after", "warn_after")):
+        if limit.get("count") is not None and limit.get("period"):
+            return timedelta(**{f"{limit['period']}s": min(limit["count"], timedelta.max.days)})
+    return None
+
+
 def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str, str]) -> Node:
     if raw["resource_type"] == "source":
         table = Relation(raw["database"] or "", raw["schema"], raw["identifier"])
-        return Node(raw["unique_id"], f"{raw['source_name']}.{raw['name']}", "source", table)
+        name, policy = f"{raw['source_name']}.{raw['name']}", Policy(max_age=_freshness(raw))
+        return Node(raw["unique_id"], name, "source", table, policy=policy)
     if raw["resource_type"] == "function":  # Like an ephemeral model, it reads anew at each call.
         address = Relation(raw["database"] or "", raw["schema"], raw["alias"])
         called = tuple(sorted(set(raw["depends_on"]["nodes"]) & known.keys()))

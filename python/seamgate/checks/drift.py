@@ -1,0 +1,182 @@
+"""seamgate.drift: its result in words and in charts, and what it means for a verdict.
+
+Its totals hold only counts and shares. A measure's figures can be the data's own values, so they
+are evidence, which expires, is purged, and is withheld under row security.
+"""
+
+import math
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
+from typing import Any
+
+from seamgate.checks.finding import Cell, Finding, Measurement, Row
+from seamgate.checks.interface import Arguments, CheckType, Tightening
+from seamgate.checks.keys import amount, count
+from seamgate.checks.plots import Plot, column
+from seamgate.contract import as_list
+
+NAME = "seamgate.drift"
+_LIMITS = {"max_drop": "drop", "max_rise": "rise"}
+_WIDEST_PERCENT = 50
+"""A limit above this would let through a table that has lost most of itself."""
+_TIGHT_PERCENT = 10
+_ADVICE = {
+    "dropped": "Look for a load that arrived in part, a new filter, or a join that lost rows.",
+    "rose": "Look for a load that ran twice, a join that fans out, or a new unit.",
+}
+_IF_RIGHT = "If the change is right, override this build: the next is compared with it."
+
+
+def describe(measurement: Measurement) -> Finding:
+    arguments, totals = measurement.arguments, measurement.totals
+    declared, rows = _declared(arguments), count(totals, "candidate_rows")
+    if totals["state"] == "no_release":
+        return Finding(declared, [f"{amount(rows, 'row')}; not compared, as nothing is served"])
+    if totals["state"] == "new_columns":
+        return Finding(declared, [f"{amount(rows, 'row')}; {_caveat(totals)}"])
+    groups = _names(arguments, "group_by")
+    measured = [f"{amount(rows, 'row')}, against {count(totals, 'served_rows'):,} served"]
+    measured[0] += f", in {amount(count(totals, 'compared_groups'), 'group')}" if groups else ""
+    shares = {word: _number(totals[f"largest_{word}_percent"]) for word in _LIMITS.values()}
+    moves = [f"the largest {word} is {_percent(n)}" for word, n in shares.items() if n]
+    failures = count(totals, "failures")
+    if told := [f"{amount(failures, 'figure')} past a limit"] * bool(failures) + moves:
+        measured.append("; ".join(told))
+    if not failures:
+        return Finding(declared, measured)
+
+    evidence = sorted(measurement.evidence, key=lambda row: count(row, "place"))
+    parts = [name for name in (evidence[0] if evidence else ()) if name.startswith("group_")]
+    problems = {row["problem"] for row in evidence}
+    return Finding(
+        declared,
+        measured,
+        columns=[
+            *(groups if len(groups) == len(parts) else parts),
+            *("measure", "served", "candidate", "change", "problem"),
+        ],
+        rows=[[*(row[name] for name in parts), *_figures(row)] for row in evidence],
+        advice=" ".join([*(text for key, text in _ADVICE.items() if key in problems), _IF_RIGHT]),
+        fitting_arguments=_fitting(arguments, evidence) if len(evidence) == failures else None,
+    )
+
+
+def limits_every_drop(arguments: Arguments) -> bool:
+    """Whether it says how much of the whole model may go."""
+    return arguments.get("max_drop") is not None and not arguments.get("filter")
+
+
+def _declared(arguments: Arguments) -> str:
+    limits = (
+        f"{word} by at most {arguments[name]}"
+        for name, word in _LIMITS.items()
+        if arguments.get(name) is not None
+    )
+    measures = " and ".join(_names(arguments, "measures")) or "count(*)"
+    words = [f"{measures} may {' and '.join(limits)} from what is served"]
+    if groups := _names(arguments, "group_by"):
+        words.append(f"for each {' and '.join(groups)}")
+    if arguments.get("filter"):
+        words.append(f"where {arguments['filter']}")
+    return ", ".join(words)
+
+
+def _names(arguments: Arguments, name: str) -> list[str]:
+    value = arguments.get(name)
+    return [str(item) for item in (value if isinstance(value, Mapping) else as_list(value))]
+
+
+def _figures(row: Row) -> list[Cell]:
+    served, candidate = _number(row["served_value"]), _number(row["candidate_value"])
+    change = "from 0"
+    if served:
+        share = 100 * (candidate - served) / abs(served)
+        change = ("+" if share > 0 else "") + _percent(share)
+    return [row["measure"], _plain(served), _plain(candidate), change, row["problem"]]
+
+
+def _plain(number: Decimal) -> str:
+    digits = f"{number:,f}"
+    return digits.rstrip("0").rstrip(".") if "." in digits else digits
+
+
+def _percent(share: Decimal) -> str:
+    """With two digits at least, so that a small change does not read as none."""
+    return f"{_plain(Decimal(f'{share:.1f}' if abs(share) >= 1 else f'{share:.2g}'))}%"
+
+
+def _number(value: Cell) -> Decimal:
+    """PostgreSQL's decimals can be NaN, which fails the check and has no size."""
+    number = Decimal(str(value or 0))
+    return number if number.is_finite() else Decimal(0)
+
+
+def _fitting(arguments: Arguments, evidence: Sequence[Row]) -> dict[str, Any] | None:
+    """Each limit keeps its kind, a number or a share, so that what passed before still does."""
+    fitting = dict(arguments)
+    for name, problem in (("max_drop", "dropped"), ("max_rise", "rose")):
+        rows = [row for row in evidence if row["problem"] == problem]
+        pairs = [(_number(r["served_value"]), _number(r["candidate_value"])) for r in rows]
+        gaps = [(abs(after - before), abs(before)) for before, after in pairs]
+        declared = str(arguments.get(name)).strip()
+        if not gaps:
+            continue
+        if "{" in declared or any(100 * gap >= _WIDEST_PERCENT * whole for gap, whole in gaps):
+            return None
+        if declared.endswith("%"):
+            fitting[name] = f"{max(math.ceil(100 * gap / whole) for gap, whole in gaps)}%"
+        else:
+            needed = max(gap for gap, _ in gaps)
+            fitting[name] = int(needed) if needed == int(needed) else float(needed)
+    return fitting
+
+
+def _caveat(totals: Row) -> str | None:
+    why = "as what is served lacks a column that it reads"
+    if totals.get("state") == "new_columns":
+        return f"compared nothing, {why}"
+    if skipped := count(totals, "skipped_measures"):
+        return f"left out {amount(skipped, 'measure')}, {why}"
+    is_idle = totals.get("state") == "compared" and not any(
+        count(totals, name) for name in ("served_rows", "candidate_rows")
+    )
+    return "compared no rows, as neither side has any that it reads" if is_idle else None
+
+
+def _extent(totals: Row) -> int | None:
+    """In hundredths of a percent."""
+    if "worst_failure_percent" not in totals:
+        return None
+    return math.ceil(100 * _number(totals["worst_failure_percent"]))
+
+
+def _tightening(arguments: Arguments) -> Tightening | None:
+    """For one with no limit on a drop, or with one that lets half of the model go."""
+    declared = str(arguments.get("max_drop", "100%")).strip()
+    share = declared.removesuffix("%").strip()
+    if share == declared or not share.isdecimal() or int(share) < _WIDEST_PERCENT:
+        return None
+    return Tightening(
+        f'max_drop: "{_TIGHT_PERCENT}%"',
+        lambda totals: (
+            totals.get("state") == "compared"
+            and _number(totals["largest_drop_percent"]) <= _TIGHT_PERCENT
+        ),
+    )
+
+
+def _plots(runs: Sequence[Row]) -> list[Plot]:
+    rows = {"candidate": column(runs, "candidate_rows"), "served": column(runs, "served_rows")}
+    moves = {word: column(runs, f"largest_{word}_percent") for word in _LIMITS.values()}
+    return [Plot("Rows, against those served", rows), Plot("The largest change", moves, unit="%")]
+
+
+TYPE = CheckType(
+    NAME,
+    describe=describe,
+    plots=_plots,
+    reads_served=True,
+    caveat=_caveat,
+    extent=_extent,
+    tightening=_tightening,
+)
