@@ -43,6 +43,7 @@ class MemoryEngine:
     """Its own driver too. The ledger is in SQLite, and all else in the warehouse."""
 
     dialect = SQLite()
+    releases_schema = "build_seamgate_releases"
     connection = SimpleNamespace(database="db", schema="build", target="prod", adapter="duckdb")
 
     def __init__(self, warehouse):
