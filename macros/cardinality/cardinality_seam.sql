@@ -1,4 +1,4 @@
-{# A cardinality declaration, checked and with its defaults filled in. #}
+{# A cardinality declaration, checked and with its defaults filled in. It asks the warehouse nothing. #}
 {% macro cardinality_seam(arguments, who="seamgate.cardinality") %}
     {% set choices = {
         "relationship": [
@@ -11,16 +11,22 @@
         "duplicates": ["any", "matched"],
         "null_keys": ["never_match", "match"],
         "unmatched": ["allow", "fail"],
+        "unmatched_right": ["allow", "fail"],
         "output": ["exact", "at_most", "unchecked"],
     } %}
-    {% set others = "left right keys left_keys right_keys left_where right_where" %}
-    {% set others = (others ~ " max_matches evidence column_name").split() %}
-    {% do seamgate.no_unknown_names(who, arguments, others + (choices | list)) %}
+    {% set others %}
+        left right keys left_keys right_keys condition left_where right_where
+        max_matches max_pairs output_cte for_model evidence column_name
+    {% endset %}
+    {% do seamgate.no_unknown_names(
+        who, arguments, others.split() + (choices | list)
+    ) %}
 
     {% set given = {
         "join": "left",
         "duplicates": "any",
         "null_keys": "never_match",
+        "unmatched_right": "allow",
         "output": "exact",
         "evidence": 100,
     } %}
@@ -33,44 +39,61 @@
         {% do given.update({"unmatched": "fail" if drops else "allow"}) %}
     {% endif %}
 
-    {% set seam = {"evidence": seamgate.evidence_limit(who, given.evidence)} %}
-    {% set tables = {} %}
-    {% for side in ["left", "right"] %}
-        {% do seam.update({side: seamgate.seam_side(who, side, given, tables)}) %}
+    {% set seam = {
+        "who": who,
+        "evidence": seamgate.evidence_limit(who, given.evidence),
+        "condition": seamgate.seam_condition(who, given.get("condition")),
+        "max_pairs": none,
+        "output_cte": none,
+        "ctes": {},
+    } %}
+    {% for name in ["left", "right"] %}
+        {% set side = seamgate.seam_side(who, name, given) %}
+        {% do seam.update({name: side}) %}
+        {% if side.cte %} {% do seam.ctes.update({name: side.cte}) %} {% endif %}
     {% endfor %}
     {% for name, allowed in choices.items() %}
         {% do seam.update(
             {name: seamgate.one_of(who, name, given.get(name), allowed)}
         ) %}
     {% endfor %}
-    {% if seam.left.terms | length != seam.right.terms | length %}
+    {% if seam.left.texts | length != seam.right.texts | length %}
         {% do seamgate.bad_argument(
             who,
             "right_keys",
             given.right_keys,
-            "as long as `left_keys`, which has " ~ (seam.left.terms | length),
+            "as long as `left_keys`, which has " ~ (seam.left.texts | length),
         ) %}
     {% endif %}
-    {% do seamgate.compare_keys(who, [seam.left, seam.right]) %}
-    {% set columns = seamgate.key_columns(seam.left.parts) %}
+    {% if "output_cte" in given %}
+        {% set name = seamgate.cte_name(who, "output_cte", given.output_cte) %}
+        {% do seam.update({"output_cte": name}) %}
+        {% do seam.ctes.update({"output_cte": name}) %}
+    {% endif %}
+    {% if "max_pairs" in given %}
+        {% set most = seamgate.whole_number(
+            who, "max_pairs", given.max_pairs, least=1
+        ) %}
+        {% do seam.update({"max_pairs": most}) %}
+    {% endif %}
     {% do seam.update(
         {
             "max_matches": seamgate.seam_max_matches(who, seam, given),
-            "columns": columns,
             "needs_right": seam.relationship.endswith("to_one")
             and not (is_unmatched_given and seam.unmatched == "allow"),
-            "can_match": (
-                "true"
-                if seam.null_keys == "match"
-                else seamgate.none_is_null(columns)
-            ),
         }
     ) %}
     {{ return(seam) }}
 {% endmacro %}
 
-{% macro seam_side(who, side, given, tables) %}
-    {% set relation = seamgate.relation(who, side, given.get(side)) %}
+{% macro seam_side(who, side, given) %}
+    {% set value = given.get(side) %}
+    {% set is_relation = seamgate.is_relation(value) %}
+    {% if not is_relation and not (value is mapping and value | list == ["cte"]) %}
+        {% do seamgate.bad_argument(
+            who, side, value, "a ref() or a source(), or {cte: NAME}"
+        ) %}
+    {% endif %}
     {% set paired = "left_keys" in given or "right_keys" in given %}
     {% if paired and "keys" in given %}
         {% do seamgate.bad_argument(
@@ -82,22 +105,44 @@
     {% endif %}
     {% set name = side ~ "_keys" if paired else "keys" %}
     {# Declared under a column, the check joins on that column. #}
-    {% set keys = seamgate.expressions(
-        who, name, given.get(name, given.get("column_name"))
-    ) %}
-    {% set where = side ~ "_where" %}
-    {% set table = seamgate.read_table(relation, tables) %}
+    {% set keys = given.get(name, given.get("column_name")) %}
+    {% set is_keyless = "condition" in given and not keys and not paired %}
     {{
         return(
             {
-                "relation": relation,
-                "table": table,
+                "relation": value if is_relation else none,
+                "cte": (
+                    none if is_relation else seamgate.cte_name(who, side, value.cte)
+                ),
                 "argument": name,
-                "terms": seamgate.terms(who, name, table, keys),
-                "where": seamgate.condition(who, where, table, given.get(where)),
+                "texts": [] if is_keyless else seamgate.expressions(who, name, keys),
+                "filter": given.get(side ~ "_where"),
             }
         )
     }}
+{% endmacro %}
+
+{% macro cte_name(who, argument, value) %}
+    {% if value is not string or not value | trim %}
+        {% do seamgate.bad_argument(
+            who, argument, value, "the name of one of the model's CTEs"
+        ) %}
+    {% endif %}
+    {{ return(value | trim) }}
+{% endmacro %}
+
+{% macro seam_condition(who, value) %}
+    {% if value is none %} {{ return(none) }} {% endif %}
+    {% if value is boolean %} {{ return(value | lower) }} {% endif %}
+    {% if value is not string or not value | trim %}
+        {% do seamgate.bad_argument(
+            who,
+            "condition",
+            value,
+            "an SQL condition over the aliases l and r",
+        ) %}
+    {% endif %}
+    {{ return(value | trim ~ ("\n" if "--" in value else "")) }}
 {% endmacro %}
 
 {% macro seam_max_matches(who, seam, given) %}

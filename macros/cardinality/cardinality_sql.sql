@@ -1,21 +1,18 @@
 -- fmt: off
 {#
-    The measurement of a seam, from the row counts per key: the join itself is never computed.
-    With `output` none, the model is not read and `actual_rows` is NULL. `keys_as_text` is for
-    a caller that fetches the keys: Python cannot hold every date.
+    The measurement of a seam, from the row counts per key. With `output` none, the model is not
+    read and `actual_rows` is NULL. `late` is SQL for the rows that it may lack. With `keep`, the
+    rows are the guard's record: they judge no output, and have their `place` and room for a note.
 
     Keys that don't offend are folded by their counts in `alike`, so the windows that carry the
     totals onto every row see little more than the offending keys.
 #}
-{% macro cardinality_sql(seam, output, keys_as_text=false) %}
+{% macro cardinality_sql(seam, output, late=none, keep=false) %}
     {% set keys = seam.columns | join(", ") %}
     {% set rules = seamgate.seam_rules(seam) %}
     {% set offending = "coalesce(offending_rows, 0)" %}
-    {% set late = none if output is none else seamgate.late_rows(seam) %}
-    {% set output_gap = none if output is none else {
-        "exact": "greatest(actual_rows - predicted_rows, predicted_rows - actual_rows - late_rows, 0)" if late else "abs(actual_rows - predicted_rows)",
-        "at_most": "greatest(actual_rows - predicted_rows, 0)",
-    }.get(seam.output) %}
+    {% set output_gap = none if output is none or keep else seamgate.output_gap(seam, "actual_rows", late) %}
+    {% set bigint, text = dbt.type_bigint() | lower, dbt.type_string() | lower %}
 with
     {{ seamgate.key_counts(seam) | trim }},
 
@@ -29,7 +26,7 @@ with
                 {%- endfor %}
             end as problem
             {%- else %}
-            cast(null as {{ dbt.type_string() | lower }}) as problem
+            cast(null as {{ text }}) as problem
             {%- endif %}
         from key_counts
     ),
@@ -40,23 +37,24 @@ with
             {%- for key in seam.columns %}
             case when problem is not null then {{ key }} end as {{ key }},
             {%- endfor %}
-            left_count,
-            right_count,
-            matches,
+            {{ rules.counts | join(", ") }},
             count(*) as key_count
         from judged
-        group by {{ range(1, seam.columns | length + 5) | join(", ") }}
+        group by {{ range(1, (seam.columns + rules.counts) | length + 2) | join(", ") }}
     ),
 
     ranked as (
         select
             *,
-            row_number() over (order by problem is null, left_count + matches desc, {{ keys }}) as place,
-            sum(case when problem is not null then left_count + matches end) over () as offending_rows,
+            row_number() over (order by problem is null, left_count + {{ rules.right_count }} desc, {{ keys }}) as place,
+            sum(case when problem is not null then key_count * ({{ rules.weight }}) end) over () as offending_rows,
             count(problem) over () as offending_keys,
             sum(key_count * left_count) over () as left_rows,
             sum(key_count * right_count) over () as right_rows,
             sum(case when matches = 0 then key_count * left_count end) over () as unmatched_left_rows,
+            {%- if seam.unmatched_right == "fail" %}
+            sum(key_count * {{ rules.lonely }}) over () as unmatched_right_rows,
+            {%- endif %}
             max({{ rules.bounded_matches }}) over () as observed_max_matches,
             count(case when {{ rules.broken.get("duplicate_left_key", "false") }} then 1 end) over () as duplicate_left_keys,
             sum(key_count * {{ rules.joined_rows }}) over () as joined_rows
@@ -65,7 +63,7 @@ with
 
     model_rows as (
         {%- if output is none %}
-        select cast(null as bigint) as actual_rows
+        select cast(null as {{ bigint }}) as actual_rows
         {%- else %}
         select count(*) as actual_rows from {{ output }}
         {%- endif %}
@@ -83,17 +81,22 @@ with
             {%- endif %}
             problem is not null and place <= {{ seam.evidence }} as is_evidence
         from model_rows
-        left join ranked on place = 1 or (problem is not null and place <= {{ seam.evidence }})
+        left join (
+            select * from ranked where place = 1 or (problem is not null and place <= {{ seam.evidence }})
+        ) as worst on true
     )
 
 select
-    cast({{ "greatest(%s, rows_without_lookup)" | format(offending) if seam.needs_right else offending }}{{ " + " ~ output_gap if output_gap }} as bigint) as failures,
+    cast({{ "greatest(%s, rows_without_lookup)" | format(offending) if seam.needs_right else offending }}{{ " + " ~ output_gap if output_gap }} as {{ bigint }}) as failures,
     {%- for total in ["offending_keys", "left_rows", "right_rows", "unmatched_left_rows", "observed_max_matches"] %}
-    cast(coalesce({{ total }}, 0) as bigint) as {{ total }},
+    cast(coalesce({{ total }}, 0) as {{ bigint }}) as {{ total }},
     {%- endfor %}
-    cast(predicted_rows as bigint) as predicted_rows,
+    cast(predicted_rows as {{ bigint }}) as predicted_rows,
     actual_rows,
     coalesce(duplicate_left_keys, 0) as duplicate_left_keys,
+    {%- if seam.unmatched_right == "fail" %}
+    cast(coalesce(unmatched_right_rows, 0) as {{ bigint }}) as unmatched_right_rows,
+    {%- endif %}
     case
         when is_evidence then problem
         {%- if seam.evidence and seam.needs_right %}
@@ -104,13 +107,24 @@ select
         {%- endif %}
     end as problem,
     {%- for key in seam.columns %}
-    {%- set kinds = [seam.left.terms[loop.index0].kind, seam.right.terms[loop.index0].kind] %}
-    {%- set as_text = keys_as_text and kinds | reject("in", ["integer", "boolean", "text"]) | list %}
-    case when is_evidence then {{ seamgate.spelled(key, kinds[0]) if as_text else key }} end as {{ key }},
+    {{ "cast(null as %s)" % text if seam.get("hides_keys") else "case when is_evidence then %s end" % key }} as {{ key }},
     {%- endfor %}
-    cast(case when is_evidence then left_count end as bigint) as left_count,
-    cast(case when is_evidence then matches end as bigint) as right_count
+    cast(case when is_evidence then left_count end as {{ bigint }}) as left_count,
+    cast(case when is_evidence then {{ rules.right_count }} end as {{ bigint }}) as right_count
+    {%- if keep %},
+    coalesce(place, 1) as place,
+    cast(null as {{ text }}) as note
+    {%- endif %}
 from measured
-{{ seamgate.worst_first(seam.evidence) }}
+{{ "" if keep else seamgate.worst_first(seam.evidence) }}
+{% endmacro %}
+
+{# SQL for the rows by which the model breaks `output`; none if that is unchecked. #}
+{% macro output_gap(seam, actual, late=none) %}
+    {% set gap = {
+        "exact": "greatest({0} - predicted_rows, predicted_rows - {0} - late_rows, 0)" if late else "abs({0} - predicted_rows)",
+        "at_most": "greatest({0} - predicted_rows, 0)",
+    }.get(seam.output) %}
+    {{ return(gap and gap.format(actual)) }}
 {% endmacro %}
 -- fmt: on

@@ -32,11 +32,13 @@
         | format(
             seam.left.table.label,
             seam.right.table.label,
-            seam.left.terms | map(attribute="text") | join(", "),
+            (seam.left.texts + seamgate.as_list(seam.condition))
+            | join(", ")
+            | trim,
             seam.relationship,
             totals.failures,
             (
-                "carry an offending key"
+                ("break that" if seam.condition else "carry an offending key")
                 if totals.offending_keys
                 else "find the right side empty"
             ),

@@ -7,9 +7,13 @@
     other joins need the right keys that nothing matched, so those are grouped instead.
 #}
 {% macro key_counts(seam) %}
+    {% if seam.condition %}
+        {{ return(seamgate.condition_key_counts(seam)) }}
+    {% endif %}
     {% if (
         (seam.relationship, seam.null_keys) == ("many_to_one", "never_match")
         and seam["join"] in ["left", "inner"]
+        and seam.unmatched_right == "allow"
         and seam.left.table.is_table
         and seam.right.table.is_table
     ) %}
@@ -25,8 +29,15 @@
 #}
 {% macro grouped_key_counts(seam) %}
     {% set keys = seam.columns | join(", ") %}
+    {%- if seamgate.select_keys(seam.left) == seamgate.select_keys(seam.right) %}
+    grouped as (
+        select {{ keys }}, count(*) as right_count, 2 * count(*) as both_count
+        from ({{ seamgate.select_keys(seam.left) }}) as both_sides
+        group by {{ keys }}
+    ),
+    {%- else %}
     both_sides as (
-        {{ seamgate.select_keys(seam.left, "null as right_row") }}
+        {{ seamgate.select_keys(seam.left, "cast(null as boolean) as right_row") }}
         union all
         {{ seamgate.select_keys(seam.right, "true as right_row") }}
     ),
@@ -36,6 +47,7 @@
         from both_sides
         group by {{ keys }}
     ),
+    {%- endif %}
 
     key_counts as (
         select

@@ -4,8 +4,7 @@
 
     `dbt test` selects no model and `dbt retry` reports no selection, so both still compare.
 #}
-{% macro output_is_stale() %}
-    {% set output = graph.nodes.get(model.get("attached_node")) %}
+{% macro output_is_stale(output) %}
     {% if flags.WHICH == "test" or not output or output.unique_id in selected_resources %}
         {{ return(false) }}
     {% endif %}

@@ -99,6 +99,12 @@ class Check:
     """False if the user turned `store_failures` off."""
     fail_calc: str | None = None
 
+    def __post_init__(self) -> None:
+        # dbt lets only a package describe its own models, so such a check stands somewhere else.
+        if self.outputs and "for_model" in self.arguments:
+            object.__setattr__(self, "guards", self.outputs)
+            object.__setattr__(self, "outputs", ())
+
     @property
     def kind(self) -> CheckType:
         return check_type(self.type)

@@ -1,8 +1,6 @@
 {% test cardinality(model) %}
     {{- seamgate.check_config() -}}
     {%- if execute -%}
-        {%- set seam = seamgate.cardinality_seam(kwargs) -%}
-        {%- set output = none if seamgate.output_is_stale() else model -%}
-        {{- return(seamgate.cardinality_sql(seam, output) | trim) -}}
+        {{- return(seamgate.cardinality_test(model, kwargs) | trim) -}}
     {%- endif -%}
 {% endtest %}

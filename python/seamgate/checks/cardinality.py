@@ -1,6 +1,7 @@
 """seamgate.cardinality: its result in words and in charts, and what it means for a verdict."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from seamgate.checks.finding import Finding, Measurement, Row, thresholds
@@ -17,6 +18,7 @@ from seamgate.checks.keys import (
 from seamgate.checks.plots import Plot, bars, column, ratio
 
 _DEFAULTS = {"join": "left", "duplicates": "any", "null_keys": "never_match", "output": "exact"}
+_LONELY = "unmatched_right_rows"
 _ADVICE = {
     "duplicate_right_key": (
         "Look up the repeated keys in {right}. If they are history rows, filter them in the model "
@@ -28,17 +30,31 @@ _ADVICE = {
     "unmatched_left_key": (
         "Look for the unmatched keys in {right}: they may be late, or spelled differently."
     ),
+    "unmatched_right_key": (
+        "Look for the unmatched keys in {left}: it may have lost rows, or spell them differently."
+    ),
 }
+_ADVICE_WITH_CONDITION = {
+    "duplicate_right_key": (
+        "These left rows each meet several rows of {right}. Look for ranges that overlap, an old "
+        "row that was never closed, or a bound that both neighbours include."
+    ),
+    "duplicate_left_key": "Several rows of {left} meet one right row. Look for a repeated load.",
+    "unmatched_left_key": (
+        "These left rows meet no row of {right}. Look for a gap between its ranges, or a late row."
+    ),
+}
+_REPEATED = "Look up the repeated keys in {left}, for a load that ran twice."
 _EMPTY = (
     "{right} has no rows, so every lookup finds nothing. Look for a load that failed, or a "
     "`right_where` that matches nothing."
 )
 _GREW = (
-    "The model has more rows than this join makes. Compare its join condition with the declared "
+    "The {} has more rows than this join makes. Compare its join condition with the declared "
     "keys, and look for another join or a union in it."
 )
 _SHRANK = (
-    "The model has fewer rows than this join makes. Look for a filter, an inner join or an "
+    "The {} has fewer rows than this join makes. Look for a filter, an inner join or an "
     "aggregation in it, or for an input that has grown since it was built."
 )
 
@@ -51,13 +67,18 @@ def describe(measurement: Measurement) -> Finding:
         return Finding(declared, measured)
 
     problems = {row["problem"] for row in evidence}
-    sides = {side: arguments.get(side) for side in ("left", "right")}
-    advice = [text.format(**sides) for problem, text in _ADVICE.items() if problem in problems]
+    sides = {side: _side(arguments, side) for side in ("left", "right")}
+    texts = _ADVICE | (_ADVICE_WITH_CONDITION if _condition(arguments) else {})
+    texts |= {"duplicate_right_key": _REPEATED} if _is_key_test(arguments) else {}
+    advice = [text.format(**sides) for problem, text in texts.items() if problem in problems]
     if _is_right_empty(arguments, totals):
         advice.insert(0, _EMPTY.format(**sides))
     if gap := _output_gap(arguments, totals):
-        advice.append(_GREW if gap > 0 else _SHRANK)
-    headings = key_headings(_joined_on(arguments), evidence[0]) if evidence else []
+        advice.append(
+            (_GREW if gap > 0 else _SHRANK).format(_output(arguments).removeprefix("the "))
+        )
+    names = _joined_on(arguments) + _left_operands(arguments)
+    headings = key_headings(names, evidence[0]) if evidence else []
     return Finding(
         declared,
         measured,
@@ -79,13 +100,50 @@ def _joined_on(arguments: Arguments) -> list[str]:
     return [left if left == right else f"{left} = {right}" for left, right in pairs]
 
 
+def _side(arguments: Arguments, name: str) -> str:
+    side = arguments.get(name)
+    return f"the CTE {side.get('cte')}" if isinstance(side, Mapping) else str(side)
+
+
+def _output(arguments: Arguments) -> str:
+    return f"the CTE {arguments['output_cte']}" if arguments.get("output_cte") else "the model"
+
+
+def _condition(arguments: Arguments) -> str:
+    given = arguments.get("condition")
+    return str(given).lower() if isinstance(given, bool) else " ".join(str(given or "").split())
+
+
+def _left_operands(arguments: Arguments) -> list[str]:
+    """Evidence shows these after the key."""
+    code = re.sub(r"'[^']*'", "", _condition(arguments))
+    names = re.findall(r'(?i)(?<![\w.])l\s*\.\s*(?:"([^"]+)"|`([^`]+)`|(\w+))', code)
+    return list({"".join(name).lower(): "".join(name) for name in names}.values())
+
+
+def _is_key_test(arguments: Arguments) -> bool:
+    """A relation against itself, which only says that its key does not repeat."""
+    pairs = (("left", "right"), ("left_keys", "right_keys"), ("left_where", "right_where"))
+    return (
+        all(arguments.get(left) == arguments.get(right) for left, right in pairs)
+        and _choice(arguments, "relationship").endswith("_to_one")
+        and not _condition(arguments)
+    )
+
+
 def _declared(arguments: Arguments) -> str:
     left, right = (
-        filtered(arguments.get(side), arguments.get(f"{side}_where")) for side in ("left", "right")
+        filtered(_side(arguments, side), arguments.get(f"{side}_where"))
+        for side in ("left", "right")
     )
+    keys = ", ".join(_joined_on(arguments))
+    if _is_key_test(arguments):
+        return f"one row for each {keys} in {left}"
     join = f"{left} {_choice(arguments, 'join')} join {right}"
-    words = [f"{_choice(arguments, 'relationship')}: {join} on {', '.join(_joined_on(arguments))}"]
-    for name in ("max_matches", "duplicates", "null_keys", "unmatched", "output"):
+    on = " and ".join(filter(None, (keys, _condition(arguments))))
+    words = [f"{_choice(arguments, 'relationship')}: {join} on {on}"]
+    limits = ("max_matches", "duplicates", "null_keys", "unmatched", "unmatched_right")
+    for name in (*limits, "output", "output_cte"):
         if arguments.get(name):
             words.append(f"{name}: {arguments[name]}")
     return "; ".join(words)
@@ -101,12 +159,16 @@ def _measured(arguments: Arguments, totals: Row, shown: int) -> list[str]:
         f"{amount(count(totals, 'left_rows'), 'left row')}, "
         f"{count(totals, 'unmatched_left_rows'):,} unmatched; "
         f"{amount(count(totals, 'right_rows'), 'right row')}, "
-        f"at most {count(totals, 'observed_max_matches'):,} per key"
+        + (f"{count(totals, _LONELY):,} unmatched, " if _LONELY in totals else "")
+        + f"at most {count(totals, 'observed_max_matches'):,} per "
+        + ("left row" if _condition(arguments) else "key")
     )
+    if _is_key_test(arguments):
+        return [*lines[:-1], amount(count(totals, "left_rows"), "row")]
     predicted = f"the join makes {amount(count(totals, 'predicted_rows'), 'row')}"
     if totals.get("actual_rows") is None:
         return [*lines, f"{predicted}; the model was not built in this run, so not compared"]
-    lines.append(f"{predicted}; the model has {count(totals, 'actual_rows'):,}")
+    lines.append(f"{predicted}; {_output(arguments)} has {count(totals, 'actual_rows'):,}")
     if gap := _output_gap(arguments, totals):
         lines[-1] += f", which is {abs(gap):,} too {'many' if gap > 0 else 'few'}"
     return lines
@@ -126,6 +188,7 @@ def _fitting(arguments: Arguments, totals: Row, evidence: Sequence[Row]) -> dict
         return {}
     is_harmless = (
         _choice(arguments, "join") in ("left", "inner")
+        and all(row["problem"] != "unmatched_right_key" for row in evidence)
         and sum(count(row, "right_count") for row in evidence) == totals["failures"]
         and not any(row["left_count"] for row in evidence)
     )
@@ -155,7 +218,8 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
 
 def _coverage(arguments: Arguments) -> Coverage:
     """Only an exact count looks at the model's own rows."""
-    return Coverage.ALL if _choice(arguments, "output") == "exact" else Coverage.INPUTS
+    is_counted = _choice(arguments, "output") == "exact" and not arguments.get("output_cte")
+    return Coverage.ALL if is_counted else Coverage.INPUTS
 
 
 def _tightening(arguments: Arguments) -> Tightening | None:
@@ -170,5 +234,6 @@ TYPE = CheckType(
     plots=_plots,
     coverage=_coverage,
     skips_stale_output=True,
+    outputs=lambda arguments: [str(arguments["for_model"])] if "for_model" in arguments else [],
     tightening=_tightening,
 )
