@@ -44,6 +44,10 @@
 
 {% macro is_journaled(commands=("build", "run", "test", "seed", "snapshot", "retry")) %}
     {% if not execute or flags.WHICH not in commands %} {{ return(false) }} {% endif %}
+    {{ return(seamgate.target_publishes() and seamgate.published_ids() != []) }}
+{% endmacro %}
+
+{% macro target_publishes() %}
     {% set targets = var("seamgate_targets", none) %}
     {% if targets is not none %}
         {% set names = (
@@ -54,7 +58,7 @@
         ) %}
         {% if target.name | lower not in names %} {{ return(false) }} {% endif %}
     {% endif %}
-    {{ return(seamgate.published_ids() != []) }}
+    {{ return(true) }}
 {% endmacro %}
 
 {% macro published_ids() %}

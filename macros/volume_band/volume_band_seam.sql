@@ -11,6 +11,7 @@
             "stored_time_zone": "UTC",
             "as_of": none,
             "settle": 0,
+            "lookback": 1,
             "calendar": none,
             "history": 8,
             "min_history": none,
@@ -32,6 +33,14 @@
         if arguments.min_history is none
         else arguments.min_history
     ) %}
+    {# Each judged interval and its peers are rows of the statement. #}
+    {% set lookback = seamgate.whole_number(
+        who, "lookback", arguments.lookback, 1, 5000 // (2 * history + 13)
+    ) %}
+    {% set peers = [] %}
+    {% for slot in range(lookback) %}
+        {% do peers.extend(seamgate.peer_intervals(grid, slot, 2 * history + 12)) %}
+    {% endfor %}
     {% if not seamgate.fullmatch(
         "[0-9]{0,4}[.]?[0-9]{1,4}", arguments.width | string | trim
     ) %}
@@ -61,7 +70,7 @@
                     who, "min_width", arguments.min_width
                 ),
                 "evidence": seamgate.evidence_limit(who, arguments.evidence),
-                "peers": seamgate.peer_intervals(grid, 2 * history + 12),
+                "peers": peers,
             }
         )
     }}
@@ -83,11 +92,12 @@
 {% endmacro %}
 
 {#
-    The newest closed interval (age 0), and the earlier ones like it: the same weekday and hour, or
-    the weeks or months before. There are more than `history`, to replace those in the calendar.
+    A judged interval (age 0), `slot` before the newest closed one, and the earlier ones like it: the
+    same weekday and hour, or the weeks or months before. There are more than `history`, to replace
+    those in the calendar.
 #}
-{% macro peer_intervals(grid, count) %}
-    {% set newest = seamgate.intervals_before(grid.closed_until, grid.unit, 1) %}
+{% macro peer_intervals(grid, slot, count) %}
+    {% set newest = seamgate.intervals_before(grid.closed_until, grid.unit, slot + 1) %}
     {% set newest_local = seamgate.moment_in(newest, grid.clock, grid.time_zone) %}
     {% set peers = [] %}
     {% for age in range(count + 1) %}
@@ -104,6 +114,7 @@
         {% if seamgate.moment_in(start, grid.clock, grid.time_zone) == local %}
             {% do peers.append(
                 {
+                    "slot": slot,
                     "age": age,
                     "start": start,
                     "first_day": local.strftime("%Y-%m-%d"),

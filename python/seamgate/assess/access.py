@@ -19,6 +19,11 @@ def without_restricted(
         if new.row.evidence or (new.source and new.row.status != "pass")
     }
     reads = {key: set(_relations(manifest, (*c.guards, *c.reads))) for key, c in checks.items()}
+    for key, check in checks.items():
+        node = manifest.nodes[check.guards[0]]
+        if check.kind.reads_served and node.policy.schema:
+            view = Relation(engine.connection.database, node.policy.schema, node.relation.name)
+            reads[key].add(view)
     found = engine.screened(engine.inspect(r for relations in reads.values() for r in relations))
     restricted = {relation for relation, standing in found.items() if standing.restriction}
     return {

@@ -3,13 +3,14 @@
 import math
 from collections.abc import Sequence
 
-from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.finding import Cell, Finding, Measurement, Row
 from seamgate.checks.interface import CheckType, Coverage
 from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
 from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 
 _PEERS = {"hour": "the same weekday and hour", "day": "the same weekday"}
+_FIGURES = ("count", "expected", "lower_bound", "upper_bound")
 _WIDEST_PERCENT = 50
 """A band widens both ways, so one that took in a spike would take in an outage too."""
 _ADVICE = (
@@ -23,6 +24,7 @@ def describe(measurement: Measurement) -> Finding:
     unit = unit_of(arguments)
     peers = _PEERS.get(unit, f"the {unit}s")
     declared = f"about as many rows in the newest {grid_in_words(arguments)} as in {peers} before"
+    declared += f", lookback {arguments['lookback']}" if arguments.get("lookback") else ""
     interval = interval_label(totals["interval_start"], unit)
     actual, history = count(totals, "actual_rows"), count(totals, "history_intervals")
     seen = f"{interval} has {amount(actual, 'row')}"
@@ -36,25 +38,34 @@ def describe(measurement: Measurement) -> Finding:
         count(totals, name) for name in ("expected_rows", "lower_bound", "upper_bound")
     )
     measured = [seen, f"usual is {expected:,} (the median of {history}), {lower:,} to {upper:,}"]
+    judged, offending = (count(totals, f"{n}_intervals") for n in ("judged", "offending"))
+    if judged > 1:
+        measured.append(f"{offending:,} of {amount(judged, unit)} outside the band")
     if not totals["failures"]:
         return Finding(declared, measured)
-    width = _width(actual, expected)
-    problem = "too_few_rows" if actual < lower else "too_many_rows"
+    worst = [interval, actual, expected, lower, upper]
+    rows: list[list[Cell]] = [[*worst, "too_few_rows" if actual < lower else "too_many_rows"]]
+    others = sorted(measurement.evidence, key=lambda row: count(row, "place"))[1:]
+    for row in others:
+        figures = (count(row, f"offending_{name}") for name in _FIGURES)
+        rows.append([interval_label(row["offending_start"], unit), *figures, row["problem"]])
+    pairs = [(count(row, "offending_count"), count(row, "offending_expected")) for row in others]
+    width = _width([(actual, expected), *pairs]) if len(rows) >= offending else None
     return Finding(
         declared,
         measured,
         columns=[unit, "rows", "expected", "lower bound", "upper bound", "problem"],
-        rows=[[interval, actual, expected, lower, upper, problem]],
+        rows=rows,
         advice=_ADVICE,
         fitting_arguments={**arguments, "min_width": width} if width else None,
     )
 
 
-def _width(actual: int, expected: int) -> int | str | None:
-    """A `min_width` that takes in `actual`. The median may be half a row under `expected`."""
-    if not expected:
-        return actual
-    shares = (abs(actual - median) / median for median in (expected, expected - 0.5))
+def _width(pairs: Sequence[tuple[int, int]]) -> int | str | None:
+    """A `min_width` that takes in each actual count. A median may be half a row under expected."""
+    if not all(expected for _, expected in pairs):
+        return None if any(e for _, e in pairs) else max(actual for actual, _ in pairs)
+    shares = (abs(actual - m) / m for actual, e in pairs for m in (e, e - 0.5))
     percent = math.ceil(100 * max(shares))
     return f"{percent}%" if percent <= _WIDEST_PERCENT else None
 

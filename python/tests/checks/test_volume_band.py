@@ -9,7 +9,9 @@ from statistics import median
 import pytest
 
 from harness.cases import Case, run_cases
+from harness.measurements import measurement
 from harness.warehouses import Table
+from seamgate.checks.volume_band import describe
 
 JUDGED = date(2024, 6, 3)
 TOTALS = ("failures", "state", "actual_rows", "expected_rows", "lower_bound", "upper_bound")
@@ -148,11 +150,31 @@ def random_example(seed):
 EXPECTED |= {f"seed {seed}": random_example(seed) for seed in range(10)}
 
 
+def hourly(**arguments):
+    """Ten rows an hour on five Mondays. The last lost 03:00, halved 20:00 and doubled 09:00."""
+    odd = {3: 0, 9: 20, 20: 5}
+    counts = [
+        (f"{weeks_ago(age)} {hour:02}:30:00", 10 if age else odd.get(hour, 10))
+        for age in range(5)
+        for hour in range(24)
+    ]
+    return band(counts, "timestamp", interval="hour", **arguments)
+
+
+LOOKBACKS = {
+    "one hour of a day": hourly(),
+    "a day of hours": hourly(lookback=24),
+    "a day of hours, in short": hourly(lookback=24, evidence=1),
+    "calm hours": hourly(lookback=3),
+    "too far back": hourly(lookback=1000),
+}
+
+
 @pytest.fixture(scope="module")
 def outcomes(new_project):
     cases = {name: case for name, (case, _) in EXPECTED.items()}
     cases["as an error"] = mondays(0, *FLAT, config={"severity": "error"})
-    return run_cases(new_project(), cases)
+    return run_cases(new_project(), cases | LOOKBACKS)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -178,6 +200,23 @@ def test_says_in_utc_what_it_judged_and_what_offends(outcomes):
     hour = outcomes["the hour that comes twice is not counted double"]
     assert hour.totals(*names) == (datetime(2024, 11, 3, 7), None)
     assert outcomes["a day of 23 hours"].totals(*names) == (datetime(2024, 3, 10, 6),) * 2
+
+
+def test_a_lookback_judges_each_interval_by_its_own_peers(outcomes):
+    names = ("failures", "judged_intervals", "offending_intervals", "interval_start", "actual_rows")
+    at = datetime(2024, 6, 3).replace
+    assert outcomes["one hour of a day"].totals(*names) == (0, 1, 0, at(hour=23), 10)
+    assert outcomes["calm hours"].totals(*names) == (0, 3, 0, at(hour=23), 10)
+    day, short = outcomes["a day of hours"], outcomes["a day of hours, in short"]
+    assert day.totals(*names) == short.totals(*names) == (22, 24, 3, at(hour=9), 20)
+    assert day.totals("compared_from", "oldest_offending") == (at(hour=0), at(hour=3))
+    assert (len(short.rows), len(outcomes["calm hours"].rows)) == (1, 1)
+    assert describe(measurement(LOOKBACKS["a day of hours"], day)).rows == [
+        ["2024-06-03 09:00", 20, 10, 9, 11, "too_many_rows"],
+        ["2024-06-03 03:00", 0, 10, 9, 11, "too_few_rows"],
+        ["2024-06-03 20:00", 5, 10, 9, 11, "too_few_rows"],
+    ]
+    assert "from 1 to 172" in outcomes["too far back"].message
 
 
 def test_severity_can_be_raised(outcomes):
