@@ -77,6 +77,7 @@ models:
       - {name: view_schema, description: The schema that readers query.}
       - {name: view_name, description: The view that readers query.}
       - {name: invocation_id, description: The dbt run that built the table.}
+      - {name: row_count, description: The table's rows. NULL if they were not counted.}
       - {name: built_at, description: When dbt built it. Its age counts from here.}
       - {name: published_at, description: When the view moved to it.}
       - {name: replaced_at, description: When the view moved on. NULL while it is served.}
@@ -86,10 +87,10 @@ models:
       - {name: reason, description: Why they rolled back. NULL otherwise.}
 
   - name: seamgate_overrides
-    description: One row per override. Times are UTC.
+    description: One row per override and model. Times are UTC.
     config: *switch
     columns:
-      - {name: override_id, description: Its id. Join `seamgate_holds` on it.}
+      - {name: override_id, description: Its id. Join `seamgate_holds` on it and `unique_id`.}
       - {name: overridden_at, description: When it was made.}
       - *unique_id
       - *model

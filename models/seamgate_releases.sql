@@ -24,6 +24,7 @@ select
     releases.view_schema,
     releases.view_name,
     releases.invocation_id,
+    releases.row_count,
     releases.built_at,
     releases.recorded_at as published_at,
     releases.replaced_at,

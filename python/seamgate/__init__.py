@@ -10,6 +10,7 @@ from seamgate.errors import ConfigError, NoUsableRun, SeamgateError, WarehouseEr
 
 if TYPE_CHECKING:
     from seamgate.api.compare_rules import compare_rules
+    from seamgate.api.diff import diff
     from seamgate.api.explain import explain
     from seamgate.api.history import history
     from seamgate.api.override import override
@@ -37,6 +38,7 @@ __all__ = [
     "SeamgateError",
     "WarehouseError",
     "compare_rules",
+    "diff",
     "explain",
     "history",
     "override",

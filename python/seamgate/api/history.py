@@ -23,7 +23,9 @@ def history(
     return HistoryResult(
         tuple(found.changes),
         tuple(
-            PastRelease(**vars(row), is_kept=row.table_name in found.kept_tables)
+            PastRelease(
+                **vars(row), is_kept=row.table_name in found.kept_tables, rows=row.row_count
+            )
             for row in found.releases
         ),
         tuple(found.holds),

@@ -5,33 +5,43 @@ from typing import Unpack
 from seamgate.api.options import ProjectOptions
 from seamgate.commands import override as command
 from seamgate.commands.signature import signature
+from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
 from seamgate.results import (
     ModelHold,
+    OverriddenModel,
     OverrideResult,
 )
 
 
 def override(
-    model: str,
-    *,
+    *models: str,
     reason: str,
+    check: str | None = None,
     by: str | None = None,
     until: str | datetime | None = None,
     **project: Unpack[ProjectOptions],
 ) -> OverrideResult:
-    """Accept the holds of a model's newest build, on the record. The next promote publishes it."""
-    settings = Settings.resolve(**project)
-    done = command.override(
-        settings, model, signature(by, reason or ""), None if until is None else str(until)
-    )
+    """Accept the holds of these models' newest builds, or all those of one check, on the record.
+
+    The next promote publishes them.
+    """
+    if not models and check is None:
+        raise ConfigError("Name the models to override, or a check with --check.")
+    settings, signed = Settings.resolve(**project), signature(by, reason or "")
+    done = command.override(settings, models, check, signed, None if until is None else str(until))
     commands = [*(shlex.join(["dbt", *args]) for args in done.dbt_commands), "seamgate promote"]
+    overridden = tuple(
+        OverriddenModel(holds[0].model, holds[0].unique_id, tuple(map(ModelHold.of, holds)))
+        for holds in done.accepted
+    )
     return OverrideResult(
         done.id,
-        done.name,
-        done.unique_id,
+        overridden[0].name,
+        overridden[0].unique_id,
         *done.signature,
         done.until,
-        tuple(map(ModelHold.of, done.accepted)),
+        tuple(hold for model in overridden for hold in model.accepted),
         tuple(line + done.flags for line in commands),
+        overridden,
     )

@@ -60,6 +60,9 @@ def finish(promotion: Promotion, exit_code: int, audience: Audience) -> PromoteR
                 NamedHold(**vars(ModelHold.of(h)), model=h.model) for h in causes(promotion, model)
             ),
             model.is_touched,
+            model.served.row_count if model.served else None,
+            tuple(model.column_changes),
+            tuple(model.exposures),
         )
         for model in promotion.models
     )

@@ -3,6 +3,7 @@ from typing import Unpack
 from seamgate.api.options import ProjectOptions, within
 from seamgate.commands import rollback as command
 from seamgate.commands.signature import signature
+from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
 from seamgate.results import (
     RollbackResult,
@@ -12,15 +13,32 @@ from seamgate.results import (
 
 def rollback(
     *models: str,
-    reason: str,
+    reason: str | None = None,
     to: int | None = None,
     by: str | None = None,
+    dry_run: bool = False,
     **project: Unpack[ProjectOptions],
 ) -> RollbackResult:
     """Serve an earlier release again. By default, undo the last one that was published."""
     release = None if to is None else within("--to", to, 0)
-    done = command.rollback(
-        Settings.resolve(**project), models, release, signature(by, reason or "")
+    if reason is None and not dry_run:
+        raise ConfigError(
+            "A rollback goes on the record: give --reason. Only --dry-run needs none."
+        )
+    signed = None if dry_run else signature(by, reason)
+    done = command.rollback(Settings.resolve(**project), models, release, signed)
+    served = tuple(
+        RolledBackModel(
+            name=row.model,
+            unique_id=row.unique_id,
+            to=row.origin,
+            rows=row.row_count,
+            built_at=row.built_at,
+            age_seconds=int((done.at - row.built_at).total_seconds()),
+            replaces=before.origin,
+            replaced_rows=before.row_count,
+            _served=row,
+        )
+        for before, row in done.moves
     )
-    served = tuple(RolledBackModel(row.model, row.unique_id, row.origin, row) for row in done.rows)
-    return RollbackResult(done.release, served, tuple(done.left))
+    return RollbackResult(done.release, served, tuple(done.left), dry_run)

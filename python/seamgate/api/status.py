@@ -27,6 +27,7 @@ def served_model(model: command.ModelStatus) -> ServedModel:
         unique_id=verdict.unique_id,
         view=f"{served.view_schema}.{served.view_name}" if served else None,
         release=served.release if served else None,
+        rows=served.row_count if served else None,
         built_at=served.built_at if served else None,
         published_at=served.recorded_at if served else None,
         age_seconds=None if model.age is None else int(model.age.total_seconds()),

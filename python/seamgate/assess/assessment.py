@@ -1,6 +1,6 @@
 """Read the artifacts, the ledger and the candidates, and have them judged. It changes nothing."""
 
-from collections.abc import Container, Mapping
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
@@ -22,6 +22,7 @@ from seamgate.ledger.journal import Event, needed_events, newest_run, read_runs
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import MeasurementRow, ReleaseRow, VerdictRow
 from seamgate.ledger.scope import Scope
+from seamgate.project.artifacts.exposures import Exposure
 from seamgate.project.settings import Settings
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Candidate
@@ -50,6 +51,7 @@ class Assessment:
     """New to the ledger."""
     measurements: Mapping[ResultKey, MeasurementRow]
     """Those too, and the earlier ones that are still of use."""
+    exposures: Mapping[str, Sequence[Exposure]]
 
     @cached_property
     def stamps(self) -> dict[str, str]:
@@ -132,5 +134,5 @@ def assess(
             "This run is superseded: a later one has begun on every published model in it. "
             "Promote that one when it ends."
         )
-    facts = (candidates, standing, served, verdicts, measured, measurements)
+    facts = (candidates, standing, served, verdicts, measured, measurements, artifacts.exposures)
     return Assessment(ledger, manifest, run_ids[-1], now, since, events, judgement, *facts)

@@ -1,14 +1,16 @@
 """Match dbt's artifacts with the journal, and refuse a run that cannot be judged."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from seamgate.assess.refusals import check_project
 from seamgate.contract import as_list
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest
 from seamgate.ledger.journal import Event, timing
-from seamgate.project.artifacts.manifest import read_manifest
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.exposures import Exposure, parse_exposures
+from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
 from seamgate.project.artifacts.run_results import Reported, RunResults, read_run_results
 from seamgate.project.connection import declared_vars
 from seamgate.project.settings import Settings
@@ -22,6 +24,7 @@ class Artifacts:
     """The last is in run_results.json. Any before it are earlier steps of one `seamgate run`."""
     retests: Sequence[RunResults] = ()
     """What this promotion has run again. The journal has their results, and these their SQL."""
+    exposures: Mapping[str, Sequence[Exposure]] = field(default_factory=dict)
 
     @property
     def run_ids(self) -> list[str]:
@@ -30,9 +33,10 @@ class Artifacts:
 
 def read_artifacts(settings: Settings, earlier: Sequence[RunResults] = ()) -> Artifacts:
     reported = read_run_results(settings.target_path)
-    manifest = read_manifest(settings.target_path)
+    with open_artifact(settings.target_path / "manifest.json", SCHEMA) as document:
+        manifest, exposures = parse_manifest(document), parse_exposures(document)
     check_project(manifest)
-    return Artifacts(manifest, [*earlier, reported])
+    return Artifacts(manifest, [*earlier, reported], exposures=exposures)
 
 
 def not_journaled(settings: Settings, target: str) -> Exception:

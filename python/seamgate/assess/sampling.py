@@ -12,7 +12,7 @@ from seamgate.errors import StatementError
 SAMPLE_ROWS = 100
 LONGEST_CELL = 500
 # Trino casts what is nested only to JSON.
-_FORMS = ("{}", "cast({} as varchar)", "json_format(cast({} as json))")
+TEXT_FORMS = ("cast({} as varchar)", "json_format(cast({} as json))")
 
 
 def sample(engine: Engine, source: str) -> QueryResult:
@@ -29,13 +29,13 @@ def sample(engine: Engine, source: str) -> QueryResult:
         return None if any(_is_clamped(v) for row in found.rows for v in row) else found
 
     def readable(name: str) -> str:
-        forms = (f"{form.format(name)} as {name}" for form in _FORMS)
+        forms = (f"{form.format(name)} as {name}" for form in ("{}", *TEXT_FORMS))
         return next(filter(whole, forms), name)
 
     found = whole("*")
     if found is None:
         found = fetch(", ".join(readable(engine.dialect.quote(n)) for n in fetch("*", 0).columns))
-    return QueryResult(found.columns, [tuple(map(_cell, row)) for row in found.rows])
+    return QueryResult(found.columns, [tuple(map(as_cell, row)) for row in found.rows])
 
 
 def _is_clamped(value: object) -> bool:
@@ -44,7 +44,7 @@ def _is_clamped(value: object) -> bool:
     return isinstance(value, date) and value.toordinal() in ends
 
 
-def _cell(value: object) -> Cell:
+def as_cell(value: object) -> Cell:
     if (
         value is None
         or isinstance(value, int)

@@ -15,7 +15,6 @@ from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, column
 from seamgate.contract import as_list
 
-NAME = "seamgate.drift"
 _LIMITS = {"max_drop": "drop", "max_rise": "rise"}
 _WIDEST_PERCENT = 50
 """A limit above this would let through a table that has lost most of itself."""
@@ -61,8 +60,7 @@ def describe(measurement: Measurement) -> Finding:
     )
 
 
-def limits_every_drop(arguments: Arguments) -> bool:
-    """Whether it says how much of the whole model may go."""
+def _limits_loss(arguments: Arguments) -> bool:
     return arguments.get("max_drop") is not None and not arguments.get("filter")
 
 
@@ -172,10 +170,11 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
 
 
 TYPE = CheckType(
-    NAME,
+    "seamgate.drift",
     describe=describe,
     plots=_plots,
     reads_served=True,
+    limits_loss=_limits_loss,
     caveat=_caveat,
     extent=_extent,
     tightening=_tightening,

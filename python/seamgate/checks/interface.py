@@ -54,6 +54,8 @@ class CheckType:
     """It leaves the model out in a run that rebuilds only an input."""
     reads_served: bool = False
     """It reads its model's stable view, so a result counts only until that view moves."""
+    limits_loss: Callable[[Arguments], bool] = lambda _: False
+    """Whether it says how much of its model may go in one release."""
     outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
     """The relations, as declared, that it guards too, and that are published together."""
 

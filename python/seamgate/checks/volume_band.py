@@ -43,7 +43,7 @@ def describe(measurement: Measurement) -> Finding:
         measured.append(f"{offending:,} of {amount(judged, unit)} outside the band")
     if not totals["failures"]:
         return Finding(declared, measured)
-    worst = [interval, actual, expected, lower, upper]
+    worst: list[Cell] = [interval, actual, expected, lower, upper]
     rows: list[list[Cell]] = [[*worst, "too_few_rows" if actual < lower else "too_many_rows"]]
     others = sorted(measurement.evidence, key=lambda row: count(row, "place"))[1:]
     for row in others:

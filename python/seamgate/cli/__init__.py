@@ -16,8 +16,9 @@ COMMANDS = {
     "run": "Probe, check freshness, dbt build, promote.",
     "status": "What is served, how old it is, and what is held.",
     "explain": "Why a model is held, and what to do next.",
+    "diff": "How a candidate's rows differ from those that are served.",
     "history": "Releases, holds, overrides and changes, across runs.",
-    "override": "Accept a build's holds, on the record.",
+    "override": "Accept builds' holds, on the record.",
     "rollback": "Serve an earlier release again.",
     "reset-candidate": "Put an incremental model or snapshot back to its release.",
     "purge": "Drop every copy of a model's rows but the one that is served.",
@@ -26,7 +27,7 @@ COMMANDS = {
     "report": "Write one HTML file that shows the state and its history.",
     "probe": "Ask sources in other databases for their totals.",
     "compare-rules": "Run the published rules and the new ones on today's input.",
-    "demo": "Tell three nights on the example project.",
+    "demo": "Tell four nights on the example project.",
 }
 
 

@@ -10,8 +10,9 @@ from seamgate.render.changes import show_override
 
 
 @click.command("override")
-@click.argument("model")
-@click.option("--reason", required=True, help="Why this build may be published.")
+@click.argument("models", nargs=-1, metavar="[MODEL]...")
+@click.option("--check", metavar="NAME", help="Accept only this check's holds, wherever they are.")
+@click.option("--reason", required=True, help="Why these builds may be published.")
 @by_option
 @click.option(
     "--until",
@@ -19,9 +20,9 @@ from seamgate.render.changes import show_override
     help="Also cover later builds that fail the same checks no worse: 3d, or a time in UTC.",
 )
 @project_options
-def command(as_json: bool, **options: Any) -> None:
-    """Accept the holds of MODEL's newest build, on the record. The next promote publishes it.
+def command(as_json: bool, models: tuple[str, ...], **options: Any) -> None:
+    """Accept the holds of each MODEL's newest build, on the record. The next promote publishes it.
 
-    It never publishes a failed or partial build.
+    It never publishes a failed or partial build. If it refuses one model, it overrides none.
     """
-    respond(seamgate.override(**options), as_json, show_override)
+    respond(seamgate.override(*models, **options), as_json, show_override)

@@ -12,8 +12,11 @@ from seamgate.render.changes import show_rollback
 @click.command("rollback")
 @click.argument("models", nargs=-1, metavar="[MODEL]...")
 @click.option("--to", type=int, metavar="RELEASE", help="Serve what it served.")
-@click.option("--reason", required=True, help="Why.")
+@click.option("--reason", help="Why. Required, unless this is a dry run.")
 @by_option
+@click.option(
+    "--dry-run", is_flag=True, help="Show what each view would serve, and change nothing."
+)
 @project_options
 def command(as_json: bool, models: tuple[str, ...], **options: Any) -> None:
     """Serve an earlier release again. By default, undo the last one that was published.

@@ -1,10 +1,11 @@
 """Why a model is held, and what to do next."""
 
-from collections.abc import Iterator, Sequence
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from seamgate.catalogue import REASONS
-from seamgate.commands.chain import chain
+from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present
@@ -25,14 +26,16 @@ from seamgate.results import (
 
 
 def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
-    state = present(settings, ledger, typed)
+    [state] = present(settings, ledger, [typed])
     links = chain(state.holds, state.unique_id)
     releases, objects = ledger.served(), ledger.objects()
     served, verdict = releases.get(state.unique_id), state.verdict
     node = state.manifest.nodes.get(state.unique_id) if state.manifest else None
-    own = [hold for hold in state.holds if hold.unique_id == state.unique_id and hold.is_latest]
+    own = state.own
     standing = [link.hold for link in links if link.depth == 0]
     commands = dict.fromkeys(next_commands(state, links, releases))
+    overrides = ledger.overrides([hold.override_id or 0 for hold in own])
+    diff = _diff_command(links, releases, objects)
     return ExplainResult(
         name=state.name,
         unique_id=state.unique_id,
@@ -49,16 +52,32 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
         causes=tuple(
             _causes(ledger, state, [link.hold for link in links if link.is_root], objects)
         ),
-        overrides=tuple(ledger.overrides([hold.override_id or 0 for hold in own])),
+        overrides=tuple(row for row in overrides if row.unique_id == state.unique_id),
         measurements=()
         if links
         else tuple(described(ledger, row) for row in _newest(ledger, state, served)),
         next=tuple(command + settings.flags for _, command in commands),
+        diff=diff and diff + settings.flags,
         _occasions=[occasion for occasion, _ in commands],
         _now=ledger.now(),
         _is_published=node.is_published if node else bool(verdict and verdict.view_schema),
         _is_ready=state.is_ready,
     )
+
+
+def _diff_command(
+    links: Sequence[Link], served: Mapping[str, ReleaseRow], objects: Sequence[ObjectRow]
+) -> str | None:
+    """For the nearest model of the chain that has both a release and held rows."""
+    for _, hold in links:
+        release = served.get(hold.unique_id)
+        if release and release.invocation_id != hold.invocation_id:
+            command = f"seamgate diff {shlex.quote(hold.model)}"
+            if hold.is_latest and hold.build_status == "success":
+                return command
+            if kept := next((row for row in objects if _is_candidate(row, hold)), None):
+                return f"{command} --to {kept.object_name}"
+    return None
 
 
 def _is_held(own: Sequence[HoldRow], served: ReleaseRow | None) -> bool:

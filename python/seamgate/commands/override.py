@@ -1,8 +1,9 @@
-"""`seamgate override`: accept a build's holds, on the record."""
+"""`seamgate override`: accept builds' holds, on the record."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
+from typing import Any
 
 from seamgate.assess.measuring import ResultKey
 from seamgate.checks import check_type
@@ -21,66 +22,95 @@ from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
 from seamgate.project.settings import Settings
 from seamgate.verdict.facts import Accepted
 
+_Chosen = tuple[Present, list[HoldRow]]
+"""A node, and the holds to accept."""
+
 
 @dataclass(frozen=True)
 class Overriding:
     id: int
-    name: str
-    unique_id: str
     signature: Signature
     until: datetime | None
-    accepted: Sequence[HoldRow]
+    accepted: Sequence[Sequence[HoldRow]]
+    """For each node."""
     dbt_commands: Sequence[Sequence[str]]
     """What builds the descendants that dbt skipped."""
     flags: str
 
 
-def override(settings: Settings, typed: str, signature: Signature, until: str | None) -> Overriding:
+def override(
+    settings: Settings,
+    typed: Sequence[str],
+    check: str | None,
+    signature: Signature,
+    until: str | None,
+) -> Overriding:
+    """One change, so either every node is overridden or none is."""
     with open_ledger(settings) as everyones, locked(everyones) as session:
         ledger = of_tenant(settings, everyones)
         now = ledger.now()
         expires_at = None if until is None else _expiry(until, now)
-        state = present(settings, ledger, typed)
-        holds = _acceptable(state, is_lasting=expires_at is not None)
-        commands = _commands(state)
-        if commands and state.unique_id.startswith("source.") and expires_at is None:
-            raise ConfigError(
-                f"dbt skipped the readers of {state.name}, and building them reads it anew. "
-                "Add --until, such as `--until 2h`, so that the override covers that reading."
-            )
-        measured = measurements_of(ledger, holds) | dict(state.fresh)
+        is_lasting = expires_at is not None
+        chosen = [(state, state.own) for state in present(settings, ledger, typed)]
+        if check is not None:
+            chosen = _held_by(check, chosen, is_lasting=is_lasting, are_named=bool(typed))
+        freed = []
+        for state, holds in chosen:
+            _check_acceptable(state, holds, is_lasting=is_lasting)
+            freed += [state] if all(h in holds or h.override_id for h in state.own) else []
+        for state in freed:
+            if state.unique_id.startswith("source.") and not is_lasting and _commands([state]):
+                raise ConfigError(
+                    f"dbt skipped the readers of {state.name}, and building them reads it anew. "
+                    "Add --until, such as `--until 2h`, so that the override covers that reading."
+                )
+        measured = measurements_of(ledger, [hold for _, holds in chosen for hold in holds])
         change = Change(ledger.new_change("override", now, **signature._asdict()))
-        for run_id in dict.fromkeys(hold.invocation_id for hold in holds):
-            accepted = (hold for hold in holds if hold.invocation_id == run_id)
-            row = OverrideRow(
-                unique_id=state.unique_id,
-                project=ledger.scope.project,
-                relation=holds[0].relation,
-                vars_digest=holds[0].vars_digest,
-                view_schema=_published_in(ledger, state),
-                model=state.name,
-                invocation_id=run_id,
-                **signature._asdict(),
-                expires_at=expires_at,
-                accepted=[
-                    asdict(
-                        Accepted(h.reason, h.subject, h.check_id, h.failures, _rows(measured, h))
-                    )
-                    for h in accepted
-                ],
-            )
-            change.rows.append(row)
+        for state, holds in chosen:
+            measured |= state.fresh
+            for run_id in dict.fromkeys(hold.invocation_id for hold in holds):
+                row = OverrideRow(
+                    unique_id=state.unique_id,
+                    project=ledger.scope.project,
+                    relation=holds[0].relation,
+                    vars_digest=holds[0].vars_digest,
+                    view_schema=_published_in(ledger, state),
+                    model=state.name,
+                    invocation_id=run_id,
+                    **signature._asdict(),
+                    expires_at=expires_at,
+                    accepted=[_accepted(measured, h) for h in holds if h.invocation_id == run_id],
+                )
+                change.rows.append(row)
         session.make(change)
-    return Overriding(
-        change.id,
-        state.name,
-        state.unique_id,
-        signature,
-        expires_at,
-        holds,
-        commands,
-        settings.flags,
-    )
+    accepted = [holds for _, holds in chosen]
+    return Overriding(change.id, signature, expires_at, accepted, _commands(freed), settings.flags)
+
+
+def _held_by(
+    check: str, nodes: Sequence[_Chosen], *, is_lasting: bool, are_named: bool
+) -> list[_Chosen]:
+    """Only this check's holds: a node's others stay open."""
+    wanted = check.strip().strip("\"'`").lower()
+
+    def is_its(hold: HoldRow) -> bool:
+        names = (hold.subject, hold.check_id or "", *(hold.check_id or "").split(".")[2:3])
+        return _is_by_a_check(hold) and wanted in map(str.lower, filter(None, names))
+
+    open_holds = [(s, [h for h in own if is_lasting or not h.override_id]) for s, own in nodes]
+    found = [(state, list(filter(is_its, holds))) for state, holds in open_holds]
+    spared = [state.name for state, holds in found if not holds]
+    if len(spared) == len(found) or (spared and are_named):
+        holding = sorted({h.subject for _, own in open_holds for h in own if _is_by_a_check(h)})
+        raise ConfigError(
+            f"No check named {check} holds {', '.join(spared) if are_named else 'anything'}."
+            + (f" These have holds: {'; '.join(holding)}." if holding else "")
+        )
+    return [(state, holds) for state, holds in found if holds]
+
+
+def _is_by_a_check(hold: HoldRow) -> bool:
+    return bool(hold.check_id) or hold.reason == "check_removed"
 
 
 def _published_in(ledger: Ledger, state: Present) -> str | None:
@@ -90,9 +120,10 @@ def _published_in(ledger: Ledger, state: Present) -> str | None:
     return state.verdict.view_schema if state.verdict else None
 
 
-def _rows(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> int | None:
+def _accepted(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> dict[str, Any]:
     row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
-    return check_type(row.check_type).extent(row.totals) if row else None
+    extent = check_type(row.check_type).extent(row.totals) if row else None
+    return asdict(Accepted(hold.reason, hold.subject, hold.check_id, hold.failures, extent))
 
 
 def _expiry(typed: str, now: datetime) -> datetime:
@@ -110,14 +141,13 @@ def _expiry(typed: str, now: datetime) -> datetime:
     return time
 
 
-def _acceptable(state: Present, *, is_lasting: bool) -> list[HoldRow]:
-    own = [hold for hold in state.holds if hold.unique_id == state.unique_id and hold.is_latest]
+def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: bool) -> None:
     if not any(hold.override_id is None or is_lasting for hold in own):
         why = "its holds are accepted already" if own else "it is not held"
         raise ConfigError(f"There is nothing to override on {state.name}: {why}.")
     roots = {link.hold.model for link in chain(state.holds, state.unique_id) if link.is_root}
     elsewhere = f" The cause is in {', '.join(sorted(roots))}." if roots - {state.name} else ""
-    if final := next((hold for hold in own if hold.is_final), None):
+    if final := next((hold for hold in state.own if hold.is_final), None):
         raise ConfigError(
             f"No override can publish this build of {state.name} ({final.reason}: "
             f"{final.message}).{elsewhere} See `seamgate explain {state.name}`."
@@ -127,17 +157,19 @@ def _acceptable(state: Present, *, is_lasting: bool) -> list[HoldRow]:
             f"--until covers later failures of the same checks, and no check of {state.name} "
             f"has failed.{elsewhere}"
         )
-    return own
 
 
-def _commands(state: Present) -> list[list[str]]:
-    if state.manifest and state.unique_id in state.manifest.nodes:
-        accepted = {h.unique_id for h in state.holds if h.override_id and h.is_latest}
-        return catch_up(state.manifest, state.holds, {state.unique_id, *accepted})
-    skipped = {h.unique_id: h.model for h in state.holds if h.build_status == "skipped"}
+def _commands(freed: Sequence[Present]) -> list[list[str]]:
+    keys, manifest = {state.unique_id for state in freed}, freed[0].manifest if freed else None
+    lists = {id(state.holds): state.holds for state in freed}  # Those judged afresh share one.
+    holds = [hold for listed in lists.values() for hold in listed]
+    if manifest and keys <= manifest.nodes.keys():
+        accepted = {h.unique_id for h in holds if h.override_id and h.is_latest}
+        return catch_up(manifest, holds, keys | accepted)
+    skipped = {h.unique_id: h.model for h in holds if h.build_status == "skipped"}
     names = [
         name
         for key, name in skipped.items()
-        if any(link.hold.unique_id == state.unique_id for link in chain(state.holds, key))
+        if any(link.hold.unique_id in keys for link in chain(holds, key))
     ]
     return [["build", "--select", *names]] if names else []

@@ -34,6 +34,11 @@ class Present:
     judgement: Judgement | None = None
     """If it was judged afresh."""
 
+    @property
+    def own(self) -> list[HoldRow]:
+        """The holds of its newest build, accepted or not."""
+        return [hold for hold in self.holds if hold.unique_id == self.unique_id and hold.is_latest]
+
 
 def find_model(
     typed: str, verdicts: Mapping[str, VerdictRow], manifest: Manifest | None
@@ -61,23 +66,31 @@ def find_model(
     return unique_id, names[unique_id]
 
 
-def present(settings: Settings, ledger: Ledger, typed: str) -> Present:
+def present(settings: Settings, ledger: Ledger, typed: Sequence[str]) -> list[Present]:
+    """Of these nodes, judged once for all. With none named, of every node that has a hold."""
     verdicts, manifest = ledger.verdicts(), manifest_if_any(settings)
-    key, name = find_model(typed, verdicts, manifest)
-    verdict = verdicts.get(key)
+    names = dict(find_model(name, verdicts, manifest) for name in typed)
+    judgement, holds, fresh = None, [], {}
     with suppress(NoUsableRun, ConfigError):
         assessment = assess(settings, ledger, read_artifacts(settings))
-        judgement = assessment.judgement
         scope = assessment.ledger.scope
-        is_meant = ledger.scope.nodes is None or _places(ledger.scope) == _places(scope)
-        if is_meant and (key in judgement.latest or key.startswith("source.")):
-            evidence = kept_evidence(assessment.ledger.objects())
+        if ledger.scope.nodes is None or _places(ledger.scope) == _places(scope):
+            judgement, evidence = assessment.judgement, kept_evidence(assessment.ledger.objects())
             holds = [scope.signed(row) for row in hold_rows(judgement, evidence)]
             fresh = {result: new.row for result, new in assessment.measured.items()}
+    if not typed:
+        names = {key: row.model for key, row in verdicts.items() if row.outcome == Outcome.HELD}
+        names |= {hold.unique_id: hold.model for hold in holds}
+
+    def state(key: str, name: str) -> Present:
+        verdict = verdicts.get(key)
+        if judgement and (key in judgement.latest or key.startswith("source.")):
             is_ready = any(v.node.id == key for v in judgement.having(Outcome.PUBLISHED))
             return Present(key, name, holds, verdict, manifest, fresh, is_ready, judgement)
-    holds = recorded_holds(ledger, [verdict] if verdict else [])
-    return Present(key, name, holds, verdict, manifest, {})
+        recorded = recorded_holds(ledger, [verdict] if verdict else [])
+        return Present(key, name, recorded, verdict, manifest, {})
+
+    return [state(*named) for named in names.items()]
 
 
 def _places(scope: Scope) -> set[object]:

@@ -56,13 +56,14 @@ def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[OverriddenCheck]
         if len(holds := list(builds.values())) >= OVERRIDES_RUNNING:
             rows = measurements_of(ledger, holds).values()
             worst = max(rows, key=lambda row: (row.failures or 0, row.measured_at), default=None)
+            overrides = ledger.overrides([hold.override_id or 0 for hold in holds])
             yield OverriddenCheck(
                 check_id,
                 manifest.checks[check_id].label,
                 holds[-1].model,
                 len(holds),
                 tuple(hold.failures for hold in holds),
-                tuple(ledger.overrides([hold.override_id or 0 for hold in holds])),
+                tuple(row for row in overrides if row.unique_id == holds[-1].unique_id),
                 described(ledger, worst) if worst else None,
             )
 

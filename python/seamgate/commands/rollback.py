@@ -3,32 +3,42 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 from seamgate.commands.narrowing import names_in, of_tenant
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
-from seamgate.commit.session import locked, open_ledger
+from seamgate.commit.session import locked, open_ledger, reading
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import RETIRED, ReleaseRow
+from seamgate.ledger.rows import RETIRED, ChangeRow, ReleaseRow
 from seamgate.plan.ownership import held_by_another, ledger_views, other_ledgers
 from seamgate.plan.releases import serving
+from seamgate.plan.replacing import count_rows
 from seamgate.project.settings import Settings
 
 
 @dataclass(frozen=True)
 class Rollback:
-    release: int
-    rows: Sequence[ReleaseRow]
-    """What is served now, of the models that changed."""
+    release: int | None
+    """None in a dry run."""
+    at: datetime
+    moves: Sequence[tuple[ReleaseRow, ReleaseRow]]
+    """Of the models that change: what was served, and what is served instead."""
     left: Sequence[str] = ()
     """Models that had no release yet at that point, and are served as before."""
 
 
 def rollback(
-    settings: Settings, typed: Sequence[str], to: int | None, signature: Signature
+    settings: Settings, typed: Sequence[str], to: int | None, signature: Signature | None
 ) -> Rollback:
+    """With no signature it is a dry run, which takes no lock."""
+    if signature is None:
+        with reading(settings) as everyones:
+            ledger = of_tenant(settings, everyones, or_last_run=False)
+            header = ledger.new_change("rollback", ledger.now(), is_release=True)
+            return replace(_planned(ledger, typed, to, header), release=None)
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
@@ -36,26 +46,46 @@ def rollback(
             header = ledger.new_change(
                 "rollback", ledger.now(), is_release=True, **signature._asdict()
             )
-            done, release = session.recovered, header.release or 0
+            done = session.recovered
             if done and (done.kind, done.author, done.reason) == ("rollback", *signature):
                 # The same command was interrupted. To go on would step back twice.
                 finished = ledger.releases(change_id=done.change_id)
                 if any(served in finished for _, served in names_in(ledger)):
-                    return Rollback(done.release or 0, finished)
-            if to is not None and to >= release > 1:
-                raise ConfigError(f"There is no release {to}: the newest is {release - 1}.")
-            earlier, left = _earlier(ledger, _wanted(ledger, typed, to))
-            rows = [_served_again(then, now, release) for now, then in earlier]
-            _check_views(ledger, rows)
-            change = Change(header, switch=[serving(ledger, row) for row in rows], rows=[*rows])
-            session.make(change)
-    return Rollback(release, rows, left)
+                    moves = [(_before(ledger, row), row) for row in finished]
+                    return Rollback(done.release, header.recorded_at, moves)
+            planned = _planned(ledger, typed, to, header)
+            rows = [row for _, row in planned.moves]
+            session.make(Change(header, switch=[serving(ledger, r) for r in rows], rows=[*rows]))
+    return planned
+
+
+def _planned(ledger: Ledger, typed: Sequence[str], to: int | None, header: ChangeRow) -> Rollback:
+    release = header.release or 0
+    if to is not None and to >= release > 1:
+        raise ConfigError(f"There is no release {to}: the newest is {release - 1}.")
+    earlier, left = _earlier(ledger, _wanted(ledger, typed, to))
+    uncounted = [ledger.table_of(row) for pair in earlier for row in pair if row.row_count is None]
+    counts = count_rows(ledger.engine, uncounted)
+
+    def counted(row: ReleaseRow) -> ReleaseRow:
+        return replace(row, row_count=counts.get(ledger.table_of(row), row.row_count))
+
+    moves = [(counted(now), _served_again(counted(then), now, release)) for now, then in earlier]
+    _check_views(ledger, [row for _, row in moves])
+    return Rollback(release, header.recorded_at, moves, left)
+
+
+def _before(ledger: Ledger, row: ReleaseRow) -> ReleaseRow:
+    key, past = ledger.engine.dialect.key, ledger.releases(view_names=[row.view_name])
+    own = (r for r in past if key(ledger.view_of(r)) == key(ledger.view_of(row)))
+    return max((r for r in own if r.change_id < row.change_id), key=lambda r: r.release)
 
 
 def _served_again(then: ReleaseRow, now: ReleaseRow, release: int) -> ReleaseRow:
     """The earlier rows, as today's model."""
     kept = ("origin", "table_name", "invocation_id", "built_at", "has_rows", "stamp")
-    return replace(now, release=release, kind="rollback", **{n: getattr(then, n) for n in kept})
+    fields = {name: getattr(then, name) for name in (*kept, "row_count", "column_types")}
+    return replace(now, release=release, kind="rollback", **fields)
 
 
 def _wanted(ledger: Ledger, typed: Sequence[str], to: int | None) -> list[tuple[ReleaseRow, int]]:

@@ -39,7 +39,7 @@ class Row:
     def from_stored(cls, values: Sequence[Any]) -> Self:
         """In the order of `columns`. An intent of format 1 stops short of the added ones."""
         stored = dict(zip(cls.columns(), values, strict=False))
-        decoded = {name: json.loads(stored[name] or "null") for name in cls.JSON}
+        decoded = {name: json.loads(stored.get(name) or "null") for name in cls.JSON}
         return cls(**{**stored, **decoded})
 
     def stored(self) -> list[Any]:
@@ -95,7 +95,7 @@ class ReleaseRow(NodeRow):
     """From this release on, a model's view serves this table."""
 
     TABLE = "releases"
-    JSON = ("grants",)
+    JSON = ("grants", "column_types")
     release: int
     kind: str
     """publish, rollback or adopt."""
@@ -112,6 +112,9 @@ class ReleaseRow(NodeRow):
     grants: Mapping[str, list[str]]
     stamp: str | None = _added()
     """The candidate's, when it was frozen."""
+    row_count: int | None = _added(is_shown=False)
+    column_types: Mapping[str, str] | None = _added(is_shown=False)
+    """The candidate's, each with its type."""
 
 
 @dataclass(frozen=True, kw_only=True)

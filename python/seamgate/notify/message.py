@@ -12,6 +12,7 @@ from seamgate.commands.describe import describe
 from seamgate.errors import SeamgateError
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
+from seamgate.plan.replacing import read_by
 from seamgate.render.promotion import headline
 from seamgate.render.values import without_quotation
 from seamgate.render.words import serving
@@ -100,6 +101,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
             f"Owner: {model.owner or 'none is declared'}",
             *_first([_why(link, values) for link in links], MOST_LINKS),
             f"Readers: {serving(model.served, promotion.at)}",
+            *([f"Exposures: {read_by(model.exposures)}"] if model.exposures else []),
             f"Next: seamgate explain {shlex.quote(model.name)}{promotion.flags}",
         ]
         yield Section(f"{model.name} is held", lines)

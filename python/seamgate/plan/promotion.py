@@ -17,7 +17,9 @@ from seamgate.plan.grants import plan_grants
 from seamgate.plan.ownership import claim_schemas
 from seamgate.plan.quarantine import plan_quarantine
 from seamgate.plan.releases import plan_release
+from seamgate.plan.replacing import ColumnChange, replacement_warnings, replacements
 from seamgate.plan.verdict_rows import retired_rows, verdict_rows
+from seamgate.project.artifacts.exposures import Exposure
 from seamgate.verdict.holds import Retest
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome
@@ -38,6 +40,8 @@ class ModelReport:
     """After the promotion."""
     is_first: bool = False
     """Whether this is the first release at its published name."""
+    column_changes: Sequence[ColumnChange] = ()
+    exposures: Sequence[Exposure] = ()
 
 
 @dataclass(frozen=True)
@@ -92,7 +96,8 @@ def plan(
     quarantined = []
     if quarantine_rows:
         quarantined = plan_quarantine(change, assessment, objects, quarantine_rows, failed)
-    released = plan_release(change, assessment, objects, adopt=adopt)
+    replaced = replacements(assessment)
+    released = plan_release(change, assessment, objects, replaced, adopt=adopt)
     ungranted = plan_grants(change, assessment, released)
 
     declarations = declaration_rows(assessment)
@@ -101,6 +106,8 @@ def plan(
         changes[row.unique_id] += [row.summary] if row.summary else []
     for key, warning in ungranted.items():
         changes[key].append(warning)
+    for key, new in replaced.items():
+        changes[key] += replacement_warnings(assessment, assessment.manifest.nodes[key], new)
     warned = warnings(judgement, changes, assessment.candidates)
     holds = hold_rows(judgement, kept_evidence([*objects, *quarantined]))
     measured = [new.row for new in assessment.measured.values()]
@@ -126,6 +133,8 @@ def plan(
             verdict.is_touched,
             served.get(verdict.node.id),
             verdict.node.id in first,
+            replaced[verdict.node.id].changes if verdict.node.id in replaced else (),
+            assessment.exposures.get(verdict.node.id, ()),
         )
         for verdict in judgement.verdicts
     ]

@@ -1,6 +1,6 @@
 """Plan a release: a table for each model that passed, and its stable view."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from seamgate.assess.assessment import Assessment
@@ -12,6 +12,7 @@ from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow, ReleaseCheckRow, ReleaseRow
 from seamgate.plan.names import table_name
+from seamgate.plan.replacing import Replacement
 from seamgate.relation import Relation
 from seamgate.verdict.builds import PREDATING
 from seamgate.verdict.judge import Outcome
@@ -19,7 +20,12 @@ from seamgate.verdict.timeline import Version
 
 
 def plan_release(
-    change: Change, assessment: Assessment, objects: Sequence[ObjectRow], *, adopt: bool
+    change: Change,
+    assessment: Assessment,
+    objects: Sequence[ObjectRow],
+    replaced: Mapping[str, Replacement],
+    *,
+    adopt: bool,
 ) -> list[ReleaseRow]:
     """Add the published models to the change, and return what will be served of them."""
     ledger = assessment.ledger
@@ -39,9 +45,9 @@ def plan_release(
     rows, unchanged = [], _unchanged(assessment, versions)
     for version in versions:
         node, view = version.node, views[version]
-        row = _release_row(change, assessment, version)
+        row = _release_row(change, assessment, version, replaced[node.id])
         if view in foreign:
-            _plan_adoption(change, ledger, row, kinds[view])
+            _plan_adoption(change, ledger, row, kinds[view], replaced[node.id].served_rows)
         if same := unchanged.get(node.id):
             row = replace(row, origin=same.origin, table_name=same.table_name)
         else:
@@ -77,7 +83,9 @@ def _is_ours(ledger: Ledger, view: Relation, kind: Kind, ours: set[Relation]) ->
     return kind == "view" and ledger.engine.dialect.key(view) in ours
 
 
-def _release_row(change: Change, assessment: Assessment, version: Version) -> ReleaseRow:
+def _release_row(
+    change: Change, assessment: Assessment, version: Version, new: Replacement
+) -> ReleaseRow:
     node, release = version.node, change.header.release or 0
     is_dated = version.build.status != PREDATING
     return ReleaseRow(
@@ -96,10 +104,14 @@ def _release_row(change: Change, assessment: Assessment, version: Version) -> Re
         has_rows=assessment.candidates[node.id].has_rows,
         grants=node.grants,
         stamp=assessment.stamps.get(node.id),
+        row_count=new.rows,
+        column_types=dict(new.columns),
     )
 
 
-def _plan_adoption(change: Change, ledger: Ledger, row: ReleaseRow, kind: Kind) -> None:
+def _plan_adoption(
+    change: Change, ledger: Ledger, row: ReleaseRow, kind: Kind, rows: int | None
+) -> None:
     view = ledger.view_of(row)
     adopted = replace(
         row,
@@ -109,7 +121,9 @@ def _plan_adoption(change: Change, ledger: Ledger, row: ReleaseRow, kind: Kind) 
         table_name=table_name("r0", row.model, change.header, row.unique_id),
         invocation_id=None,
         built_at=row.recorded_at,
-        has_rows=ledger.engine.have_rows([view])[view] is not False,
+        has_rows=rows != 0,
+        row_count=rows,
+        column_types=None,
     )
     change.switch.append(Adopt(f"Adopting {view}", view, kind, ledger.table_of(adopted)))
     change.rows += [adopted, _made(ledger.table_of(adopted), "release", adopted)]

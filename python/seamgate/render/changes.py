@@ -1,7 +1,10 @@
 """What an override, a rollback or a reset did."""
 
 import shlex
+from datetime import timedelta
 
+from seamgate.checks.keys import amount
+from seamgate.durations import describe_duration
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, release_name, when
 from seamgate.results import (
@@ -13,9 +16,10 @@ from seamgate.results import (
 
 
 def show_override(screen: Screen, done: OverrideResult) -> None:
-    screen.line(plain(f"{done.name} is overridden", "bold"), f" by {done.by}: {done.reason}")
-    for hold in done.accepted:
-        screen.line(f"accepted {hold.reason}: {hold.message}", indent=2)
+    for model in done.models:
+        screen.line(plain(f"{model.name} is overridden", "bold"), f" by {done.by}: {done.reason}")
+        for hold in model.accepted:
+            screen.line(f"accepted {hold.reason}: {hold.message}", indent=2)
     if done.until:
         later = "later builds that fail the same checks no worse"
         screen.line(f"Until {when(done.until)}, it also covers {later}.", indent=2)
@@ -24,9 +28,18 @@ def show_override(screen: Screen, done: OverrideResult) -> None:
 
 
 def show_rollback(screen: Screen, done: RollbackResult) -> None:
-    screen.line(plain(f"Release {done.release}: {len(done.models)} rolled back", "bold"))
-    for row in (model._served for model in done.models):
-        screen.line(f"{row.model} serves {release_name(row)}, built {when(row.built_at)}", indent=2)
+    title = "Dry run, nothing changed. It would be" if done.dry_run else f"Release {done.release}"
+    screen.line(plain(f"{title}: {len(done.models)} rolled back", "bold"))
+    for model in done.models:
+        what = f"serves {release_name(model._served)}"
+        if done.dry_run:
+            what = f"would serve {f'release {model.to}' if model.to else 'the adopted table'}"
+        age = describe_duration(timedelta(seconds=model.age_seconds))
+        told = f"{model.name} {what}, built {when(model.built_at)} ({age} ago)"
+        if model.rows is not None:
+            told += f", with {amount(model.rows, 'row')}"
+            told += "" if model.replaced_rows is None else f" in place of {model.replaced_rows:,}"
+        screen.line(told, indent=2)
     for name in done.left:
         screen.line(f"{name} has no earlier release, and is served as before", indent=2)
 

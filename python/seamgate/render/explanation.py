@@ -31,8 +31,11 @@ def show(screen: Screen, explanation: ExplainResult) -> None:
         finding.show(screen, check)
     if explanation.next:
         screen.heading("Next")
-        width = max(map(len, explanation.next))
-        for occasion, command in zip(explanation._occasions, explanation.next, strict=True):
+        steps = list(zip(explanation._occasions, explanation.next, strict=True))
+        if explanation.diff:
+            steps.insert(0, ("to see how it differs from what is served", explanation.diff))
+        width = max(len(command) for _, command in steps)
+        for occasion, command in steps:
             screen.verbatim(f"{command:<{min(width, 60)}}  # {occasion}", indent=2)
 
 

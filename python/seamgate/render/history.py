@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from seamgate.checks.keys import amount
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, when
@@ -37,7 +38,8 @@ def _events(history: HistoryResult, change: ChangeRow) -> Iterator[tuple[str, st
         expired = "" if release.is_kept else " (expired)"
         event = {"publish": "published", "adopt": "adopted"}.get(release.kind, "rolled back")
         origin = f", to release {release.origin}" if release.kind == "rollback" else ""
-        yield event, release.model + origin + expired
+        size = "" if release.rows is None else f", {amount(release.rows, 'row')}"
+        yield event, release.model + origin + expired + size
     for hold in (row for row in history.holds if row.change_id == key):
         event = "accepted" if hold.override_id else "held"
         yield event, f"{hold.model}, {hold.reason}: {hold.message}"

@@ -6,6 +6,7 @@ from collections import Counter
 from seamgate.commands.chain import chain
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
+from seamgate.plan.replacing import read_by
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, serving
 from seamgate.results import (
@@ -84,6 +85,7 @@ def _show_model(screen: Screen, promotion: Promotion, model: ModelReport) -> Non
     details += _first([f"root cause: {h.model}, {h.reason}: {h.message}" for h in roots])
     if model.outcome == Outcome.HELD:
         details.append(serving(model.served, promotion.at))
+        details += [read_by(model.exposures)] if model.exposures else []
     if model.outcome == Outcome.SUPERSEDED:
         details.append("another dbt run has begun on it, so it is left for that run's promotion")
     for detail in details:

@@ -21,11 +21,12 @@ def show(screen: Screen, status: StatusResult) -> None:
         return
     names = Counter(model.name for model in status.models)
     screen.table(
-        ("model", "serving", "age", "state", "owner"),
+        ("model", "serving", "rows", "age", "state", "owner"),
         (
             (
                 model.name + (f" ({model.view})" if names[model.name] > 1 and model.view else ""),
                 release_name(model._served) if model._served else "nothing",
+                "" if model.rows is None else f"{model.rows:,}",
                 ""
                 if model.age_seconds is None
                 else describe_duration(timedelta(seconds=model.age_seconds)),

@@ -5,6 +5,7 @@ own screens. Times are UTC.
 """
 
 from seamgate.results.base import CommandResult
+from seamgate.results.diff import ChangedRow, DiffedColumn, DiffedTable, DiffResult, SampledRow
 from seamgate.results.publishing import (
     ChainedHold,
     ChartedChange,
@@ -17,6 +18,7 @@ from seamgate.results.publishing import (
     ModelHold,
     NamedHold,
     OverriddenCheck,
+    OverriddenModel,
     OverrideResult,
     PastRelease,
     PromotedModel,
@@ -44,12 +46,16 @@ from seamgate.results.tools import (
 
 __all__ = [
     "ChainedHold",
+    "ChangedRow",
     "ChartedChange",
     "ChartedCheck",
     "ChartedRun",
     "CommandResult",
     "CompareRulesResult",
     "Decisions",
+    "DiffResult",
+    "DiffedColumn",
+    "DiffedTable",
     "ExplainResult",
     "HistoryResult",
     "IncompleteModel",
@@ -58,6 +64,7 @@ __all__ = [
     "MovedIdentifiers",
     "NamedHold",
     "OverriddenCheck",
+    "OverriddenModel",
     "OverrideResult",
     "PastRelease",
     "ProbeResult",
@@ -72,6 +79,7 @@ __all__ = [
     "RollbackResult",
     "RolledBackModel",
     "RootCause",
+    "SampledRow",
     "ServedModel",
     "StableCheck",
     "StatusResult",

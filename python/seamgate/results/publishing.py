@@ -7,10 +7,13 @@ from typing import TYPE_CHECKING
 
 from seamgate.checks.finding import Finding, Row
 from seamgate.ledger import rows
+from seamgate.ledger.rows import ReleaseRow
 from seamgate.results.base import CommandResult
 
 if TYPE_CHECKING:
     from seamgate.plan.promotion import Promotion
+    from seamgate.plan.replacing import ColumnChange
+    from seamgate.project.artifacts.exposures import Exposure
 
 
 @dataclass(frozen=True)
@@ -66,6 +69,11 @@ class PromotedModel:
     """The holds at the root of those."""
     in_this_run: bool
     """Whether the judged run built, skipped or tested it."""
+    rows: int | None
+    """Of what is served afterwards."""
+    column_changes: Sequence["ColumnChange"]
+    """The served columns that this release drops or retypes."""
+    exposures: Sequence["Exposure"]
 
 
 @dataclass(frozen=True)
@@ -91,6 +99,7 @@ class ServedModel:
     unique_id: str
     view: str | None
     release: int | None
+    rows: int | None
     built_at: datetime | None
     published_at: datetime | None
     age_seconds: int | None
@@ -102,7 +111,7 @@ class ServedModel:
     grain: str | None
     warnings: Sequence[str]
     holds: Sequence[ModelHold]
-    _served: rows.ReleaseRow | None = field(repr=False)
+    _served: ReleaseRow | None = field(repr=False)
     _chain_length: int = field(repr=False)
 
 
@@ -141,6 +150,8 @@ class ExplainResult(CommandResult):
     measurements: Sequence[MeasuredCheck]
     """If it is not held: its newest, and those behind what is served."""
     next: Sequence[str]
+    diff: str | None
+    """The command that shows how its held rows differ from those that are served."""
     _occasions: Sequence[str] = field(repr=False)
     """When to run each of `next`."""
     _now: datetime = field(repr=False)
@@ -152,6 +163,7 @@ class ExplainResult(CommandResult):
 class PastRelease(rows.ReleaseRow):
     is_kept: bool
     """Whether its table has not expired."""
+    rows: int | None
 
 
 @dataclass(frozen=True)
@@ -169,15 +181,24 @@ class HistoryResult(CommandResult):
 
 
 @dataclass(frozen=True)
+class OverriddenModel:
+    name: str
+    unique_id: str
+    accepted: Sequence[ModelHold]
+
+
+@dataclass(frozen=True)
 class OverrideResult(CommandResult):
     override: int
     name: str
     unique_id: str
+    """Both are of the first of `models`."""
     by: str
     reason: str | None
     until: datetime | None
     accepted: Sequence[ModelHold]
     next: Sequence[str]
+    models: Sequence[OverriddenModel]
 
 
 @dataclass(frozen=True)
@@ -185,15 +206,23 @@ class RolledBackModel:
     name: str
     unique_id: str
     to: int
-    _served: rows.ReleaseRow = field(repr=False)
+    rows: int | None
+    built_at: datetime
+    age_seconds: int
+    replaces: int
+    """The release that made the table which was served."""
+    replaced_rows: int | None
+    _served: ReleaseRow = field(repr=False)
 
 
 @dataclass(frozen=True)
 class RollbackResult(CommandResult):
-    release: int
+    release: int | None
+    """None in a dry run."""
     models: Sequence[RolledBackModel]
     left: Sequence[str]
     """Models that had no release yet at that point, and are served as before."""
+    dry_run: bool
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ from typing import Any
 from seamgate.graph import Manifest, Node, Policy
 from seamgate.project.artifacts.checks import CheckReader
 from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.exposures import owner_of
 from seamgate.project.artifacts.fingerprints import layout_digest, materialization, node_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.contracts import read_contract
@@ -28,7 +29,7 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
         for key, raw in document["nodes"].items()
         if raw["resource_type"] in ("model", "seed", "snapshot") and raw["config"]["enabled"]
     }
-    owners = {group["name"]: _owner(group) for group in (document["groups"] or {}).values()}
+    owners = {g["name"]: owner_of(g) or g["name"] for g in (document["groups"] or {}).values()}
     nodes = {key: _node(raw, raws, owners) for key, raw in raws.items()}
     order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
     nodes = {key: nodes[key] for key in order}
@@ -45,11 +46,6 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     unguarding, orphans = frozenset(tests - checks.keys()), tuple(sorted(reader.orphans))
     disabled = frozenset(document["disabled"] or ())
     return Manifest(name, run_id, nodes, checks, has_journal, unguarding, orphans, disabled)
-
-
-def _owner(group: Mapping[str, Any]) -> str:
-    owner = group["owner"].get("name") or group["owner"].get("email") or group["name"]
-    return ", ".join(owner) if isinstance(owner, list) else str(owner)
 
 
 def _freshness(source: Mapping[str, Any]) -> timedelta | None:

@@ -1,0 +1,31 @@
+from collections.abc import Sequence
+from typing import Unpack
+
+from seamgate.api.options import ProjectOptions, is_set, listed, within
+from seamgate.commands.diff import comparing
+from seamgate.commands.diff.sides import find_side
+from seamgate.commands.narrowing import reading
+from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.project.settings import Settings
+from seamgate.results import DiffResult
+
+
+def diff(
+    model: str,
+    *,
+    from_: int | str = "served",
+    to: int | str = "candidate",
+    keys: str | Sequence[str] = (),
+    exclude: str | Sequence[str] = (),
+    samples: int = 5,
+    no_values: bool = False,
+    **project: Unpack[ProjectOptions],
+) -> DiffResult:
+    """How a model's candidate differs from what is served, or one release from another."""
+    within("--samples", samples, 0, 100)
+    samples = 0 if no_values or is_set("SEAMGATE_NO_VALUES") else samples
+    settings = Settings.resolve(**project)
+    with reading(settings) as ledger:
+        found = find_model(model, ledger.verdicts(), manifest_if_any(settings))
+        sides = [find_side(ledger, *found, "--from", from_), find_side(ledger, *found, "--to", to)]
+        return comparing.diff(ledger.engine, found, sides, listed(keys), listed(exclude), samples)

@@ -1,0 +1,113 @@
+"""What a release changes for its readers: how many rows they get, and which columns."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from seamgate.assess.assessment import Assessment
+from seamgate.assess.candidates import view_for
+from seamgate.engines.base import Engine
+from seamgate.engines.standing import Column
+from seamgate.graph import Node
+from seamgate.project.artifacts.exposures import Exposure
+from seamgate.relation import Relation
+from seamgate.verdict.judge import Outcome
+from seamgate.verdict.timeline import Version
+
+_ALL = 10**15
+_MOST_NAMED = 10
+
+
+@dataclass(frozen=True)
+class ColumnChange:
+    name: str
+    before: str
+    after: str | None
+    """Its types. None if it is dropped."""
+
+
+@dataclass(frozen=True)
+class Replacement:
+    rows: int | None
+    served_rows: int | None
+    """None where there is nothing to count, or it could not be read."""
+    columns: Sequence[Column]
+    changes: Sequence[ColumnChange]
+
+
+def replacements(assessment: Assessment) -> dict[str, Replacement]:
+    """For each model that is published now. Rows that no stamp has counted take one query."""
+    ledger, standing = assessment.ledger, assessment.standing
+    versions = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
+    known: dict[Relation, int | None] = {}
+    for version in versions:
+        view, served = view_for(ledger, version.node), assessment.served.get(version.node.id)
+        known[version.node.relation] = _stamped_rows(version)
+        if view in standing:
+            is_its = served and ledger.view_of(served) == view and standing[view].kind == "view"
+            known[view] = served.row_count if served and is_its else None
+    known |= count_rows(ledger.engine, [r for r, rows in known.items() if rows is None])
+    return {
+        node.id: Replacement(
+            known[node.relation],
+            known.get(view_for(ledger, node)),
+            standing[node.relation].frozen_columns,
+            _column_changes(assessment, node),
+        )
+        for node in (version.node for version in versions)
+    }
+
+
+def count_rows(engine: Engine, relations: Sequence[Relation]) -> dict[Relation, int]:
+    """One that cannot be read is left out."""
+    names = {relation: engine.dialect.name(relation) for relation in relations}
+    counts = engine.counts(names.values(), at_most=_ALL)
+    return {r: rows for r, name in names.items() if isinstance(rows := counts[name], int)}
+
+
+def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -> Iterator[str]:
+    """No colon, after which `--no-values` would cut them."""
+    checks = assessment.manifest.guarding[node.id]
+    is_limited = any(c.kind.limits_loss(c.arguments) and "where" not in c.config for c in checks)
+    # That it is empty is a hold, or has been allowed.
+    if new.rows and new.served_rows and 4 * new.rows < 3 * new.served_rows and not is_limited:
+        lost = 100 * (new.served_rows - new.rows) // new.served_rows
+        yield f"it has shrunk by {lost}%, from {new.served_rows:,} rows to {new.rows:,}"
+    if new.changes:
+        told = [
+            f"column {c.name} changes from {c.before} to {c.after}"
+            if c.after
+            else f"column {c.name} is dropped"
+            for c in new.changes
+        ]
+        exposures = assessment.exposures.get(node.id)
+        yield _some(told) + (f"; {read_by(exposures)}" if exposures else "")
+
+
+def read_by(exposures: Sequence[Exposure]) -> str:
+    return f"it is read by {_some([str(exposure) for exposure in exposures])}"
+
+
+def _some(items: Sequence[str]) -> str:
+    more = len(items) - _MOST_NAMED
+    return ", ".join([*items[:_MOST_NAMED], *[f"and {more} more"] * (more > 0)])
+
+
+def _stamped_rows(version: Version) -> int | None:
+    """A stamp has an era only if it has a count."""
+    span = None if version.is_live else version.spans.get(version.node.relation.key)
+    return span.last.rows if span and span.last.era else None
+
+
+def _column_changes(assessment: Assessment, node: Node) -> list[ColumnChange]:
+    """A view's copy may be stored in other types, so it is compared with the candidate before."""
+    view = assessment.standing.get(view_for(assessment.ledger, node))
+    candidate, served = assessment.standing[node.relation], assessment.served.get(node.id)
+    if view is None:
+        return []
+    now, recorded = dict(candidate.frozen_columns), (served and served.column_types) or {}
+    unrecorded = dict(view.columns) | (now if candidate.kind == "view" else {})
+    return [
+        ColumnChange(name, kind, now.get(name))
+        for name, kind in view.columns
+        if now.get(name) not in (kind, recorded.get(name, unrecorded[name]))
+    ]
