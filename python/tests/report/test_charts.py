@@ -11,8 +11,8 @@ from seamgate.commands.report.gathering import Report
 from seamgate.commands.report.trends import Trend
 from seamgate.commands.status import Status
 from seamgate.ledger.rows import MeasurementRow
-from seamgate.render.report.charts import draw, figure
-from seamgate.render.report.page import MOST_CHARTED, as_html
+from seamgate.render.report.charts import figure
+from seamgate.render.report.page import MOST_CHARTED, as_html, draw
 from seamgate.results import ChartedChange
 
 START = datetime(2025, 3, 1, 3)
@@ -85,21 +85,17 @@ def test_a_run_that_stored_nothing_is_a_gap_and_not_a_zero():
 
 def test_stacked_bars_reach_the_sum_of_their_parts():
     plot = Plot("title", {"a": [1, 3], "b": [1, None]}, stacked=True)
-    _, *bars = shapes(Page(draw(plot, trend([{"x": 1}] * 2))), "rect")
-    unit = bars[1]["height"]
-    assert [round(bar["height"] / unit) for bar in bars] == [2, 1, 3]
-    assert bars[0]["x"] == bars[1]["x"] < bars[2]["x"]
+    low, tall, high = shapes(Page(draw(plot, trend([{"x": 1}] * 2))), "rect")
+    assert [round(bar["height"] / low["height"]) for bar in (low, tall, high)] == [1, 3, 1]
+    assert high["y"] + high["height"] == low["y"]
+    assert low["x"] == high["x"] < tall["x"]
 
 
 def test_a_mark_stands_between_the_runs_before_and_after_the_change():
     chart = Page(
         draw(Plot("t", {"s": [1, 1, 1, 1]}), trend([{}] * 4, marks=[ChartedChange(3, "new")]))
     )
-    (mark,) = (
-        float(g["x"])
-        for tag, g in chart.tags
-        if tag == "text" and g["class"] == "major" and float(g["x"]) > 0
-    )
+    (mark,) = (float(g["x"]) for tag, g in chart.tags if tag == "text" and "class" in g)
     *_, before, after = (dot["cx"] for dot in shapes(chart, "circle"))
     assert mark == pytest.approx((before + after) / 2, abs=0.1)
 

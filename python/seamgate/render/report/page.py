@@ -2,15 +2,18 @@
 
 import shlex
 from datetime import timedelta
+from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from seamgate.catalogue import REASONS
 from seamgate.checks.keys import amount
+from seamgate.checks.plots import Plot
 from seamgate.commands.report.gathering import Report
+from seamgate.commands.report.trends import Trend
 from seamgate.durations import describe_duration
-from seamgate.render.report.charts import draw, figure
+from seamgate.render.report.charts import Chart, figure
 from seamgate.render.terminal import cell, plain
 from seamgate.render.values import without_quotation
 from seamgate.render.words import release_name, when
@@ -18,8 +21,8 @@ from seamgate.render.words import release_name, when
 MOST_CHARTED = 40
 
 
-def as_html(report: Report, *, values: bool) -> str:
-    environment = Environment(
+def _environment() -> Environment:
+    return Environment(
         loader=PackageLoader("seamgate.render.report"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -27,6 +30,19 @@ def as_html(report: Report, *, values: bool) -> str:
         lstrip_blocks=True,
         finalize=lambda value: value if isinstance(value, Markup) else plain(cell(value)).plain,
     )
+
+
+@cache
+def _chart_template() -> Template:
+    return _environment().get_template("chart.svg")
+
+
+def draw(plot: Plot, trend: Trend) -> Markup:
+    return Markup(_chart_template().render(chart=Chart(plot, trend)))
+
+
+def as_html(report: Report, *, values: bool) -> str:
+    environment = _environment()
     environment.filters |= {
         "amount": amount,
         "duration": describe_duration,
