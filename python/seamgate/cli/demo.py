@@ -12,7 +12,7 @@ from seamgate.render.terminal import Screen, print_json
 @click.argument("folder", default="seamgate-demo", type=click.Path(path_type=Path))
 @json_option
 def command(folder: Path, as_json: bool) -> None:
-    """Tell three nights on a copy of the example project, with real dbt on DuckDB.
+    """Tell four nights on a copy of the example project, with real dbt on DuckDB.
 
     The copy goes in FOLDER (default: seamgate-demo). An earlier demo there is replaced; anything
     else is left alone. Your own dbt project, profiles and warehouse are never touched.

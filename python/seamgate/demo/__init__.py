@@ -1,1 +1,1 @@
-"""`seamgate demo`: the example project, told in three nights with real dbt."""
+"""`seamgate demo`: the example project, told in four nights with real dbt."""

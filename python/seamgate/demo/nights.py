@@ -1,4 +1,4 @@
-"""What arrives on each of the three nights."""
+"""What arrives on each of the four nights."""
 
 import re
 from dataclasses import dataclass
@@ -16,7 +16,10 @@ class Night:
     """That day's new orders: identifier, customer and amount."""
     customers_added: tuple[str, ...] = ()
     customers_removed: tuple[str, ...] = ()
+    first_day: date | None = None
+    """If set, the vendor leaves out all that was ordered before it."""
     held_model: str | None = None
+    diff_keys: str | None = None
 
     def deliver(self, project: Path) -> None:
         """Change the seeds as the vendor and the customer system would, and move the clock."""
@@ -26,6 +29,11 @@ class Night:
             _edit(seeds / "order_arrivals.csv", tuple(rows))
             total = sum(amount for _, _, amount in self.orders)
             _edit(seeds / "order_control.csv", (f"{self.day},{len(rows)},{total}",))
+        for name in ("order_arrivals.csv", "order_control.csv") if self.first_day else ():
+            lines = (seeds / name).read_text("utf-8").splitlines()
+            days = {line: re.search(r"\d{4}-\d\d-\d\d", line) for line in lines}
+            old = (line for line, day in days.items() if day and day[0] < str(self.first_day))
+            _edit(seeds / name, (), tuple(old))
         _edit(seeds / "customer_list.csv", self.customers_added, self.customers_removed)
         settings = project / "dbt_project.yml"
         as_of = f'as_of: "{self.day + timedelta(days=1)}"'
@@ -61,5 +69,16 @@ NIGHTS = (
         orders=(("A1122", 2, 4800), ("A1123", 7, 6150), ("A1124", 3, 2700), ("A1125", 6, 8400)),
         customers_added=("7,Ginkgo Tea,north",),
         customers_removed=("4,Dogwood Cycles,south",),
+    ),
+    Night(
+        "the oldest orders go missing",
+        "The vendor has begun to send only the last month. Its control file agrees with what it "
+        "sent, and each order is sound, so every other check passes. Only drift, which compares "
+        "the build with what is served, sees that revenue has shrunk.",
+        date(2025, 4, 10),
+        orders=(("A1126", 5, 5200), ("A1127", 1, 3900), ("A1128", 2, 7400)),
+        first_day=date(2025, 3, 11),
+        held_model="fct_orders",
+        diff_keys="order_id",
     ),
 )

@@ -7,16 +7,24 @@ from pathlib import Path
 from typing import Any
 
 from seamgate.demo.nights import NIGHTS, Night
-from seamgate.demo.telling import SERVED, Ran, Revenue, overriding_variables
+from seamgate.demo.telling import SERVED, Ran, Revenue, folder_off_path, overriding_variables
 from seamgate.render.terminal import Screen, plain
 
 Steps = Iterable[Night | Ran | Revenue]
 
 _TO_TRY = {
-    "seamgate status": "what is served, and how old it is",
-    "seamgate history fct_orders": "the three nights, from the ledger",
-    "seamgate report": "the same as one HTML page",
-    "seamgate run": "another night, after you break something in seeds/",
+    "Look back, in the terminal or as one HTML page:": (
+        "seamgate history fct_orders",
+        "seamgate report",
+        "seamgate rollback --dry-run",
+    ),
+    "Accept the loss on the record, build what dbt skipped, and publish:": (
+        "seamgate override fct_orders --reason 'a month is enough'",
+        "dbt build --select revenue",
+        "seamgate promote",
+        "seamgate status",
+    ),
+    "Then break something in seeds/, and have another night:": ("seamgate run",),
 }
 
 
@@ -38,10 +46,15 @@ def show(screen: Screen, folder: Path, steps: Steps) -> None:
     screen.line("The project stays, until the demo runs again. Its README.md is a short tour.")
     screen.line()
     screen.verbatim(f"cd {shlex.quote(str(folder))}", indent=2)
+    if programs := folder_off_path():
+        screen.verbatim(f'export PATH={shlex.quote(str(programs))}:"$PATH"', indent=2)
     if variables := overriding_variables():
         screen.verbatim(f"unset {' '.join(variables)}", indent=2)
-    for command, purpose in _TO_TRY.items():
-        screen.verbatim(f"{command:<29}# {purpose}", indent=2)
+    # No comment follows a command: zsh takes a pasted `#` for an argument.
+    for purpose, commands in _TO_TRY.items():
+        screen.heading(purpose, "")
+        screen.line()
+        screen.verbatim("\n".join(commands), indent=2)
 
 
 def as_data(folder: Path, steps: Steps) -> dict[str, Any]:

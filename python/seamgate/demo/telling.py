@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import re
+import shutil
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -54,7 +55,16 @@ def tell(folder: Path, *, as_json: bool) -> Iterator[Night | Ran | Revenue]:
         yield _seamgate(folder, ["promote"], code, as_json)
         if night.held_model:
             yield _seamgate(folder, ["explain", night.held_model], 0, as_json)
+        if night.held_model and night.diff_keys:
+            diff = ["diff", night.held_model, "--keys", night.diff_keys, "--samples", "3"]
+            yield _seamgate(folder, diff, 0, as_json)
         yield _revenue(folder)
+
+
+def folder_off_path() -> Path | None:
+    """That of this seamgate and its dbt, if typing `seamgate` would not start this one."""
+    folder, found = Path(dbt_command()[0]).parent, shutil.which("seamgate")
+    return None if found and Path(found).resolve() == (folder / "seamgate").resolve() else folder
 
 
 def overriding_variables() -> list[str]:
@@ -74,7 +84,6 @@ def _run(folder: Path, command: list[str], expected_code: int) -> str:
     # None of the user's settings: the demo must not reach their warehouse or notify their team.
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("DBT_", "SEAMGATE_"))}
     environment |= {
-        "DBT_PROFILES_DIR": str(folder),
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
         "DBT_USE_COLORS": "false",
         "PYTHONUTF8": "1",

@@ -18,6 +18,12 @@ models:
             keys: [customer_id]
             relationship: many_to_one
             unmatched: fail
+      # Orders are never deleted, so tonight has at least what readers have now.
+      - seamgate.drift:
+          name: no_orders_vanish
+          arguments:
+            measures: {orders: count(*), revenue_units: sum(amount_units)}
+            max_drop: 5%
     columns:
       - name: order_id
         description: "{{ doc('order_id') }}"
