@@ -173,7 +173,7 @@ def test_it_fits_a_phone_and_a_desk_in_light_and_dark(page, tmp_path):
         assert (seen["overflow"], seen["fetched"], seen["cut_labels"]) == (0, 0, []), width
         ink, paper = (int(re.search(r"\d+", colour)[0]) for colour in seen["colours"])
         assert (paper - ink if scheme == "light" else ink - paper) > 180
-        assert len(seen["charts"]) == 14 and min(seen["charts"]) > 280
+        assert len(seen["charts"]) == 16 and min(seen["charts"]) > 280
         assert not {"script", "img"} & set(seen["tags"])
         assert KEY in seen["text"] and HOSTILE in seen["text"]
 
