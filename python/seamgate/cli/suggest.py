@@ -14,6 +14,14 @@ from seamgate.render.terminal import Screen, print_json, progress
 @click.command("suggest")
 @click.option("--select", "-s", multiple=True, help="Models to read, as dbt selects them.")
 @click.option("--exclude", multiple=True, help="Models to leave out, as dbt selects them.")
+@click.option("--write", is_flag=True, help="Add the tests to the project's YAML files.")
+@click.option(
+    "--severity",
+    type=click.Choice(["warn", "error"], case_sensitive=False),
+    default="warn",
+    help="That of the new tests. Default: warn.",
+)
+@click.option("--check", is_flag=True, help="Measure nothing, and exit 1 if a join is undeclared.")
 @click.argument("more", nargs=-1, metavar="")
 @project_options
 def command(
@@ -23,7 +31,7 @@ def command(
     more: tuple[str, ...],
     **options: Any,
 ) -> None:
-    """Find undeclared joins, measure them, and print their YAML.
+    """Find undeclared joins, measure them, and print or write their YAML.
 
     The YAML goes to stdout, and an account of every join to stderr. It only reads the warehouse.
     """
@@ -45,3 +53,4 @@ def command(
     else:
         click.echo(result.yaml, nl=False)
     show(screen, result)
+    sys.exit(result.exit_code)

@@ -2,14 +2,16 @@
 
 import random
 import re
+from dataclasses import replace
 
 import duckdb
 import pytest
 import yaml
 
 from seamgate.commands.suggest.choosing import choose
-from seamgate.commands.suggest.declarations import declaration, render_yaml
+from seamgate.commands.suggest.declarations import Declarer, render_yaml
 from seamgate.commands.suggest.declared import Declared, match_declared
+from seamgate.commands.suggest.finding import ModelSql
 from seamgate.commands.suggest.joins import Side
 from seamgate.commands.suggest.measuring import measure
 from seamgate.commands.suggest.naming import name_seams
@@ -46,8 +48,12 @@ def load(database, **rows):
 @pytest.fixture
 def decide(database, joins_in):
     def run(joins, model=MODEL, unique=None, rows=None, declared=()):
-        joins = joins_in(joins) if isinstance(joins, str) else joins
-        relations = {name: name for name in TABLES}
+        sql = ModelSql(joins.replace("@", ""), joins, "duckdb", [])
+
+        def relations(node):
+            return node if node in TABLES else sql.cte_rows(node)
+
+        joins = joins_in(joins)
         measured = [
             (j, measure(j, relations, "duckdb", lambda q: database.sql(q).fetchall()[0]))
             for j in joins
@@ -67,23 +73,23 @@ def load_keys(database, left, right):
 
 def arguments(outcome):
     (seam,) = outcome.seams
-    return declaration(seam, str)["seamgate.cardinality"]["arguments"]
+    return Declarer(str).seam(seam, MODEL)["seamgate.cardinality"]["arguments"]
 
 
 @pytest.mark.parametrize(
     ("kind", "left", "right", "expected", "fans_out"),
     [
-        ("left", [1, 1, 2], [1, 2], "many_to_one", False),
-        ("left", [1, 2], [1, 2], "many_to_one", False),
-        ("left", [1, None], [1, None, None], "many_to_one", False),
-        ("left", [], [], "many_to_one", False),
+        ("left", [1, 1, 2], [1, 2], "many_to_one matched", False),
+        ("left", [1, 2], [1, 2], "many_to_one matched", False),
+        ("left", [1, None], [1, None, None], "many_to_one matched", False),
+        ("left", [], [], "many_to_one matched", False),
         ("left", [1], [1, 9, 9], "many_to_one matched", False),
         ("left", [1, 2], [1, 1], "one_to_many", True),
         ("left", [1, 1], [1, 1], "many_to_many", True),
-        ("inner", [1], [1], "many_to_one", False),
-        ("inner", [1, 2], [1], "many_to_one allow", False),
+        ("inner", [1], [1], "many_to_one matched", False),
+        ("inner", [1, 2], [1], "many_to_one matched allow", False),
         ("inner", [1, 2], [1, 1], "one_to_many allow", True),
-        ("right", [1], [1], "one_to_many allow", False),
+        ("right", [1], [1], "one_to_many matched allow", False),
         ("right", [1, 1], [1], "many_to_one allow", True),
         ("full", [1, 2], [1, 3], "many_to_one", False),
     ],
@@ -113,14 +119,23 @@ OUTPUTS = {
     f"{JOIN} and c.is_current = 1": ["exact"],
     f"{JOIN} where c.is_current = 1": ["at_most"],
     f"{JOIN} where c.customer_id is null": ["at_most"],
-    f"{JOIN} and o.ordered_at >= c.valid_from": ["at_most"],
+    f"{JOIN} and o.ordered_at >= c.valid_from": ["exact"],
+    f"{JOIN} and o.ordered_at >= (select min(region_id) from @regions) + c.valid_from": [
+        "unchecked"
+    ],
+    f"with j as ({JOIN}) select count(*) from j": ["exact of j"],
+    f"with j as ({JOIN}), k as (select o.* from j o left {PRODUCTS}) select * from k limit 2": [
+        *("exact of j", "exact of k")
+    ],
+    f"with c as (select customer_id from @customers union all select 9) "
+    f"{JOIN.replace('@customers', 'c')}": ["exact"],
     f"{JOIN} limit 2": ["at_most"],
     f"select status, count(*) from ({JOIN}) j group by 1": ["at_most"],
     f"select distinct status from ({JOIN}) j": ["at_most"],
     f"select count(*) from ({JOIN}) j": ["unchecked"],
     f"select status from ({JOIN}) j group by rollup (status)": ["unchecked"],
     f"select unnest([1, 2]) from ({JOIN}) j": ["unchecked"],
-    f"{JOIN} and o.status = 1": ["unchecked"],
+    f"{JOIN} and o.status = 1": ["exact"],
     f"{JOIN} where o.status < year(current_date)": ["unchecked"],
     f"{JOIN} union all select * from @orders": ["unchecked"],
     f"select * from @orders where order_id in (select order_id from ({JOIN}) j)": ["unchecked"],
@@ -129,12 +144,12 @@ OUTPUTS = {
     f"{JOIN} full {PRODUCTS}": ["unchecked", "exact"],
     f"{JOIN} left join @regions r on r.region_id = c.region_id": ["exact", "unchecked"],
     f"{JOIN} left join @orders s on s.status = o.status": ["unchecked", "exact"],
-    f"{JOIN} cross join @products": ["unchecked"],
+    f"{JOIN} cross join @products": ["unchecked", "exact"],
     f"{JOIN} left join (select status from @orders group by 1) g using (status)": ["exact"],
     f"select 1 from @orders o, @customers c, @products p where {ON[3:]} "
     "and p.product_id = o.product_id": ["at_most", "unchecked"],
     JOIN.replace("left", "right") + " where c.is_current = 1": ["exact"],
-    JOIN.replace("left", "full") + " and o.ordered_at > c.valid_from": ["unchecked"],
+    JOIN.replace("left", "full") + " and o.ordered_at > c.valid_from": ["exact"],
     f"{JOIN} and o.status is not distinct from c.region_id": ["exact"],
     f"select 1 from @orders o left join (select c.* from @customers c "
     f"left join @regions r on r.region_id = c.region_id) c {ON}": ["exact", "unchecked"],
@@ -144,7 +159,8 @@ OUTPUTS = {
 @pytest.mark.parametrize(("sql", "expected"), OUTPUTS.items(), ids=range(len(OUTPUTS)))
 def test_output_claims_what_the_sql_guarantees(database, decide, sql, expected):
     load_keys(database, [1, 1, 2], [1, 2])
-    assert [seam.output for o in decide(sql) for seam in o.seams] == expected
+    seams = [seam for outcome in decide(sql) for seam in outcome.seams]
+    assert [" of ".join(filter(None, (s.output, s.output_cte))) for s in seams] == expected
 
 
 @pytest.mark.parametrize("seed", range(4))
@@ -157,8 +173,10 @@ def test_a_claimed_output_is_true_of_random_rows(database, decide, joins_in, see
 
     load(database, **{name: rows(chance.random() < 0.6) for name in TABLES})
     for sql in OUTPUTS:
-        actual = len(database.sql(re.sub("@", "", sql)).fetchall())
+        plain = re.sub("@", "", sql)
         for seam in (seam for outcome in decide(sql) for seam in outcome.seams):
+            of_cte = "from " + ModelSql(plain, sql, "duckdb", []).cte_rows(seam.output_cte or "_")
+            actual = len(database.sql(of_cte if seam.output_cte else plain).fetchall())
             predicted = seam.counts.predicted_rows(seam.join)
             assert seam.output != "exact" or actual == predicted, sql
             assert seam.output != "at_most" or actual <= predicted, sql
@@ -172,24 +190,66 @@ def test_an_incremental_or_stale_model_has_no_row_count_to_claim(database, decid
     assert "stale" in stale.seams[0].output_reason
 
 
-@pytest.mark.parametrize(("valid_to", "fan_out"), [(1, None), (9, "1 rows become 2")])
-def test_a_range_join_is_tried_to_see_if_it_fans_out(database, decide, valid_to, fan_out):
-    history = [(1, 1, 0, 0, valid_to), (1, 1, 1, 2, 9)]
-    load(database, orders=[(1, 1, 1, 1, 5)], customers=history)
+RANGE = "o.ordered_at between c.valid_from and c.valid_to"
+
+
+@pytest.mark.parametrize("on", [f"{ON} and {RANGE}", f"on {RANGE}"])
+@pytest.mark.parametrize(("valid_to", "repeated"), [(10, 0), (13, 3)])
+def test_a_range_join_is_declared_to_one_with_its_condition(
+    database, decide, on, valid_to, repeated
+):
+    history = [(1, 1, 0, 1, valid_to), (1, 1, 1, 11, 31)]
+    load(database, orders=[(day, 1, 1, 1, day) for day in range(1, 21)], customers=history)
     (outcome,) = decide(
-        f"with c as (select * from @customers), j as (with o as (select * from @orders) select 1 "
-        f"from o join c {ON} and o.ordered_at between c.valid_from and c.valid_to) select * from j"
+        f"with c as (select *, valid_to as ends from @customers), o as (select * from @orders) "
+        f"select 1 from o join c {on.replace('c.valid_to', 'c.ends')}"
     )
-    assert (arguments(outcome)["relationship"], outcome.fan_out) == ("one_to_many", fan_out)
+    test = Declarer(str, "error").seam(outcome.seams[0], MODEL)["seamgate.cardinality"]
+    assert test["arguments"]["condition"] == "l.ordered_at between r.valid_from and r.valid_to"
+    assert test["arguments"].get("keys") == (["customer_id"] if ON in on else None)
+    assert test["arguments"]["relationship"] == "many_to_one"
+    assert test["config"].get("error_if") == ("> 3" if repeated else None)
+    assert (outcome.fan_out or "").startswith("20 rows become 23") == bool(repeated)
 
 
-def test_a_right_side_that_its_own_join_can_repeat_gets_no_false_promise(database, decide):
+def test_a_range_of_the_left_row_is_an_expansion(database, decide):
+    load(database, orders=[(n, 1, 1, 1, n) for n in range(5)], customers=[(1, 1, 1, 0, 9)])
+    (outcome,) = decide(f"select 1 from @customers c join @orders o on {RANGE}")
+    assert arguments(outcome)["relationship"] == "many_to_many"
+
+
+@pytest.mark.parametrize(
+    ("relationship", "status"), [("many_to_many", "suggested"), ("many_to_one", "declared")]
+)
+def test_a_check_that_ignores_the_range_does_not_declare_it(database, decide, relationship, status):
+    load_keys(database, [1], [1])
+    check = replace(declared(), relationship=relationship)
+    assert decide(f"{JOIN} and {RANGE}", declared=[check])[0].status == status
+
+
+@pytest.mark.parametrize(("regions", "status"), [([1], "suggested"), ([1, 1], "unresolved")])
+def test_with_a_key_from_two_tables_the_right_side_is_held_to_its_key(
+    database, decide, regions, status
+):
+    load(database, orders=[(1, 1)], regions=[(key,) for key in regions])
+    sql = f"{JOIN} left join @regions r on r.region_id = coalesce(c.region_id, o.product_id)"
+    outcome = decide(sql)[1]
+    assert outcome.status == status
+    for seam in outcome.seams:
+        assert (seam.left, seam.matched_only, seam.output) == (seam.right, False, "unchecked")
+        check = Declared("mine", *[Side("regions", ("region_id",))] * 2, "many_to_one", False)
+        assert decide(sql, declared=[check])[1].status == "declared"
+
+
+def test_a_right_side_that_its_own_join_can_repeat_is_measured_as_its_cte(database, decide):
     load(database, customers=[(1, 1), (2, 1)], regions=[(1,)], orders=[(1, 1)])
-    _, outcome = decide(
-        "with r as (select r.region_id from @customers c join @regions r using (region_id)) "
-        "select 1 from @orders o left join r on o.customer_id = r.region_id"
-    )
-    assert (outcome.status, outcome.fan_out) == ("unresolved", "1 rows become 2")
+    right = "select r.region_id from @customers c join @regions r using (region_id)"
+    join = "select 1 from @orders o left join {} r on o.customer_id = r.region_id"
+    named = decide(f"with r as ({right}) {join.format('r')}")[1]
+    assert arguments(named)["right"] == {"cte": "r"}
+    assert named.fan_out.startswith("1 rows become 2")
+    nameless = decide(join.format(f"({right})"))[0]
+    assert (nameless.status, nameless.fan_out) == ("unresolved", "1 rows become 2")
 
 
 def declared(left_key="customer_id", right_key="customer_id", where=(), swapped=False):
@@ -221,7 +281,7 @@ def test_yaml_keeps_text_as_text_and_names_each_seam_once(database, decide):
     models = [Model(f"model.shop.m.v{v}", "m" * 60, version=v) for v in (1, 2)]
     surveys = [Survey(model, decide(f"{sql} union all {sql}")) for model in models]
     name_seams(surveys, existing=[])
-    (entry,) = yaml.safe_load(render_yaml(surveys, str))["models"]
+    (entry,) = yaml.safe_load(render_yaml(Declarer(str).additions(surveys)))["models"]
     tests = [t["seamgate.cardinality"] for v in entry["versions"] for t in v["data_tests"]]
     assert [test["arguments"]["left_where"] for test in tests] == [
         f"cast(status as text) <> '{text}'"

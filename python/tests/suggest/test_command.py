@@ -5,6 +5,7 @@ import yaml
 
 from harness.docs import blocks
 from harness.warehouses import Table
+from suggest.forked import suggest
 
 ORDERS, CUSTOMERS = "{{ source('raw', 'orders') }}", "{{ source('raw', 'customers') }}"
 LINES = "{{ source('raw', 'lines') }}"
@@ -94,7 +95,8 @@ def test_it_prints_each_undeclared_join_with_its_measurement(first):
         "by_region_v1_joins_o": ("many_to_one", "at_most"),
         "fct_orders_joins_buyer": ("many_to_one", "exact"),
         "fct_orders_joins_payer": ("many_to_one", "unchecked"),
-        "history_joins_c": ("many_to_many", "unchecked"),
+        "history_joins_c": ("many_to_one", "unchecked"),
+        "spine_joins_l": ("many_to_many", "exact"),
         "with_lines_joins_l": ("one_to_many", "exact"),
     }
     assert found["fct_orders_joins_buyer"] == {
@@ -106,26 +108,29 @@ def test_it_prints_each_undeclared_join_with_its_measurement(first):
         "right_where": "is_current",
         "join": "left",
         "relationship": "many_to_one",
+        "duplicates": "matched",
         "output": "exact",
     }
     assert "left_where" not in found["history_joins_c"]
+    assert found["history_joins_c"]["condition"] == "l.order_id between r.since and r.upto"
     assert "# Rows: 4 left (1 unmatched), 2 right, 4 joined." in printed
     assert "merge this into models/seams.yml" in printed
 
 
 def test_the_manual_shows_what_it_prints(first):
-    (shown,) = blocks("suggest.md", "yaml")
+    shown = blocks("suggest.md", "yaml")[0]
     assert shown.removeprefix("models:\n") in first[0].stdout
 
 
 def test_it_accounts_for_every_join(first):
     said = first[0].stderr
     assert "[1/7] Measuring by_region.v1" in said
-    assert "Fans out today (1):\n  with_lines: inner join lines as l: 5 rows become 6" in said
+    assert "\n  with_lines: inner join lines as l: 5 rows become 6" in said
     assert "fct_orders: left join totals: `group by` on the key" in said
-    assert "spine: cross join lines as l: it pairs every row with every row" in said
+    assert "spine: cross join lines as l: 5 rows become 15" in said
+    assert "raw.orders (read by by_region.v1): order_id" in said
     assert "Could not" not in said
-    assert said.endswith("Coverage: 0 of 7 joins declared; 5 of 7 with this YAML; 2 need none.\n")
+    assert said.endswith("Coverage: 0 of 7 joins declared; 6 of 7 with this YAML; 1 need none.\n")
 
 
 @pytest.fixture(scope="module")
@@ -137,7 +142,7 @@ def pasted(shop, first):
 
 @pytest.mark.smoke
 def test_pasted_in_it_builds_green(pasted):
-    assert [result["status"] for result in pasted] == ["pass"] * 5
+    assert [result["status"] for result in pasted] == ["pass"] * 6
 
 
 @pytest.mark.engines("duckdb")
@@ -146,8 +151,8 @@ def test_declared_joins_are_recognised_and_bad_models_stop_nothing(shop, pasted)
     shop.write("models/snake.py", "def model(dbt, session):\n    return dbt.ref('fct_orders')\n")
     shop.write("models/refuses.sql", "{{ exceptions.raise_compiler_error('no') if execute }}")
     shop.write("models/early.sql", f"select 1 from {ORDERS} join {{{{ ref('garbled') }}}} on a = b")
-    found = shop.seamgate("suggest", "--json", "-s", "+by_region", "garbled+", "snake refuses").json
-    assert found["yaml"] == ""
+    found = suggest(shop, "--json", "-s", "+by_region", "garbled+", "snake refuses").json
+    assert yaml.safe_load(found["yaml"]) is None
     assert found["coverage"] == {
         "found": 6,
         "suggested": 0,

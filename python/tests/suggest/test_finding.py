@@ -81,9 +81,31 @@ TRACED = {
         "orders(product_id) = orders(order_id)",
     ),
     "union on the left": (
-        "with o as (select customer_id from @orders union all select region_id from @regions) "
-        f"select 1 from o left join @customers c {ON}",
+        "select 1 from (select customer_id from @orders union all select region_id from @regions) "
+        f"o left join @customers c {ON}",
         "orders(customer_id) + regions(region_id) = customers(customer_id)",
+    ),
+    **{
+        f"a CTE that {name}": (
+            f"with recursive x as ({body}), c as (select * from x) "
+            f"select 1 from @orders o left join c {ON} and c.customer_id > 0",
+            "orders(customer_id) = cte:c(customer_id) where customer_id > 0",
+        )
+        for name, body in {
+            "unions": "select customer_id from @customers union all select region_id from @regions",
+            "aggregates": "select max(customer_id) as customer_id from @orders group by status",
+            "names no ref": "select customer_id from raw.people",
+            "lists values": "select * from (values (1)) as v (customer_id)",
+        }.items()
+    },
+    "inside a recursion": (
+        "with recursive c as (select customer_id from @customers union all "
+        f"select o.order_id from @orders o join c {ON}) select * from c",
+        "orders(customer_id) = cte:c(customer_id)",
+    ),
+    "a range alone": (
+        "select 1 from @orders o join @customers c on o.ordered_at > c.valid_from",
+        "orders() = customers()",
     ),
     "names that need quotes": (
         "with o as (select * from @odd) select 1 from o join @orders c "
@@ -176,19 +198,13 @@ UNRESOLVED = {
         f"(select customer_id from @customers union all select region_id from @regions) c {ON}"
     ),
     "`max(customer_id)` is computed from several rows": (
-        "select 1 from (select max(customer_id) as customer_id from @orders group by status) o "
-        f"join @customers c {ON}"
+        "select 1 from @customers c join "
+        f"(select max(customer_id) as customer_id from @orders group by status) o {ON}"
     ),
     "comes from several relations: c, o": (
-        f"{JOIN} join @regions r on r.region_id = coalesce(c.region_id, o.product_id)"
+        f"{JOIN} join @regions r on r.region_id > coalesce(c.region_id, o.product_id)"
     ),
     "made in the query": f"select 1 from @orders o join (values (1)) c(customer_id) {ON}",
-    "recursive": (
-        "with recursive c as (select customer_id from @customers union all "
-        f"select o.order_id from @orders o join c {ON}) select * from c"
-    ),
-    "no equality": "select 1 from @orders o join @customers c on o.ordered_at > c.valid_from",
-    "every row with every row": "select 1 from @orders cross join @customers",
     "expands each row": "select 1 from @orders cross join unnest([1, 2]) as t(n)",
 }
 
@@ -211,10 +227,10 @@ def test_sql_that_does_not_parse_is_refused_with_a_reason(joins_in, sql):
         joins_in(sql)
 
 
-def test_a_key_that_doubles_at_each_cte_is_refused_quickly(joins_in):
+def test_a_key_that_doubles_at_each_cte_is_not_followed_far(joins_in):
     ctes = [f"t{n + 1} as (select k + k as k from t{n})" for n in range(40)]
     (join,) = joins_in(
         f"with t0 as (select order_id as k from @orders), {', '.join(ctes)} "
         "select 1 from t40 join @customers on k = customer_id"
     )
-    assert "too long" in join.unresolved
+    assert traced(join) == "cte:t40(k) = customers(customer_id)"

@@ -68,3 +68,17 @@ def test_the_first_row_may_be_picked_in_on(joins_in):
 def test_some_joins_never_repeat_a_row(joins_in, kind):
     (join,) = joins_in(f"select 1 from @orders o {kind} join @customers c using (customer_id)")
     assert join.unique_by_construction == f"{kind} join"
+
+
+@pytest.mark.parametrize(
+    ("join", "is_safe"),
+    [
+        ("cross join p", True),
+        ("cross join (select * from p union all select order_id from @orders) q", False),
+        ("cross join (select * from p where n in (select order_id from @orders)) q", False),
+        ("join p on c.valid_from < p.n", False),
+    ],
+)
+def test_no_data_changes_a_cross_join_to_constants(joins_in, join, is_safe):
+    sql = f"with p as (select 0 as n union all select 1) select 1 from @customers c {join}"
+    assert bool(joins_in(sql)[0].unique_by_construction) == is_safe

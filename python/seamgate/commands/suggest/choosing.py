@@ -7,7 +7,12 @@ from seamgate.commands.suggest.joins import Join, Side
 from seamgate.commands.suggest.measuring import JoinMeasures, KeyCounts
 from seamgate.commands.suggest.outcomes import JoinOutcome, JoinStatus, Model, Seam
 from seamgate.commands.suggest.output import CountRows, choose_outputs
-from seamgate.commands.suggest.relationship import UniqueKeys, choose_relationship, tested_unique
+from seamgate.commands.suggest.relationship import (
+    UniqueKeys,
+    choose_relationship,
+    is_overlap,
+    tested_unique,
+)
 
 
 def choose(
@@ -20,58 +25,67 @@ def choose(
     """`declared` is by join number."""
     outcomes = []
     for join, measurement in measured:
-        status, reason = _status(model, join, measurement, declared.get(join.number))
+        status, reason = _status(join, measurement, declared.get(join.number))
         outcome = JoinOutcome(join, measurement, status, reason, _fan_out(join, measurement))
         if status is JoinStatus.SUGGESTED and join.right:
             outcome.seams = [
                 _seam(outcome, left, join.right, counts, unique_keys)
                 for left, counts in zip(join.lefts, measurement.counts, strict=True)
             ]
+        known = declared.get(join.number)
+        promised = [known.relationship] if known else [seam.relationship for seam in outcome.seams]
+        outcome.is_to_one = bool(promised) and all(name.endswith("to_one") for name in promised)
         outcomes.append(outcome)
     choose_outputs(model, outcomes, declared, count_rows)
     return outcomes
 
 
 def _status(
-    model: Model, join: Join, measured: JoinMeasures, declared: Declared | None
+    join: Join, measured: JoinMeasures, declared: Declared | None
 ) -> tuple[JoinStatus, str | None]:
-    if declared:
-        return JoinStatus.DECLARED, declared.name
-    if join.unique_by_construction:
-        return JoinStatus.UNIQUE, join.unique_by_construction
-    if not join.equi:
-        return JoinStatus.NO_KEY, join.unresolved
-    repeats = any(counts.most_right_matched > 1 for counts in measured.counts)
-    if join.left_unique and repeats:
-        return JoinStatus.UNIQUE, f"one to many, with {join.left_unique} on the left"
-    if reason := _obstacle(model, join, measured):
+    if settled := without_data(join, declared):
+        return settled
+    if reason := _obstacle(join, measured):
         if measured.trial and not _fan_out(join, measured):
             reason += f"; it repeats none of {measured.trial[0]:,} rows today"
         return JoinStatus.UNRESOLVED, reason
     return JoinStatus.SUGGESTED, None
 
 
-def _obstacle(model: Model, join: Join, measured: JoinMeasures) -> str | None:
+def without_data(join: Join, declared: Declared | None) -> tuple[JoinStatus, str | None] | None:
+    """The status of a join that needs no new declaration."""
+    if declared:
+        return JoinStatus.DECLARED, declared.name
+    if join.unique_by_construction:
+        return JoinStatus.UNIQUE, join.unique_by_construction
+    return (JoinStatus.NO_KEY, join.unresolved) if join.expands else None
+
+
+def _obstacle(join: Join, measured: JoinMeasures) -> str | None:
     if join.unresolved or not join.right:
         return join.unresolved
-    if model.unique_id in {side.node for side in (*join.lefts, join.right)}:
-        return "it reads the model's own earlier rows, which are gone when a check runs"
     if join.right.flow.grows:
         # The relation's keys could be unique while the joined rows' are not.
         return f"the right side {join.right.flow.grows}, so no one relation has its rows"
-    return None if measured.counts else f"it could not be measured: {measured.error}"
+    if not measured.counts:
+        return f"it could not be measured: {measured.error}"
+    # A check that sees a part of the join says something only if that part repeats no row.
+    if any(counts.most_right_matched > 1 for counts in measured.counts):
+        return join.no_left or (join.residual and f"`{join.residual}` cannot be declared")
+    return None
 
 
 def _fan_out(join: Join, measured: JoinMeasures) -> str | None:
     if measured.trial:
         rows_in, rows_out = measured.trial
         return f"{rows_in:,} rows become {rows_out:,}" if rows_out > rows_in else None
-    for counts in measured.counts:
+    for counts in () if join.no_left else measured.counts:
         most = counts.most_left_matched if join.kind == "right" else counts.most_right_matched
         if most > 1:
             rows_in = counts.right_rows if join.kind == "right" else counts.left_rows
             rows_out = counts.predicted_rows("right" if join.kind == "right" else "left")
-            return f"{rows_in:,} rows become {rows_out:,}, with up to {most:,} matches for a key"
+            unit = "row" if join.template else "key"
+            return f"{rows_in:,} rows become {rows_out:,}, with up to {most:,} matches for a {unit}"
     return None
 
 
@@ -79,9 +93,25 @@ def _seam(
     outcome: JoinOutcome, left: Side, right: Side, counts: KeyCounts, keys: UniqueKeys
 ) -> Seam:
     join = outcome.join
-    tested = tested_unique(left, keys), tested_unique(right, keys)
-    relationship, matched_only = choose_relationship(join.kind, counts, *tested)
-    seam = Seam(left, right, join.kind, relationship, counts, matched_only, join.null_safe)
+    condition = join.condition(left, right)
+    is_plain = not (condition or join.no_left)
+    tested = (is_plain and tested_unique(side, keys) for side in (left, right))
+    relationship = choose_relationship(join.kind, counts, *tested)
+    if condition and relationship == "one_to_many" and join.kind != "right":
+        relationship = "many_to_many"
+    kind = "left" if join.no_left else join.kind
+    seam = Seam(left, right, kind, relationship, counts, join.null_safe, condition)
+    # A repeat that nothing joins does no harm, unless the join keeps unmatched rows of that side.
+    repeats = counts.most_left > 1 if kind == "right" else counts.most_right > 1
+    has_one = relationship == "one_to_many" if kind == "right" else relationship.endswith("to_one")
+    seam.matched_only = is_plain and has_one and (repeats or kind != "full")
+    if join.has_right_range and kind != "right" and is_overlap(counts):
+        seam.relationship, seam.admitted = "many_to_one", counts.repeated_right_keys
+        seam.notes.append(
+            f"FANS OUT: {outcome.fan_out}. Ranges overlap, so this check warns until they are "
+            "mended. If that is meant, declare many_to_many."
+        )
+        return seam
     to_many = relationship.endswith("to_many") and join.kind != "right"
 
     if outcome.fan_out and (to_many or join.kind == "right"):
@@ -93,9 +123,10 @@ def _seam(
     elif outcome.fan_out:
         seam.notes.append(f"FANS OUT: {outcome.fan_out}, but not through these two relations.")
     elif to_many and outcome.measured.trial:
-        how = f"`{join.residual}`" if join.residual else "the model's own SQL"
-        seam.notes.append(f"No row repeats today, thanks to {how}, which this check cannot see.")
-    if matched_only:
+        seam.notes.append("No row repeats today, thanks to SQL that this check cannot see.")
+    if join.no_left:
+        seam.notes.append(f"It checks that the right side has each key once, as {join.no_left}.")
+    if seam.matched_only and repeats:
         seam.notes.append("Some keys repeat, but none that the other side has today.")
     if counts.left_rows and not counts.right_rows and not to_many:
         seam.notes.append("The right side is EMPTY. Once it has rows, remove `unmatched: allow`.")

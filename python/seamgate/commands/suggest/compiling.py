@@ -26,14 +26,15 @@ def compile_project(
     while True:
         on_step("Compiling with dbt", 0, 1)
         skipped = [f"file:{path.replace(chr(92), '/').rpartition('/')[2]}" for path in broken]
-        args = ["compile", "--select", *(select or ["package:this"])]
+        args = ["compile", "--no-populate-cache", "--select", *(select or ["package:this"])]
         args += ["--exclude", *_NOT_MODELS, *exclude, *skipped]
         try:
             with (
                 dbt_aside(settings, args) as folder,
                 open_artifact(folder / "manifest.json", SCHEMA) as document,
             ):
-                return Project(document, broken)
+                project = Project(document, broken)
+            break
         except ConfigError as error:
             found = {path: why for path, why in _BROKEN.findall(str(error)) if path not in broken}
             if not found or len(broken) >= MAX_BROKEN_MODELS:
@@ -41,3 +42,6 @@ def compile_project(
                 with open_engine(settings):
                     raise
             broken |= found
+    if select and not project.models():
+        raise ConfigError(f"--select {' '.join(select)} matches no model. Try it with `dbt ls`.")
+    return project

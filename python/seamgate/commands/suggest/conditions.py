@@ -8,17 +8,18 @@ from sqlglot.optimizer.scope import Scope
 from seamgate.commands.suggest.expressions import aliases, bare, conjuncts, rejects_null
 from seamgate.commands.suggest.joins import Flow
 from seamgate.commands.suggest.selects import driving_alias, joins_of, kind_of, where_of
+from seamgate.commands.suggest.versions import Expr
 
 
 @dataclass
 class Condition:
-    left_keys: list[exp.Expr] = field(default_factory=list)
-    right_keys: list[exp.Expr] = field(default_factory=list)
-    left_filters: list[exp.Expr] = field(default_factory=list)
-    right_filters: list[exp.Expr] = field(default_factory=list)
-    residual: list[exp.Expr] = field(default_factory=list)
+    left_keys: list[Expr] = field(default_factory=list)
+    right_keys: list[Expr] = field(default_factory=list)
+    left_filters: list[Expr] = field(default_factory=list)
+    right_filters: list[Expr] = field(default_factory=list)
+    residual: list[Expr] = field(default_factory=list)
     null_safe: bool = False
-    # How the select's rows can differ from a join of the filtered sides on the keys.
+    # How the select's rows can differ from a join of the filtered sides on all the rest.
     flow: Flow = field(default_factory=Flow)
 
 
@@ -56,17 +57,13 @@ def read_condition(scope: Scope, join: exp.Join) -> Condition:
             condition.null_safe |= not isinstance(part, exp.EQ)
             if isinstance(part, exp.EQ):
                 strict.append(key[1])
-        elif read <= right or read <= left:
-            on_right = read <= right
-            (condition.right_filters if on_right else condition.left_filters).append(part)
-            if kind in ("full", "right" if on_right else "left"):
-                condition.flow += Flow(grows="keeps the rows that a filter in `on` leaves out")
-        else:
+        elif read <= right and kind not in ("right", "full"):
+            condition.right_filters.append(part)
+        elif read <= left and kind not in ("left", "full"):
+            condition.left_filters.append(part)
+        else:  # An outer join keeps the rows that fail it, so it is no filter.
             condition.residual.append(part)
 
-    if condition.residual:
-        why = "joins on more than equality"
-        condition.flow += Flow(grows=why) if kind == "full" else Flow(drops=why)
     if condition.null_safe and strict:
         # `null_keys` is one setting for the whole key, so the parts under `=` exclude their NULLs.
         condition.right_filters += [key.is_(exp.null()).not_() for key in strict]
@@ -75,7 +72,7 @@ def read_condition(scope: Scope, join: exp.Join) -> Condition:
     return condition
 
 
-def _key(part: exp.Expr, left: set[str], right: set[str]) -> tuple[exp.Expr, exp.Expr] | None:
+def _key(part: Expr, left: set[str], right: set[str]) -> tuple[Expr, Expr] | None:
     """The left and the right operand of an equality between the two sides."""
     equality = _spelled_out_null_safe(part) or part
     if not isinstance(equality, exp.EQ | exp.NullSafeEQ):
@@ -87,7 +84,7 @@ def _key(part: exp.Expr, left: set[str], right: set[str]) -> tuple[exp.Expr, exp
     return None
 
 
-def _spelled_out_null_safe(part: exp.Expr) -> exp.Expr | None:
+def _spelled_out_null_safe(part: Expr) -> Expr | None:
     """The `a = b` of `a = b or (a is null and b is null)`."""
     if not isinstance(part, exp.Or):
         return None

@@ -1,82 +1,151 @@
-"""The suggested seams as dbt's YAML, each under its measurement."""
+"""The suggested tests as dbt's YAML, each under its measurement, and their files."""
 
-import textwrap
-from collections.abc import Callable
-from itertools import groupby
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import reduce
 from typing import Any
 
-import yaml
-
-from seamgate.commands.suggest.outcomes import JoinOutcome, Seam, Survey
+from seamgate.commands.suggest.blocks import Commented, block, comment
+from seamgate.commands.suggest.editing import Document, merged
+from seamgate.commands.suggest.joins import CTE, Side
+from seamgate.commands.suggest.outcomes import JoinOutcome, Model, Seam, Survey, UniqueKey
 
 # The `ref()` or `source()` call for a node.
 Call = Callable[[str], str]
+GUARD = "{{ seamgate.guard() }}"
+PROJECT_FILE, NEW_FILE = "dbt_project.yml", "seamgate.yml"
+HOST = "seamgate_packages"
+"""The source, which need not exist, under which the tests of installed packages stand."""
 
 
-def printable(text: str) -> str:
-    """On one line, with nothing that could end a comment or steer a terminal."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+@dataclass(frozen=True)
+class Addition:
+    """What to merge into a file. If `is_listed`, dbt allows it in no other."""
+
+    file: str
+    document: Document
+    is_listed: bool
 
 
-def declaration(seam: Seam, call: Call) -> dict[str, Any]:
-    """The test as it stands under `data_tests`. Defaults are left out, but for `join`."""
-    arguments: dict[str, Any] = {"left": call(seam.left.node), "right": call(seam.right.node)}
-    if seam.left.keys == seam.right.keys:
-        arguments["keys"] = list(seam.left.keys)
-    else:
-        arguments |= {"left_keys": list(seam.left.keys), "right_keys": list(seam.right.keys)}
-    is_empty_lookup = seam.relationship.endswith("to_one") and not seam.counts.right_rows
-    drops = (is_empty_lookup or seam.join == "inner") and seam.counts.unmatched_left_rows
-    optional = {
-        "left_where": seam.left.where,
-        "right_where": seam.right.where,
-        "join": seam.join,
-        "relationship": seam.relationship,
-        "duplicates": seam.matched_only and "matched",
-        "null_keys": seam.null_safe and "match",
-        "unmatched": (drops or seam.join == "right") and "allow",
-        "output": seam.output,
-    }
-    arguments |= {name: value for name, value in optional.items() if value}
-    test = {"name": seam.name, "arguments": arguments, "config": {"severity": "warn"}}
-    return {"seamgate.cardinality": test}
+@dataclass(frozen=True)
+class Declarer:
+    call: Call
+    severity: str = "warn"
+    host_file: str = f"models/{HOST}.yml"
+    has_host: bool = False
+
+    def seam(self, seam: Seam, model: Model) -> dict[str, Any]:
+        """The test as it stands under `data_tests`. Defaults are left out, but for `join`."""
+        arguments: dict[str, Any] = {"left": self._side(seam.left), "right": self._side(seam.right)}
+        if seam.left.keys == seam.right.keys:
+            arguments["keys"] = list(seam.left.keys)
+        else:
+            arguments |= {"left_keys": list(seam.left.keys), "right_keys": list(seam.right.keys)}
+        is_empty_lookup = seam.relationship.endswith("to_one") and not seam.counts.right_rows
+        drops = (is_empty_lookup or seam.join == "inner") and seam.counts.unmatched_left_rows
+        arguments |= {
+            "condition": seam.condition == "true" or seam.condition,
+            "left_where": seam.left.where,
+            "right_where": seam.right.where,
+            "join": seam.join,
+            "relationship": seam.relationship,
+            "duplicates": seam.matched_only and "matched",
+            "null_keys": seam.null_safe and "match",
+            "unmatched": (drops or seam.join == "right") and "allow",
+            "output": seam.output,
+            "output_cte": seam.output_cte,
+        }
+        limit = {"error_if": f"> {seam.admitted}"} if seam.admitted else {}
+        return self._test("seamgate.cardinality", seam.name, model, arguments, limit)
+
+    def unique(self, key: UniqueKey) -> dict[str, Any]:
+        """dbt's own test takes one column, skips NULLs, and cannot be declared for a package."""
+        if len(key.keys) == 1 and not (key.has_nulls or key.table.package):
+            return self._test("unique", key.name, key.table, {"column_name": key.keys[0]}, {})
+        sides = dict.fromkeys(("left", "right"), self.call(key.table.unique_id))
+        rules = {"relationship": "one_to_one", "null_keys": "match", "output": "unchecked"}
+        arguments = {**sides, "keys": list(key.keys), **rules}
+        return self._test("seamgate.cardinality", key.name, key.table, arguments, {})
+
+    def _side(self, side: Side) -> object:
+        return {"cte": side.node.removeprefix(CTE)} if side.is_cte else self.call(side.node)
+
+    def _test(
+        self, kind: str, name: str, model: Model, arguments: dict[str, Any], config: dict[str, str]
+    ) -> dict[str, Any]:
+        given = {"for_model": model.package and self.call(model.unique_id), **arguments}
+        given = {name: value for name, value in given.items() if value}
+        config = {"severity": self.severity, **config}
+        return {kind: {"name": name, "arguments": given, "config": config}}
+
+    def additions(self, surveys: list[Survey], keys: Sequence[UniqueKey] = ()) -> list[Addition]:
+        found: list[Addition] = []
+        for survey in sorted(surveys, key=lambda s: (s.model.section, s.model.name, s.model.title)):
+            seams: dict[str, tuple[JoinOutcome, Seam]] = {}
+            for outcome in survey.outcomes:
+                seams |= {s.name: (outcome, s) for s in outcome.seams if s.name not in seams}
+            tests = [
+                Commented(self.seam(seam, survey.model), _measurement(outcome, seam))
+                for outcome, seam in seams.values()
+            ]
+            guard = survey.model.needs_guard and any(s.reads_ctes for _, s in seams.values())
+            found += self._placed(survey.model, tests, guard) if tests else ()
+        for key in (key for key in keys if key.keys):
+            why = f"No seam would catch a repeated row here, and it would change {key.reader}."
+            found += self._placed(key.table, [Commented(self.unique(key), [why])], False)
+        return found
+
+    def _placed(self, model: Model, tests: list[Commented], guard: bool) -> Iterator[Addition]:
+        entry: dict[str, Any] = {"data_tests": tests}
+        if model.package:
+            if guard:
+                package = model.unique_id.split(".")[1]
+                yield Addition(
+                    PROJECT_FILE, {model.section: {package: {"+pre-hook": [GUARD]}}}, True
+                )
+            table = {"name": model.title.replace(".", "_"), **entry}
+            about = "No such tables exist. They hold the tests of installed packages' models."
+            host = {"name": HOST, **({} if self.has_host else {"description": about})}
+            yield Addition(
+                self.host_file, {"sources": [{**host, "tables": [table]}]}, self.has_host
+            )
+            return
+        if model.version is not None:
+            entry = {"versions": [{"v": model.version, **entry}]}
+        entry = {
+            "name": model.name,
+            **({"config": {"pre_hook": [GUARD]}} if guard else {}),
+            **entry,
+        }
+        if model.source:
+            entry = {"name": model.source, "tables": [entry]}
+        file = model.yaml_file or f"{model.folder}/{NEW_FILE}"
+        yield Addition(file, {model.section: [entry]}, model.yaml_file is not None)
 
 
-def render_yaml(surveys: list[Survey], call: Call) -> str:
-    """Empty when there is nothing to declare."""
-    wanted = [survey for survey in surveys if any(outcome.seams for outcome in survey.outcomes)]
-    wanted.sort(key=lambda survey: (survey.model.section, survey.model.name, survey.model.title))
-    lines = []
-    for section, in_section in groupby(wanted, lambda survey: survey.model.section):
-        lines.append(f"{section}:")
-        for _, versions in groupby(in_section, lambda survey: survey.model.name):
-            lines += [*_indented(_entry(list(versions), call)), ""]
-    return "\n".join(lines)
+def render_yaml(additions: Sequence[Addition]) -> str:
+    """One file that dbt can read. What could only clash with a project's own files is a comment."""
+    document: Document = {}
+    apart: dict[str, Document] = {}
+    for addition in additions:
+        ((section, entries),) = addition.document.items()
+        if addition.file == PROJECT_FILE or (addition.is_listed and section == "sources"):
+            apart[addition.file] = merged(apart.get(addition.file, {}), addition.document)
+        elif addition.is_listed:
+            note = f"dbt allows one entry per model: merge this into {addition.file}"
+            document = merged(document, {section: [Commented(entries[0], [note])]})
+        else:
+            document = merged(document, addition.document)
+    parts = [block({section: entries}) for section, entries in document.items()]
+    for file, content in apart.items():
+        parts.append([*comment(f"Merge this into {file}:"), *(f"# {x}" for x in block(content))])
+    return "\n".join("\n".join([*lines, ""]) for lines in parts)
 
 
-def _entry(versions: list[Survey], call: Call) -> list[str]:
-    model = versions[0].model
-    lines = []
-    if model.yaml_file:
-        lines = _comment(f"dbt allows one entry per model: merge this into {model.yaml_file}")
-    lines += _dump([{"name": model.name}])
-    if model.version is None:
-        return lines + _indented(_tests(versions[0], call))
-    lines.append("  versions:")
-    for survey in versions:
-        version = _dump([{"v": survey.model.version}]) + _indented(_tests(survey, call))
-        lines += _indented(_indented(version))
-    return lines
-
-
-def _tests(survey: Survey, call: Call) -> list[str]:
-    lines, printed = [], set()
-    for outcome in survey.outcomes:
-        for seam in outcome.seams:
-            if seam.name not in printed:
-                printed.add(seam.name)
-                lines += _measurement(outcome, seam) + _dump([declaration(seam, call)])
-    return ["data_tests:", *_indented(lines)]
+def by_file(additions: Sequence[Addition]) -> dict[str, Document]:
+    """The project's file first: the tests that need its guard are no use without it."""
+    files = sorted({addition.file for addition in additions}, key=lambda f: (f != PROJECT_FILE, f))
+    return {f: reduce(merged, (a.document for a in additions if a.file == f)) for f in files}
 
 
 def _measurement(outcome: JoinOutcome, seam: Seam) -> list[str]:
@@ -84,33 +153,8 @@ def _measurement(outcome: JoinOutcome, seam: Seam) -> list[str]:
     measured = (
         f"Rows: {counts.left_rows:,} left ({counts.unmatched_left_rows:,} unmatched), "
         f"{counts.right_rows:,} right, {counts.predicted_rows(seam.join):,} joined. "
-        f"Most for one key: {counts.most_left:,} left, {counts.most_right:,} right."
+        f"Most for one {'row' if seam.condition else 'key'}: "
+        f"{counts.most_left:,} left, {counts.most_right:,} right."
     )
     why = [f"Output is {seam.output}: {seam.output_reason}"] if seam.output_reason else []
-    texts = [outcome.join.label, measured, *seam.notes, *why]
-    return [line for text in texts for line in _comment(text)]
-
-
-def _comment(text: str) -> list[str]:
-    lines = textwrap.wrap(printable(text), 100, break_long_words=False, break_on_hyphens=False)
-    return [f"# {line}" for line in lines]
-
-
-class _Dumper(yaml.SafeDumper):
-    """Lists of keys on one line; everything else as blocks."""
-
-    def represent_list(self, data: Any) -> yaml.SequenceNode:
-        inline = all(isinstance(item, str) for item in data)
-        return self.represent_sequence("tag:yaml.org,2002:seq", data, flow_style=inline)
-
-
-_Dumper.add_representer(list, _Dumper.represent_list)
-
-
-def _dump(value: object) -> list[str]:
-    text = yaml.dump(value, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=10_000)
-    return text.rstrip("\n").split("\n")
-
-
-def _indented(lines: list[str]) -> list[str]:
-    return [f"  {line}" if line else line for line in lines]
+    return [outcome.join.label, measured, *seam.notes, *why]

@@ -11,6 +11,7 @@ from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 
 from seamgate.commands.suggest.expressions import conjuncts, spell
 from seamgate.commands.suggest.joins import Join, Side
+from seamgate.commands.suggest.versions import Expr
 
 SAME, OTHER_FILTERS, PART_OF_KEY, ONE_SIDE = range(4)
 
@@ -22,6 +23,9 @@ class Declared:
     right: Side
     relationship: str
     checks_output: bool
+    output: str | None = None
+    """The CTE whose rows it counts, as a side's node."""
+    condition: str | None = None
 
 
 def match_declared(
@@ -46,26 +50,48 @@ def match_declared(
 
 
 def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
+    is_to_one = check.relationship.endswith("to_one")
+    if _pairs_rows(join) and not (check.condition or is_to_one):
+        return  # It would pass however the ranges overlap.
     lefts = [form for side in join.lefts for form in (side, *side.also)]
     rights = [join.right, *join.right.also] if join.right else []
+    if is_to_one and not check.condition and check.left == check.right:
+        for right in rights:  # A side against itself has each key once, whatever joins it.
+            is_keyed = set(_columns(check.right, dialect)) <= set(_columns(right, dialect))
+            is_wider = _filters(check.right, dialect) <= _filters(right, dialect)
+            if _node(check.right) == _node(right) and is_keyed and is_wider:
+                yield SAME
+    if join.no_left:
+        lefts = []
     if not (lefts and rights):
         for mine, theirs in [*product([check.left], lefts), *product([check.right], rights)]:
             same_keys = set(_columns(mine, dialect)) == set(_columns(theirs, dialect))
-            if mine.node == theirs.node and same_keys:
+            if _node(mine) == _node(theirs) and same_keys:
                 yield ONE_SIDE
     for one, other in product(lefts, rights):
         for left, right in ((one, other), (other, one)):
-            if (check.left.node, check.right.node) != (left.node, right.node):
+            if (_node(check.left), _node(check.right)) != (_node(left), _node(right)):
                 continue
             checked, joined = _pairs(check.left, check.right, dialect), _pairs(left, right, dialect)
             if checked == joined:
                 sides = ((check.left, left), (check.right, right))
                 same = all(_filters(a, dialect) == _filters(b, dialect) for a, b in sides)
+                conditions = (check.condition, join.condition(one, other))
+                same &= len({text and _parsed(text, dialect) for text in conditions}) == 1
                 # Read the other way round, a self-join is a different join.
                 mirrored = left is not one and left.node == right.node
                 yield SAME if same and not mirrored else OTHER_FILTERS
             elif checked and checked < joined:
                 yield PART_OF_KEY
+
+
+def _pairs_rows(join: Join) -> bool:
+    """Whether more than its keys decides which right rows it takes."""
+    return bool(join.residual or (join.right and join.right.operands))
+
+
+def _node(side: Side) -> str:
+    return side.node.lower() if side.is_cte else side.node
 
 
 def _pairs(left: Side, right: Side, dialect: str) -> set[tuple[frozenset[str], frozenset[str]]]:
@@ -85,7 +111,7 @@ def _filters(side: Side, dialect: str) -> set[str]:
     return {spell(part, dialect) for part in parts}
 
 
-def _parsed(text: str, dialect: str) -> exp.Expr:
+def _parsed(text: str, dialect: str) -> Expr:
     try:
         return normalize_identifiers(sqlglot.parse_one(text, dialect), dialect)
     except SqlglotError:

@@ -5,11 +5,12 @@ from sqlglot import exp
 from seamgate.commands.suggest import selects
 from seamgate.commands.suggest.expressions import Expressions, aliases, conjuncts
 from seamgate.commands.suggest.joins import Unresolved
+from seamgate.commands.suggest.versions import Expr
 
 
 def on_one_table(joins: list[exp.Join], keys: Expressions) -> tuple[str, Expressions]:
     """The table that has every key, using the equalities of earlier joins where they help."""
-    keys = [key.transform(_merged_column, joins) for key in keys]
+    keys = [key.transform(merged_column, joins) for key in keys]
     read = sorted(aliases(*keys))
     if not read:
         raise Unresolved("the key is a constant")
@@ -24,7 +25,7 @@ def on_one_table(joins: list[exp.Join], keys: Expressions) -> tuple[str, Express
     raise Unresolved("the key comes from several relations: " + ", ".join(read))
 
 
-def _merged_column(node: exp.Expr, joins: list[exp.Join]) -> exp.Expr:
+def merged_column(node: Expr, joins: list[exp.Join]) -> Expr:
     """`using` makes a column coalesce(left, right), which in a left or inner join is the left."""
     if not isinstance(node, exp.Coalesce):
         return node
@@ -39,17 +40,17 @@ def _merged_column(node: exp.Expr, joins: list[exp.Join]) -> exp.Expr:
     return node.this.copy() if equal >= set(node.expressions) else node
 
 
-def _merged_from(node: exp.Expr, columns: set[exp.Expr]) -> bool:
+def _merged_from(node: Expr, columns: set[Expr]) -> bool:
     return isinstance(node, exp.Coalesce) and {node.this, *node.expressions} <= columns
 
 
-def _swap(node: exp.Expr, equal: dict[exp.Expr, exp.Expr]) -> exp.Expr:
+def _swap(node: Expr, equal: dict[Expr, Expr]) -> Expr:
     return equal[node].copy() if isinstance(node, exp.Column) and node in equal else node
 
 
-def _equal_columns(joins: list[exp.Join], alias: str) -> dict[exp.Expr, exp.Expr]:
+def _equal_columns(joins: list[exp.Join], alias: str) -> dict[Expr, Expr]:
     """Other tables' columns that equal one of this table's, wherever this table has a row."""
-    equal: dict[exp.Expr, exp.Expr] = {}
+    equal: dict[Expr, Expr] = {}
     for join in joins:
         kind, joined = selects.kind_of(join), join.this.alias_or_name
         for part in conjuncts(join.args.get("on")):

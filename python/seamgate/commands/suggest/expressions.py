@@ -7,14 +7,15 @@ from sqlglot import TokenType, exp
 from sqlglot.dialects import Dialect
 
 from seamgate.commands.suggest.query import identifier
+from seamgate.commands.suggest.versions import Expr
 
-Expressions = list[exp.Expr]
+Expressions = list[Expr]
 
 _SET_RETURNING = re.compile(r"(_each(_text)?|_elements(_text)?|_to_table|_keys|_recordset)$", re.I)
 _VERBATIM = (TokenType.IDENTIFIER, TokenType.NUMBER)
 
 
-def conjuncts(*conditions: exp.Expr | None) -> list[exp.Expr]:
+def conjuncts(*conditions: Expr | None) -> list[Expr]:
     """The parts that must all hold, less those that always do (`1 = 1`)."""
     parts = []
     for condition in filter(None, conditions):
@@ -28,31 +29,36 @@ def conjuncts(*conditions: exp.Expr | None) -> list[exp.Expr]:
     return parts
 
 
-def _always_true(part: exp.Expr) -> bool:
+def _always_true(part: Expr) -> bool:
     same = isinstance(part, exp.EQ) and isinstance(part.left, exp.Literal)
     return part == exp.true() or (same and part.this == part.expression)
 
 
-def aliases(*expressions: exp.Expr) -> set[str]:
+def has_jinja(text: str) -> bool:
+    """dbt would render it again if it stood in YAML."""
+    return re.search(r"\{[{%#]", text) is not None
+
+
+def aliases(*expressions: Expr) -> set[str]:
     """The tables whose columns are read."""
     return {column.table for each in expressions for column in each.find_all(exp.Column)}
 
 
-def bare(expression: exp.Expr) -> exp.Expr:
+def bare(expression: Expr) -> Expr:
     while isinstance(expression, exp.Paren | exp.Alias):
         expression = expression.this
     return expression
 
 
-def _own_nodes(expression: exp.Expr) -> Iterable[exp.Expr]:
+def _own_nodes(expression: Expr) -> Iterable[Expr]:
     return expression.walk(prune=lambda node: isinstance(node, exp.Query))
 
 
-def aggregates(expression: exp.Expr) -> bool:
+def aggregates(expression: Expr) -> bool:
     """Whether it holds an aggregate that is not a window's function."""
     for node in _own_nodes(expression):
         if isinstance(node, exp.AggFunc):
-            call: exp.Expr = node
+            call: Expr = node
             wrappers = exp.Filter | exp.IgnoreNulls | exp.RespectNulls | exp.WithinGroup
             while isinstance(call.parent, wrappers):
                 call = call.parent
@@ -61,7 +67,7 @@ def aggregates(expression: exp.Expr) -> bool:
     return False
 
 
-def returns_rows(expression: exp.Expr) -> bool:
+def returns_rows(expression: Expr) -> bool:
     return any(
         isinstance(node, exp.Explode | exp.Unnest | exp.GenerateSeries)
         or (isinstance(node, exp.Anonymous) and _SET_RETURNING.search(node.name))
@@ -69,18 +75,21 @@ def returns_rows(expression: exp.Expr) -> bool:
     )
 
 
-def row_wise(expression: exp.Expr) -> bool:
+def row_wise(expression: Expr) -> bool:
     """Whether one row is enough to compute it, again and again with the same result."""
     needs_more = (exp.Window, exp.AggFunc, exp.Query, exp.Rand, exp.Uuid, exp.Star)
     return not expression.find(*needs_more) and not returns_rows(expression)
 
 
-def reads_clock(expression: exp.Expr) -> bool:
-    clocks = (exp.CurrentDate, exp.CurrentTime, exp.CurrentTimestamp, exp.Localtimestamp)
-    return expression.find(*clocks) is not None
+def reads_clock(expression: Expr) -> bool:
+    clocks = ("currentdate", "currenttime", "currenttimestamp", "localtimestamp", "now", "today")
+    return any(
+        (node.name.lower() if isinstance(node, exp.Anonymous) else node.key) in clocks
+        for node in expression.walk()
+    )
 
 
-def rejects_null(condition: exp.Expr) -> bool:
+def rejects_null(condition: Expr) -> bool:
     """Whether it surely drops the all-NULL row with which an outer join pads."""
     if isinstance(condition, exp.Not) and isinstance(test := bare(condition.this), exp.Is):
         return isinstance(test.this, exp.Column) and isinstance(test.expression, exp.Null)
@@ -94,11 +103,11 @@ def rejects_null(condition: exp.Expr) -> bool:
     )
 
 
-def spell(expression: exp.Expr, dialect: str) -> str:
-    """In lower case and without table names, as a person would write it in YAML."""
+def spell(expression: Expr, dialect: str, table: str | None = None) -> str:
+    """In lower case and with no table's name but this, as a person would write it in YAML."""
     plain = expression.transform(
         lambda node: (
-            exp.Column(this=identifier(node.name)) if isinstance(node, exp.Column) else node
+            exp.column(identifier(node.name), table) if isinstance(node, exp.Column) else node
         )
     )
     text = plain.sql(dialect)

@@ -1,7 +1,8 @@
 """Every join in one model's SQL, traced as far as it can be."""
 
 import re
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
@@ -9,12 +10,29 @@ from sqlglot.optimizer.scope import Scope
 
 from seamgate.commands.suggest import selects
 from seamgate.commands.suggest.conditions import Condition, earlier_joins, read_condition
-from seamgate.commands.suggest.expressions import spell
-from seamgate.commands.suggest.joins import Join, Unresolved
-from seamgate.commands.suggest.query import EPHEMERAL_PREFIX, Columns, Input, Query, is_own, parse
+from seamgate.commands.suggest.expressions import (
+    Expressions,
+    aliases,
+    has_jinja,
+    reads_clock,
+    row_wise,
+    spell,
+)
+from seamgate.commands.suggest.joins import CTE, OPERAND, Flow, Join, Unresolved
+from seamgate.commands.suggest.query import (
+    EPHEMERAL_PREFIX,
+    Columns,
+    Input,
+    Query,
+    identifier,
+    own_joins,
+    parse,
+    with_list,
+)
 from seamgate.commands.suggest.tracing import Tracer
 from seamgate.commands.suggest.trial import trial_sql
-from seamgate.commands.suggest.uniqueness import right_is_unique, rows_are_unique
+from seamgate.commands.suggest.uniqueness import is_constant, right_is_unique, rows_are_unique
+from seamgate.commands.suggest.versions import Expr
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 
@@ -28,8 +46,16 @@ class ModelSql:
     dialect: str
     inputs: list[Input]
     incremental: bool = False
+    node: str = ""
+    may_name: Callable[[str], bool] = lambda _: True
+    """Whether a check can read the CTE of that name."""
 
-    def lasts(self, condition: exp.Expr) -> bool:
+    def cte_rows(self, side: str) -> str:
+        """What stands after `from` to read one of its CTEs."""
+        name = identifier(side.removeprefix(CTE)).sql(self.dialect)
+        return f"(\n{with_list(self.compiled, self.dialect)}\nselect * from {name}\n) as cte_rows"
+
+    def lasts(self, condition: Expr) -> bool:
         """False if Jinja computed a date or a high-water mark in it, which the next run changes."""
         return not any(
             literal.name not in self.written and (self.incremental or _DATE.match(literal.name))
@@ -40,7 +66,7 @@ class ModelSql:
 def find_joins(model: ModelSql, columns: Columns) -> list[Join]:
     """The model's own joins, in the order written. Raises Unresolved if it cannot be parsed."""
     tree = parse(model.compiled, model.dialect)
-    written = _in_order(tree)
+    written = own_joins(tree)
     # Taken now, since reading the query rewrites names.
     joins = [_outline(number, node) for number, node in enumerate(written)]
     if not joins:
@@ -52,7 +78,7 @@ def find_joins(model: ModelSql, columns: Columns) -> list[Join]:
             join.unresolved = str(reason)
         return joins
 
-    tracer = Tracer(query, model.lasts)
+    tracer = Tracer(query, model.lasts, model.may_name, model.node)
     scopes = {id(scope.expression): scope for scope in query.scopes}
     for join, node in zip(joins, written, strict=True):
         try:
@@ -65,13 +91,6 @@ def find_joins(model: ModelSql, columns: Columns) -> list[Join]:
         except RecursionError:
             join.unresolved = "its CTEs are chained too deeply to follow"
     return joins
-
-
-def _in_order(tree: exp.Expr) -> list[exp.Join]:
-    def position(join: exp.Join) -> int:
-        return min((node.meta["start"] for node in join.walk() if "start" in node.meta), default=0)
-
-    return sorted(filter(is_own, tree.find_all(exp.Join)), key=position)
 
 
 def _outline(number: int, node: exp.Join) -> Join:
@@ -95,36 +114,96 @@ def _read(join: Join, node: exp.Join, scope: Scope, tracer: Tracer) -> None:
     join.right_unique = right_is_unique(query, scope, node)
     if join.kind in selects.NEVER_REPEAT:
         return
+    if not (join.equi or condition.residual) and is_constant(query, scope, alias):
+        join.constant = True
+        return
+    if _expands(node.this):
+        join.expands = True
+        raise Unresolved("it expands each row, and joins no relation")
     if join.kind != "right" and (join.equi or condition.residual):
         join.trial = trial_sql(query, scope, node)
-    if not join.equi:
-        raise Unresolved(_without_key(node, condition))
 
     earlier = earlier_joins(scope, node)
     left = (condition.left_keys, condition.left_filters)
     join.left_unique = rows_are_unique(query, scope, earlier, *left)
-    join.null_safe = condition.null_safe
-    join.residual = " and ".join(spell(part, query.dialect) for part in condition.residual) or None
+    join.null_safe, join.cte = condition.null_safe, tracer.cte(scope.expression)
     later = selects.after(query, selects.joins_of(scope)[len(earlier) + 1 :])
-    join.onward = condition.flow + later + selects.shape(scope) + selects.onward(query, scope)
+    join.within = condition.flow + later + selects.shape(scope)
+    join.onward = selects.onward(query, scope)
+
+    rest = [
+        part
+        for part in condition.residual
+        if row_wise(part) and tracer.lasts(part) and not has_jinja(part.sql())
+    ]
+    try:
+        _trace(join, node, scope, tracer, condition, rest)
+    except Unresolved:
+        if not (join.equi and rest):
+            raise
+        rest = []
+        _trace(join, node, scope, tracer, condition, rest)
+    if left_out := [part for part in condition.residual if part not in rest]:
+        why = "joins on more than can be declared"
+        join.within += Flow(drops=why) if join.kind == "inner" else Flow(grows=why)
+        pairing = [spell(part, query.dialect) for part in left_out if alias in aliases(part)]
+        join.residual = " and ".join(pairing) or None
+
+
+def _trace(
+    join: Join, node: exp.Join, scope: Scope, tracer: Tracer, on: Condition, rest: Expressions
+) -> None:
+    """Find both sides, with all that `rest` reads of them."""
+    alias, dialect = node.this.alias_or_name, tracer.query.dialect
+    read = list(
+        dict.fromkeys(column for part in rest for column in part.find_all(exp.Column, bfs=False))
+    )
+    operands = {
+        "l": [column for column in read if column.table != alias],
+        "r": [column for column in read if column.table == alias],
+    }
+    left, right = (replace(tracer, alias=name, operands=len(operands[name])) for name in "lr")
 
     # Either side alone can still recognise a declaration, so one's failure must not stop the other.
+    join.lefts, no_left = [], None
     try:
-        join.lefts = tracer.within(scope, earlier, *left)
+        keys = [*on.left_keys, *operands["l"]]
+        join.lefts = left.within(scope, earlier_joins(scope, node), keys, on.left_filters)
     except Unresolved as reason:
-        join.unresolved = f"on the left, {reason}"
+        no_left = f"on the left, {reason}"
     try:
-        rights = tracer.behind(scope, alias, condition.right_keys, condition.right_filters)
+        rights = right.behind(scope, alias, [*on.right_keys, *operands["r"]], on.right_filters)
     except Unresolved as reason:
         raise Unresolved(f"on the right, {reason}") from reason
     if len(rights) > 1:
-        raise Unresolved("the right side is a union, so no one relation has its keys")
+        raise Unresolved("the right side is a union, and not a top-level CTE")
     join.right = rights[0]
+    if tracer.own_node in {side.node for side in (*join.lefts, join.right)}:
+        no_left = "it reads the model's own earlier rows, which are gone when a check runs"
+    if no_left and (rest or not join.equi or join.kind not in ("left", "inner")):
+        raise Unresolved(no_left)
+    if no_left:
+        join.lefts, join.no_left = [join.right], no_left
+
+    def marked(part: Expr) -> Expr:
+        if not isinstance(part, exp.Column):
+            return part
+        side = "r" if part.table == alias else "l"
+        return exp.column(OPERAND.format(side, operands[side].index(part)))
+
+    if rest:
+        join.template = spell(exp.and_(*(part.transform(marked) for part in rest)), dialect)
+    elif not join.equi:
+        join.template = "true"
+    bounds = (exp.Between, exp.GT, exp.GTE, exp.LT, exp.LTE)
+    bounding = [c for part in rest if part.find(*bounds) for c in part.find_all(exp.Column)]
+    join.has_right_range = len({column for column in bounding if column.table == alias}) > 1
+    join.reads_clock = any(map(reads_clock, rest))
 
 
-def _without_key(node: exp.Join, condition: Condition) -> str:
-    if isinstance(node.this, exp.Lateral | exp.Unnest):
-        return "it expands each row, and has no key"
-    if condition.residual:
-        return "its condition has no equality between the two sides"
-    return "it pairs every row with every row"
+def _expands(table: Expr) -> bool:
+    """An `unnest` or a function of the left row. A lateral subquery does join a relation."""
+    is_function = isinstance(table, exp.Table) and bool(table.this.find(exp.Column))
+    return (is_function or isinstance(table, exp.Lateral | exp.Unnest)) and not table.find(
+        exp.Select
+    )

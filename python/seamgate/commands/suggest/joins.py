@@ -1,6 +1,12 @@
 """What reading a model's SQL tells about its joins."""
 
+import re
 from dataclasses import dataclass, field
+
+CTE = "cte:"
+"""Before a CTE's name, where a node's id could stand."""
+OPERAND = "__seamgate_{}_{}"
+_OPERAND = re.compile(OPERAND.format("([lr])", r"(\d+)"))
 
 
 class Unresolved(Exception):
@@ -36,14 +42,20 @@ class Flow:
 
 @dataclass(frozen=True)
 class Side:
-    """One side of a join, in terms of the dbt node that its rows come from."""
+    """One side of a join, in terms of the dbt node or the CTE that its rows come from."""
 
     node: str
     keys: tuple[str, ...]
     filters: tuple[str, ...] = ()
     flow: Flow = Flow()
-    # The same side in terms of each ephemeral model on the way, which a user may have declared.
+    # The same side in terms of each CTE and ephemeral model on the way, or of what is behind it.
     also: tuple["Side", ...] = ()
+    # What the join's condition reads of it, under the alias `l` or `r`.
+    operands: tuple[str, ...] = ()
+
+    @property
+    def is_cte(self) -> bool:
+        return self.node.startswith(CTE)
 
     @property
     def where(self) -> str | None:
@@ -62,12 +74,26 @@ class Join:
     lefts: list[Side] = field(default_factory=list)
     right: Side | None = None
     null_safe: bool = False
-    # A condition that is neither a key nor a filter on one side, such as a range.
+    # What is neither a key nor a filter on one side, such as a range, over the sides' operands.
+    template: str | None = None
+    # Whether that has a range of the right row's, as history rows do.
+    has_right_range: bool = False
+    reads_clock: bool = False
+    # What pairs the rows, and cannot be declared.
     residual: str | None = None
+    # Why the left side cannot be declared, where the right one stands in for it.
+    no_left: str | None = None
+    # It makes rows of each left row, and joins no relation.
+    expands: bool = False
+    # A cross join to rows that the SQL spells out.
+    constant: bool = False
     # Why a side cannot repeat a key, whatever the data.
     left_unique: str | None = None
     right_unique: str | None = None
-    # What happens to the joined rows before they are the model's.
+    # The top-level CTE that it stands in, if a check can name that.
+    cte: str | None = None
+    # What happens to the joined rows before they are its select's; and then, the model's.
+    within: Flow = Flow()
     onward: Flow = Flow()
     unresolved: str | None = None
     # A query for the rows going in and coming out, from the model's own SQL.
@@ -75,7 +101,9 @@ class Join:
 
     @property
     def unique_by_construction(self) -> str | None:
-        """Why it cannot repeat a row of the side that drives it."""
+        """Why no data can make it repeat a row of the side that drives it."""
+        if self.constant:
+            return self.right_unique or "its right side is constant"
         return self.left_unique if self.kind == "right" else self.right_unique
 
     @property
@@ -83,4 +111,8 @@ class Join:
         """Whether the sides are exactly what is joined, so that counting their keys says it all."""
         sides = [*self.lefts, self.right]
         plain = all(side is not None and side.flow.unchanged for side in sides)
-        return plain and len(self.lefts) == 1 and not self.residual
+        return plain and len(self.lefts) == 1 and not (self.residual or self.no_left)
+
+    def condition(self, left: Side, right: Side) -> str | None:
+        operands = {"l": left.operands, "r": right.operands}
+        return self.template and _OPERAND.sub(lambda m: operands[m[1]][int(m[2])], self.template)

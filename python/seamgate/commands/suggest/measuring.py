@@ -1,19 +1,26 @@
 """Count a join's keys in the warehouse, the way the cardinality check will. Only selects."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from seamgate.commands.suggest.joins import Join, Side, Unresolved
 from seamgate.commands.terms import coerced_type, types_query
 
+# What stands after `from` to read a side's node.
+Relations = Callable[[str], str]
+# The check's default for `max_pairs`: the greater of these, in all and for each left row.
+MAX_PAIRS, MAX_PAIRS_PER_ROW = 1_000_000_000, 100
 # Runs a query that returns one row. Raises Unresolved if the warehouse rejects the query.
 FetchRow = Callable[[str], Sequence[Any]]
 
 
 @dataclass(frozen=True)
 class KeyCounts:
-    """`most_*` is the most rows that share a key; `*_matched`, a key that the other side has."""
+    """`most_*` is the most rows that share a key; `*_matched`, a key that the other side has.
+
+    With a condition, each row is a key of its own.
+    """
 
     left_rows: int
     right_rows: int
@@ -41,13 +48,13 @@ class JoinMeasures:
     error: str | None = None
 
 
-def counts_sql(left: Side, right: Side, null_safe: bool, relations: Mapping[str, str]) -> str:
+def counts_sql(left: Side, right: Side, null_safe: bool, relations: Relations) -> str:
     keys = [f"key_{number}" for number in range(1, len(left.keys) + 1)]
 
     def rows(side: Side, is_left: int) -> str:
         parts = ", ".join(f"{part} as {key}" for part, key in zip(side.keys, keys, strict=True))
         where = f" where {side.where}" if side.where else ""
-        return f"select {parts}, {is_left} as is_left from {relations[side.node]}{where}"
+        return f"select {parts}, {is_left} as is_left from {relations(side.node)}{where}"
 
     can_match = "true" if null_safe else " and ".join(f"{key} is not null" for key in keys)
     return f"""
@@ -78,11 +85,59 @@ select
 from judged"""
 
 
+def pairs_sql(
+    left: Side, right: Side, condition: str, null_safe: bool, relations: Relations
+) -> str:
+    """The same counts, for a join with a condition."""
+
+    def rows(side: Side) -> str:
+        keys = "".join(f", {key} as seamgate_key_{n}" for n, key in enumerate(side.keys))
+        where = f" where {side.where}" if side.where else ""
+        numbered = "row_number() over (order by 1) as seamgate_row"
+        return f"select *{keys}, {numbered} from {relations(side.node)}{where}"
+
+    equal = "is not distinct from" if null_safe else "="
+    on = [f"l.seamgate_key_{n} {equal} r.seamgate_key_{n}" for n in range(len(left.keys))]
+    return f"""
+with pairs as (
+    select l.seamgate_row as left_row, r.seamgate_row as right_row
+    from ({rows(left)}) as l
+    inner join ({rows(right)}) as r on {" and ".join([*on, f"({condition})"])}
+),
+by_left as (select count(*) as n from pairs group by left_row),
+by_right as (select count(*) as n from pairs group by right_row)
+select lefts.*, rights.*
+from (
+    select count(*) as met, sum(n) as total, max(n) as most, count(nullif(n, 1)) as repeated
+    from by_left
+) as lefts
+cross join (select count(*) as rights_met, max(n) as most_lefts from by_right) as rights"""
+
+
+def _count(
+    join: Join, left: Side, right: Side, relations: Relations, dialect: str, fetch: FetchRow
+) -> KeyCounts:
+    sides = [replace(side, keys=("1",)) for side in (left, right)]
+    ours, theirs = _comparable([left, right], relations, dialect, fetch) if left.keys else sides
+    row = fetch(counts_sql(ours, theirs, join.null_safe, relations))
+    by_key = KeyCounts(*(int(value or 0) for value in row))
+    condition = join.condition(left, right)
+    if condition in (None, "true"):
+        return by_key
+    if by_key.pairs > max(MAX_PAIRS, MAX_PAIRS_PER_ROW * by_key.left_rows):
+        raise Unresolved(f"its condition would be tried on {by_key.pairs:,} pairs of rows")
+    row = fetch(pairs_sql(left, right, str(condition), join.null_safe, relations))
+    met, pairs, most, repeated, rights_met, most_lefts = (int(value or 0) for value in row)
+    rows = (by_key.left_rows, by_key.right_rows)
+    unmatched = (by_key.left_rows - met, by_key.right_rows - rights_met)
+    return KeyCounts(*rows, *unmatched, pairs, most_lefts, most, most_lefts, most, repeated)
+
+
 def _comparable(
-    sides: Sequence[Side], relations: Mapping[str, str], dialect: str, fetch: FetchRow
+    sides: Sequence[Side], relations: Relations, dialect: str, fetch: FetchRow
 ) -> list[Side]:
     """The two sides, with their keys in the types in which the join compares them."""
-    terms = [(key, relations[side.node]) for side in sides for key in side.keys]
+    terms = [(key, relations(side.node)) for side in sides for key in side.keys]
     types, size = fetch(types_query(dialect, terms)), len(sides[0].keys)
     common = [coerced_type(dialect, types[n], types[size + n]) for n in range(size)]
 
@@ -92,9 +147,7 @@ def _comparable(
     return [replace(side, keys=tuple(map(cast, side.keys, common))) for side in sides]
 
 
-def measure(
-    join: Join, relations: Mapping[str, str], dialect: str, fetch: FetchRow
-) -> JoinMeasures:
+def measure(join: Join, relations: Relations, dialect: str, fetch: FetchRow) -> JoinMeasures:
     """Count the keys. Run the join itself only where the counts cannot say if it fans out."""
     measured = JoinMeasures()
     if join.unique_by_construction:
@@ -102,9 +155,7 @@ def measure(
     try:
         if join.right:
             for left in join.lefts:
-                ours, theirs = _comparable([left, join.right], relations, dialect, fetch)
-                row = fetch(counts_sql(ours, theirs, join.null_safe, relations))
-                measured.counts.append(KeyCounts(*(int(value or 0) for value in row)))
+                measured.counts.append(_count(join, left, join.right, relations, dialect, fetch))
     except Unresolved as reason:
         return JoinMeasures(error=str(reason))
     if join.trial and not _counts_settle_it(join, measured.counts):

@@ -6,13 +6,15 @@ import unicodedata
 from collections.abc import Iterable
 from itertools import count
 
-from seamgate.commands.suggest.outcomes import Seam, Survey
+from seamgate.commands.suggest.outcomes import Seam, Survey, UniqueKey
 
 # PostgreSQL cuts names at 63 bytes, and dbt adds suffixes such as __dbt_backup.
 MAX_LENGTH = 50
 
 
-def name_seams(surveys: list[Survey], existing: Iterable[str]) -> None:
+def name_seams(
+    surveys: list[Survey], existing: Iterable[str], keys: Iterable[UniqueKey] = ()
+) -> None:
     """A join written twice in one model is declared once: both get the same seam."""
     taken = {name.lower() for name in existing}
     for survey in surveys:
@@ -23,11 +25,14 @@ def name_seams(surveys: list[Survey], existing: Iterable[str]) -> None:
                 if not seam.name:
                     seam.name = _free(f"{survey.model.title}_joins_{outcome.join.alias}", taken)
                     taken.add(seam.name)
+    for key in keys:
+        key.name = _free(f"{key.table.title}_has_no_repeats", taken)
+        taken.add(key.name)
 
 
 def _meaning(seam: Seam) -> tuple[object, ...]:
     sides = [(side.node, side.keys, side.filters) for side in (seam.left, seam.right)]
-    return (*sides, seam.join, seam.null_safe)
+    return (*sides, seam.join, seam.null_safe, seam.condition)
 
 
 def _free(wanted: str, taken: set[str]) -> str:

@@ -1,13 +1,15 @@
 """What `suggest` needs of a compiled manifest."""
 
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from pathlib import PurePosixPath
 from typing import Any
 
 from seamgate.commands.suggest.declared import Declared
 from seamgate.commands.suggest.finding import ModelSql
-from seamgate.commands.suggest.joins import Side, Unresolved
+from seamgate.commands.suggest.joins import CTE, Side, Unresolved
 from seamgate.commands.suggest.outcomes import Model
 from seamgate.commands.suggest.query import EPHEMERAL_PREFIX, Columns, Input, identifier
 from seamgate.commands.suggest.relationship import UniqueKeys
@@ -17,6 +19,7 @@ from seamgate.project.artifacts.manifest import parse_manifest
 from seamgate.project.artifacts.refs import named_in
 
 Raw = Mapping[str, Any]
+_ONLY_IF_INCREMENTAL = re.compile(r"\{%-?\s*if\b[^%]*is_incremental.*?endif\s*-?%\}", re.S)
 
 
 class Project:
@@ -41,23 +44,35 @@ class Project:
     def models(self) -> list[Model]:
         """The selected models and snapshots, and the ephemeral models that they are made of."""
         return [
-            self._model(raw)
+            self.model(raw["unique_id"])
             for raw in sorted(self._sql_nodes, key=lambda raw: raw["unique_id"])
             if raw.get("compiled") or raw["original_file_path"] in self._broken
         ]
 
-    def _model(self, raw: Raw) -> Model:
-        package, _, path = (raw.get("patch_path") or "").partition("://")
-        if path and package != self._manifest.project:
-            path += f" of the package {package}"
+    def model(self, key: str) -> Model:
+        raw, root = self._raws[key], self._manifest.project
+        own_file = raw["original_file_path"].replace("\\", "/")
+        describer, _, path = (raw.get("patch_path") or "").partition("://")
+        is_source = raw["resource_type"] == "source"
+        hooks = raw["config"].get("pre-hook") or raw["config"].get("pre_hook") or ()
+        materialized = self._manifest.nodes[key].materialized
         return Model(
-            raw["unique_id"],
+            key,
             raw["name"],
-            raw["config"]["materialized"],
+            materialized,
             section=f"{raw['resource_type']}s",
             version=raw.get("version"),
-            yaml_file=path or None,
+            yaml_file=own_file if is_source else path.replace("\\", "/") or None,
+            folder=str(PurePosixPath(own_file).parent),
+            source=raw["source_name"] if is_source else None,
+            package=next((p for p in (raw["package_name"], describer) if p and p != root), None),
+            needs_guard=materialized != "ephemeral" and "seamgate.guard" not in str(hooks),
         )
+
+    def source_file(self, name: str) -> str | None:
+        """Where the root project has a source of that name."""
+        prefix = f"source.{self._manifest.project}.{name}."
+        return next((self.model(k).yaml_file for k in self._raws if k.startswith(prefix)), None)
 
     def unread_packages(self) -> Counter[str]:
         """How many models of each installed package were not compiled."""
@@ -80,7 +95,27 @@ class Project:
             dialect=self.dialect,
             inputs=[self._input(key) for key in sorted(read | {model.unique_id})],
             incremental=model.materialized == "incremental",
+            node=model.unique_id,
+            may_name=self._nameable(raw, pasted),
         )
+
+    def _nameable(self, raw: Raw, pasted: list[str]) -> Callable[[str], bool]:
+        """The CTEs that a check can read in every build. macros/cardinality has the same limits."""
+        config, parts = raw["config"], [raw, *(self._raws[key] for key in pasted)]
+        if config["materialized"] == "ephemeral":
+            is_ours = all(part["package_name"] == self._manifest.project for part in parts)
+            is_rendered = is_ours and not any("config." in part["raw_code"] for part in parts)
+            return lambda _: is_rendered
+        if config.get("incremental_strategy") == "microbatch":
+            return lambda _: False
+        sometimes = " ".join(_ONLY_IF_INCREMENTAL.findall(raw["raw_code"]))
+        return lambda name: not re.search(rf"(?i)\b{re.escape(name)}\W?\s+as\s*\(", sometimes)
+
+    def is_sql(self, key: str) -> bool:
+        return bool(self._raws[key]["language"] == "sql")
+
+    def is_published(self, key: str) -> bool:
+        return self._manifest.nodes[key].is_published
 
     def _input(self, key: str) -> Input:
         raw = self._raws[key]
@@ -109,6 +144,8 @@ class Project:
                 self._side(check, "right", columns),
                 str(check.arguments.get("relationship")).strip().lower(),
                 str(check.arguments.get("output")).strip().lower() != "unchecked",
+                _cte(check.arguments.get("output_cte")),
+                _condition(check.arguments.get("condition")),
             )
             for check in self._manifest.guarding[model.unique_id]
             if check.type == "seamgate.cardinality" and not check.missing_refs
@@ -118,6 +155,7 @@ class Project:
         given = check.arguments
         nodes = named_in(str(given.get(side)), [self._manifest.nodes[key] for key in check.reads])
         keys = given.get(f"{side}_keys") or given.get("keys") or given.get("column_name")
+        cte = _cte(value.get("cte")) if isinstance(value := given.get(side), Mapping) else None
         names: list[str] = []
         with suppress(Unresolved, IndexError):
             names += columns(nodes[0])
@@ -127,7 +165,7 @@ class Project:
             return identifier(column).sql(self.dialect) if column else text
 
         parts, filters = (tuple(map(sql, _texts(v))) for v in (keys, given.get(f"{side}_where")))
-        return Side(nodes[0] if nodes else "", parts, filters)
+        return Side(cte or (nodes[0] if nodes else ""), parts, filters)
 
     def unique_keys(self) -> UniqueKeys:
         arguments = {
@@ -137,9 +175,28 @@ class Project:
         keys: UniqueKeys = defaultdict(list)
         for check in self._manifest.checks.values():
             columns = _texts(check.arguments.get(arguments.get(check.type, "")))
+            if check.type == "seamgate.cardinality" and self._is_key_test(check):
+                columns = _texts(check.arguments.get("keys"))
             if columns and "where" not in check.config:
                 keys[check.guards[0]].append(frozenset(c.strip('"').lower() for c in columns))
         return keys
+
+    def _is_key_test(self, check: Check) -> bool:
+        """Whether a cardinality check joins the node that it guards to itself, one to one."""
+        given, guarded = check.arguments, [self._manifest.nodes[check.guards[0]]]
+        return (
+            all(named_in(str(given.get(side)), guarded) for side in ("left", "right"))
+            and given.get("relationship") == "one_to_one"
+            and not given.keys() & {"left_where", "right_where", "condition"}
+        )
+
+
+def _cte(name: object) -> str | None:
+    return CTE + str(name).strip().strip('"`').lower() if name else None
+
+
+def _condition(value: object) -> str | None:
+    return "true" if value is True else str(value) if value else None
 
 
 def _texts(value: object) -> tuple[str, ...]:

@@ -3,16 +3,20 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
+from itertools import dropwhile, pairwise
 
 import sqlglot
-from sqlglot import exp
+from sqlglot import TokenType, exp
 from sqlglot.dialects import DuckDB, Trino
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from sqlglot.optimizer.qualify import qualify
 from sqlglot.optimizer.scope import Scope, traverse_scope
+from sqlglot.schema import ensure_schema
 
 from seamgate.commands.suggest.joins import Unresolved
+from seamgate.commands.suggest.versions import FROM, WITH, Expr, spell_out_natural_joins
 
 EPHEMERAL_PREFIX = "__dbt__cte__"
 _RESERVED = {*DuckDB.Generator.RESERVED_KEYWORDS, *Trino.Generator.RESERVED_KEYWORDS, "user"}
@@ -35,7 +39,7 @@ class Input:
 Columns = Callable[[str], Iterable[str]]
 
 
-def parse(sql: str, dialect: str) -> exp.Expr:
+def parse(sql: str, dialect: str) -> Expr:
     try:
         statements = [s for s in sqlglot.parse(sql, dialect) if not isinstance(s, exp.Semicolon)]
     except SqlglotError as error:
@@ -59,10 +63,10 @@ def _brief(error: SqlglotError) -> str:
     return str(error).splitlines()[0]
 
 
-def _flatten_leading_joins(tree: exp.Expr) -> None:
+def _flatten_leading_joins(tree: Expr) -> None:
     """Read `from (a join b) join c` as `from a join b join c`, which is the same."""
     for select in list(tree.find_all(exp.Select)):
-        start = select.args.get("from_")
+        start = select.args.get(FROM)
         while start and isinstance(group := start.this, exp.Subquery) and not group.alias:
             first = group.this
             if not isinstance(first, exp.Table | exp.Subquery):
@@ -77,7 +81,7 @@ def identifier(name: str) -> exp.Identifier:
     return exp.to_identifier(name, quoted=not plain)
 
 
-def _quote_alike(tree: exp.Expr) -> None:
+def _quote_alike(tree: Expr) -> None:
     """Make `"orders".id` equal to `orders.id`. Letter case is settled by now."""
     for column in tree.find_all(exp.Column):
         if column.table and not column.is_star:
@@ -86,32 +90,52 @@ def _quote_alike(tree: exp.Expr) -> None:
 
 
 class Query:
-    """Each input is swapped for a placeholder table, since a source can be any SQL at all."""
+    """Each input is swapped for a placeholder table, since a source can be any SQL at all.
 
-    def __init__(self, tree: exp.Expr, dialect: str, inputs: list[Input], columns: Columns):
+    Without `columns`, only its tables are known.
+    """
+
+    def __init__(self, tree: Expr, dialect: str, inputs: list[Input], columns: Columns | None):
         self.dialect = dialect
         self._inputs = {f"__seamgate_input_{n}": read for n, read in enumerate(inputs)}
         self._ephemeral = {i.relation.lower(): i.node for i in inputs if i.ephemeral}
-        schema: dict[str, object] = {
-            name: {identifier(c).sql(dialect): "unknown" for c in columns(self._inputs[name].node)}
-            for name in self._swap_inputs(tree)
-        }
+        used = self._swap_inputs(tree)
         try:
-            self.tree = qualify(
-                tree,
-                dialect=dialect,
-                schema=schema,
-                allow_partial_qualification=True,
-                validate_qualify_columns=False,
-                quote_identifiers=False,
+            self.tree = (
+                self._qualified(tree, used, columns)
+                if columns
+                else normalize_identifiers(tree, dialect)
             )
-            _quote_alike(self.tree)
             self.scopes = traverse_scope(self.tree)
         except SqlglotError as error:
             raise Unresolved(f"its columns could not be followed: {_brief(error)}") from error
         self._numbers = {id(j): n for n, j in enumerate(self.tree.find_all(exp.Join, bfs=False))}
 
-    def _swap_inputs(self, tree: exp.Expr) -> set[str]:
+    def _qualified(self, tree: Expr, used: set[str], columns: Columns) -> Expr:
+        schema: dict[str, object] = {
+            name: {
+                identifier(column).sql(self.dialect): "unknown"
+                for column in columns(self._inputs[name].node)
+            }
+            for name in used
+        }
+        run = partial(
+            qualify,
+            dialect=self.dialect,
+            schema=schema,
+            allow_partial_qualification=True,
+            validate_qualify_columns=False,
+            quote_identifiers=False,
+        )
+        if any(join.method == "NATURAL" for join in tree.find_all(exp.Join)):
+            spell_out_natural_joins(
+                tree, run(tree.copy()), ensure_schema(schema, dialect=self.dialect)
+            )
+        qualified: Expr = run(tree)
+        _quote_alike(qualified)
+        return qualified
+
+    def _swap_inputs(self, tree: Expr) -> set[str]:
         names = {}
         for name, read in self._inputs.items():
             try:
@@ -147,13 +171,45 @@ class Query:
         cte = scope.expression.parent
         return self._ephemeral.get(cte.alias.lower()) if isinstance(cte, exp.CTE) else None
 
-    def sql(self, expression: exp.Expr) -> str:
+    def top_level_cte(self, select: Expr) -> str | None:
+        """The name of the model's own CTE whose whole body this is."""
+        cte = select.parent
+        while isinstance(cte, exp.Subquery) and cte.is_wrapper:
+            cte = cte.parent
+        if not isinstance(cte, exp.CTE) or cte.parent is not self.tree.args.get(WITH):
+            return None
+        return None if cte.alias.lower() in self._ephemeral else cte.alias
+
+    def sql(self, expression: Expr) -> str:
         """SQL that the warehouse can run."""
         text = expression.sql(self.dialect)
         return _PLACEHOLDER.sub(lambda match: self._inputs[match[1]].relation, text)
 
 
-def is_own(join: exp.Join) -> bool:
+def with_list(sql: str, dialect: str) -> str:
+    """A query up to the end of its top-level `with` list, as it was written."""
+    tokens = list(
+        dropwhile(lambda t: t.token_type == TokenType.L_PAREN, sqlglot.tokenize(sql, dialect))
+    )
+    depth = 0
+    for token, following in pairwise(tokens):
+        depth += {TokenType.L_PAREN: 1, TokenType.R_PAREN: -1}.get(token.token_type, 0)
+        is_closed = depth == 0 and token.token_type == TokenType.R_PAREN
+        if is_closed and following.token_type not in (TokenType.COMMA, TokenType.ALIAS):
+            return sql[tokens[0].start : token.end + 1]
+    return ""
+
+
+def own_joins(tree: Expr) -> list[exp.Join]:
+    """In the order written."""
+
+    def position(join: exp.Join) -> int:
+        return min((node.meta["start"] for node in join.walk() if "start" in node.meta), default=0)
+
+    return sorted(filter(_is_own, tree.find_all(exp.Join)), key=position)
+
+
+def _is_own(join: exp.Join) -> bool:
     """False for a join that dbt pasted in with an ephemeral model."""
     cte = join.find_ancestor(exp.CTE)
     while cte and not cte.alias.lower().startswith(EPHEMERAL_PREFIX):

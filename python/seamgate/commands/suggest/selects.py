@@ -6,6 +6,7 @@ from sqlglot.optimizer.scope import Scope
 from seamgate.commands.suggest.expressions import aggregates, bare, conjuncts, returns_rows
 from seamgate.commands.suggest.joins import Flow, Unresolved
 from seamgate.commands.suggest.query import Query
+from seamgate.commands.suggest.versions import FROM, Expr
 
 # Joins that keep or drop each left row, and never repeat one.
 NEVER_REPEAT = ("semi", "anti", "asof", "positional")
@@ -15,12 +16,12 @@ def joins_of(scope: Scope) -> list[exp.Join]:
     return list(scope.expression.args.get("joins") or [])
 
 
-def where_of(scope: Scope) -> list[exp.Expr]:
+def where_of(scope: Scope) -> list[Expr]:
     return conjuncts(scope.expression.args.get("where"))
 
 
 def driving_alias(scope: Scope) -> str | None:
-    start = scope.expression.args.get("from_")
+    start = scope.expression.args.get(FROM)
     return str(start.this.alias_or_name) if start else None
 
 
@@ -46,11 +47,11 @@ def source_of(query: Query, scope: Scope, alias: str) -> exp.Table | Scope:
     return source
 
 
-def inline(expression: exp.Expr, scope: Scope) -> exp.Expr:
+def inline(expression: Expr, scope: Scope) -> Expr:
     """An expression over a select's output, as one over the select's inputs."""
     outputs = {column.alias_or_name: bare(column) for column in scope.expression.expressions}
 
-    def replace(node: exp.Expr) -> exp.Expr:
+    def replace(node: Expr) -> Expr:
         if not isinstance(node, exp.Column):
             return node
         if node.name not in outputs:
@@ -63,13 +64,11 @@ def inline(expression: exp.Expr, scope: Scope) -> exp.Expr:
     return expression.transform(replace)
 
 
-def for_branch(expression: exp.Expr, union: Scope, branch: Scope) -> exp.Expr:
+def for_branch(expression: Expr, union: Scope, branch: Scope) -> Expr:
     """An expression over a union's output, as one over a branch's."""
     if union.expression.args.get("by_name"):
         return expression
-    outputs = (
-        scope.expression.assert_is(exp.Selectable).named_selects for scope in (union, branch)
-    )
+    outputs = (scope.expression.assert_is(exp.Query).named_selects for scope in (union, branch))
     names = dict(zip(*outputs, strict=False))
     return expression.transform(
         lambda node: (
@@ -80,17 +79,17 @@ def for_branch(expression: exp.Expr, union: Scope, branch: Scope) -> exp.Expr:
     )
 
 
-def has_subtotals(select: exp.Expr) -> bool:
+def has_subtotals(select: Expr) -> bool:
     group = select.args.get("group")
     return bool(group and group.find(exp.Rollup, exp.Cube, exp.GroupingSets))
 
 
-def is_total(select: exp.Expr) -> bool:
+def is_total(select: Expr) -> bool:
     """An aggregate without groups: one row, even from none."""
     return not select.args.get("group") and any(map(aggregates, select.expressions))
 
 
-def expands(select: exp.Expr) -> bool:
+def expands(select: Expr) -> bool:
     lateral = select.args.get("laterals") or select.args.get("pivots")
     return bool(lateral) or any(map(returns_rows, select.expressions))
 

@@ -2,23 +2,23 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from seamgate.commands.suggest.choosing import choose
-from seamgate.commands.suggest.compiling import compile_project
-from seamgate.commands.suggest.declarations import Call
 from seamgate.commands.suggest.declared import match_declared
-from seamgate.commands.suggest.finding import find_joins
-from seamgate.commands.suggest.joins import Join, Unresolved
+from seamgate.commands.suggest.finding import ModelSql, find_joins
+from seamgate.commands.suggest.joins import CTE, Join, Unresolved
+from seamgate.commands.suggest.keys import find_key
 from seamgate.commands.suggest.measuring import measure
 from seamgate.commands.suggest.naming import name_seams
-from seamgate.commands.suggest.outcomes import Survey
+from seamgate.commands.suggest.outcomes import Survey, UniqueKey
 from seamgate.commands.suggest.project import Project
+from seamgate.commands.suggest.repeats import unguarded_tables
 from seamgate.engines import open_engine
 from seamgate.engines.base import Engine
 from seamgate.engines.driver import QueryResult
-from seamgate.errors import ConfigError, StatementError
+from seamgate.errors import StatementError
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
 
@@ -26,8 +26,7 @@ from seamgate.project.settings import Settings
 @dataclass(frozen=True)
 class Suggestions:
     surveys: list[Survey]
-    notices: list[str]
-    call: Call
+    keys: list[UniqueKey] = field(default_factory=list)
 
 
 class Reader:
@@ -57,48 +56,70 @@ class Reader:
             title = self._project.title(node)
             raise Unresolved(f"{title} cannot be read; is it built? {reason}") from reason
 
-    def count(self, node: str) -> int | None:
+    def count(self, relation: str) -> int | None:
         with suppress(Unresolved):
-            return int(self.row(f"select count(*) from {self._project.relations[node]}")[0])
+            return int(self.row(f"select count(*) from {relation}")[0])
         return None
 
 
-def suggest(
-    settings: Settings, select: Sequence[str], exclude: Sequence[str], on_step: OnStep
-) -> Suggestions:
-    project = compile_project(settings, select, exclude, on_step)
+def suggest(settings: Settings, project: Project, on_step: OnStep) -> Suggestions:
     surveys = [Survey(model) for model in project.models()]
-    if select and not surveys:
-        raise ConfigError(f"--select {' '.join(select)} matches no model. Try it with `dbt ls`.")
     with open_engine(settings) as engine:
         reader = Reader(engine, project)
         found = []
         for done, survey in enumerate(surveys):
             on_step(f"Reading {survey.model.title}", done, len(surveys))
             try:
-                found.append((survey, find_joins(project.sql(survey.model), reader.columns)))
+                sql = project.sql(survey.model)
+                found.append((survey, sql, find_joins(sql, reader.columns)))
             except Unresolved as reason:
                 survey.unread = str(reason)
         _measure_and_choose(found, project, reader, on_step)
-    name_seams(surveys, project.names)
-    notices = [
-        f"Not read: {count} models of the package {name}. Add --select package:{name} for those."
-        for name, count in sorted(project.unread_packages().items())
-        if not select and name != "seamgate"
-    ]
-    return Suggestions(surveys, notices, project.call)
+        keys = _keys(surveys, {sql.node: sql for _, sql, _ in found}, project, reader, on_step)
+    name_seams(surveys, project.names, keys)
+    return Suggestions(surveys, keys)
 
 
 def _measure_and_choose(
-    found: list[tuple[Survey, list[Join]]], project: Project, reader: Reader, on_step: OnStep
+    found: list[tuple[Survey, ModelSql, list[Join]]],
+    project: Project,
+    reader: Reader,
+    on_step: OnStep,
 ) -> None:
-    done, total = 0, sum(len(joins) for _, joins in found)
+    done, total = 0, sum(len(joins) for *_, joins in found)
     unique_keys = project.unique_keys()
-    for survey, joins in found:
+    for survey, sql, joins in found:
+
+        def relation(node: str, sql: ModelSql = sql) -> str:
+            return sql.cte_rows(node) if node.startswith(CTE) else project.relations[node]
+
         model, measured = survey.model, []
         for join in joins:
             on_step(f"Measuring {model.title}: {join.label}", done, total)
-            measured.append((join, measure(join, project.relations, project.dialect, reader.row)))
+            measured.append((join, measure(join, relation, project.dialect, reader.row)))
             done += 1
         declared = match_declared(joins, project.declared(model, reader.columns), project.dialect)
-        survey.outcomes = choose(model, measured, declared, unique_keys, reader.count)
+        survey.outcomes = choose(
+            model, measured, declared, unique_keys, lambda node: reader.count(relation(node))
+        )
+
+
+def _keys(
+    surveys: list[Survey],
+    sql: dict[str, ModelSql],
+    project: Project,
+    reader: Reader,
+    on_step: OnStep,
+) -> list[UniqueKey]:
+    tested = project.unique_keys()
+    tables = unguarded_tables(surveys, sql, tested.__contains__, project.is_published)
+    keys = [UniqueKey(project.model(node), tables[node]) for node in sorted(tables)]
+    for done, key in enumerate(keys):
+        on_step(f"Finding the key of {key.table.title}", done, len(keys))
+        node = key.table.unique_id
+        try:
+            columns = reader.columns(node)
+            find_key(key, columns, project.relations[node], project.dialect, reader.row)
+        except Unresolved as reason:
+            key.reason = str(reason)
+    return keys

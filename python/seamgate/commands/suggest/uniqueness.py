@@ -1,10 +1,13 @@
 """Whether a query cannot repeat a key, whatever the data: unique by construction."""
 
+from functools import cache
+
 from sqlglot import exp
 from sqlglot.optimizer.scope import Scope
 
 from seamgate.commands.suggest import selects
 from seamgate.commands.suggest.conditions import read_condition
+from seamgate.commands.suggest.equalities import merged_column
 from seamgate.commands.suggest.expressions import (
     Expressions,
     aggregates,
@@ -15,6 +18,7 @@ from seamgate.commands.suggest.expressions import (
 )
 from seamgate.commands.suggest.joins import Unresolved
 from seamgate.commands.suggest.query import Query
+from seamgate.commands.suggest.versions import Expr, branches
 
 
 def right_is_unique(query: Query, scope: Scope, join: exp.Join) -> str | None:
@@ -24,6 +28,21 @@ def right_is_unique(query: Query, scope: Scope, join: exp.Join) -> str | None:
     condition = read_condition(scope, join)
     alias = join.this.alias_or_name
     return _table(query, scope, alias, condition.right_keys, condition.right_filters)
+
+
+def is_constant(query: Query, scope: Scope, alias: str) -> bool:
+    """Whether one of a select's tables reads no relation, so that no data can change it."""
+
+    @cache
+    def reads_none(source: object) -> bool:
+        if not isinstance(source, Scope) or source not in query.scopes:
+            return False
+        tables = (found for _, found in source.selected_sources.values())
+        inner = (*tables, *branches(source), *source.subquery_scopes)
+        return not source.is_udtf and all(map(reads_none, inner))
+
+    table, source = scope.selected_sources.get(alias, (None, None))
+    return isinstance(table, exp.Values) or reads_none(source)
 
 
 def rows_are_unique(
@@ -72,6 +91,7 @@ def _query(query: Query, scope: Scope, columns: Expressions, filters: Expression
     inner = [selects.inline(part, scope) for part in filters]
     filters = conjuncts(*inner, select.args.get("where"), select.args.get("qualify"))
     keys = [selects.inline(column, scope) for column in columns] + _pinned(filters)
+    keys += [key.transform(merged_column, selects.joins_of(scope)) for key in keys]
     outputs = {column.alias_or_name: bare(column) for column in select.expressions}
 
     def covered(parts: Expressions) -> bool:
@@ -87,12 +107,12 @@ def _query(query: Query, scope: Scope, columns: Expressions, filters: Expression
         if covered(on.expressions if on else list(outputs.values())):
             return "`distinct` on the key"
     for part in filters:
-        if (window := _first_row_of(part)) and covered(window.args.get("partition_by") or []):
+        if (window := first_row_of(part)) and covered(window.args.get("partition_by") or []):
             return "`row_number()` keeps one row per key"
     return rows_are_unique(query, scope, selects.joins_of(scope), keys, filters)
 
 
-def _output(part: exp.Expr, outputs: dict[str, exp.Expr]) -> exp.Expr:
+def _output(part: Expr, outputs: dict[str, Expr]) -> Expr:
     if isinstance(part, exp.Column) and not part.table:
         return outputs.get(part.name, part)
     if part.is_int:
@@ -100,7 +120,7 @@ def _output(part: exp.Expr, outputs: dict[str, exp.Expr]) -> exp.Expr:
     return part
 
 
-def _determined(part: exp.Expr, keys: Expressions) -> bool:
+def _determined(part: Expr, keys: Expressions) -> bool:
     """Whether rows that agree on the keys agree on this too."""
     if part in keys:
         return True
@@ -118,10 +138,10 @@ def _pinned(filters: Expressions) -> Expressions:
     ]
 
 
-def _first_row_of(part: exp.Expr) -> exp.Window | None:
+def first_row_of(part: Expr) -> exp.Window | None:
     """The window of `row_number() over (...) = 1`."""
     if isinstance(part, exp.EQ | exp.Is) and part.expression == exp.true():
-        return _first_row_of(bare(part.this))
+        return first_row_of(bare(part.this))
     bound = exp.Literal.number(2 if isinstance(part, exp.LT) else 1)
     if not isinstance(part, exp.EQ | exp.LTE | exp.LT) or part.expression != bound:
         return None
