@@ -14,7 +14,7 @@ def release_name(row: ReleaseRow) -> str:
     if row.origin == row.release:
         return f"release {row.release}"
     source = f"release {row.origin}" if row.origin else "the adopted table"
-    return f"release {row.release} (back to {source})"
+    return f"release {row.release} ({'back to' if row.kind == 'rollback' else 'same as'} {source})"
 
 
 def serving(row: ReleaseRow | None, now: datetime) -> str:

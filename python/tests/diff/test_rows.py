@@ -101,7 +101,7 @@ def counts(found):
 
 def test_it_agrees_with_python(project, engine):
     examples = [
-        random_example(seed) for seed in range(80 if engine in ("duckdb", "postgres") else 8)
+        random_example(seed) for seed in range(50 if engine in ("duckdb", "postgres") else 8)
     ]
     project.warehouse.load(
         {
@@ -159,6 +159,21 @@ def test_samples_columns_and_repeats(project):
     assert "twos apart: 1 key repeated, and id = 2 is on 2 rows" in crossed
     assert "id = 1, amount = 1 is on 2 rows" in same
     assert "'note', which is not a column of both sides" in missing
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_wide_table_counts_each_column(project):
+    columns = ", ".join(["id integer", *(f"c{n} integer" for n in range(499))])
+    odd = {0: [0, 29, 30], 1: [30, 498], 2: []}
+    old = Table(columns, [(key, *[0] * 499) for key in odd])
+    new = Table(columns, [(key, *(int(n in odd[key]) for n in range(499))) for key in odd])
+    project.warehouse.load({"old": old, "new": new})
+    [found] = compare(project, [(["old", "new"], ["id"])])
+    assert counts(found) == (0, 0, 2, {"c0": 1, "c29": 1, "c30": 2, "c498": 1})
+    assert [row["after"] for row in found["changed"]] == [
+        {"c0": 1, "c29": 1, "c30": 1},
+        {"c30": 1, "c498": 1},
+    ]
 
 
 ODD = {

@@ -1,7 +1,7 @@
 """Compare the rows in one statement, which returns the counts and a few samples."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from seamgate.results import ChangedRow, SampledRow
 
 _SAME, _ADDED, _REMOVED, _CHANGED = range(4)
 """A row's section. Each column has its own, from _CHANGED on, so that each gets samples."""
+_BITS = 30
 
 
 @dataclass
@@ -80,35 +81,26 @@ from ranked where place <= {max(samples, 1)} order by place"""
         self, samples: int, sizes: Sequence[int], has_nulls: Sequence[bool]
     ) -> Difference | None:
         """None if a key repeats, which the join's own counts show at no further cost."""
-        found, matched = Difference(), 0
-        keys, width = len(self.keys), len(self.values)
-        for is_repeat, section, place, total, *rest in self.driver.query(
-            self._joining(max(samples, 1), sum(sizes) + 1, has_nulls)
-        ).rows:
-            if is_repeat:
-                return None
-            key, (before, after, counts) = (
-                _row(self.keys, rest[:keys]),
-                (rest[keys + n * width :][:width] for n in range(3)),
-            )
-            if section == _ADDED:
-                found.rows_added = int(total)
-                found.added += [SampledRow({**key, **_row(self.values, after)}, 1)][:samples]
-            elif section == _REMOVED:
-                found.rows_removed = int(total)
-                found.removed += [SampledRow({**key, **_row(self.values, before)}, 1)][:samples]
-            elif place == 1:
-                matched += int(total)
-            if section >= _CHANGED and place == 1:
-                found.rows_changed = (found.rows_changed or 0) + int(total)
-                found.by_column.update(
-                    dict(zip((p.name for p in self.values), counts, strict=True))
-                )
-            if section >= _CHANGED and samples and (place == 1 or len(found.changed) < samples):
-                found.changed.append(self._changed(key, before, after))
-        found.rows_changed = found.rows_changed or 0
-        is_one_to_one = [matched + found.rows_removed, matched + found.rows_added] == list(sizes)
-        return found if is_one_to_one else None
+        answer = self.driver.query(self._joining(max(samples, 1), sum(sizes) + 1, has_nulls))
+        lowered = [name.lower() for name in answer.columns]
+        rows = [dict(zip(lowered, row, strict=True)) for row in answer.rows]
+        places = {(row["place"], row["section"]): row for row in rows}
+        if len(places) < len(rows) or any(row["is_repeat"] for row in rows):
+            return None
+        firsts = {section: row for (place, section), row in places.items() if place == 1}
+        totals = Counter({section: int(row["total"]) for section, row in firsts.items()})
+        if [totals.total() - totals[section] for section in (_ADDED, _REMOVED)] != list(sizes):
+            return None
+        changed = sum(total for section, total in totals.items() if section >= _CHANGED)
+        found = Difference(totals[_ADDED], totals[_REMOVED], changed)
+        for number, pair in enumerate(self.values):
+            found.by_column[pair.name] = sum(row[f"n_{number}"] for row in firsts.values())
+        for place, section in sorted(places) if samples else ():
+            if section != _SAME and (
+                section < _CHANGED or place == 1 or len(found.changed) < samples
+            ):
+                self._sample(found, places[place, section])
+        return found
 
     def worst_repeat(self, side: int) -> tuple[Row, int, int] | None:
         """The key with the most rows, those rows, and how many keys repeat."""
@@ -129,62 +121,97 @@ from ranked where place <= {max(samples, 1)} order by place"""
         return f"select {', '.join(['1 as marker', *columns])} from {self.tables[side]}"
 
     def _joining(self, samples: int, most: int, has_nulls: Sequence[bool]) -> str:
-        """Unique keys join to fewer than `most` rows. The limit stops any others from exploding.
+        """Unique keys join to fewer than `most` rows. The limits stop any others from exploding.
 
-        Rows that are the same are blanked, so that they group into one. So is each value that
-        has not changed.
+        Only a key and a bit for each changed column are grouped and ranked, with the rows that are
+        the same blanked into one. The few samples then look their values up.
         """
         keys, values = _names("k", self.keys), _names("v", self.values)
         old, new = _names("old", self.values), _names("new", self.values)
-        differs = [f"l.{name} is distinct from r.{name}" for name in values]
         sections = [f"when l.marker is null then {_ADDED} when r.marker is null then {_REMOVED}"]
-        sections += [f"when {test} then {_CHANGED + n}" for n, test in enumerate(differs)]
+        sections += [
+            f"when l.{name} is distinct from r.{name} then {_CHANGED + number}"
+            for number, name in enumerate(values)
+        ]
         joined = [f"coalesce(l.{key}, r.{key}) as {key}" for key in keys]
         joined += [f"l.{v} as {a}, r.{v} as {b}" for v, a, b in zip(values, old, new, strict=True)]
+        masks: dict[str, list[str]] = {}
+        counts = []
+        for number, (a, b) in enumerate(zip(old, new, strict=True)):
+            mask, bit = _bit(number)
+            masks.setdefault(mask, []).append(
+                f"case when {a} is distinct from {b} then {bit} else 0 end"
+            )
+            is_set = f"case when mod({mask}, {2 * bit}) >= {bit} then 1 end"
+            counts.append(f"count({is_set}) over (partition by section) as n_{number}")
         blanked = [f"case when section <> {_SAME} then {key} end as {key}" for key in keys]
         blanked += [
-            f"case when section <> {_SAME} and {a} is distinct from {b} then {name} end as {name}"
-            for a, b in zip(old, new, strict=True)
-            for name in (a, b)
+            f"case when section >= {_CHANGED} then {' + '.join(bits)} end as {mask}"
+            for mask, bits in masks.items()
         ]
-        counts = _names("n", self.values)
+        narrow = ", ".join(["section", *keys, *masks])
         within = f"partition by section order by {', '.join(keys)}"
-        ranked = [f"row_number() over ({within}) as place", f"rank() over ({within}) as tied"]
-        ranked += [
-            f"count(case when {a} is distinct from {b} then 1 end) "
-            f"over (partition by section) as {n}"
-            for a, b, n in zip(old, new, counts, strict=True)
-        ]
-        shown = map(_shown, [*keys, *old, *new], [*self.keys, *self.values, *self.values])
+        ranks = [f"row_number() over ({within}) as place", f"rank() over ({within}) as tied"]
         is_repeat = f"section <> {_SAME} and (copies > 1 or place <> tied)"
+        most_rows = samples * (_CHANGED + len(values))
+        shown = ["is_repeat", "section", "place", "total", *masks, *_names("n", self.values)]
+        shown += [_shown(f"r.{key}", pair, key) for key, pair in zip(keys, self.keys, strict=True)]
+        for value, a, b, pair in zip(values, old, new, self.values, strict=True):
+            shown += [_shown(a, pair), _shown(f"l.{value}", pair, b)]
+        matching = " and ".join(map(_same, keys, self.keys, has_nulls))
         return f"""
 with joined as (
     select case {" ".join(sections)} else {_SAME} end as section, {", ".join(joined)}
     from ({self._side(0)}) as l
-    full join ({self._side(1)}) as r on {" and ".join(map(_same, keys, self.keys, has_nulls))}
+    full join ({self._side(1)}) as r on {matching}
     limit {most}
 ),
 grouped as (
-    select {", ".join(["section", *keys, *old, *new])}, count(*) as copies
+    select {narrow}, count(*) as copies
     from (select section, {", ".join(blanked)} from joined) as blanked
-    group by {", ".join(["section", *keys, *old, *new])}
+    group by {narrow}
 ),
 ranked as (
-    select *, sum(copies) over (partition by section) as total, {", ".join(ranked)}
+    select *, sum(copies) over (partition by section) as total, {", ".join([*ranks, *counts])}
     from grouped
+),
+sampled as (
+    select *, case when {is_repeat} then 1 else 0 end as is_repeat
+    from ranked
+    where place <= {samples} or ({is_repeat})
+    order by is_repeat desc
+    limit {most_rows}
+),
+with_old as (
+    select {", ".join(["r.*", *(f"l.{v} as {a}" for v, a in zip(values, old, strict=True))])}
+    from ({self._side(0)}) as l
+    right join sampled as r on {matching}
 )
-select
-    case when {is_repeat} then 1 else 0 end as is_repeat,
-    section, place, total, {", ".join([*shown, *counts])}
-from ranked
-where place <= {samples} or ({is_repeat})
-order by is_repeat desc, place, section
-limit {samples * (_CHANGED + len(values))}"""
+select {", ".join(shown)}
+from ({self._side(1)}) as l
+right join with_old as r on {matching}
+limit {most_rows + 1}"""
 
-    def _changed(self, key: Row, before: Sequence[Any], after: Sequence[Any]) -> ChangedRow:
-        old, new = _row(self.values, before), _row(self.values, after)
-        names = [name for name in old if (old[name], new[name]) != (None, None)]
-        return ChangedRow(key, {n: old[n] for n in names}, {n: new[n] for n in names})
+    def _sample(self, found: Difference, row: Mapping[str, Any]) -> None:
+        key, old, new = (
+            _row(pairs, [row[name] for name in _names(prefix, pairs)])
+            for prefix, pairs in (("k", self.keys), ("old", self.values), ("new", self.values))
+        )
+        if row["section"] == _ADDED:
+            found.added.append(SampledRow({**key, **new}, 1))
+        elif row["section"] == _REMOVED:
+            found.removed.append(SampledRow({**key, **old}, 1))
+        else:
+            bits = {pair.name: _bit(number) for number, pair in enumerate(self.values)}
+            names = [name for name, (mask, bit) in bits.items() if int(row[mask]) & bit]
+            found.changed.append(
+                ChangedRow(key, {n: old[n] for n in names}, {n: new[n] for n in names})
+            )
+
+
+def _bit(number: int) -> tuple[str, int]:
+    """Which mask tells of a column, and by which bit. Each fits a 4-byte integer."""
+    return f"mask_{number // _BITS}", 1 << number % _BITS
 
 
 def _names(prefix: str, pairs: Sequence[Pair]) -> list[str]:
@@ -204,9 +231,9 @@ def _same(key: str, pair: Pair, has_nulls: bool) -> str:
     return f"{values} and (l.{key} is null) = (r.{key} is null)"
 
 
-def _shown(name: str, pair: Pair) -> str:
+def _shown(value: str, pair: Pair, name: str = "") -> str:
     """A time is read as text: the warehouse has some that Python cannot hold."""
-    return f"{TEXT_FORMS[0].format(name)} as shown_{name}" if pair.family == "time" else name
+    return f"{TEXT_FORMS[0].format(value) if pair.family == 'time' else value} as {name or value}"
 
 
 def _row(pairs: Sequence[Pair], values: Sequence[Any]) -> Row:
