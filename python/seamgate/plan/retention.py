@@ -107,7 +107,9 @@ def expired(objects: Sequence[ObjectRow], limits: Limits, now: datetime) -> list
         old = [row for row in rows if now - row.recorded_at > limits.keep_release_older_than]
         # With hourly releases none would ever get to be a day old, so one is left to age.
         ageing = [row for row in rows[len(old) :][:1] if now - row.recorded_at > _WORTH_AGEING]
-        kept = [*rows[-limits.keep_releases :], *old[-1:], *ageing]
+        # What it left under an earlier name must not crowd out what a rollback needs.
+        ranked = sorted(rows, key=lambda row: row.relation in (None, rows[-1].relation))
+        kept = [*ranked[-limits.keep_releases :], *old[-1:], *ageing]
         found += [row for row in rows if row not in kept]
     for rows in quarantined.values():
         changes = sorted({row.change_id for row in rows})[-limits.keep_quarantines :]

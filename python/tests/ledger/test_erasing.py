@@ -108,7 +108,8 @@ def test_purge_leaves_nothing_of_a_key(project):
             files = f'select distinct content from {project.schema}_seamgate."{table}$files"'
             assert project.sql(files) == [(0,)], "no file of deletes hides rows in another"
     left = project.warehouse.relations(f"{project.schema}_seamgate_releases")
-    assert {name for name in releases if "apart" in name} < left and len(left) == 5
+    apart = {name for name in releases if "apart" in name}
+    assert apart < left and len(left - apart) == 2
     assert counts == ledger(
         project, "measurements", ", ".join(counts[0]), "true order by measured_at"
     )

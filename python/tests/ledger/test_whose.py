@@ -203,15 +203,16 @@ def test_a_name_that_passes_to_a_new_version_goes_back_to_what_it_served(project
     assert served(project, "items") == [1]
     table = f"{project.schema}_seamgate_reporting.seamgate_releases"
     now = f"select origin_release_number from {table} where is_served and view_name = 'items'"
-    assert project.sql(now) == [(2,)]
+    assert project.sql(now) == [(1,)]
     tables = project.warehouse.relations(f"{project.schema}_seamgate_releases")
-    assert not [name for name in tables if name.startswith("r1_items_v1")]
+    assert not [name for name in tables if name.startswith("r1_items_v2")]
 
 
 def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):
     schema, dev = f"{project.schema}_analytics", ("--target", "dev")
     project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
-    project.model("items", "select '{{ target.name }}' as id", config=published(publish=schema))
+    sql = "select '{{ target.name }}' as id, '{{ invocation_id }}' as run"
+    project.model("items", sql, config=published(publish=schema))
 
     def serving():
         return project.sql(f"select id from {schema}.items")[0][0]

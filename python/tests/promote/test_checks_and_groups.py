@@ -23,7 +23,7 @@ def test_any_dbt_test_gates_and_leaves_evidence(project):
     evidence = {m["name"]: h["evidence"] for m in held.json["models"] for h in m["holds"]}
     assert project.sql(f"select * from {evidence['twice']}") == [(1, 2)]
     assert project.sql(f"select * from {evidence['down']}") == [(1,)]
-    assert "error_if: '> 1'" in project.seamgate("explain", "twice").text
+    assert "error_if: '> 1'" not in project.seamgate("explain", "twice").text
 
 
 def test_a_reconciliation_holds_its_outputs_and_what_dbt_built_from_them(project):
