@@ -4,7 +4,7 @@ with
             released.*,
             lead(recorded_at) over (
                 partition by lower(view_schema), lower(view_name)
-                order by change_id, "release"
+                order by change_id, {{ seamgate.own_name("release") }}
             ) as replaced_at
         from {{ seamgate.ledger_rows("releases") }} as released
     ),
@@ -16,7 +16,7 @@ with
     )
 
 select
-    releases."release" as release_number,
+    releases.{{ seamgate.own_name("release") }} as release_number,
     releases.kind,
     releases.origin as origin_release_number,
     releases.unique_id,

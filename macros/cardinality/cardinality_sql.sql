@@ -12,7 +12,7 @@
     {% set rules = seamgate.seam_rules(seam) %}
     {% set offending = "coalesce(offending_rows, 0)" %}
     {% set output_gap = none if output is none or keep else seamgate.output_gap(seam, "actual_rows", late) %}
-    {% set bigint, text = dbt.type_bigint() | lower, dbt.type_string() | lower %}
+    {% set bigint, text = seamgate.sql_type("int"), seamgate.sql_type("text") %}
 with
     {{ seamgate.key_counts(seam) | trim }},
 

@@ -60,9 +60,9 @@ select
     {%- for total in "failures offending_keys left_rows right_rows unmatched_left_rows observed_max_matches predicted_rows".split() %}
     0 as {{ total }},
     {%- endfor %}
-    cast(null as {{ dbt.type_bigint() }}) as actual_rows,
+    cast(null as {{ seamgate.sql_type("int") }}) as actual_rows,
     0 as duplicate_left_keys,
-    cast(null as {{ dbt.type_string() }}) as problem
+    cast(null as {{ seamgate.sql_type("text") }}) as problem
 {% endmacro %}
 
 {# An ephemeral model runs no hook, so its SQL is rendered here. #}

@@ -75,7 +75,7 @@
 
 {# The record as a test's rows, compared with `actual`: SQL for the rows of the output. #}
 {% macro recorded_sql(seam, record, actual) %}
-    {% set columns, bigint = seamgate.record_columns(record), dbt.type_bigint() | lower %}
+    {% set columns, bigint = seamgate.record_columns(record), seamgate.sql_type("int") %}
     {% set gap = seamgate.output_gap(seam, "output_rows") if actual else none %}
     {% do columns.update({"actual_rows": "output_rows as actual_rows"}) %}
     {% if gap %}{% do columns.update({"failures": "cast(failures + %s as %s) as failures" % (gap, bigint)}) %}{% endif %}

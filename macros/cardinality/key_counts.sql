@@ -37,7 +37,7 @@
     ),
     {%- else %}
     both_sides as (
-        {{ seamgate.select_keys(seam.left, "cast(null as boolean) as right_row") }}
+        {{ seamgate.select_keys(seam.left, seamgate.cast_as("null", "bool") ~ " as right_row") }}
         union all
         {{ seamgate.select_keys(seam.right, "true as right_row") }}
     ),

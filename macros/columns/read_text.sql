@@ -1,7 +1,12 @@
 {# SQL that reads values which are stored as text. #}
 {% macro trimmed(value) %}
     {% set blanks = "' ' || chr(9) || chr(13) || chr(160)" %}
-    {{ return("nullif(trim(cast(%s as varchar), %s), '')" | format(value, blanks)) }}
+    {{
+        return(
+            "nullif(%s, '')"
+            % seamgate.strip(seamgate.cast_as(value, "text"), blanks)
+        )
+    }}
 {% endmacro %}
 
 {# `value` where the text has the form of `pattern`. Any other text stops the query, and is shown. #}
@@ -34,7 +39,11 @@
 
 {# In an ISO time, what follows the minutes and seconds is the offset. #}
 {% macro iso_offset(text) %}
-    {{ return("ltrim(substr(" ~ text ~ ", 17), '0123456789:.')") }}
+    {{
+        return(
+            seamgate.strip("substr(" ~ text ~ ", 17)", "'0123456789:.'", both=false)
+        )
+    }}
 {% endmacro %}
 
 {% macro number_text(text, fault) %}

@@ -3,13 +3,13 @@
     {% set type = type and type | lower %}
     {% set kinds = [] %}
     {% for kind, pattern in {
-        "nested": ".*\\]|(array|map|row|struct)\\b.*",
+        "nested": ".*\\]|(array|map|row|struct|record|variant|object)\\b.*",
         "integer": "u?(tiny|small|big|huge)?int(eger|[0-9]+)?",
-        "decimal": "(decimal|numeric|number|money)\\b.*",
+        "decimal": "(decimal|(big)?numeric|number|fixed|money)\\b.*",
         "float": "real|float[0-9]*|double( precision)?",
         "text": "(varchar|char|character|bpchar|text|citext|name|string|enum)\\b.*",
         "date": "date",
-        "instant": "timestamp.* with time zone|timestamp_?l?tz.*",
+        "instant": "timestamp.* with time zone|timestamp_?l?tz.*" ~ ("|timestamp" if seamgate.timestamp_is_instant() else ""),
         "timestamp": "timestamp.*|datetime",
         "boolean": "bool(ean)?",
         "other": ".*",
@@ -30,19 +30,8 @@
         {% if term.sql not in asked %} {% do asked.append(term.sql) %} {% endif %}
     {% endfor %}
     {% if asked %}
-        {% set values, types = [], [] %}
-        {% for sql in asked %}
-            {% set name = "term_" ~ loop.index %}
-            {% do values.append(sql ~ " as " ~ name) %}
-            {% do types.append(seamgate.type_name(name) ~ " as " ~ name) %}
-        {% endfor %}
-        {% set query = "select %s from (select 1 as one) as one_row left join (select %s from %s where false) as no_rows on true" %}
-        {% set answer = run_query(
-            query
-            | format(types | join(", "), values | join(", "), table.source)
-        ) %}
-        {% for sql in asked %}
-            {% do table.types.update({sql: answer.rows[0][loop.index0]}) %}
+        {% for type in seamgate.expression_types(table.source, asked) %}
+            {% do table.types.update({asked[loop.index0]: type}) %}
         {% endfor %}
     {% endif %}
     {% for term in untyped %}
@@ -50,6 +39,33 @@
             seamgate.typed_term(term.text, term.sql, table.types[term.sql])
         ) %}
     {% endfor %}
+{% endmacro %}
+
+{% macro no_rows_of(source, expressions) %}
+    {% set values = [] %}
+    {% for sql in expressions %}
+        {% do values.append(sql ~ " as term_" ~ loop.index) %}
+    {% endfor %}
+    {{ return("select %s from %s where false" % (values | join(", "), source)) }}
+{% endmacro %}
+
+{# From the adapter, on an engine whose `typeof` names no type where there is no row. #}
+{% macro described_types(source, expressions) %}
+    {% set columns = adapter.get_column_schema_from_query(
+        seamgate.no_rows_of(source, expressions)
+    ) %}
+    {% set types = {} %}
+    {% for column in columns %}
+        {# BigQuery lists a struct's fields. #}
+        {% do types.update(
+            {
+                column.name.split(".")[0]: (
+                    "struct" if "." in column.name else column.data_type
+                )
+            }
+        ) %}
+    {% endfor %}
+    {{ return(types.values() | list) }}
 {% endmacro %}
 
 {% macro require_kind(who, argument, term, kinds, advice) %}

@@ -34,7 +34,7 @@
     {% set waiting = reasons | selectattr("action", "eq", "pending") | list %}
     {% set lookups = plan.rules | map(attribute="lookup") | select | list %}
     {% set column_list = columns | map(attribute="sql") | join(", ") %}
-    {% set text = dbt.type_string() %}
+    {% set text = seamgate.sql_type("text") %}
     {# fmt: off #}
     {% set sql -%}
 with

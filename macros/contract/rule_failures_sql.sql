@@ -80,7 +80,7 @@
     {% for name in policy.reasons %}
         {% do totals.update(
             {
-                adapter.quote(
+                seamgate.own_name(
                     "reason_" ~ (name | lower)
                 ): "case when problem = '"
                 ~ name
@@ -134,7 +134,7 @@ with
         select
             grouped.*,
             {%- for name, amount in totals.items() %}
-            cast(coalesce(sum({{ amount }}) over (), 0) as bigint) as {{ name }},
+            cast(coalesce(sum({{ amount }}) over (), 0) as {{ seamgate.sql_type("int") }}) as {{ name }},
             {%- endfor %}
             max(newest_version) over () as rule_version,
             row_number() over (
@@ -158,7 +158,7 @@ select
     {%- for name in ["problem"] + keys + ["decision", "reasons"] %}
     case when {{ shown }} then {{ name }} end as {{ name }},
     {%- endfor %}
-    cast(case when {{ shown }} then all_arrivals end as bigint) as arrival_count
+    cast(case when {{ shown }} then all_arrivals end as {{ seamgate.sql_type("int") }}) as arrival_count
 from ranked
 where place = 1 or (problem is not null and place <= {{ policy.evidence }})
 {{ seamgate.worst_first(policy.evidence) }}

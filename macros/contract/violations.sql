@@ -8,15 +8,13 @@
 with seamgate_decisions as (select * from {{ decisions }} where seamgate_reasons is not null)
 
 select
-    seamgate_decisions.*,
-    broken.seamgate_rule,
-    cast(case broken.seamgate_rule
+    *,
+    cast(case seamgate_rule
         {%- for reason in seamgate.contract_reasons(contract) %}
         when '{{ reason.name }}' then '{{ reason.action }}'
         {%- endfor %}
-    end as {{ dbt.type_string() }}) as seamgate_action
-from seamgate_decisions
-cross join unnest({{ seamgate.reasons_array() }}) as broken(seamgate_rule)
+    end as {{ seamgate.sql_type("text") }}) as seamgate_action
+from ({{ seamgate.each_reason("seamgate_decisions") }}) as broken
     {% endset %}
     {# fmt: on #}
     {{ return(sql) }}

@@ -1,7 +1,49 @@
 -- fmt: off
 {# Every fragment that differs by engine: its dispatcher, then its portable form. #}
 
+{# ---- Types, names and literals ---- #}
+
+{# `kind` is text, int, float, bool, or time: one without a zone. #}
+{% macro sql_type(kind) %}{{ return(adapter.dispatch("sql_types", "seamgate")()[kind]) }}{% endmacro %}
+{% macro default__sql_types() %}
+    {{ return({"text": "varchar", "int": "bigint", "float": "double precision", "time": "timestamp(6)", "bool": "boolean"}) }}
+{% endmacro %}
+
+{% macro as_decimal(value, scale) %}{{ return(adapter.dispatch("as_decimal", "seamgate")(value, scale)) }}{% endmacro %}
+{% macro default__as_decimal(value, scale) %}cast({{ value }} as decimal(38, {{ scale }})){% endmacro %}
+
+{# A time without a zone, from ISO text. #}
+{% macro time_literal(text) %}{{ return(adapter.dispatch("time_literal", "seamgate")(text)) }}{% endmacro %}
+{% macro default__time_literal(text) %}timestamp '{{ text }}'{% endmacro %}
+
+{# A day that a column of any type of time can be compared with. #}
+{% macro day_literal(text) %}{{ return(adapter.dispatch("day_literal", "seamgate")(text)) }}{% endmacro %}
+{% macro default__day_literal(text) %}date '{{ text }}'{% endmacro %}
+
+{# A query that gives these rows, each a list of SQL values. #}
+{% macro listed_rows(names, rows) %}{{ return(adapter.dispatch("listed_rows", "seamgate")(names, rows)) }}{% endmacro %}
+{% macro default__listed_rows(names, rows) -%}
+    select * from (values
+        ({{ rows | map("join", ", ") | join("),\n        (") }})
+    ) as listed ({{ names | join(", ") }})
+{%- endmacro %}
+
+{% macro has_backslash_escapes() %}{{ return(adapter.dispatch("has_backslash_escapes", "seamgate")()) }}{% endmacro %}
+{% macro default__has_backslash_escapes() %}{{ return(false) }}{% endmacro %}
+
+{# A name of seamgate's making, quoted, but so that people can write it unquoted. #}
+{% macro own_name(name) %}{{ return(adapter.dispatch("own_name", "seamgate")(name)) }}{% endmacro %}
+{% macro default__own_name(name) %}{{ return(adapter.quote(name)) }}{% endmacro %}
+
 {# ---- The journal ---- #}
+
+{# What follows the columns in the `create table` of a ledger table. #}
+{% macro ledger_table_options(name) %}{{ return(adapter.dispatch("ledger_table_options", "seamgate")(name)) }}{% endmacro %}
+{% macro default__ledger_table_options(name) %}{% endmacro %}
+
+{# How many tables one statement may read. #}
+{% macro max_unions() %}{{ return(adapter.dispatch("max_unions", "seamgate")()) }}{% endmacro %}
+{% macro default__max_unions() %}{{ return(200) }}{% endmacro %}
 
 {% macro utc_now() %}{{ return(adapter.dispatch("utc_now", "seamgate")()) }}{% endmacro %}
 {% macro default__utc_now() %}cast(current_timestamp as timestamp){% endmacro %}
@@ -26,16 +68,23 @@
 {% macro journal_clock() %}{{ return(adapter.dispatch("journal_clock", "seamgate")()) }}{% endmacro %}
 {% macro default__journal_clock() %}{{ seamgate.utc_now() }}{% endmacro %}
 
-{# ---- Stamps ---- #}
+{# For an engine that takes only constants in `values`. #}
+{% macro clock_as_literal() %}
+    {% set now = run_query("select " ~ seamgate.cast_as(seamgate.utc_now(), "time") ~ " as now")[0][0] %}
+    {{ return(seamgate.journal_value(now)) }}
+{% endmacro %}
+
+{# ---- Stamps. There is no portable form, but dbt does not parse a dispatch without a default. ---- #}
 
 {#
     By key, what stands at each of the addresses in `wanted` and can be read. Each has a `kind`:
-      table   with its `name` as SQL, for `table_stamp`; `local` if only dbt can write to it now
+      table   with its `name` as SQL, for `table_stamp`; or with its `stamp`, `row_count`, `changed_at` and `query`.
+              `local` if only dbt can write to it now; `maintained` if the engine's own upkeep moves its stamp
       view    with a `stamp` of its definition, the `query` for that, and the addresses that it `reads`
       opaque  with its `name`, for `rows_hash`: the engine cannot tell when its rows change
 #}
 {% macro find_relations(wanted, nodes) %}{{ return(adapter.dispatch("find_relations", "seamgate")(wanted, nodes)) }}{% endmacro %}
-{% macro default__find_relations(wanted, nodes) %}{{ return({}) }}{% endmacro %}
+{% macro default__find_relations(wanted, nodes) %}{% endmacro %}
 
 {#
     SQL for one row: `stamp`, `row_count`, whether the table `has_grown` from `previous` (all of those
@@ -43,9 +92,11 @@
     knows of the writes since `previous`: `written_rows` and `writers`, or `first_changed_at` and `changed_at`.
 #}
 {% macro table_stamp(name, previous) %}{{ return(adapter.dispatch("table_stamp", "seamgate")(name, previous)) }}{% endmacro %}
+{% macro default__table_stamp(name, previous) %}{% endmacro %}
 
 {# SQL for a `stamp` that is a hash of the rows, in any order. #}
 {% macro rows_hash(name) %}{{ return(adapter.dispatch("rows_hash", "seamgate")(name)) }}{% endmacro %}
+{% macro default__rows_hash(name) %}{% endmacro %}
 
 {# ---- Columns and keys ---- #}
 
@@ -59,6 +110,19 @@
     {{ return(found) }}
 {% endmacro %}
 
+{# The type of each expression on a relation. It reads no row. #}
+{% macro expression_types(source, expressions) %}{{ return(adapter.dispatch("expression_types", "seamgate")(source, expressions)) }}{% endmacro %}
+{% macro default__expression_types(source, expressions) %}
+    {% set types = [] %}
+    {% for sql in expressions %}{% do types.append(seamgate.type_name("term_" ~ loop.index) ~ " as term_" ~ loop.index) %}{% endfor %}
+    {% set query = "select %s from (select 1 as one) as one_row left join (%s) as no_rows on true" %}
+    {{ return(run_query(query | format(types | join(", "), seamgate.no_rows_of(source, expressions))).rows[0] | list) }}
+{% endmacro %}
+
+{# Whether the type that is just called `timestamp` has a zone. #}
+{% macro timestamp_is_instant() %}{{ return(adapter.dispatch("timestamp_is_instant", "seamgate")()) }}{% endmacro %}
+{% macro default__timestamp_is_instant() %}{{ return(false) }}{% endmacro %}
+
 {% macro type_name(value) %}{{ return(adapter.dispatch("type_name", "seamgate")(value)) }}{% endmacro %}
 {% macro default__type_name(value) %}lower(typeof({{ value }})){% endmacro %}
 
@@ -68,16 +132,20 @@
 
 {# A number as a decimal. A float gives the shortest decimal that names it. #}
 {% macro exact_decimal(term, scale) %}{{ return(adapter.dispatch("exact_decimal", "seamgate")(term, scale)) }}{% endmacro %}
-{% macro default__exact_decimal(term, scale) %}cast({{ term.sql }} as decimal(38, {{ scale }})){% endmacro %}
+{% macro default__exact_decimal(term, scale) %}{{ seamgate.as_decimal(term.sql, scale) }}{% endmacro %}
 
 {# ---- Text ---- #}
 
 {# A value of any type as text. #}
 {% macro spelled(value, kind) %}{{ return(adapter.dispatch("spelled", "seamgate")(value, kind)) }}{% endmacro %}
-{% macro default__spelled(value, kind) %}cast({{ value }} as {{ dbt.type_string() }}){% endmacro %}
+{% macro default__spelled(value, kind) %}cast({{ value }} as {{ seamgate.sql_type("text") }}){% endmacro %}
 
 {% macro matches(text, pattern) %}{{ return(adapter.dispatch("matches", "seamgate")(text, pattern)) }}{% endmacro %}
 {% macro default__matches(text, pattern) %}regexp_like({{ text }}, '^({{ pattern }})$'){% endmacro %}
+
+{# Without any of `characters` at its start, and if `both` at its end. #}
+{% macro strip(text, characters, both=true) %}{{ return(adapter.dispatch("strip", "seamgate")(text, characters, both)) }}{% endmacro %}
+{% macro default__strip(text, characters, both) %}{{ "trim" if both else "ltrim" }}({{ text }}, {{ characters }}){% endmacro %}
 
 {# With each accent joined to its letter. #}
 {% macro composed(text) %}{{ return(adapter.dispatch("composed", "seamgate")(text)) }}{% endmacro %}
@@ -85,29 +153,36 @@
 
 {# An expression of type text that stops the query, with an error that shows `message`. #}
 {% macro stop_query(message) %}{{ return(adapter.dispatch("stop_query", "seamgate")(message)) }}{% endmacro %}
-{% macro default__stop_query(message) %}cast(cast({{ message }} as integer) as varchar){% endmacro %}
+{% macro default__stop_query(message) %}cast(cast({{ message }} as integer) as {{ seamgate.sql_type("text") }}){% endmacro %}
 
 {# ---- Time ---- #}
 
 {% macro from_epoch(seconds) %}{{ return(adapter.dispatch("from_epoch", "seamgate")(seconds)) }}{% endmacro %}
 {% macro default__from_epoch(seconds) %}to_timestamp({{ seconds }}){% endmacro %}
 
+{# The start of a time's hour, day, month, or week, which begins on Monday. #}
+{% macro truncated(clock, unit) %}{{ return(adapter.dispatch("truncated", "seamgate")(clock, unit)) }}{% endmacro %}
+{% macro default__truncated(clock, unit) %}cast(date_trunc('{{ unit }}', {{ clock }}) as {{ seamgate.sql_type("time") }}){% endmacro %}
+
+{% macro seconds_later(clock, seconds) %}{{ return(adapter.dispatch("seconds_later", "seamgate")(clock, seconds)) }}{% endmacro %}
+{% macro default__seconds_later(clock, seconds) %}({{ clock }} + {{ seconds }} * interval '1' second){% endmacro %}
+
 {# What the clock in `zone` shows at an instant, which may be given as text with an offset. #}
 {% macro clock_of(instant, zone) %}{{ return(adapter.dispatch("clock_of", "seamgate")(instant, zone)) }}{% endmacro %}
 {% macro default__clock_of(instant, zone) %}(cast({{ instant }} as timestamp with time zone) at time zone '{{ zone }}'){% endmacro %}
 
-{# The instant at which the clock in `zone` shows `clock`. #}
-{% macro instant_of(clock, zone) %}{{ return(adapter.dispatch("instant_of", "seamgate")(clock, zone)) }}{% endmacro %}
-{% macro default__instant_of(clock, zone) %}({{ clock }} at time zone '{{ zone }}'){% endmacro %}
+{# What the clock in `to_zone` shows when that in `from_zone` shows `clock`. #}
+{% macro rezoned(clock, from_zone, to_zone) %}{{ return(adapter.dispatch("rezoned", "seamgate")(clock, from_zone, to_zone)) }}{% endmacro %}
+{% macro default__rezoned(clock, from_zone, to_zone) %}{{ seamgate.clock_of("(%s at time zone '%s')" % (clock, from_zone), to_zone) }}{% endmacro %}
 
 {# A key that is the same for times within one slice of `seconds`. `exact` always is. #}
 {% macro epoch_slice(value, seconds, exact) %}{{ return(adapter.dispatch("epoch_slice", "seamgate")(value, seconds, exact)) }}{% endmacro %}
 {% macro default__epoch_slice(value, seconds, exact) %}{{ exact }}{% endmacro %}
 
-{# A join that gives each row a `series.slot` for every interval from `first` to `last`. #}
-{% macro join_each_interval(first, last, unit) %}{{ return(adapter.dispatch("join_each_interval", "seamgate")(first, last, unit)) }}{% endmacro %}
-{% macro default__join_each_interval(first, last, unit) -%}
-    cross join lateral generate_series({{ first }}, {{ last }}, interval '1 {{ unit }}') as series(slot)
+{# A query that gives each row of a table once for every interval from its `first` to its `last`, as `slot`. #}
+{% macro each_interval(table, first, last, unit) %}{{ return(adapter.dispatch("each_interval", "seamgate")(table, first, last, unit)) }}{% endmacro %}
+{% macro default__each_interval(table, first, last, unit) -%}
+    select * from {{ table }} cross join lateral generate_series({{ first }}, {{ last }}, interval '1 {{ unit }}') as series(slot)
 {%- endmacro %}
 
 {# ---- The row contract ---- #}
@@ -116,6 +191,6 @@
 {% macro sortable(column) %}{{ return(adapter.dispatch("sortable", "seamgate")(column)) }}{% endmacro %}
 {% macro default__sortable(column) %}{{ column.sql }}{% endmacro %}
 
-{# `seamgate_reasons` as an array. #}
-{% macro reasons_array() %}{{ return(adapter.dispatch("reasons_array", "seamgate")()) }}{% endmacro %}
-{% macro default__reasons_array() %}string_to_array(seamgate_reasons, ','){% endmacro %}
+{# A query that gives each row of a table once for each of its `seamgate_reasons`, as `seamgate_rule`. #}
+{% macro each_reason(table) %}{{ return(adapter.dispatch("each_reason", "seamgate")(table)) }}{% endmacro %}
+{% macro default__each_reason(table) %}select * from {{ table }} cross join unnest(string_to_array(seamgate_reasons, ',')) as broken(seamgate_rule){% endmacro %}

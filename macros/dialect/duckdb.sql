@@ -8,6 +8,7 @@ greatest(
     {{ now }},
     (select max(recorded_at) + interval 1 microsecond from {{ runs }}),
     (select max(recorded_at) + interval 1 microsecond from {{ seamgate.ledger_table("changes") }}),
+    (select max(recorded_at) + interval 1 microsecond from {{ seamgate.ledger_table("freshness") }}),
     (select {{ now }} + max(recorded_at - machine_at) from {{ runs }} where invocation_id = '{{ invocation_id }}')
 )
 {%- endmacro %}

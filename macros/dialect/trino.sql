@@ -1,6 +1,9 @@
 -- fmt: off
 {% macro trino__utc_now() %}cast(current_timestamp(6) at time zone 'UTC' as timestamp(6)){% endmacro %}
 
+{# It has a limit on a query's stages. #}
+{% macro trino__max_unions() %}{{ return(20) }}{% endmacro %}
+
 {% macro trino__find_relations(wanted, nodes) %}
     {% set catalogs = {} %}
     {% for name, connector in run_query("select catalog_name, connector_name from system.metadata.catalogs") %}
@@ -8,9 +11,9 @@
     {% endfor %}
     {% set selects = [] %}
     {% set addresses = wanted.values() | map(attribute="address") | list %}
-    {% for catalog in addresses | map("first") | map("lower") | unique | select("in", catalogs) %}
+    {% for catalog in addresses | map("first") | map("trim", '"') | map("lower") | unique | select("in", catalogs) %}
         {% set schemas = [] %}
-        {% for address in addresses if address[0] | lower == catalog %}{% do schemas.append(seamgate.journal_value(address[1] | lower)) %}{% endfor %}
+        {% for address in addresses if address[0] | trim('"') | lower == catalog %}{% do schemas.append(seamgate.journal_value(address[1] | trim('"') | lower)) %}{% endfor %}
         {% set within, schemas = adapter.quote(catalog) ~ ".information_schema", schemas | unique | join(", ") %}
         {% set listing %}
             select table_catalog, table_schema, table_name, 'table', null from {{ within }}.tables where table_schema in ({{ schemas }})
@@ -28,7 +31,7 @@
         {% set key, parts = [catalog, schema, name] | join("."), [] %}
         {% for part in (catalog, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
         {% set one = {"kind": "table" if kind == "table" and catalogs[catalog] == "iceberg" else "opaque", "name": parts | join(".")} %}
-        {% set reads = seamgate.trino_reads(definition, catalog) if key in wanted and kind == "view" else none %}
+        {% set reads = seamgate.view_reads(definition, [catalog, schema]) if key in wanted and kind == "view" else none %}
         {% if reads is not none %}
             {% set query = "select max(lower(to_hex(md5(to_utf8(view_definition))))) as stamp from %s.information_schema.views where table_schema = %s and table_name = %s"
                 % (parts[0], seamgate.journal_value(schema), seamgate.journal_value(name)) %}
@@ -37,24 +40,6 @@
         {% if key in wanted %}{% do found.update({key: one}) %}{% endif %}
     {% endfor %}
     {{ return(found) }}
-{% endmacro %}
-
-{#
-    Trino lists no dependencies, but stores a view's query in its own layout. A column among these
-    names is just not found. None if it reads a table function, or a table without its schema.
-#}
-{% macro trino_reads(definition, catalog) %}
-    {% set part = '(?:"(?:[^"]|"")+"|\\w+)' %}
-    {% set known = modules.re.findall("(%s) ?(?:\\([^()]*\\))? AS \\(" % part, definition | lower | replace(" as (", " AS (")) %}
-    {% for name in modules.re.findall("(?:FROM\\n|JOIN )[\\s(]*(%s)(?![\\w.])" % part, definition) %}
-        {% if name | lower not in known + ["select", "with", "values", "unnest", "lateral"] %}{{ return(none) }}{% endif %}
-    {% endfor %}
-    {% set reads = [] %}
-    {% for name in modules.re.findall("(?:FROM|JOIN|\\n *,)[\\s(]+(%s(?:\\.%s){1,2})" % (part, part), definition) | unique %}
-        {% set parts = modules.re.findall(part, name) | map("trim", '"') | map("replace", '""', '"') | list %}
-        {% do reads.append(([catalog] + parts)[-3:]) %}
-    {% endfor %}
-    {{ return(reads) }}
 {% endmacro %}
 
 {# The current snapshot's id. To merge files is a `replace`, which changes no row. #}
@@ -113,11 +98,12 @@
     cast(at_timezone(cast({{ instant }} as timestamp(6) with time zone), '{{ zone }}') as timestamp(6))
 {%- endmacro %}
 
-{% macro trino__instant_of(clock, zone) %}with_timezone({{ clock }}, '{{ zone }}'){% endmacro %}
+{% macro trino__rezoned(clock, from_zone, to_zone) %}{{ seamgate.clock_of("with_timezone(%s, '%s')" % (clock, from_zone), to_zone) }}{% endmacro %}
 
 {# A sequence holds at most 10,000 entries, so the steps come in blocks. #}
-{% macro trino__join_each_interval(first, last, unit) -%}
+{% macro trino__each_interval(table, first, last, unit) -%}
 {% set steps = "date_diff('" ~ unit ~ "', " ~ first ~ ", " ~ last ~ ")" -%}
+select {{ table }}.*, slot from {{ table }}
 cross join unnest(sequence(0, {{ steps }}, 5000)) as blocks(block)
 cross join unnest(transform(
     sequence(block, least(block + 4999, {{ steps }})),
@@ -130,4 +116,4 @@ cross join unnest(transform(
     {{ return("json_format(cast(" ~ column.sql ~ " as json))" if unordered else column.sql) }}
 {% endmacro %}
 
-{% macro trino__reasons_array() %}split(seamgate_reasons, ','){% endmacro %}
+{% macro trino__each_reason(table) %}select * from {{ table }} cross join unnest(split(seamgate_reasons, ',')) as broken(seamgate_rule){% endmacro %}

@@ -166,7 +166,9 @@
             {% for side in pair %}
                 {% set text = seamgate.spelled(side.sql, side.kind) | trim %}
                 {% do side.update(
-                    seamgate.typed_term(side.text, text, dbt.type_string())
+                    seamgate.typed_term(
+                        side.text, text, seamgate.sql_type("text")
+                    )
                 ) %}
             {% endfor %}
         {% endif %}

@@ -2,7 +2,7 @@
 {# One chain of CTEs, each read once, so that no engine scans a side twice. #}
 {% macro drift_sql(seam) -%}
 {%- set is_compared = seam.state == "compared" -%}
-{%- set whole, text = dbt.type_bigint(), dbt.type_string() -%}
+{%- set whole, text = seamgate.sql_type("int"), seamgate.sql_type("text") -%}
 {%- set double = seamgate.typed_columns("totals").amount -%}
 {%- set groups = [] -%}
 {%- for _ in seam.sides[0].groups %}{% do groups.append("group_" ~ loop.index) %}{% endfor -%}

@@ -86,5 +86,5 @@
 {% endmacro %}
 
 {% macro timestamp_literal(clock) %}
-    {{ return("timestamp '" ~ clock.strftime("%Y-%m-%d %H:%M:%S") ~ "'") }}
+    {{ return(seamgate.time_literal(clock.strftime("%Y-%m-%d %H:%M:%S"))) }}
 {% endmacro %}

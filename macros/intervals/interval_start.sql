@@ -7,7 +7,7 @@
     {% set read = (
         seamgate.iso_time(value, time.fault) if time.kind == "text" else value
     ) %}
-    {% set plain = "cast(" ~ read ~ " as timestamp(6))" %}
+    {% set plain = seamgate.cast_as(read, "time") %}
     {% set clocks = {
         "date": seamgate.clock_in(plain, grid.time_zone, grid.clock),
         "instant": seamgate.clock_of(read, grid.clock),
@@ -19,7 +19,11 @@
         {% set is_instant = seamgate.iso_offset(value) ~ " <> ''" %}
     {% else %}
         {% set is_date = seamgate.type_name(value) ~ " = 'date'" %}
-        {% set is_instant = seamgate.type_name(value) ~ " like '%with time zone'" %}
+        {% set is_instant = seamgate.type_name(value) ~ (
+            " = 'timestamp'"
+            if seamgate.timestamp_is_instant()
+            else " like '%with time zone'"
+        ) %}
     {% endif %}
     {% set sql = "case\n    when %s\n    then %s\n    when %s\n    then %s\n    else %s\nend" %}
     {{
@@ -34,24 +38,21 @@
 
 {% macro interval_start(clock, grid) %}
     {% if not grid.minutes_past %}
-        {{
-            return(
-                "cast(date_trunc('" ~ grid.unit ~ "', " ~ clock ~ ") as timestamp(6))"
-            )
-        }}
+        {{ return(seamgate.truncated(clock, grid.unit)) }}
     {% endif %}
-    {% set shift = "interval '" ~ grid.minutes_past ~ "' minute" %}
-    {{ return("date_trunc('hour', " ~ clock ~ " + " ~ shift ~ ") - " ~ shift) }}
+    {% set shift = grid.minutes_past * 60 %}
+    {% set hour = seamgate.truncated(seamgate.seconds_later(clock, shift), "hour") %}
+    {{ return(seamgate.seconds_later(hour, -shift)) }}
 {% endmacro %}
 
 {% macro clock_in(clock, from_zone, to_zone) %}
     {% if from_zone == to_zone %} {{ return(clock) }} {% endif %}
-    {{ return(seamgate.clock_of(seamgate.instant_of(clock, from_zone), to_zone)) }}
+    {{ return(seamgate.rezoned(clock, from_zone, to_zone)) }}
 {% endmacro %}
 
 {# An interval's start in UTC, so that runs under different declarations can be compared. #}
 {% macro in_utc(start, grid) %}
-    {% set typed = "cast(" ~ start ~ " as timestamp(6))" %}
+    {% set typed = seamgate.cast_as(start, "time") %}
     {{ return(seamgate.clock_in(typed, grid.clock, "UTC")) }}
 {% endmacro %}
 
@@ -63,7 +64,7 @@
     {# Text that is no time would be filtered out, and never be reported. #}
     {% if time.kind == "text" %} {{ return("true") }} {% endif %}
     {% set day = (start - modules.datetime.timedelta(days=2)).strftime("%Y-%m-%d") %}
-    {{ return(time.sql ~ " >= date '" ~ day ~ "'") }}
+    {{ return(time.sql ~ " >= " ~ seamgate.day_literal(day)) }}
 {% endmacro %}
 
 {#

@@ -3,7 +3,7 @@
     {{
         return(
             api.Relation.create(
-                database=target.database,
+                database=target.get("database"),
                 schema=seamgate.ledger_schema(),
                 identifier=name,
             )
@@ -26,28 +26,28 @@
         if seamgate.is_there(table)
         else []
     ) %}
-    {{ return(columns | map(attribute="name") | list) }}
+    {{ return(columns | map(attribute="name") | map("lower") | list) }}
 {% endmacro %}
 
 {# Each column of a ledger table, with its SQL type. #}
 {% macro typed_columns(name) %}
-    {% set types = {
-        "text": dbt.type_string(),
-        "int": "bigint",
-        "float": "double precision",
-        "time": "timestamp(6)",
-        "bool": "boolean",
-    } %}
     {% set typed = {} %}
     {% for column in seamgate.ledger_columns()[name].split() %}
         {% set column, type = column.split(":") %}
-        {% do typed.update({column: types[type]}) %}
+        {% do typed.update({column: seamgate.sql_type(type)}) %}
     {% endfor %}
     {{ return(typed) }}
 {% endmacro %}
 
 {# Create the ledger or migrate an older one, and refuse one that a newer seamgate wrote. #}
 {% macro open_ledger() %}
+    {% set known = "duckdb postgres trino snowflake bigquery spark".split() %}
+    {% if target.type not in known + ["databricks"] %}
+        {% do exceptions.raise_compiler_error(
+            "seamgate cannot publish on %s: it cannot tell when a table's rows change there. It works on: %s. Leave the target %s out of the var seamgate_targets, or take `seamgate_publish` off the models."
+            % (target.type, known | join(", "), target.name)
+        ) %}
+    {% endif %}
     {% set format = seamgate.ledger_table("ledger_format") %}
     {% set version = (
         run_query("select max(version) as version from " ~ format)[0][0]
@@ -78,7 +78,7 @@
         {% set has = seamgate.columns_there(table) %}
         {% set missing = [] %}
         {% for column, type in seamgate.typed_columns(name).items() if column not in has %}
-            {% do missing.append(adapter.quote(column) ~ " " ~ type) %}
+            {% do missing.append(seamgate.own_name(column) ~ " " ~ type) %}
         {% endfor %}
         {% if has %}
             {% for typed in missing %}
@@ -89,8 +89,12 @@
             {% endfor %}
         {% else %}
             {% do seamgate.ledger_execute(
-                "create table if not exists %s (%s)"
-                % (table, missing | join(", "))
+                "create table if not exists %s (%s) %s"
+                % (
+                    table,
+                    missing | join(", "),
+                    seamgate.ledger_table_options(name),
+                )
             ) %}
             {% do seamgate.close_to_defaults(table) %}
             {% do created.append(name) %}

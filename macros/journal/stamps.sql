@@ -77,7 +77,7 @@
             {% do one.update({"reads": one.get("reads", []) if want.is_tested else [], "is_published": want.is_published}) %}
             {% if one.kind != "opaque" or want.may_hash %}{% do found.update({key: one}) %}{% endif %}
             {% for address in one.reads %}
-                {% set read = address | join(".") | lower %}
+                {% set read = address | join(".") | lower | replace('"', "") %}
                 {% if read not in wanted %}
                     {% do behind.update({read: {
                         "address": address, "is_tested": true, "may_hash": want.may_hash, "is_published": want.is_published,
@@ -103,35 +103,36 @@
     {% set types = seamgate.typed_columns("stamps") %}
     {% set known, measured = [], [] %}
     {% for key, one in found.items() %}
-        {% set reads = one.get("reads", []) | map("join", ".") | map("lower") | select("in", found) | list %}
+        {% set reads = one.get("reads", []) | map("join", ".") | map("lower") | map("replace", '"', "") | select("in", found) | list %}
         {% set query = seamgate.stamp_query(one, none) if one.get("is_published") and event == "ended" else none %}
         {% set about = [key, one.kind, tojson(reads) if reads else "", query or ""] %}
         {% set values = [] %}
         {% for value in about + ([one.stamp] if "stamp" in one else []) %}{% do values.append(text(value)) %}{% endfor %}
-        {% if "stamp" in one %}{% do known.append("(" ~ values | join(", ") ~ ")") %}
+        {% if "stamp" in one %}
+            {% for name in columns.split(", ")[5:] %}
+                {% do values.append("cast(null as %s)" % types[name] if one.get(name) is none else text(one[name])) %}
+            {% endfor %}
+            {% do known.append(values) %}
         {% else %}
             {# The era goes on for as long as rows are only added. #}
             {% do measured.append(
-                "select %s, stamp, case when has_grown then %s else %s end, mark, row_count, written_rows, writers, first_changed_at, changed_at from (%s) as stamped"
-                % (values | join(", "), text(last[key].era or "" if key in last else ""), text(invocation_id ~ " " ~ event), seamgate.stamp_query(one, last.get(key)))
+                "select %s as relation, %s as kind, %s as its_reads, %s as its_query, stamp, case when has_grown then %s else %s end as era, mark, row_count, written_rows, writers, first_changed_at, changed_at from (%s) as stamped"
+                % (values[0], values[1], values[2], values[3], text(last[key].era or "" if key in last else ""), text(invocation_id ~ " " ~ event), seamgate.stamp_query(one, last.get(key)))
             ) %}
         {% endif %}
     {% endfor %}
-    {% set selects = [] %}
-    {% for rows in known | batch(500) %}
-        {% set nulls = [] %}
-        {% for name in columns.split(", ")[5:] %}{% do nulls.append("cast(null as %s)" % types[name]) %}{% endfor %}
-        {% do selects.append("select known.*, %s from (values %s) as known (a, b, c, d, e)" % (nulls | join(", "), rows | join(", "))) %}
+    {% set ours = [text(invocation_id), text(event), seamgate.journal_clock()] | join(", ") %}
+    {% set into = "insert into %s (invocation_id, event, recorded_at, %s)" % (ledger, columns) %}
+    {% set rows, statements = [], [] %}
+    {% for values in known %}{% do rows.append("(%s, %s)" % (ours, values | join(", "))) %}{% endfor %}
+    {% do seamgate.insert_values(into, rows) %}
+    {% for some in measured | batch(seamgate.max_unions()) %}
+        {% do statements.append("%s\nselect %s, stamps.* from (\n%s\n) as stamps" % (into, ours, some | join("\nunion all\n"))) %}
     {% endfor %}
-    {% set statements = [] %}
-    {# Trino has a limit on a query's stages. #}
-    {% for some in (selects + measured) | batch(20) %}
-        {% do statements.append(
-            "insert into %s (invocation_id, event, recorded_at, %s)\nselect %s, '%s', %s, stamps.* from (\n%s\n) as stamps (%s)"
-            % (ledger, columns, text(invocation_id), event, seamgate.journal_clock(), some | join("\nunion all\n"), columns)
-        ) %}
-    {% endfor %}
-    {{ return(statements | join(";\n")) }}
+    {# Not every adapter takes several statements at once. #}
+    {% for statement in statements[1:] %}{% do seamgate.ledger_execute(statement) %}{% endfor %}
+    {% do adapter.commit() if rows or statements[1:] %}
+    {{ return(statements[:1] | join) }}
 {% endmacro %}
 
 {# SQL for one row, with `stamp` among its columns. None for what the warehouse does not hold. #}
@@ -149,7 +150,7 @@
 {# For each of these tables, the stamp that opened this run; or else its newest. #}
 {% macro last_stamps(found) %}
     {% set keys = [] %}
-    {% for key, one in found.items() if one.kind in ("table", "local") %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}
+    {% for key, one in found.items() if one.kind in ("table", "local") and "stamp" not in one %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}
     {% if not keys %}{{ return({}) }}{% endif %}
     {% set ledger = seamgate.ledger_table("stamps") %}
     {% set newest %}
@@ -171,7 +172,7 @@
     {% set wanted = [] %}
     {% for key in keys %}{% do wanted.append(seamgate.journal_value(key)) %}{% endfor %}
     {% set first %}
-        select relation, stamp, era, mark, row_count, false from {{ seamgate.ledger_table("stamps") }}
+        select relation, stamp, era, mark, row_count, false as is_own from {{ seamgate.ledger_table("stamps") }}
         where relation in ({{ wanted | join(", ") }}) and mark is not null and invocation_id = (
             {%- if model_id in selected_resources %}'{{ invocation_id }}'
             {%- else %}

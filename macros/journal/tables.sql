@@ -23,6 +23,8 @@
     }) }}
 {% endmacro %}
 
+{% macro updated_tables() %} {{ return(["intents", "changes", "verdicts", "holds", "measurements", "node_results"]) }} {% endmacro %}
+
 {% macro var_names() %}
     {{ return([
         "seamgate_targets",

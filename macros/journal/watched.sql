@@ -9,7 +9,7 @@
 
 {# What the journal knows a node's relation by. #}
 {% macro relation_key(node) %}
-    {{ return(seamgate.address(node) | join(".") | lower) }}
+    {{ return(seamgate.address(node) | join(".") | lower | replace('"', "")) }}
 {% endmacro %}
 
 {% macro address(node) %}

@@ -35,13 +35,13 @@
     {% set columns = seamgate.typed_columns(name) | list %}
     {% set unless_given = {
         "invocation_id": seamgate.journal_value(invocation_id),
-        "recorded_at": seamgate.journal_clock(),
+        "recorded_at": seamgate.journal_clock() if rows and "recorded_at" in columns,
     } %}
     {% set quoted = [] %}
     {% for column in columns %}
-        {% do quoted.append(adapter.quote(column)) %}
+        {% do quoted.append(seamgate.own_name(column)) %}
     {% endfor %}
-    {% set batch = namespace(rows=[], length=0) %}
+    {% set tuples = [] %}
     {% for row in rows %}
         {% set values = [] %}
         {% for column in columns %}
@@ -51,17 +51,24 @@
                 else seamgate.journal_value(row[column])
             ) %}
         {% endfor %}
-        {% do batch.rows.append("(" ~ values | join(", ") ~ ")") %}
-        {% set batch.length = batch.length + batch.rows[-1] | length %}
-        {# Trino refuses a statement of a million characters, and counts some twice. #}
+        {% do tuples.append("(" ~ values | join(", ") ~ ")") %}
+    {% endfor %}
+    {% do seamgate.insert_values(
+        "insert into %s (%s)"
+        % (seamgate.ledger_table(name), quoted | join(", ")),
+        tuples,
+    ) %}
+{% endmacro %}
+
+{# Trino and BigQuery refuse a statement of a million characters, and count some twice. #}
+{% macro insert_values(into, tuples) %}
+    {% set batch = namespace(rows=[], length=0) %}
+    {% for row in tuples %}
+        {% do batch.rows.append(row) %}
+        {% set batch.length = batch.length + row.encode() | length %}
         {% if loop.last or batch.length > 400000 %}
             {% do seamgate.ledger_execute(
-                "insert into %s (%s) values %s"
-                % (
-                    seamgate.ledger_table(name),
-                    quoted | join(", "),
-                    batch.rows | join(", "),
-                )
+                into ~ " values " ~ batch.rows | join(", ")
             ) %}
             {% set batch.rows = [] %}
             {% set batch.length = 0 %}
@@ -76,9 +83,9 @@
         {% set text = modules.re.sub(
             "[^\\x01-\\x1d\\x20-\\ud7ff\\ue000-\\U0010ffff]", "\ufffd", value
         ) %}
-        {% set sql = namespace(text="'" ~ text.replace("'", "''") ~ "'") %}
+        {% set sql = namespace(text=seamgate.text_literal(text)) %}
         {# dbt-trino splits a statement at `;`, and to some parsers `\` escapes a quote. #}
-        {% for sign, code, stand_in, its_code in ((";", 59, "\u001e", 30), ("\\", 92, "\u001f", 31)) if sign in text %}
+        {% for sign, code, stand_in, its_code in ((";", 59, "\u001e", 30), ("\\", 92, "\u001f", 31)) if sign in text and not seamgate.has_backslash_escapes() %}
             {% set sql.text = "replace(%s, chr(%s), chr(%s))" % (
                 sql.text.replace(sign, stand_in),
                 its_code,
@@ -87,7 +94,7 @@
         {% endfor %}
         {{ return(sql.text) }}
     {% endif %}
-    {{ return("timestamp '" ~ value.strftime("%Y-%m-%d %H:%M:%S.%f") ~ "'") }}
+    {{ return(seamgate.time_literal(value.strftime("%Y-%m-%d %H:%M:%S.%f"))) }}
 {% endmacro %}
 
 {% macro ledger_execute(sql) %}

@@ -84,9 +84,9 @@ with
     )
 
 select
-    cast(coalesce(offenders, 0) + abs(unkeyed_gap) as bigint) as failures,
+    cast(coalesce(offenders, 0) + abs(unkeyed_gap) as {{ seamgate.sql_type("int") }}) as failures,
     {%- for total in totals %}
-    cast(coalesce({{ total }}, 0) as bigint) as {{ total }},
+    cast(coalesce({{ total }}, 0) as {{ seamgate.sql_type("int") }}) as {{ total }},
     {%- endfor %}
     case
         when is_evidence then problem
@@ -141,7 +141,7 @@ from measured
         return(
             name
             if seamgate.fullmatch("[a-z][a-z0-9_]*", name)
-            else adapter.quote(name)
+            else seamgate.own_name(name)
         )
     }}
 {% endmacro %}

@@ -19,7 +19,7 @@
             {{ part }} as key_{{ loop.index }},
             {%- endfor %}
             {%- for side in sides %}
-                {%- set flag = "true" if side.name in names else "cast(null as boolean)" %}
+                {%- set flag = "true" if side.name in names else seamgate.cast_as("null", "bool") %}
                 {%- if side.name in names and side.where and sharing | length > 1 %}
                     {%- set flag = "case when " ~ side.where ~ " then true end" %}
                 {%- endif %}

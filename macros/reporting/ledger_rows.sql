@@ -8,8 +8,12 @@
     {% set values = [] %}
     {% for column, type in seamgate.typed_columns(name).items() %}
         {% set value = "" if column in has else "cast(null as " ~ type ~ ") as " %}
-        {% do values.append(value ~ adapter.quote(column)) %}
+        {% do values.append(value ~ seamgate.own_name(column)) %}
     {% endfor %}
-    {% set rest = " from " ~ table if has else " where false" %}
+    {% set rest = (
+        " from " ~ table
+        if has
+        else " from (select 1 as one) as one_row where false"
+    ) %}
     {{ return("(select " ~ values | join(", ") ~ rest ~ ")") }}
 {% endmacro %}

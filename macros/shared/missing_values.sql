@@ -20,7 +20,7 @@
         {% endif %}
     {% endfor %}
     {% if not literals %} {{ return(term.sql) }} {% endif %}
-    {% set text = "cast(" ~ term.sql ~ " as " ~ dbt.type_string() ~ ")" %}
+    {% set text = "cast(" ~ term.sql ~ " as " ~ seamgate.sql_type("text") ~ ")" %}
     {% set missing = text ~ " in (" ~ (literals | join(", ")) ~ ")" %}
     {{ return("case when " ~ missing ~ " then null else " ~ term.sql ~ " end") }}
 {% endmacro %}

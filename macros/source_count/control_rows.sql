@@ -46,7 +46,7 @@
                 (
                     seamgate.trimmed(time.sql)
                     if is_text
-                    else time.sql if time else "cast(null as timestamp(6))"
+                    else time.sql if time else seamgate.cast_as("null", "time")
                 )
             }} as start_cell
         from {{ source.relation }}
@@ -59,15 +59,16 @@
             {%- if has_zone %} probed_zone, {%- endif %}
             {%- for name, term in cells.items() %}
                 {%- if name in scales %}
-                    cast(
-                        {{
+                    {{
+                        seamgate.as_decimal(
                             seamgate.number_text(
                                 name,
                                 fault
                                 | format(term.text, "plain number, such as 1234.50"),
-                            )
-                        }} as decimal(38, {{ scales[name] }})
-                    )
+                            ),
+                            scales[name],
+                        )
+                    }}
                 {%- else %} {{ seamgate.composed(name) }}
                 {%- endif %} as {{ name }},
             {%- endfor %}
@@ -166,18 +167,21 @@
             {%- endfor %}
             case when slot = own_slot then flaw end as flaw
         from
-            control_spans
-            {{
-                seamgate.join_each_interval(
-                    "own_slot", "next_slot", seam.grid.unit
-                ) | indent(8)
-            }}
+            (
+                {{
+                    seamgate.each_interval(
+                        "control_spans", "own_slot", "next_slot", seam.grid.unit
+                    ) | indent(8)
+                }}
+            ) as slots
         where slot = own_slot or slot < next_slot
     )
 {%- endmacro %}
 
 {% macro first_due_interval(seam) %}
-    {% if not seam.has_time %} {{ return("cast(null as timestamp(6))") }} {% endif %}
+    {% if not seam.has_time %}
+        {{ return(seamgate.cast_as("null", "time")) }}
+    {% endif %}
     {% set newest = seamgate.intervals_before(
         seam.grid.closed_until, seam.grid.unit, 1
     ) %}
@@ -194,7 +198,7 @@
         ) %}
         {{ return("probed_at <= " ~ seamgate.timestamp_literal(oldest)) }}
     {% endif %}
-    {% set settled = "(probed_at - " ~ grid.settle ~ " * interval '1' second)" %}
+    {% set settled = seamgate.seconds_later("probed_at", -grid.settle) %}
     {{
         return(
             "interval_start >= "

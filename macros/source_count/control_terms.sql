@@ -87,7 +87,10 @@
             {% do exceptions.raise_compiler_error(
                 "%s: dbt loaded `%s` of the seed %s as a timestamp with no zone, which loses any offset that the file has. Give the seed `column_types: %s`, and run `dbt seed --full-refresh`."
                 | format(
-                    who, time.name, node.name, tojson({time.name: "varchar"})
+                    who,
+                    time.name,
+                    node.name,
+                    tojson({time.name: seamgate.sql_type("text")}),
                 )
             ) %}
         {% endif %}

@@ -20,11 +20,11 @@
                 {{ group.sql }} as group_{{ loop.index }},
             {%- endfor %}
             {%- for term in side.sums %}
-                cast(
-                    sum({{ seamgate.summand(term, seam) }}) as decimal(
-                        38, {{ seam.sum_scale }}
+                {{
+                    seamgate.as_decimal(
+                        "sum(" ~ seamgate.summand(term, seam) ~ ")", seam.sum_scale
                     )
-                ) as sum_{{ loop.index }},
+                }} as sum_{{ loop.index }},
             {%- endfor %}
             count(*) as row_count
         from {{ side.relation }}
@@ -52,18 +52,18 @@
                         seam.grid,
                     ) | indent(12)
                 }} as interval_start,
-            {%- else %} cast(null as timestamp(6)) as interval_start,
+            {%- else %} cast(null as {{ seamgate.sql_type("time") }}) as interval_start,
             {%- endif %}
             {%- for n in seam.group_numbers %}
                 {#- Against a file, both sides are tidied alike. #}
                 {%- if seam.has_control %}
                     {{ seamgate.composed(seamgate.trimmed("group_" ~ n)) }}
-                {%- else %} cast(group_{{ n }} as varchar)
+                {%- else %} cast(group_{{ n }} as {{ seamgate.sql_type("text") }})
                 {%- endif %} as group_{{ n }},
             {%- endfor %}
             {%- for n in seam.sum_numbers %} sum_{{ n }}, {%- endfor %}
             row_count,
-            cast(null as varchar) as flaw
+            cast(null as {{ seamgate.sql_type("text") }}) as flaw
         from {{ name }}_slices
         {%- if seam.compared_from and not seam.has_control %}
             -- A row that is never compared, to tell a side with only older rows from
@@ -90,7 +90,7 @@
 {# Each value is rounded first, so that the order in which floats are added cannot matter. #}
 {% macro summand(term, seam) %}
     {% if term.kind == "boolean" %}
-        {{ return("cast(" ~ term.sql ~ " as integer)") }}
+        {{ return("case when " ~ term.sql ~ " then 1 else 0 end") }}
     {% endif %}
     {% if term.kind == "text" %}
         {% set fault = (

@@ -70,8 +70,12 @@
                         partition by interval_start
                     ) as landed_in_interval,
                 {%- endif %}
-                cast({{ combine }} (source_count) as bigint) as source_count,
-                cast(coalesce(sum(landed_count), 0) as bigint) as landed_count,
+                cast(
+                    {{ combine }} (source_count) as {{ seamgate.sql_type("int") }}
+                ) as source_count,
+                cast(
+                    coalesce(sum(landed_count), 0) as {{ seamgate.sql_type("int") }}
+                ) as landed_count,
                 {{ seamgate.is_compared(seam) }} as is_compared
             from both_sides
             group by {{ keys }}
@@ -181,10 +185,14 @@
         )
 
     select
-        cast(case when is_one_sided then 1 else failures end as bigint) as failures,
+        cast(
+            case
+                when is_one_sided then 1 else failures
+            end as {{ seamgate.sql_type("int") }}
+        ) as failures,
         intervals,
-        cast(source_rows as bigint) as source_rows,
-        cast(landed_rows as bigint) as landed_rows,
+        cast(source_rows as {{ seamgate.sql_type("int") }}) as source_rows,
+        cast(landed_rows as {{ seamgate.sql_type("int") }}) as landed_rows,
         case when is_one_sided then 1 else disagreements end as disagreements,
         {{
             seamgate.in_utc(
@@ -199,7 +207,7 @@
         {{ seamgate.in_utc("oldest_start", grid) }} as oldest_offending,
         case
             when is_evidence
-            then cast(problem as varchar)
+            then cast(problem as {{ seamgate.sql_type("text") }})
             {%- if seam.evidence %}
                 when is_one_sided and source_has_rows
                 then 'empty_model'

@@ -1,15 +1,14 @@
 -- fmt: off
 {# One chain of CTEs, each read once. Each judged interval is a `slot`, with a band of its own. #}
 {% macro volume_band_sql(seam) -%}
-{%- set grid, whole, text = seam.grid, dbt.type_bigint(), dbt.type_string() -%}
+{%- set grid, whole, text = seam.grid, seamgate.sql_type("int"), seamgate.sql_type("text") -%}
 {%- set least = seam.min_width.amount ~ (" * 0.01 * middle" if seam.min_width.is_percent else "") -%}
 {%- set oldest = seam.peers | map(attribute="start") | min -%}
 {%- set is_shown = "outside > 0" if seam.evidence else "false" -%}
-with peers (slot, age, interval_start, first_day, last_day) as (
-    values
-    {%- for peer in seam.peers %}
-        ({{ peer.slot }}, {{ peer.age }}, {{ seamgate.timestamp_literal(peer.start) }}, date '{{ peer.first_day }}', date '{{ peer.last_day }}'){{ "," if not loop.last }}
-    {%- endfor %}
+{%- set peers = [] -%}
+{%- for peer in seam.peers %}{% do peers.append([peer.slot, peer.age, seamgate.timestamp_literal(peer.start), "date '%s'" % peer.first_day, "date '%s'" % peer.last_day]) %}{% endfor -%}
+with peers as (
+    {{ seamgate.listed_rows(["slot", "age", "interval_start", "first_day", "last_day"], peers) }}
 ),
 
 slices as (

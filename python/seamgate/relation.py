@@ -4,7 +4,10 @@ from typing import NamedTuple
 
 
 class Relation(NamedTuple):
+    """On Snowflake, a part that would be folded to upper case and must not be has its quotes."""
+
     database: str
+    """Empty on Spark."""
     schema: str
     name: str
 
@@ -17,4 +20,4 @@ class Relation(NamedTuple):
     @property
     def key(self) -> str:
         """What the journal knows it by."""
-        return ".".join(self).lower()
+        return ".".join(self).lower().replace('"', "")

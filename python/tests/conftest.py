@@ -5,12 +5,13 @@ from pathlib import Path
 
 import pytest
 
+from harness.cloud_warehouses import WAREHOUSES
 from harness.project import Project
-from harness.servers import SERVERS
-from harness.warehouses import WAREHOUSES
+from harness.servers import OFF_THE_NETWORK, SERVERS
 
 # The fork server is a fresh interpreter, and has to find the harness too.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent)
+os.environ.update(OFF_THE_NETWORK)
 
 
 def port_variable(engine):
@@ -23,7 +24,7 @@ def pytest_addoption(parser):
 
 def pytest_configure(config):
     """Start the engine's server, unless its port is given. xdist's workers inherit the port."""
-    engine = config.getoption("engine")
+    engine = os.environ["SEAMGATE_TEST_ENGINE"] = config.getoption("engine")
     if engine in SERVERS and port_variable(engine) not in os.environ:
         server = SERVERS[engine]()
         config.add_cleanup(server.remove)

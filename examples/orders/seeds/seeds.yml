@@ -4,7 +4,7 @@ seeds:
     description: Every order as the shop's vendor delivered it, retries and mistakes included.
     config:
       column_types:
-        order_id: varchar
+        order_id: &text "{{ 'string' if target.type in ('bigquery', 'spark') else 'varchar' }}"
         customer_id: integer
         amount_units: bigint
         ordered_on: date
@@ -34,5 +34,5 @@ seeds:
     config:
       column_types:
         customer_id: integer
-        customer_name: varchar
-        region: varchar
+        customer_name: *text
+        region: *text

@@ -99,7 +99,7 @@ def assess(
     runs = {run.id: run for run in read_runs(ledger, events, manifest)}
     if not runs.keys() >= set(run_ids):
         raise not_journaled(settings, engine.connection.target)
-    for reported in (run for run in artifacts.runs if run.results):
+    for reported in (r for r in artifacts.runs if r.results and not artifacts.is_from_ledger):
         key, target = reported.invocation_id, engine.connection.target
         runs[key] = as_reported(runs[key], began[key], reported, manifest, target)
     check_addresses(manifest, ledger)
@@ -125,7 +125,7 @@ def assess(
         for key, c in candidates.items()
     }
     readable = (v for v in awaiting(timeline) if not candidates[v.node.id].problem)
-    if stamps := moved(engine.driver, timeline, readable):
+    if stamps := moved(engine, timeline, readable):
         timeline = Timeline(manifest, replace(history, standing=stamps))
     judgement = judge(timeline, run_ids, candidates)
     touched = [verdict for verdict in judgement.verdicts if verdict.is_touched]

@@ -57,4 +57,4 @@ def unfit(engine: Engine, node: Node, found: Standing) -> str | None:
     narrowed = {p.grantee for p in found.privileges if p.column and (p.action, p.grantee) in wanted}
     if roles := sorted(narrowed & found.withheld):
         return f"shows {', '.join(roles)} only some columns, and its `grants` would show them all"
-    return found.restriction or found.tie
+    return (None if found.is_restriction_kept else found.restriction) or found.tie

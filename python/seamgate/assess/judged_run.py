@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from pathlib import Path
 
 from seamgate.assess.refusals import check_project
 from seamgate.contract import as_list
@@ -25,6 +26,8 @@ class Artifacts:
     retests: Sequence[RunResults] = ()
     """What this promotion has run again. The journal has their results, and these their SQL."""
     exposures: Mapping[str, Sequence[Exposure]] = field(default_factory=dict)
+    is_from_ledger: bool = False
+    """Whether the runs are the journal's own, and the manifest is from a parse."""
 
     @property
     def run_ids(self) -> list[str]:
@@ -33,10 +36,15 @@ class Artifacts:
 
 def read_artifacts(settings: Settings, earlier: Sequence[RunResults] = ()) -> Artifacts:
     reported = read_run_results(settings.target_path)
-    with open_artifact(settings.target_path / "manifest.json", SCHEMA) as document:
+    return replace(read_project(settings.target_path), runs=[*earlier, reported])
+
+
+def read_project(target_path: Path) -> Artifacts:
+    """With no runs yet."""
+    with open_artifact(target_path / "manifest.json", SCHEMA) as document:
         manifest, exposures = parse_manifest(document), parse_exposures(document)
     check_project(manifest)
-    return Artifacts(manifest, [*earlier, reported], exposures=exposures)
+    return Artifacts(manifest, [], exposures=exposures)
 
 
 def not_journaled(settings: Settings, target: str) -> Exception:
@@ -78,7 +86,7 @@ def as_reported(
             known = _unjournaled(key, said, run, began, manifest)
         if known.status != "ephemeral":
             results[key] = replace(known, status=said.status, failures=said.failures)
-    return replace(run, results=results)
+    return replace(run, results=results, partial=run.partial or reported.partial)
 
 
 def _unjournaled(key: str, said: Reported, run: Run, began: Event, manifest: Manifest) -> Result:

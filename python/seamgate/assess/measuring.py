@@ -165,8 +165,9 @@ def _row(
 
 def _as_query(engine: Engine, rows: Sequence[Mapping[str, Any]]) -> str | None:
     def column(name: str, value: object) -> str:
-        kind = "varchar" if name.startswith("key_") or name == "problem" else "bigint"
-        return f"cast({engine.dialect.literal(value)} as {kind}) as {engine.dialect.quote(name)}"
+        kind = "text" if name.startswith("key_") or name == "problem" else "int"
+        typed = engine.dialect.cast(engine.dialect.literal(value), kind)
+        return f"{typed} as {engine.dialect.quote(name)}"
 
     selects = ["select " + ", ".join(column(*item) for item in row.items()) for row in rows]
     return f"({' union all '.join(selects)})" if rows else None

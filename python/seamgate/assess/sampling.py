@@ -11,8 +11,6 @@ from seamgate.errors import StatementError
 
 SAMPLE_ROWS = 100
 LONGEST_CELL = 500
-# Trino casts what is nested only to JSON.
-TEXT_FORMS = ("cast({} as varchar)", "json_format(cast({} as json))")
 
 
 def sample(engine: Engine, source: str) -> QueryResult:
@@ -29,7 +27,7 @@ def sample(engine: Engine, source: str) -> QueryResult:
         return None if any(_is_clamped(v) for row in found.rows for v in row) else found
 
     def readable(name: str) -> str:
-        forms = (f"{form.format(name)} as {name}" for form in ("{}", *TEXT_FORMS))
+        forms = (f"{form.format(name)} as {name}" for form in ("{}", *engine.dialect.text_forms))
         return next(filter(whole, forms), name)
 
     found = whole("*")

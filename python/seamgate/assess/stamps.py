@@ -1,13 +1,12 @@
 """Ask the warehouse for the candidates' stamps, with the SQL that the hooks journaled."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import replace
 
-from seamgate.engines.driver import Driver, QueryResult
+from seamgate.engines.base import Engine
 from seamgate.verdict.facts import Stamp
 from seamgate.verdict.timeline import Timeline, Version
 
-_AT_ONCE = 10
 UNREAD = "unread"
 
 
@@ -27,7 +26,7 @@ def watched(timeline: Timeline, version: Version) -> dict[str, Stamp]:
     }
 
 
-def moved(driver: Driver, timeline: Timeline, versions: Iterable[Version]) -> dict[str, Stamp]:
+def moved(engine: Engine, timeline: Timeline, versions: Iterable[Version]) -> dict[str, Stamp]:
     """By key, the stamps that are no longer what the timeline last had of these candidates."""
     known = {key: s for version in versions for key, s in watched(timeline, version).items()}
     queries = {
@@ -36,21 +35,10 @@ def moved(driver: Driver, timeline: Timeline, versions: Iterable[Version]) -> di
         for key, stamp in run.closing.items()
         if key in known and stamp.query
     }
-    now = _read(driver, queries)
+    read = engine.stamps(queries.values())
+    now = {key: value for key, query in queries.items() if isinstance(value := read[query], str)}
     return {
         key: replace(stamp, value=now.get(key, UNREAD), era="")
         for key, stamp in known.items()
         if now.get(key, UNREAD) != stamp.value
     }
-
-
-def _read(driver: Driver, queries: Mapping[str, str]) -> dict[str, str]:
-    """One that fails is left out."""
-    keys = sorted(queries)
-    selects = [f"select {n}, stamp from ({queries[key]}) as stamped" for n, key in enumerate(keys)]
-    batches = [selects[n : n + _AT_ONCE] for n in range(0, len(selects), _AT_ONCE)]
-    answers = driver.try_all(" union all ".join(batch) for batch in batches)
-    failed = (b for b, a in zip(batches, answers, strict=True) if not isinstance(a, QueryResult))
-    answers += driver.try_all(select for batch in failed if len(batch) > 1 for select in batch)
-    rows = (row for answer in answers if isinstance(answer, QueryResult) for row in answer.rows)
-    return {keys[n]: value for n, value in rows if value is not None}

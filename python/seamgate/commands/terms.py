@@ -11,21 +11,26 @@ from typing import Literal
 TypeKind = Literal["float", "text", "time", "other"]
 _KINDS: dict[TypeKind, str] = {
     "float": r"real|float\d*|double( precision)?",
-    "text": r"(varchar|char|character|bpchar|text|citext|name|enum)\b.*(?<!\])",
-    "time": r"date|timestamp.*(?<!\])",
+    "text": r"(varchar|char|character|bpchar|text|citext|name|string|enum)\b.*(?<!\])",
+    "time": r"date|datetime|timestamp.*(?<!\])",
 }
 
 
 def find_column(columns: Sequence[str], text: str) -> str | None:
     """The column of exactly that name, or of that name in lower case, or in any case."""
-    name = text[1:-1].replace('""', '"') if re.fullmatch(r'"([^"]|"")+"', text) else text
+    name = _unquoted(text)
     alike = [column for column in columns if _folded(column) == _folded(name)]
     exact = [spelling for spelling in (name, name.lower()) if spelling in alike]
     return next(iter(exact or (alike if len(alike) == 1 else [])), None)
 
 
+def _unquoted(text: str) -> str:
+    found = re.fullmatch(r'"((?:[^"]|"")+)"|`([^`]+)`', text)
+    return (found[2] or found[1].replace('""', '"')) if found else text
+
+
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", name.strip().lower())
+    return unicodedata.normalize("NFC", _unquoted(name).strip().lower())
 
 
 def types_query(adapter: str, terms: Sequence[tuple[str, str]]) -> str:

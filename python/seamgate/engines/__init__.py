@@ -4,13 +4,23 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 
 from seamgate.engines.base import Engine
+from seamgate.engines.bigquery import BigQuery
 from seamgate.engines.duckdb import DuckDB
 from seamgate.engines.postgres import Postgres
+from seamgate.engines.snowflake import Snowflake
+from seamgate.engines.spark import Spark
 from seamgate.engines.trino import Trino
 from seamgate.project.connection import connect
 from seamgate.project.settings import Settings
 
-ENGINES: dict[str, type[Engine]] = {"duckdb": DuckDB, "postgres": Postgres, "trino": Trino}
+ENGINES: dict[str, type[Engine]] = {
+    "duckdb": DuckDB,
+    "postgres": Postgres,
+    "trino": Trino,
+    "snowflake": Snowflake,
+    "bigquery": BigQuery,
+    "spark": Spark,
+}
 
 
 @contextmanager

@@ -19,7 +19,6 @@ from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
 Grants = Mapping[str, Sequence[str]]
-_COUNTS_AT_ONCE = 25
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,8 @@ class Engine(ABC):
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.driver = self.driver_class(connection)
-        self.releases_schema = f"{connection.schema}_seamgate_releases"
+        self.ledger_schema = f"{connection.schema}_seamgate"
+        self.releases_schema = f"{self.ledger_schema}_releases"
 
     # Keeping others out
 
@@ -145,36 +145,62 @@ class Engine(ABC):
         self, relations: Iterable[Relation], query: Callable[[Sequence[Relation]], str]
     ) -> dict[Relation, list[list[Any]]]:
         """Each relation's rows of a query whose first columns are a schema and a name."""
-        wanted, key = sorted(set(relations)), self.dialect.key
+        wanted, key, spelled = sorted(set(relations)), self.dialect.key, self.dialect.spelled
         databases = {db: list(alike) for db, alike in groupby(wanted, lambda r: r.database)}
         results = self.driver.query_all(map(query, databases.values()))
         rows = defaultdict(list)
         for database, result in zip(databases, results, strict=True):
             for schema, name, *rest in result.rows:
-                rows[key(Relation(database, schema, name))].append(rest)
+                rows[key(Relation(database, spelled(schema), spelled(name)))].append(rest)
         return {relation: rows[key(relation)] for relation in wanted if key(relation) in rows}
+
+    def names_in(self, database: str, schema: str) -> list[str]:
+        """Of its tables and views."""
+        stored = self.dialect.key(Relation(database, schema, "")).schema
+        listed = self.driver.query(
+            f"select table_name from {self.dialect.quote(database)}.information_schema.tables "
+            f"where table_schema = {self.dialect.literal(stored)}"
+        )
+        return [self.dialect.spelled(name) for (name,) in listed.rows]
+
+    def values(self, queries: Iterable[str]) -> dict[str, Any]:
+        """The one value of each query, in few statements. That of one that fails is its error."""
+        found: dict[str, Any] = {}
+        left = list(dict.fromkeys(queries))
+        for size in (self.dialect.max_unions, 1):  # Those of a batch that fails go one by one.
+            batches = [left[start : start + size] for start in range(0, len(left), size)]
+            statements = (
+                " union all ".join(f"select {n}, q.* from ({sql}) as q" for n, sql in enumerate(b))
+                for b in batches
+            )
+            for batch, got in zip(batches, self.driver.try_all(statements), strict=True):
+                if isinstance(got, QueryResult):
+                    found |= dict.fromkeys(batch) | {batch[n]: value for n, value in got.rows}
+                elif len(batch) == 1:
+                    found[batch[0]] = got
+            left = [query for query in left if query not in found]
+        return found
+
+    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+        """What each `query` that the hooks journaled gives now: text, if it can be read."""
+        selects = {query: f"select stamp from ({query}) as stamped" for query in queries}
+        found = self.values(selects.values())
+        return {query: found[select] for query, select in selects.items()}
 
     def counts(self, sources: Iterable[str], at_most: int) -> dict[str, int | StatementError]:
         """The rows of each name or bracketed query, counted no further than needed."""
+        some = "select count(*) as n from (select 1 as one from {} as counted limit {}) as few"
+        queries = {source: some.format(source, at_most) for source in sources}
+        found = self.values(queries.values())
+        return {source: found[query] for source, query in queries.items()}
 
-        def query(batch: Sequence[str]) -> str:
-            return " union all ".join(
-                f"select {place}, count(*) from "
-                f"(select 1 as one from {source} as counted limit {at_most}) as some_rows"
-                for place, source in enumerate(batch)
-            )
+    def types_of(self, terms: Sequence[tuple[str, str]]) -> list[str]:
+        """Of each expression on its table, in lower case. It reads no row."""
+        values = (f"(select {sql} from {table} where false)" for sql, table in terms)
+        return list(self.driver.query("select " + ", ".join(map(self._type_of, values))).rows[0])
 
-        found: dict[str, int | StatementError] = {}
-        left = list(dict.fromkeys(sources))
-        for size in (_COUNTS_AT_ONCE, 1):  # Those of a batch that fails are tried one by one.
-            batches = [left[start : start + size] for start in range(0, len(left), size)]
-            for batch, got in zip(batches, self.driver.try_all(map(query, batches)), strict=True):
-                if isinstance(got, QueryResult):
-                    found |= {batch[place]: int(rows) for place, rows in got.rows}
-                elif len(batch) == 1:
-                    found[batch[0]] = got
-            left = [source for source in left if source not in found]
-        return found
+    def _type_of(self, value: str) -> str:
+        return f"lower(typeof({value}))"
 
     def have_rows(self, relations: Iterable[Relation]) -> dict[Relation, bool | StatementError]:
         """For one that cannot be read, the warehouse's error."""
@@ -192,10 +218,13 @@ class Engine(ABC):
     # Changing things
 
     def create_schema(self, database: str, schema: str) -> None:
-        self.driver.execute(
-            "create schema if not exists "
-            f"{self.dialect.quote(database)}.{self.dialect.quote(schema)}"
-        )
+        name = self.dialect.name(Relation(database, schema, ""))
+        self.driver.execute(f"create schema if not exists {name}")
+
+    def drop_schema(self, database: str, schema: str) -> None:
+        """With all that is in it. Only for a scratch schema."""
+        name = self.dialect.name(Relation(database, schema, ""))
+        self.driver.execute(f"drop schema if exists {name} cascade")
 
     def insert(
         self, table: Relation, columns: Sequence[str], rows: Iterable[Sequence[object]]
@@ -209,13 +238,22 @@ class Engine(ABC):
         length = 0
         for row in rows:
             values = f"({self.dialect.literals(row)})"
-            if batch and length + len(values) > self.dialect.max_statement_length:
+            if batch and length + len(values.encode()) > self.dialect.max_statement_bytes:
                 self.driver.execute(head + ", ".join(batch))
                 batch, length = [], 0
             batch.append(values)
-            length += len(values) + 2
+            length += len(values.encode()) + 2
         if batch:
             self.driver.execute(head + ", ".join(batch))
+
+    def update(self, table: Relation, column: str, value: str, where: str) -> None:
+        """Of a ledger table. `value` and `where` are SQL."""
+        name = self.dialect.name(table)
+        self.driver.execute(f"update {name} set {column} = {value} where {where}")
+
+    def refill(self, table: Relation, query: str) -> None:
+        """Replace a table's rows in one step. It keeps its grants, if its columns are the same."""
+        self.driver.execute(f"create or replace table {self.dialect.name(table)} as {query}")
 
     def store(self, table: Relation, query: str) -> None:
         self.driver.execute(f"create table {self.dialect.name(table)} as {query}")
@@ -235,7 +273,6 @@ class Engine(ABC):
         if (found := inspection.get(existing)) and found.kind == "table":
             self.drop(existing)
 
-    @abstractmethod
     def restore(
         self,
         candidate: Relation,
@@ -248,6 +285,16 @@ class Engine(ABC):
 
         Its rows were copied to `kept` after `since`. If it may have newer ones, raise Outdated.
         """
+        if inspection.get(candidate):
+            query = f"select {self.dialect.digest} from {{}} as whole_row"
+            tables = map(self.dialect.name, (candidate, table, kept))
+            now, *known = (found.rows for found in self.driver.query_all(map(query.format, tables)))
+            if now not in known:
+                raise Outdated(candidate)
+        self._overwrite(candidate, table, inspection)
+
+    def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
+        self.refill(candidate, f"select * from {self.dialect.name(table)}")
 
     def replace_view(self, view: Relation, query: str) -> None:
         """It keeps its grants."""
@@ -282,8 +329,8 @@ class Engine(ABC):
 
     def pairs(self, grants: Grants) -> set[tuple[str, str]]:
         """Each privilege with each of its roles."""
-        role = self.dialect.role
-        return {(what.lower(), role(who)) for what, whom in grants.items() for who in whom}
+        privilege, role = self.dialect.privilege, self.dialect.role
+        return {(privilege(what), role(who)) for what, whom in grants.items() for who in whom}
 
     def grant(
         self,
@@ -296,15 +343,16 @@ class Engine(ABC):
         """Apply `given`, and take back the rest of `previous`. If `is_exact`, take back all else
         that the engine can list, but for what it gives by default."""
         if self.capabilities.has_grants:
-            name, quote, wanted = self.dialect.name(view), self.dialect.quote, self.pairs(given)
+            granting, wanted = self.dialect.granting, self.pairs(given)
             gone = sorted(self.pairs(previous) - wanted)
             self.driver.execute(
-                *(f"revoke {what} on {name} from {quote(who)}" for what, who in gone),
-                *(f"grant {what} on {name} to {quote(who)}" for what, who in sorted(wanted)),
+                *(granting("revoke", what, view, who) for what, who in gone),
+                *(granting("grant", what, view, who) for what, who in sorted(wanted)),
             )
 
     def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:  # noqa: B027
-        """Let these into a published schema, where that takes a grant of its own."""
+        """Let these into a published schema, and its views to what they read, where that takes
+        a grant of its own."""
 
     def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:  # noqa: B027
         """Take back what the engine grants by default, on these tables and in these schemas."""

@@ -1,7 +1,7 @@
 """How SQL is written for an engine: names, literals and the clock."""
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import date, datetime
 from decimal import Decimal
 from typing import TYPE_CHECKING, ClassVar
@@ -12,6 +12,8 @@ if TYPE_CHECKING:
     from sqlglot import exp
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+# Spark replaces `${x}` even inside a literal.
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "$": r"\u0024"})
 
 
 class Dialect:
@@ -19,13 +21,57 @@ class Dialect:
     """Its name for this dialect."""
     utc_now: ClassVar[str] = "(current_timestamp at time zone 'UTC')"
     """SQL for the warehouse's clock, as a timestamp without a zone."""
-    max_statement_length: ClassVar[int] = 800_000
+    max_statement_bytes: ClassVar[int] = 800_000
+    max_unions: ClassVar[int] = 200
+    """How many tables one statement may read."""
+    types: ClassVar[Mapping[str, str]] = {
+        "text": "varchar",
+        "int": "bigint",
+        "float": "double precision",
+        "time": "timestamp(6)",
+        "instant": "timestamp with time zone",
+        "bool": "boolean",
+    }
+    time_keyword: ClassVar[str] = "timestamp"
+    """What the literal of a time without a zone begins with."""
+    has_backslash_escapes: ClassVar[bool] = False
+    reading: ClassVar[str] = "select"
+    """The privilege to read a view."""
+    epoch_seconds: ClassVar[str] = "date_part('epoch', {})"
+    from_epoch: ClassVar[str] = "to_timestamp({})"
+    day: ClassVar[str] = "date '{}'"
+    """A day that a column of any type of time can be compared with."""
+    spells_floats: ClassVar[bool] = True
+    """Whether a float's text has all its digits, where a cast to a decimal loses some."""
+    trim: ClassVar[str] = "trim({}, {})"
+    ltrim: ClassVar[str] = "ltrim({}, {})"
+    lines: ClassVar[str] = "unnest(string_to_array({}, '|')) as listed(line)"
+    """What follows `from`, for a `line` of each part of a text."""
+    field: ClassVar[str] = "split_part(line, ',', {})"
+    json: ClassVar[str] = "to_json({})"
+    digest: ClassVar[str]
+    """Aggregates that are equal for equal rows of the table `whole_row`, in any order."""
 
     def quote(self, identifier: str) -> str:
         return '"' + identifier.replace('"', '""') + '"'
 
+    def spelled(self, stored: str) -> str:
+        """A name from the warehouse, as `quote` takes it."""
+        return stored
+
     def name(self, relation: Relation) -> str:
-        return ".".join(self.quote(part) for part in relation)
+        return ".".join(self.quote(part) for part in relation if part)
+
+    def cast(self, value: str, kind: str) -> str:
+        return f"cast({value} as {self.types[kind]})"
+
+    @property
+    def text_forms(self) -> Sequence[str]:
+        """Ways to make text of a value. The last is for what is nested."""
+        return (self.cast("{}", "text"), self.json)
+
+    def decimal(self, value: str, scale: int) -> str:
+        return f"cast({value} as decimal(38, {scale}))"
 
     def name_in_view(self, relation: Relation) -> str:
         """How a stored view refers to a relation."""
@@ -39,10 +85,14 @@ class Dialect:
         if isinstance(value, float):
             return f"{value:.17e}"
         if isinstance(value, datetime):
-            return f"timestamp '{value.isoformat(' ', 'microseconds')}'"
+            return f"{self.time_keyword} '{value.isoformat(' ', 'microseconds')}'"
         if isinstance(value, date):
             return f"date '{value}'"
-        return "'" + _UNSTORABLE.sub("\ufffd", str(value)).replace("'", "''") + "'"
+        text = _UNSTORABLE.sub("\ufffd", str(value))
+        escaped = (
+            text.translate(_ESCAPES) if self.has_backslash_escapes else text.replace("'", "''")
+        )
+        return f"'{escaped}'"
 
     def literals(self, values: Iterable[object]) -> str:
         """The inside of an `in (...)`. With no values, nothing matches."""
@@ -58,6 +108,13 @@ class Dialect:
     def role(self, grantee: str) -> str:
         """The role that dbt means by an entry of `grants`."""
         return grantee
+
+    def privilege(self, given: str) -> str:
+        return given.lower()
+
+    def granting(self, verb: str, privilege: str, view: Relation, role: str) -> str:
+        way = "to" if verb == "grant" else "from"
+        return f"{verb} {privilege} on {self.name(view)} {way} {self.quote(role)}"
 
     def commenting(
         self, kind: str, relation: Relation, comments: Mapping[str | None, str]
@@ -81,4 +138,8 @@ class Dialect:
         from sqlglot import exp
 
         tables = tree.find_all(exp.Table) if (tree := self.parse(sql)) else ()
-        return {Relation(t.catalog or view.database, t.db or view.schema, t.name) for t in tables}
+        names = ([self._as_written(part) for part in table.parts] for table in tables if table.name)
+        return {Relation(*[*view[: 3 - len(parts)], *parts][-3:]) for parts in names}
+
+    def _as_written(self, part: "exp.Expr") -> str:
+        return self.spelled(part.name) if part.args.get("quoted") else str(part.name)

@@ -39,7 +39,7 @@ class Driver:
         self._connection = connection
         self._thread = _PerThread()
         self.fence: Callable[[], str] = str
-        """Called before each write, which begins with its answer. A lease sets it."""
+        """Called before each write, which ends with its answer. A lease sets it."""
         self._pool = ThreadPoolExecutor(connection.threads, "seamgate")
 
     def open(self) -> None:
@@ -50,18 +50,25 @@ class Driver:
         self._pool.shutdown(wait=False, cancel_futures=True)
 
     def query(self, sql: str) -> QueryResult:
+        return self.call(lambda handle: self._run(handle, sql))
+
+    def call(self, work: Callable[[Any], Answer]) -> Answer:
+        """Do anything with this thread's handle, which is the adapter's own."""
         if self._thread.handle is None:
             self.open()
         try:
-            cursor = self._thread.handle.cursor()
-            cursor.execute(sql)
-            if cursor.description is None:
-                return QueryResult([], [])
-            columns = [column[0] for column in cursor.description]
-            types = [str(column[1]) for column in cursor.description]
-            return QueryResult(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
+            return work(self._thread.handle)
         except Exception as error:  # The drivers' errors share no narrower base.
             raise StatementError(self._connection.scrub(error)) from error
+
+    def _run(self, handle: Any, sql: str) -> QueryResult:
+        cursor = handle.cursor()
+        cursor.execute(sql)
+        if cursor.description is None:
+            return QueryResult([], [])
+        columns = [column[0] for column in cursor.description]
+        types = [str(column[1]) for column in cursor.description]
+        return QueryResult(columns, [tuple(row) for row in cursor.fetchall() or ()], types)
 
     def scalar(self, sql: str) -> Any:
         return self.query(sql).rows[0][0]
@@ -69,7 +76,7 @@ class Driver:
     def execute(self, *statements: str) -> None:
         """In order."""
         for statement in statements:
-            self.query(self.fence() + statement)
+            self.query(statement + self.fence())
 
     def query_all(self, statements: Iterable[str]) -> list[QueryResult]:
         """Independent statements, at once."""

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 
-from seamgate.engines.base import Capabilities, Engine, Outdated
+from seamgate.engines.base import Capabilities, Engine
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.lock import Lock
 from seamgate.engines.standing import Inspection
@@ -20,6 +20,8 @@ _INDEX = re.compile(rf"CREATE (UNIQUE )?INDEX {_NAME} ON {_NAME}(.*)", re.DOTALL
 class DuckDBDialect(Dialect):
     sqlglot = "duckdb"
     utc_now = "make_timestamp(epoch_us(current_timestamp))"
+    epoch_seconds = "epoch({})"
+    digest = "count(*), sum(hash(whole_row))"
 
     def name_in_view(self, relation: Relation) -> str:
         # Without the database, so that the view works when the file is attached under any name.
@@ -94,21 +96,9 @@ class DuckDB(Engine):
             )
         )
 
-    def restore(
-        self,
-        candidate: Relation,
-        table: Relation,
-        kept: Relation,
-        since: datetime,
-        inspection: Inspection,
-    ) -> None:
+    def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
         """In place if the columns are the same, which keeps its constraints and indexes."""
         found, name = inspection.get(candidate), self.dialect.name(candidate)
-        # In an attached database it is done by intent, and so may be left to a later command.
-        if found and candidate.database.lower() != kept.database.lower():
-            now, *known = map(self._digest, (candidate, table, kept))
-            if now not in known:
-                raise Outdated(candidate)
         with self.transaction():
             if found and found.columns == inspection[table].columns:
                 self.driver.execute(
@@ -117,7 +107,3 @@ class DuckDB(Engine):
             else:
                 self.drop(candidate)
                 self.copy(table, candidate, inspection)
-
-    def _digest(self, table: Relation) -> object:
-        query = f"select count(*), sum(hash(whole_row)) from {self.dialect.name(table)} whole_row"
-        return self.driver.query(query).rows

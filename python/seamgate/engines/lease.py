@@ -52,18 +52,18 @@ class Lease(Lock):
 
     @abstractmethod
     def stop_statements(self, tag: str) -> bool:
-        """End the running statements that begin with `tag`, and say whether none is left."""
+        """End the running statements that end with `tag`, and say whether none is left."""
 
     def acquire(self, patience: timedelta) -> datetime | None:
         self._offset = (self._engine.now() - _EPOCH).total_seconds() - time.time()
         deadline, abandoned = time.monotonic() + patience.total_seconds(), None
         while True:
             self._claim = self._claim._replace(renewed=self._now(), made=self._now())
-            self._engine.driver.query(f"create view {self._view(self._claim)} as select 1 as held")
+            self._create(self._claim)
             others = self._others()
             if all(map(self._is_dead, others)) and all(map(self._evict, others)):
                 break
-            self._engine.driver.query(f"drop view if exists {self._view(self._claim)}")
+            self._drop(self._claim)
             while True:
                 if time.monotonic() >= deadline:
                     raise another_command(self._schema)
@@ -100,7 +100,7 @@ class Lease(Lock):
             return  # It runs out, and the next holder stops what is still running.
         self._engine.driver.fence = str
         with self._renewing, suppress(StatementError):  # Else it runs out.
-            self._engine.driver.query(f"drop view if exists {self._view(self._claim)}")
+            self._drop(self._claim)
 
     def _keep(self) -> None:
         while not self._released.wait(LEASE_SECONDS / 4):
@@ -108,12 +108,8 @@ class Lease(Lock):
                 self._confirm(newer_than=1 / 8)
 
     def _others(self) -> list[Claim]:
-        listed = self._engine.driver.query(
-            "select table_name from "
-            f"{self._engine.dialect.quote(self._database)}.information_schema.tables"
-            f" where table_schema = {self._engine.dialect.literal(self._schema.lower())}"
-        )
-        found = (match.groups() for (name,) in listed.rows if (match := _NAME.fullmatch(name)))
+        names = self._engine.names_in(self._database, self._schema)
+        found = (match.groups() for name in names if (match := _NAME.fullmatch(name)))
         claims = (Claim(int(a), int(b), host, int(pid), token) for a, b, host, pid, token in found)
         return [claim for claim in claims if claim.token != self._claim.token]
 
@@ -129,16 +125,33 @@ class Lease(Lock):
                 self._rename(claim, ended)
         except StatementError:
             return False
-        if not self.stop_statements(_tag(claim)):
+        if not self.stop_statements(_tag(claim).strip()):
             return False
-        self._engine.driver.query(f"drop view if exists {self._view(ended)}")
+        self._drop(ended)
         return True
 
+    def _create(self, claim: Claim) -> None:
+        self._engine.driver.query(f"create view {self._view(claim)} as select 1 as held")
+
+    def _drop(self, claim: Claim, *, must_be_there: bool = False) -> None:
+        self._engine.driver.query(
+            f"drop view {'if exists ' * (not must_be_there)}{self._view(claim)}"
+        )
+
     def _rename(self, old: Claim, new: Claim) -> None:
-        self._engine.driver.query(f"alter view {self._view(old)} rename to {self._view(new)}")
+        """Of two renames of one view, only one can drop it."""
+        self._create(new)
+        try:
+            self._drop(old, must_be_there=True)
+        except StatementError:
+            self._drop(new)
+            raise
+
+    def _address(self, claim: Claim) -> Relation:
+        return Relation(self._database, self._schema, claim.name)
 
     def _view(self, claim: Claim) -> str:
-        return self._engine.dialect.name(Relation(self._database, self._schema, claim.name))
+        return self._engine.dialect.name(self._address(claim))
 
     def _now(self) -> int:
         return int((time.time() + self._offset) * 1000)
@@ -148,8 +161,8 @@ class Lease(Lock):
 
 
 def _tag(claim: Claim) -> str:
-    """What each of a holder's writes begins with."""
-    return f"/* seamgate {claim.token} */ "
+    """What each of a holder's writes ends with. Snowflake forgets a comment at the start."""
+    return f"\n/* seamgate {claim.token} */"
 
 
 def _host() -> str:

@@ -39,6 +39,8 @@ class Standing:
     """By column. Its own is under None."""
     restriction: str | None = None
     """Why its readers do not all see the same rows, so that no copy of them may be shown."""
+    is_restriction_kept: bool = False
+    """Whether a release of it has the same restriction, as a clone may."""
     tie: str | None = None
     """Why dbt could change or drop a copy of it."""
     retyped: Mapping[str, str] = field(default_factory=dict)

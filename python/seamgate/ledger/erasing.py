@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
+from seamgate.ledger.format import UPDATED
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow
 from seamgate.relation import Relation
@@ -37,8 +38,11 @@ def values_of(ledger: Ledger, node_ids: Collection[str], check_ids: Collection[s
     """Of these nodes and these checks, and of any check that the nodes had before."""
     sql = ledger.sql
     ours = f"{sql.matching(unique_id=node_ids)} and {sql.roughly_ours(by_relation=True)}"
-    had = (f"select check_id from {sql.table(t)} where {ours}" for t in ("holds", "measurements"))
-    checks = {*check_ids, *(key for (key,) in sql.query(" union ".join(had)) if key)}
+    had = (
+        f"select distinct check_id from {sql.table(t)} where {ours}"
+        for t in ("holds", "measurements")
+    )
+    checks = {*check_ids, *(key for (key,) in sql.query(" union all ".join(had)) if key)}
     measured = f"{sql.matching(check_id=checks)} and {sql.roughly_ours(by_relation=True)}"
     return _found(ledger, measured, ours, sql.matching(unique_id={*node_ids, *checks}))
 
@@ -82,7 +86,7 @@ def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
     """Needs the lock. An error is erased wherever it is quoted in a row of which `when` holds."""
     sql, literal = ledger.sql, ledger.engine.dialect.literal
     # A finished change's plan repeats its rows.
-    statements = [f"update {sql.table('intents')} set plan = '' where plan <> ''"]
+    updates = [("intents", "plan", "''", "plan <> ''")]
     said = {gist(v.text) if v.table == "node_results" else _quoted(v.text) for v in values}
     for table, column in _QUOTING:
         texts = said - {"", ERASED}
@@ -92,28 +96,25 @@ def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
             new = column
             for text in batch:
                 new = f"replace({new}, {literal(f': {text}')}, ': {ERASED}')"
-            statements.append(
-                f"update {sql.table(table)} set {column} = {new} where {when} and {new} <> {column}"
-            )
-    for table, key, blank in (
-        ("measurements", "check_id", "evidence = '[]'"),
-        ("node_results", "unique_id", f"message = '{ERASED}'"),
+            updates.append((table, column, new, f"{when} and {new} <> {column}"))
+    for table, key, column, blank in (
+        ("measurements", "check_id", "evidence", "[]"),
+        ("node_results", "unique_id", "message", ERASED),
     ):
         by_run = defaultdict(list)
         for value in (value for value in values if value.table == table):
             by_run[value.run_id].append(value.subject)
         each = [sql.matching(invocation_id=[run], **{key: ids}) for run, ids in by_run.items()]
-        statements += [
-            f"update {sql.table(table)} set {blank} where ({') or ('.join(batch)})"
-            for batch in _batches(each)
+        updates += [
+            (table, column, literal(blank), f"({') or ('.join(batch)})") for batch in _batches(each)
         ]
     sql.forget()
-    ledger.engine.driver.execute(*statements)
+    for table, *update in updates:
+        ledger.engine.update(sql.relation(table), *update)
 
 
 def erased_tables(ledger: Ledger) -> list[Relation]:
-    names = ("intents", *(table for table, _ in _QUOTING), "measurements", "node_results")
-    return [ledger.sql.relation(name) for name in names]
+    return [ledger.sql.relation(name) for name in UPDATED]
 
 
 def _found(ledger: Ledger, measurements: str, holds: str, results: str) -> list[Value]:

@@ -4,6 +4,7 @@ The hooks create and migrate a ledger by the same rule, from macros/journal/tabl
 this module's output: `python -m seamgate.ledger.format > macros/journal/tables.sql`.
 """
 
+import json
 from datetime import datetime
 from typing import get_args, get_type_hints
 
@@ -13,13 +14,6 @@ from seamgate.ledger.rows import TABLES, Row
 from seamgate.ledger.sql import LedgerSql
 
 FORMAT = 2
-SQL_TYPES = {
-    "text": "varchar",
-    "int": "bigint",
-    "float": "double precision",
-    "time": "timestamp(6)",
-    "bool": "boolean",
-}
 _TYPES = {int: "int", float: "float", datetime: "time", bool: "bool"}
 _JOURNAL = {
     "runs": "invocation_id event command target_name dbt_version partial_kind settings "
@@ -50,6 +44,8 @@ COLUMNS: dict[str, dict[str, str]] = {
 }
 """Each table's columns and their types. Two migrations alter the tables in this one order, so on
 an engine with transactions the second waits for the first."""
+UPDATED = ["intents", "changes", "verdicts", "holds", "measurements", "node_results"]
+"""Those from which values are erased. All others are only appended to."""
 
 
 def open_format(sql: LedgerSql) -> bool:
@@ -73,7 +69,7 @@ def statements(sql: LedgerSql, has: dict[str, list[str]]) -> list[str]:
     for name, columns in COLUMNS.items():
         table, quote = sql.table(name), sql.engine.dialect.quote
         missing = [
-            f"{quote(column)} {SQL_TYPES[kind]}"
+            f"{quote(column)} {sql.engine.dialect.types[kind]}"
             for column, kind in columns.items()
             if column not in has.get(name, ())
         ]
@@ -121,6 +117,8 @@ def as_jinja() -> str:
         "{# Do not edit: `python -m seamgate.ledger.format` prints this file. #}\n"
         f"{{% macro ledger_format() %}} {{{{ return({FORMAT}) }}}} {{% endmacro %}}\n\n"
         f"{{% macro ledger_columns() %}}\n    {{{{ return({{\n{tables}    }}) }}}}\n"
+        "{% endmacro %}\n\n"
+        f"{{% macro updated_tables() %}} {{{{ return({json.dumps(UPDATED)}) }}}} "
         "{% endmacro %}\n\n"
         f"{{% macro var_names() %}}\n    {{{{ return([\n{names}    ]) }}}}\n{{% endmacro %}}\n"
     )

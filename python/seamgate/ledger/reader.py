@@ -62,7 +62,7 @@ class Ledger:
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
         self.database = engine.connection.database
-        self.schema = f"{engine.connection.schema}_seamgate"
+        self.schema = engine.ledger_schema
         self.releases_schema = engine.releases_schema
         self.quarantine_schema = f"{self.schema}_quarantine"
         self.sql = LedgerSql(engine, self.database, self.schema)

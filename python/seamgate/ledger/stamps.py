@@ -8,7 +8,7 @@ from typing import NamedTuple
 from seamgate.ledger.reader import Ledger
 from seamgate.verdict.facts import Stamp, Writes
 
-_OPEN_TO_OTHERS = ("table", "opaque")
+_OPEN_TO_OTHERS = ("table", "maintained", "opaque")
 
 
 class RunStamps(NamedTuple):
@@ -32,7 +32,7 @@ def read_stamps(ledger: Ledger, run_ids: Collection[str]) -> Mapping[str, RunSta
             newest, are_dbts = int(mark) if writers else None, kind not in _OPEN_TO_OTHERS
             found[run_id].closing[key] = stamp
             found[run_id].writes[key] = Writes(
-                first_at, last_at, writers, written, newest, are_dbts
+                first_at, last_at, writers, written, newest, are_dbts, kind == "maintained"
             )
     return found
 

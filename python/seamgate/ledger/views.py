@@ -12,7 +12,7 @@ def status_query(ledger: Ledger, schema: str) -> str:
 select
     verdict.model,
     served.view_name,
-    served."release",
+    served.{ledger.engine.dialect.quote("release")},
     served.recorded_at as published_at,
     served.built_at,
     {age} as age_seconds,
@@ -32,7 +32,7 @@ def measurements_query(ledger: Ledger, schema: str) -> str:
     return f"""
 select
     served.model,
-    served."release",
+    served.{ledger.engine.dialect.quote("release")},
     measured.model as measured_model,
     measured.check_identity as check_name,
     measured.check_type,
@@ -95,6 +95,6 @@ def _place(keys: str, function: str = "row_number", name: str = "place") -> str:
 
 def ledger_behind(definition: str | None) -> str | None:
     """The schema of the ledger that one of these views reads, by its stored query."""
-    table = r'("(?:[^"]|"")+"|[^\s."(]+)\."?releases"?(?![\w.])'
+    table = r'(?i)("(?:[^"]|"")+"|`[^`]+`|[^\s."`(]+)\.["`]?releases["`]?(?![\w.])'
     found = re.search(table, definition or "")
-    return found and found[1].strip('"').replace('""', '"')
+    return found and found[1].strip('"`').replace('""', '"')

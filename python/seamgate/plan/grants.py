@@ -39,16 +39,16 @@ def plan_grants(
             doing = f"Granting on {view}"
             steps.append(Grant(doing, view, node.grants, previous, is_exact=bool(node.grants)))
 
-    had, has = _readers(before), _readers(after)
+    had, has, reading = _readers(engine, before), _readers(engine, after), engine.dialect.reading
     for schema in sorted({view.schema for view in models}):
         for view in (ledger.at(schema, name) for name in VIEWS if had[schema] or has[schema]):
-            readers = ({"select": has[schema]}, {"select": had[schema]})
+            readers = ({reading: has[schema]}, {reading: had[schema]})
             steps.append(Grant(f"Granting on {view}", view, *readers))
     # A view that someone has dropped comes back with its model's next release.
     made = {relation for step in change.switch for relation in step.relations()}
     kinds = engine.kinds(step.view for step in steps if step.view not in made)
     steps = [step for step in steps if step.view in made or kinds.get(step.view) == "view"]
-    admitted: dict[str, set[str]] = defaultdict(set)
+    admitted: dict[str, set[str]] = defaultdict(set, {view.schema: set() for view in released})
     for step in steps:
         admitted[step.view.schema].update(*step.grants.values())
     change.switch += steps
@@ -94,11 +94,12 @@ def _with_readers(grants: Grants, more: Sequence[str]) -> Grants:
     return {**grants, "select": [*grants.get("select", ()), *more]} if more else grants
 
 
-def _readers(grants: Mapping[Relation, Grants]) -> dict[str, list[str]]:
+def _readers(engine: Engine, grants: Mapping[Relation, Grants]) -> dict[str, list[str]]:
     """Of any model in each schema."""
     found: dict[str, list[str]] = defaultdict(list)
     for view, given in grants.items():
-        named = (who for what, whom in given.items() if what.lower() == "select" for who in whom)
+        reading = engine.dialect.reading.lower()
+        named = (who for what, whom in given.items() if what.lower() == reading for who in whom)
         found[view.schema] = sorted({*found[view.schema], *named})
     return found
 

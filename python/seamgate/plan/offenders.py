@@ -20,8 +20,12 @@ def offenders_first(
         if failure.source and (pairs := _pairs(dialect, found, failure)):
             names = [f"seamgate_{place}_{n}" for n in range(len(pairs))]
             named = dict(zip(names, pairs, strict=True))
-            values = ", ".join(f"{_text(column)} as {name}" for name, column in named.items())
-            same = " and ".join(f"{_text(pairs[column])} = {n}" for n, column in named.items())
+            values = ", ".join(
+                f"{_text(dialect, column)} as {name}" for name, column in named.items()
+            )
+            same = " and ".join(
+                f"{_text(dialect, pairs[column])} = {n}" for n, column in named.items()
+            )
             evidence = f"select distinct {values} from {failure.source} as evidence limit {cap}"
             joins.append((f"left join ({evidence}) as found_{place} on {same}", names[0]))
     if not joins:
@@ -46,6 +50,6 @@ def _pairs(dialect: Dialect, found: Standing, failure: Measured) -> dict[str, st
     }
 
 
-def _text(value: str) -> str:
+def _text(dialect: Dialect, value: str) -> str:
     """So that NULLs meet, and so do types that have no `=`."""
-    return f"coalesce(cast({value} as varchar), '')"
+    return f"coalesce({dialect.cast(value, 'text')}, '')"

@@ -4,7 +4,7 @@ import multiprocessing
 import os
 import re
 from argparse import Namespace
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
@@ -16,6 +16,7 @@ from seamgate.project.in_process import borrowed, release_duckdb
 from seamgate.project.settings import Settings, cli_vars, load_profile, load_project
 
 _SECRET_FIELD = re.compile("pass|token|secret|key$", re.IGNORECASE)
+_LIMITS = ("maximum_bytes_billed", "reservation")
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Connection:
     threads: int
     path: str | None
     """A DuckDB profile's, with `~` expanded."""
+    limits: Mapping[str, Any]
+    """What a BigQuery profile sets for each job."""
     open: Callable[[], Any]
     """The calling thread's own DB-API connection."""
     scrub: Callable[[Exception], str]
@@ -41,11 +44,7 @@ def connect(
 ) -> Iterator[Connection]:
     """Open the settings' target. A DuckDB file that is not there is made only if `create`."""
     profile = load_profile(settings)
-    if profile.credentials.type not in adapters:
-        raise ConfigError(
-            f"The seamgate command does not work on {profile.credentials.type}, the adapter of "
-            f"target {profile.target_name}. It works on: {', '.join(adapters)}."
-        )
+    require_adapter(profile, adapters)
     from dbt.adapters.factory import get_adapter_class_by_name
 
     path = getattr(profile.credentials, "path", None)
@@ -64,16 +63,26 @@ def connect(
             raise WarehouseError(_refusal(profile, _scrub(error, profile))) from None
 
     given = profile.credentials
-    where = (given.type, profile.target_name, given.database, given.schema, profile.threads, path)
+    schema = settings.schema or given.schema
+    where = (given.type, profile.target_name, given.database or "", schema, profile.threads)
+    limits = {name: limit for name in _LIMITS if (limit := getattr(given, name, None))}
     with borrowed(settings.profiles_dir):
         kind = get_adapter_class_by_name(given.type)
         adapter = kind(config, multiprocessing.get_context("spawn"))
         try:
-            yield Connection(*where, open_handle, partial(_scrub, profile=profile))
+            yield Connection(*where, path, limits, open_handle, partial(_scrub, profile=profile))
         finally:
             with suppress(Exception):  # The server may be gone; the first error is the one to show.
                 adapter.cleanup_connections()
                 release_duckdb()
+
+
+def require_adapter(profile: Any, adapters: Collection[str]) -> None:
+    if profile.credentials.type not in adapters:
+        raise ConfigError(
+            f"The seamgate command does not work on {profile.credentials.type}, the adapter of "
+            f"target {profile.target_name}. It works on: {', '.join(adapters)}."
+        )
 
 
 def declared_vars(settings: Settings) -> dict[str, Any]:
@@ -82,6 +91,11 @@ def declared_vars(settings: Settings) -> dict[str, Any]:
     with suppress(ConfigError):  # Rendering it may need a var that only dbt's own run was given.
         return dict(load_project(settings).vars.to_dict() | given)
     return given
+
+
+def without_java_trace(error: str) -> str:
+    """Spark sends one with each error."""
+    return re.split(r"\s+at (?:org|java|scala)\.[\w.$]+\(", error)[0]
 
 
 def _refusal(profile: Any, reason: str) -> str:
@@ -100,4 +114,4 @@ def _scrub(error: Exception, profile: Any) -> str:
     for secret in secrets:
         if isinstance(secret, str) and secret:
             text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "*****", text)
-    return " ".join(text.split())
+    return " ".join(without_java_trace(text).split())

@@ -30,6 +30,8 @@ class Settings:
     """What a printed command has to end with, to reach the same project and target."""
     env: Mapping[str, str] = field(default_factory=dict)
     """Added to the environment of each dbt process."""
+    schema: str | None = None
+    """Taken for the target's, by `doctor`."""
 
     @classmethod
     def resolve(

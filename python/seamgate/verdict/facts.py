@@ -52,6 +52,8 @@ class Writes:
     """The id of the last of those transactions."""
     are_dbts: bool = False
     """No other program can write to it while dbt runs."""
+    may_be_upkeep: bool = False
+    """The engine's own work on the table counts among them."""
 
 
 @dataclass(frozen=True, slots=True)

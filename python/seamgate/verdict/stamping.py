@@ -88,7 +88,8 @@ class Stamping:
             if opening and hooks and not build:
                 yield Sighting(min(hook.start for hook in hooks), opening, run.id)
         elif build and writes.last_at:
-            since, has_other_writer = min(max(start, writes.last_at), since), writes.last_at > start
+            since = min(max(start, writes.last_at), since)
+            has_other_writer = writes.last_at > start and not writes.may_be_upkeep
             if writes.first_at and writes.first_at < build.result.started_at and not is_shared:
                 before = Stamp(f"written before {run.id}")
                 yield Sighting(max(writes.first_at, run.began_at), before, run.id)

@@ -7,11 +7,8 @@ OURS = ("published", "seamgate_releases", "seamgate_quarantine")
 
 def standing(project):
     """The tables and views in seamgate's schemas, and any locks among the ledger's tables."""
-    schemas = ", ".join(f"'{project.schema}_{suffix}'" for suffix in (*OURS, "seamgate"))
-    found = project.sql(
-        f"select table_schema, table_name from information_schema.tables "
-        f"where table_schema in ({schemas})"
-    )
+    schemas = [f"{project.schema}_{suffix}" for suffix in (*OURS, "seamgate")]
+    found = [(schema, name) for schema in schemas for name in project.warehouse.relations(schema)]
     return {(s, name) for s, name in found if not s.endswith("_seamgate") or "lock_" in name}
 
 

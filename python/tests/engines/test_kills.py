@@ -18,7 +18,9 @@ PROTOCOLS = pytest.mark.parametrize(
     "by_intent",
     [
         pytest.param(False, id="transaction", marks=pytest.mark.engines("duckdb", "postgres")),
-        pytest.param(True, id="intent", marks=pytest.mark.engines("postgres", "trino")),
+        pytest.param(
+            True, id="intent", marks=pytest.mark.engines("postgres", "trino", "snowflake")
+        ),
     ],
 )
 
@@ -171,14 +173,14 @@ def test_a_reset_killed_at_any_write_loses_nothing(project, by_intent):
     assert serving(project, nights.models) == nights.whole(1)
 
 
-@pytest.mark.engines("postgres", "trino")
+@pytest.mark.engines("postgres", "trino", "snowflake")
 def test_a_kill_while_undoing_and_a_build_in_between_leave_nothing_behind(project):
     nights = Nights(project, by_intent=True)
     nights.build()
     project.seamgate("promote")
     nights.build()
     for phase in ("switch", "undone", "switch"):
-        place = Kill(matching=rf"insert into \S+intents.*'{phase}'", is_by_intent=True)
+        place = Kill(matching=rf"(?i)insert into \S+intents.*'{phase}'", is_by_intent=True)
         kill(project, place, "promote")
     assert serving(project, nights.models) == nights.whole(1)
 

@@ -43,9 +43,21 @@ def test_promote_names_the_adapter_and_those_that_work(project):
     assert refused.code == 2
     assert refused.text == (
         "Error: The seamgate command does not work on teal, the adapter of target prod. "
-        "It works on: duckdb, postgres, trino."
+        "It works on: duckdb, postgres, trino, snowflake, bigquery, spark."
     )
     assert project.warehouse.relations(f"{project.schema}_published") == set()
+
+
+def test_the_package_breaks_no_build_until_a_model_is_published(project):
+    def build():
+        return project.start("dbt", "build", before=partial(install_adapter, "teal")).wait()
+
+    project.profile(prod=project.warehouse.output() | {"type": "teal"})
+    project.model("orders", "select 1 as id")
+    assert build().code == 0
+    project.model("orders", "select 1 as id", config=published())
+    refused = build()
+    assert refused.code != 0 and "seamgate cannot publish on teal" in refused.text
 
 
 def connect_nowhere():

@@ -30,7 +30,7 @@ def test_each_odd_arrival_gets_its_decision(shop):
         "select order_id, seamgate_decision, seamgate_reasons, seamgate_arrivals"
         f" from {shop.schema}.order_decisions"
         " where seamgate_reasons is not null or seamgate_arrivals > 1 or amount_units = 0"
-        " order by order_id"
+        " order by order_id nulls last"
     )
     assert odd == [
         ("A1026", "accepted", None, 2),
@@ -46,8 +46,8 @@ def test_each_odd_arrival_gets_its_decision(shop):
     assert served(shop) == [SERVED] * 2
 
 
-@pytest.mark.engines("duckdb", "postgres")
-def test_a_repeated_customer_holds_revenue_and_is_named(shop):
+@pytest.mark.smoke
+def test_a_repeated_customer_holds_revenue_and_is_named_until_it_is_mended(shop):
     copy_example(shop)
     edit(shop, "seeds/customer_list.csv", "5,Elm", "4,Dogwood Cycles,south\n5,Elm")
     shop.dbt("build", code=1)
@@ -59,6 +59,11 @@ def test_a_repeated_customer_holds_revenue_and_is_named(shop):
     }
     assert served(shop) == [SERVED] * 2
     assert "one_customer_per_order" in shop.seamgate("explain", "fct_orders").text
+
+    copy_example(shop)
+    shop.dbt("build")
+    assert promote(shop) == dict.fromkeys(PUBLISHED, "published")
+    assert served(shop) == [SERVED] * 2
 
 
 @pytest.mark.engines("duckdb", "postgres")

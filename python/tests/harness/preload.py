@@ -7,6 +7,7 @@ with this package in it. That takes a short `dbt build` from two seconds to well
 import gc
 import importlib
 import logging
+import os
 import tempfile
 from pathlib import Path
 
@@ -16,11 +17,12 @@ from dbt_common.behavior_flags import BehaviorFlagRendered
 from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
+from harness.cloud_warehouses import WAREHOUSES
 from harness.project import Project
-from harness.warehouses import DuckDB
 
 logging.getLogger("trino.auth").disabled = True
-for module in ("dbt.task.build", "dbt.adapters.postgres", "dbt.adapters.trino", "duckdb"):
+ENGINE = os.environ.get("SEAMGATE_TEST_ENGINE", "duckdb")
+for module in ("dbt.task.build", f"dbt.adapters.{ENGINE}", "duckdb"):
     importlib.import_module(module)
 importlib.import_module("seamgate.cli.promote")
 importlib.import_module("seamgate.api.promote")
@@ -29,7 +31,7 @@ enable_test_caching()
 # It walks the stack and every loaded module, for one word of a log line.
 BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
 with tempfile.TemporaryDirectory() as folder:
-    Project(Path(folder), DuckDB(Path(folder), port=0))
+    Project(Path(folder), WAREHOUSES[ENGINE](Path(folder), port=1))
     where = ["--project-dir", folder, "--profiles-dir", folder]
     silent = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
     for _ in ("in full", "from what the first stored"):

@@ -68,15 +68,22 @@ class Running:
         return Finished(self.process.exitcode, *streams)
 
 
-def _fork_retest(command, env):
-    """`promote` starts a new Python for the tests that it runs again. This spares the import."""
-    from seamgate.project.dbt_process import Exited
-    from seamgate.project.retesting import main
+def _fork_dbt(command, env, *, cwd=None, log=None):
+    """In place of each process that seamgate starts, which would import dbt again."""
+    from seamgate.project import dbt_process, retesting
 
     global _context
     _context = multiprocessing.get_context("fork")
-    finished = Running(None, [], Path.cwd(), env, partial(main, command[-1])).wait()
-    return Exited(finished.code, finished.output)
+    if Path(command[0]).name == "dbt":
+        running = Running("dbt", command[1:], cwd or Path.cwd(), env)
+    elif retesting.__name__ in command:
+        running = Running(None, [], Path.cwd(), env, partial(retesting.main, command[-1]))
+    else:
+        running = Running("seamgate", command[command.index("seamgate") + 1 :], cwd, env)
+    finished = running.wait()
+    if log:
+        print(finished.output, file=log, flush=True)
+    return dbt_process.Exited(finished.code, "" if log else finished.output)
 
 
 def _child(program, args, cwd, environment, folder, before):
@@ -87,7 +94,8 @@ def _child(program, args, cwd, environment, folder, before):
         os.dup2(os.open(Path(folder, name), os.O_WRONLY | os.O_CREAT), descriptor)
     sys.argv = [program, *args]
     if program == "seamgate" and "SEAMGATE_TEST_SPAWN" not in environment:
-        importlib.import_module("seamgate.project.retesting").run_process = _fork_retest
+        for module in ("project.dbt_process", "project.retesting", "demo.telling"):
+            importlib.import_module(f"seamgate.{module}").run_process = _fork_dbt
     if before:
         before()
     if program:

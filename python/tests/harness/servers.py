@@ -1,4 +1,4 @@
-"""Throwaway PostgreSQL and Trino servers on loopback."""
+"""Throwaway servers on loopback."""
 
 import os
 import shutil
@@ -7,6 +7,18 @@ import subprocess
 import tempfile
 import time
 from pathlib import Path
+
+OFF_THE_NETWORK = {
+    "SNOWFLAKE_DISABLE_PLATFORM_DETECTION": "true",
+    "SNOWFLAKE_DISABLE_MINICORE": "true",
+    "SF_OCSP_RESPONSE_CACHE_SERVER_ENABLED": "false",
+    "AWS_EC2_METADATA_DISABLED": "true",
+    "NO_GCE_CHECK": "true",
+    "SPARK_LOCAL_IP": "127.0.0.1",
+    "SPARK_LOCAL_HOSTNAME": "localhost",
+    "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
+}
+"""Without these, the cloud clients look for their hosts and for metadata addresses."""
 
 
 def free_port():
@@ -156,4 +168,80 @@ class TrinoServer:
         shutil.rmtree(self.folder)
 
 
-SERVERS = {"postgres": PostgresServer, "trino": TrinoServer}
+class ProcessServer:
+    """One process, from the venv that `make` installs in the folder SERVERS_PREFIX."""
+
+    def __init__(self):
+        self.port = free_port()
+        self.folder = Path(tempfile.mkdtemp(prefix=f"seamgate-{self.name}-"))
+        self.prefix = Path(os.environ["SERVERS_PREFIX"], self.name)
+        with (self.folder / "log").open("w") as log:
+            self.process = subprocess.Popen(
+                self.command(), cwd=self.folder, stdout=log, stderr=log, env=os.environ | self.env()
+            )
+        deadline = time.monotonic() + 600
+        while self.process.poll() is None and time.monotonic() < deadline:
+            with socket.socket() as probe:
+                if probe.connect_ex(("127.0.0.1", self.port)) == 0:
+                    return
+            time.sleep(0.3)
+        self.process.kill()
+        raise RuntimeError(f"{self.name} did not start; its log is in {self.folder}")
+
+    def command(self):
+        script = Path(__file__).parents[1] / "emulators" / f"serve_{self.name}.py"
+        return [self.prefix / "bin/python", script, str(self.port)]
+
+    def env(self):
+        return OFF_THE_NETWORK
+
+    def remove(self):
+        self.process.kill()
+        self.process.wait()
+        shutil.rmtree(self.folder)
+
+
+class SnowflakeEmulator(ProcessServer):
+    name = "snowflake"
+
+
+class BigQueryEmulator(ProcessServer):
+    name = "bigquery"
+
+
+class SparkServer(ProcessServer):
+    name = "spark"
+
+    def env(self):
+        home = next(self.prefix.glob("lib/python*/site-packages/pyspark"))
+        return OFF_THE_NETWORK | {"SPARK_HOME": str(home)}
+
+    def command(self):
+        settings = {
+            "ui.enabled": "false",
+            "sql.shuffle.partitions": 1,
+            "sql.adaptive.enabled": "false",
+            "sql.codegen.wholeStage": "false",
+            "sql.leafNodeDefaultParallelism": 1,
+            "sql.warehouse.dir": self.folder / "warehouse",
+            "sql.legacy.createHiveTableByDefault": "false",
+            "sql.session.timeZone": "UTC",
+            "driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -Dderby.system.durability=test",
+        }
+        return [
+            *(f"{self.env()['SPARK_HOME']}/bin/spark-submit", "--master", "local[2]"),
+            *("--driver-memory", "3g"),
+            *(f"--conf=spark.{name}={value}" for name, value in settings.items()),
+            *("--class", "org.apache.spark.sql.hive.thriftserver.HiveThriftServer2"),
+            *("spark-internal", "--hiveconf", "hive.server2.thrift.bind.host=127.0.0.1"),
+            *("--hiveconf", f"hive.server2.thrift.port={self.port}"),
+        ]
+
+
+SERVERS = {
+    "postgres": PostgresServer,
+    "trino": TrinoServer,
+    "snowflake": SnowflakeEmulator,
+    "bigquery": BigQueryEmulator,
+    "spark": SparkServer,
+}

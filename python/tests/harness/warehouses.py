@@ -14,6 +14,14 @@ class Table:
     rows: list = field(default_factory=list)
 
 
+def columns_of(table):
+    """Each name, with its type."""
+    return [
+        re.fullmatch(r'\s*("[^"]+"|\S+)\s+(.+?)\s*', column).groups()
+        for column in re.split(r",(?![^(]*\))", table.columns)
+    ]
+
+
 def literal(value):
     if value is None:
         return "null"
@@ -66,10 +74,7 @@ class Warehouse:
 
     def select(self, table):
         """A query that gives the table's rows."""
-        columns = [
-            re.fullmatch(r'\s*("[^"]+"|\S+)\s+(.+?)\s*', column).groups()
-            for column in re.split(r",(?![^(]*\))", table.columns)
-        ]
+        columns = columns_of(table)
         rows = [row if isinstance(row, tuple | list) else (row,) for row in table.rows]
         values = ", ".join(
             "(" + ", ".join(f"cast({literal(value)} as varchar)" for value in row) + ")"
@@ -88,6 +93,11 @@ class Warehouse:
         """The names of the tables and views in a schema."""
         query = "select table_name from information_schema.tables where table_schema = "
         return {name for (name,) in self.sql(query + literal(schema))}
+
+    def schemas(self, prefix=None):
+        """The test's own."""
+        listed = self.sql("select schema_name from information_schema.schemata")
+        return {name for (name,) in listed if name.lower().startswith(prefix or self.schema)}
 
     def remove(self):
         pass

@@ -2,8 +2,6 @@
 
 import pytest
 
-from probe.forked_dbt import fork_dbt
-
 
 class Probing:
     """`source` is a warehouse of the harness. The target's schema is its raw schema."""
@@ -28,7 +26,7 @@ class Probing:
 
     def probe(self, at, *args, code=0):
         env = {"SEAMGATE_RUN_STARTED_AT": at}
-        finished = self.project.start("seamgate", "probe", *args, env=env, before=fork_dbt).wait()
+        finished = self.project.start("seamgate", "probe", *args, env=env).wait()
         assert finished.code == code, finished.output
         return finished
 

@@ -38,7 +38,9 @@ def test_a_signal_stops_dbt_and_its_query(project, command, sent, code):
         model = f"{{% do run_query('{sleep}') %}} select 1 as id"
     project.model("slow", model, config=published())
     naps = f"select 1 from pg_stat_activity where query like '%{project.schema}' || '_nap%'"
-    running = project.start("seamgate", command, before=in_the_foreground)
+    running = project.start(
+        "seamgate", command, env={"SEAMGATE_TEST_SPAWN": "a real process"}, before=in_the_foreground
+    )
     until(lambda: project.sql(naps))
     os.kill(running.process.pid, sent)
     finished = running.wait()

@@ -43,7 +43,7 @@ class MemoryEngine:
     """Its own driver too. The ledger is in SQLite, and all else in the warehouse."""
 
     dialect = SQLite()
-    releases_schema = "build_seamgate_releases"
+    ledger_schema, releases_schema = "build_seamgate", "build_seamgate_releases"
     connection = SimpleNamespace(database="db", schema="build", target="prod", adapter="duckdb")
 
     def __init__(self, warehouse):
@@ -57,8 +57,8 @@ class MemoryEngine:
     def query(self, sql):
         return QueryResult([], [tuple(map(_typed, row)) for row in self.database.execute(sql)])
 
-    def try_all(self, statements):
-        return list(map(self.query, statements))
+    def stamps(self, queries):
+        return {query: self.query(query).rows[0][0] for query in queries}
 
     def each(self, work, items):
         return list(map(work, items))

@@ -5,7 +5,6 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from seamgate.assess.sampling import TEXT_FORMS
 from seamgate.commands.terms import find_column, kind_of_type
 from seamgate.engines.base import Engine
 from seamgate.engines.driver import QueryResult
@@ -94,8 +93,8 @@ def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
     before, after = (engine.dialect.quote(column.name) for column in (pair.before, pair.after))
     if pair.family:
         yield replace(pair, forms=(before, after))
-    for ours in TEXT_FORMS:
-        for theirs in TEXT_FORMS:
+    for ours in engine.dialect.text_forms:
+        for theirs in engine.dialect.text_forms:
             yield replace(pair, forms=(ours.format(before), theirs.format(after)), is_text=True)
 
 

@@ -63,7 +63,7 @@ def diff(
     if not (values or key_names):
         notes.append("No column is compared, so only the number of rows is.")
 
-    comparison = Comparison(engine.driver, tables, [pairs[name] for name in key_names], values)
+    comparison = Comparison(engine, tables, [pairs[name] for name in key_names], values)
     sizes, has_nulls = comparison.counts()
     rows = (
         comparison.by_keys(samples, sizes, has_nulls)

@@ -5,10 +5,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from seamgate.assess.sampling import TEXT_FORMS, as_cell
+from seamgate.assess.sampling import as_cell
 from seamgate.checks.finding import Row
 from seamgate.commands.diff.columns import Pair
-from seamgate.engines.driver import Driver
+from seamgate.engines.base import Engine
 from seamgate.results import ChangedRow, SampledRow
 
 _SAME, _ADDED, _REMOVED, _CHANGED = range(4)
@@ -29,7 +29,7 @@ class Difference:
 
 @dataclass(frozen=True)
 class Comparison:
-    driver: Driver
+    engine: Engine
     tables: Sequence[str]
     """Before and after, as SQL."""
     keys: Sequence[Pair]
@@ -39,7 +39,7 @@ class Comparison:
         """Each side's rows, and whether each key is ever NULL."""
         counted = ", ".join(["count(*)", *(f"count({k})" for k in _names("k", self.keys))])
         sides = (f"select {n}, {counted} from ({self._side(n)}) as one_side" for n in (0, 1))
-        rows = sorted(self.driver.query(" union all ".join(sides)).rows)
+        rows = sorted(self.engine.driver.query(" union all ".join(sides)).rows)
         has_nulls = [any(row[2 + n] < row[1] for row in rows) for n in range(len(self.keys))]
         return [int(row[1]) for row in rows], has_nulls
 
@@ -65,10 +65,10 @@ ranked as (
         row_number() over (partition by sign(surplus) order by {columns}) as place
     from net
 )
-select {", ".join(["surplus", "total", *map(_shown, names, self.values)])}
+select {", ".join(["surplus", "total", *map(self._shown, names, self.values)])}
 from ranked where place <= {max(samples, 1)} order by place"""
         found = Difference()
-        for surplus, total, *values in self.driver.query(query).rows:
+        for surplus, total, *values in self.engine.driver.query(query).rows:
             sample = SampledRow(_row(self.values, values), abs(int(surplus)))
             if surplus > 0:
                 found.rows_added = int(total)
@@ -81,7 +81,7 @@ from ranked where place <= {max(samples, 1)} order by place"""
         self, samples: int, sizes: Sequence[int], has_nulls: Sequence[bool]
     ) -> Difference | None:
         """None if a key repeats, which the join's own counts show at no further cost."""
-        answer = self.driver.query(self._joining(max(samples, 1), sum(sizes) + 1, has_nulls))
+        answer = self.engine.driver.query(self._joining(max(samples, 1), sum(sizes) + 1, has_nulls))
         lowered = [name.lower() for name in answer.columns]
         rows = [dict(zip(lowered, row, strict=True)) for row in answer.rows]
         places = {(row["place"], row["section"]): row for row in rows}
@@ -102,11 +102,27 @@ from ranked where place <= {max(samples, 1)} order by place"""
                 self._sample(found, places[place, section])
         return found
 
+    def _same(self, key: str, pair: Pair, has_nulls: bool) -> str:
+        """NULL meets NULL. A full join takes only `=` on PostgreSQL."""
+        if not has_nulls:
+            return f"l.{key} = r.{key}"
+        form = f"coalesce({self.engine.dialect.text_forms[0]}, '')"
+        if pair.family == "number":
+            form = "coalesce({}, 0)"
+        elif pair.family == "time":
+            form = f"coalesce({{}}, {self.engine.dialect.day.format('2000-01-01')})"
+        values = " = ".join(form.format(f"{side}.{key}") for side in "lr")
+        return f"{values} and (l.{key} is null) = (r.{key} is null)"
+
+    def _shown(self, value: str, pair: Pair, name: str = "") -> str:
+        """A time is read as text: the warehouse has some that Python cannot hold."""
+        return f"{self.engine.dialect.text_forms[0].format(value) if pair.family == 'time' else value} as {name or value}"
+
     def worst_repeat(self, side: int) -> tuple[Row, int, int] | None:
         """The key with the most rows, those rows, and how many keys repeat."""
         names = _names("k", self.keys)
-        keys, shown = ", ".join(names), ", ".join(map(_shown, names, self.keys))
-        rows = self.driver.query(
+        keys, shown = ", ".join(names), ", ".join(map(self._shown, names, self.keys))
+        rows = self.engine.driver.query(
             f"select copies, count(*) over () as repeats, {shown} "
             f"from (select {keys}, count(*) as copies from ({self._side(side)}) as one_side "
             f"group by {keys} having count(*) > 1) as repeated order by copies desc, {keys} limit 1"
@@ -155,10 +171,12 @@ from ranked where place <= {max(samples, 1)} order by place"""
         is_repeat = f"section <> {_SAME} and (copies > 1 or place <> tied)"
         most_rows = samples * (_CHANGED + len(values))
         shown = ["is_repeat", "section", "place", "total", *masks, *_names("n", self.values)]
-        shown += [_shown(f"r.{key}", pair, key) for key, pair in zip(keys, self.keys, strict=True)]
+        shown += [
+            self._shown(f"r.{key}", pair, key) for key, pair in zip(keys, self.keys, strict=True)
+        ]
         for value, a, b, pair in zip(values, old, new, self.values, strict=True):
-            shown += [_shown(a, pair), _shown(f"l.{value}", pair, b)]
-        matching = " and ".join(map(_same, keys, self.keys, has_nulls))
+            shown += [self._shown(a, pair), self._shown(f"l.{value}", pair, b)]
+        matching = " and ".join(map(self._same, keys, self.keys, has_nulls))
         return f"""
 with joined as (
     select case {" ".join(sections)} else {_SAME} end as section, {", ".join(joined)}
@@ -216,24 +234,6 @@ def _bit(number: int) -> tuple[str, int]:
 
 def _names(prefix: str, pairs: Sequence[Pair]) -> list[str]:
     return [f"{prefix}_{number}" for number in range(len(pairs))]
-
-
-def _same(key: str, pair: Pair, has_nulls: bool) -> str:
-    """NULL meets NULL. A full join takes only `=` on PostgreSQL."""
-    if not has_nulls:
-        return f"l.{key} = r.{key}"
-    form = f"coalesce({TEXT_FORMS[0]}, '')"
-    if pair.family == "number":
-        form = "coalesce({}, 0)"
-    elif pair.family == "time":
-        form = "coalesce({}, date '2000-01-01')"
-    values = " = ".join(form.format(f"{side}.{key}") for side in "lr")
-    return f"{values} and (l.{key} is null) = (r.{key} is null)"
-
-
-def _shown(value: str, pair: Pair, name: str = "") -> str:
-    """A time is read as text: the warehouse has some that Python cannot hold."""
-    return f"{TEXT_FORMS[0].format(value) if pair.family == 'time' else value} as {name or value}"
 
 
 def _row(pairs: Sequence[Pair], values: Sequence[Any]) -> Row:

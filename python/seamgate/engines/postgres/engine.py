@@ -37,6 +37,15 @@ class Postgres(Engine):
         found = self._listed(relations, partial(catalog.describing, home=home))
         return {r: catalog.read(row, as_stored(r.schema) == home) for r, (row,) in found.items()}
 
+    def _type_of(self, value: str) -> str:
+        return f"format_type(pg_typeof(coalesce({value}, null)), -1)"  # A domain's base type.
+
+    def refill(self, table: Relation, query: str) -> None:
+        tables.refill(self.driver, table, query)
+
+    def drop_schema(self, database: str, schema: str) -> None:
+        self.driver.execute(f"drop schema if exists {DIALECT.quote(schema)} cascade")
+
     def create_schema(self, database: str, schema: str) -> None:
         # `if not exists` alone would still ask for the right to create schemas.
         name = DIALECT.quote(schema)
@@ -113,7 +122,7 @@ class Postgres(Engine):
         )
 
     def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
-        if roles := sorted(self._roles.intersection(map(DIALECT.role, grantees))):
+        if (named := set(map(DIALECT.role, grantees))) and (roles := sorted(named & self._roles)):
             names = ", ".join(map(DIALECT.quote, roles))
             self.driver.execute(f"grant usage on schema {DIALECT.quote(schema)} to {names}")
 

@@ -96,3 +96,26 @@ def refilling(
         f"insert into {name} ({', '.join(values)}) overriding system value "
         f"select {', '.join(values.values())} from {DIALECT.name(table)}"
     )
+
+
+def refill(driver: Driver, table: Relation, query: str) -> None:
+    """The table itself stays if it can, since views and grants are bound to it."""
+
+    def shape(name: str) -> object:
+        return driver.query(
+            "select attname, atttypid, atttypmod from pg_attribute "
+            f"where attrelid = cast({DIALECT.literal(name)} as regclass) "
+            "and attnum > 0 and not attisdropped order by attnum"
+        ).rows
+
+    name, rows = DIALECT.name(table), "select * from seamgate_rows"
+    with driver.transaction():
+        driver.execute(
+            "set local lock_timeout = '30s'",
+            f"lock table {name} in exclusive mode",
+            f"create temporary table seamgate_rows on commit drop as {query}",
+        )
+        if shape(name) == shape("seamgate_rows"):
+            driver.execute(f"delete from {name}", f"insert into {name} {rows}")
+        else:
+            driver.execute(f"drop table {name}", f"create table {name} as {rows}")

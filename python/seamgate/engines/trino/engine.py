@@ -1,18 +1,22 @@
 """The engine for Trino with Iceberg. Each statement stands alone."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime, timedelta
 
 from seamgate.engines.base import Engine, Outdated
 from seamgate.engines.dialect import Dialect
-from seamgate.engines.lease import Lease
+from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock
+from seamgate.engines.screening import Restriction, screened
 from seamgate.engines.standing import Inspection, Kind, Standing
-from seamgate.engines.trino import views
 from seamgate.engines.trino.iceberg import Definition, read_definition, storable
 from seamgate.errors import ConfigError, StatementError, WarehouseError
 from seamgate.relation import Relation
+
+# Trino tells this nowhere but in `show create view`.
+_INVOKER = re.compile(r"\sSECURITY INVOKER AS\n")
 
 
 def _code(error: StatementError) -> str | None:
@@ -22,6 +26,12 @@ def _code(error: StatementError) -> str | None:
 class TrinoDialect(Dialect):
     sqlglot = "trino"
     utc_now = "cast(current_timestamp(6) at time zone 'UTC' as timestamp(6))"
+    max_unions = 20  # It has a limit on a query's stages.
+    epoch_seconds = "date_diff('millisecond', timestamp '1970-01-01 00:00:00', {}) / 1e3"
+    spells_floats = False
+    json = "json_format(cast({} as json))"
+    from_epoch = "from_unixtime({})"
+    lines = "unnest(split({}, '|')) as listed(line)"
 
     def seconds_since(self, timestamp: str) -> str:
         return f"date_diff('second', {timestamp}, {self.utc_now})"
@@ -43,13 +53,16 @@ class TrinoLease(Lease):
         driver = self._engine.driver
         running = (
             "select query_id from system.runtime.queries where state not in ('FINISHED', 'FAILED') "
-            f"and starts_with(query, {self._engine.dialect.literal(tag)})"
+            f"and query like {self._engine.dialect.literal(f'%{tag}')}"
         )
         found = driver.query(running).rows
         for (query,) in found:
             with suppress(StatementError):  # It has ended, or is too far on to be stopped.
                 driver.query(f"call system.runtime.kill_query('{query}', 'Its command is gone.')")
         return not (found and driver.query(running).rows)
+
+    def _rename(self, old: Claim, new: Claim) -> None:
+        self._engine.driver.query(f"alter view {self._view(old)} rename to {self._view(new)}")
 
 
 class Trino(Engine):
@@ -59,7 +72,16 @@ class Trino(Engine):
         return TrinoLease(self, database, schema)
 
     def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
-        return views.screened(self, found)
+        return screened(self, found, self._invoked, {"current_user", "current_groups"})
+
+    def _invoked(self, found: Mapping[Relation, Standing]) -> dict[Relation, Restriction]:
+        views = [relation for relation, standing in found.items() if standing.definition]
+        shown = self.driver.try_all(f"show create view {self.dialect.name(v)}" for v in views)
+        return {
+            view: Restriction("may run with its reader's rights")
+            for view, ddl in zip(views, shown, strict=True)
+            if isinstance(ddl, StatementError) or _INVOKER.search(ddl.rows[0][0])
+        }
 
     def _writes(self, table: Relation, since: datetime) -> list[bool]:
         """For each write after `since`, whether it began the table afresh."""

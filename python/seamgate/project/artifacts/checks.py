@@ -6,6 +6,7 @@ from typing import Any
 
 from seamgate.checks import check_type
 from seamgate.graph import Check, Manifest, Node
+from seamgate.project.artifacts.addresses import address
 from seamgate.project.artifacts.fingerprints import check_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.artifacts.refs import named_in
@@ -138,4 +139,4 @@ def _stored_in(raw: Raw) -> Relation | None:
     how = config.get("store_failures_as") or ("table" if config.get("store_failures") else None)
     if how not in ("table", "view"):
         return None
-    return Relation(raw["database"] or "", raw["schema"], raw["alias"])
+    return address(raw)

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from seamgate.graph import Manifest, Node, Policy
+from seamgate.project.artifacts.addresses import address, keep_quotes
 from seamgate.project.artifacts.checks import CheckReader
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.exposures import owner_of
 from seamgate.project.artifacts.fingerprints import layout_digest, materialization, node_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.contracts import read_contract
-from seamgate.relation import Relation
 
 SCHEMA = "manifest/v12"
 
@@ -24,6 +24,7 @@ def read_manifest(target_path: Path) -> Manifest:
 
 
 def parse_manifest(document: Mapping[str, Any]) -> Manifest:
+    keep_quotes(document)
     raws = {**document["sources"], **(document.get("functions") or {})} | {
         key: raw
         for key, raw in document["nodes"].items()
@@ -59,13 +60,11 @@ def _freshness(source: Mapping[str, Any]) -> timedelta | None:
 
 def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str, str]) -> Node:
     if raw["resource_type"] == "source":
-        table = Relation(raw["database"] or "", raw["schema"], raw["identifier"])
         name, policy = f"{raw['source_name']}.{raw['name']}", Policy(max_age=_freshness(raw))
-        return Node(raw["unique_id"], name, "source", table, policy=policy)
+        return Node(raw["unique_id"], name, "source", address(raw), policy=policy)
     if raw["resource_type"] == "function":  # Like an ephemeral model, it reads anew at each call.
-        address = Relation(raw["database"] or "", raw["schema"], raw["alias"])
         called = tuple(sorted(set(raw["depends_on"]["nodes"]) & known.keys()))
-        return Node(raw["unique_id"], raw["name"], "ephemeral", address, called)
+        return Node(raw["unique_id"], raw["name"], "ephemeral", address(raw), called)
     config, meta = raw["config"], Meta(raw)
     version = raw.get("version")
     reads = () if raw["resource_type"] == "seed" else raw["depends_on"]["nodes"]
@@ -73,7 +72,7 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
         id=raw["unique_id"],
         name=raw["name"] if version is None else f"{raw['name']}.v{version}",
         materialized=materialization(raw),
-        relation=Relation(raw["database"] or "", raw["schema"], raw["alias"]),
+        relation=address(raw),
         parents=tuple(sorted({parent for parent in reads if parent in known})),
         fingerprint=node_fingerprint(raw),
         policy=meta.policy(

@@ -32,6 +32,8 @@ class RunResults:
     results: Mapping[str, Reported]
     vars: Mapping[str, Any] = field(default_factory=dict)
     """dbt's `--vars`."""
+    partial: str | None = None
+    """`sample` or `empty`, if it ran with that flag. dbt 2.0 does not tell its hooks."""
 
 
 def read_run_results(target_path: Path) -> RunResults:
@@ -50,7 +52,8 @@ def read_run_results(target_path: Path) -> RunResults:
             if result["unique_id"].split(".")[0] in _KINDS
         }
         given = document["args"].get("vars") or {}
-        return RunResults(str(document["metadata"]["invocation_id"]), results, given)
+        partial = next((flag for flag in ("empty", "sample") if document["args"].get(flag)), None)
+        return RunResults(str(document["metadata"]["invocation_id"]), results, given, partial)
 
 
 def _reported(result: Mapping[str, Any]) -> Reported:

@@ -1,0 +1,101 @@
+-- fmt: off
+{% macro spark__sql_types() %}{{ return(dict(seamgate.default__sql_types(), text="string", float="double", time="timestamp_ntz")) }}{% endmacro %}
+
+{% macro spark__time_literal(text) %}timestamp_ntz '{{ text }}'{% endmacro %}
+
+{% macro spark__has_backslash_escapes() %}{{ return(true) }}{% endmacro %}
+
+{% macro spark__journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
+
+{% macro spark__utc_now() %}convert_timezone('UTC', localtimestamp()){% endmacro %}
+
+{# Parquet has no update, so an erasure writes one run's or one change's partition again. #}
+{% macro spark__ledger_table_options(name) -%}
+    using {{ "delta" if target.type == "databricks" else "parquet" }}
+    {%- if name in seamgate.updated_tables() %}
+    options (partitionOverwriteMode = 'dynamic') partitioned by ({{ "invocation_id" if name == "node_results" else "change_id" }})
+    {%- endif %}
+{%- endmacro %}
+
+{# One statement for each schema. In other formats than these, a table's files do not show its rows. #}
+{% macro spark__find_relations(wanted, nodes) %}
+    {% set schemas, found = {}, {} %}
+    {% for key, want in wanted.items() %}{% do schemas.setdefault(want.address[1] | lower, {}).update({want.address[2] | lower: key}) %}{% endfor %}
+    {% set there = run_query("show schemas").rows | map("first") | list %}
+    {% for schema, keys in schemas.items() if schema in there %}
+        {% for _, name, _, about in run_query("show table extended in %s like %s" % (seamgate.quoted(schema), seamgate.text_literal(keys | join("|")))) if name in keys %}
+            {% set sql = seamgate.quoted(schema) ~ "." ~ seamgate.quoted(name) %}
+            {% set view = modules.re.search("(?ms)^View Text: (.*?)\\nView Original Text: ", about) %}
+            {% set reads = seamgate.view_reads(view[1], ["", schema]) if view else none %}
+            {% set one = {"kind": "table" if modules.re.search("(?m)^Provider: (parquet|orc|json|csv|avro)$", about) else "opaque", "name": sql} %}
+            {% if reads is not none %}{% set one = {"kind": "view", "stamp": local_md5(view[1]), "query": "view " ~ schema ~ "." ~ name, "reads": reads} %}{% endif %}
+            {% do found.update({keys[name]: one}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
+{# The table's files, and when each was written. It reads no column. #}
+{% macro spark__table_stamp(name, previous) %}
+    {% set stamp = "concat(coalesce(sum(n) {0}, 0), ':', coalesce(sum(cast(xxhash64(path, written) as decimal(38, 0))) {0}, 0))" %}
+    {% set utc = "convert_timezone('UTC', cast(timestamp_micros({}) as timestamp_ntz))" %}
+    select {{ stamp.format("") }} as stamp,
+        {{ (stamp.format("filter (where written <= " ~ previous.mark ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,
+        cast(coalesce(max(written), 0) as string) as mark, coalesce(sum(n), 0) as row_count,
+        cast(null as bigint) as written_rows, cast(null as bigint) as writers,
+        {{ utc.format("min(written) filter (where written > %s)" % previous.mark if previous else "null") }} as first_changed_at,
+        {{ utc.format("max(written)") }} as changed_at
+    from (
+        select _metadata.file_path as path, unix_micros(_metadata.file_modification_time) as written, count(*) as n
+        from {{ name }} group by 1, 2
+    ) as files
+{% endmacro %}
+
+{% macro spark__rows_hash(name) %}
+    select concat(count(*), ':', coalesce(sum(cast(xxhash64(to_json(struct(*))) as decimal(38, 0))), 0)) as stamp from {{ name }}
+{% endmacro %}
+
+{% macro spark__timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
+
+{# Text is read as the other side's type, and as a double beside a decimal. #}
+{% macro spark__coerced_type(terms) %}
+    {% set rest = terms | rejectattr("kind", "eq", "text") | list %}
+    {% set types = rest | map(attribute="type") | unique | list %}
+    {{ return(none if types | length != 1 else "double" if rest[0].kind == "decimal" else types[0]) }}
+{% endmacro %}
+
+{% macro spark__exact_decimal(term, scale) %}
+    {{ return(seamgate.as_decimal(seamgate.cast_as(term.sql, "text") if term.kind == "float" else term.sql, scale)) }}
+{% endmacro %}
+
+{% macro spark__strip(text, characters, both) %}trim({{ "both" if both else "leading" }} {{ characters }} from {{ text }}){% endmacro %}
+
+{# It cannot, so accents are compared as they are stored. #}
+{% macro spark__composed(text) %}{{ text }}{% endmacro %}
+
+{% macro spark__stop_query(message) %}cast(raise_error({{ message }}) as string){% endmacro %}
+
+{% macro spark__from_epoch(seconds) %}timestamp_seconds({{ seconds }}){% endmacro %}
+
+{# `date_trunc` goes through the session's zone, in which a clock reading may not exist. #}
+{% macro spark__truncated(clock, unit) -%}
+    {% set day = "cast(%s as date)" % clock -%}
+    {% if unit == "hour" %}timestampadd(hour, extract(hour from {{ clock }}), cast({{ day }} as timestamp_ntz))
+    {%- else %}cast({{ day if unit == "day" else "trunc(%s, '%s')" % (day, unit) }} as timestamp_ntz){% endif %}
+{%- endmacro %}
+
+{% macro spark__seconds_later(clock, seconds) %}timestampadd(second, {{ seconds }}, {{ clock }}){% endmacro %}
+
+{% macro spark__clock_of(instant, zone) -%}
+    convert_timezone('UTC', '{{ zone }}', timestamp_ntz '1970-01-01' + unix_seconds(cast({{ instant }} as timestamp)) * interval '1' second)
+{%- endmacro %}
+
+{% macro spark__rezoned(clock, from_zone, to_zone) %}convert_timezone('{{ from_zone }}', '{{ to_zone }}', {{ clock }}){% endmacro %}
+
+{% macro spark__each_interval(table, first, last, unit) -%}
+    select *, explode(sequence({{ first }}, greatest({{ first }}, {{ last }}), interval 1 {{ unit }})) as slot from {{ table }}
+{%- endmacro %}
+
+{% macro spark__sortable(column) %}{{ return("to_json(%s)" % column.sql if column.kind == "nested" else column.sql) }}{% endmacro %}
+
+{% macro spark__each_reason(table) %}select *, explode(split(seamgate_reasons, ',')) as seamgate_rule from {{ table }}{% endmacro %}

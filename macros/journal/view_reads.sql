@@ -1,0 +1,24 @@
+-- fmt: off
+{#
+    The addresses that a view's query reads, on an engine that lists no dependencies. `home` is the
+    view's database and schema. A column among these names is just not found. None if it reads a
+    table function, or a table without its schema.
+#}
+{% macro view_reads(definition, home) %}
+    {% set re = modules.re %}
+    {% set part = '(?:"(?:[^"]|"")+"|`[^`]+`|\\w+)' %}
+    {% set text = "'(?:[^'\\\\]|\\\\.)*'" if seamgate.has_backslash_escapes() else "'[^']*'" %}
+    {% set sql = re.sub('(?s)("[^"]*"|`[^`]*`)|--[^\\n]*|/\\*.*?\\*/|' ~ text, "\\1", definition) %}
+    {% set sql = re.sub("(?i)\\b(distinct|extract\\s*\\(\\s*\\w+|(trim|substring)\\s*\\([^()]*?)\\s+from\\b|\\btable\\s*\\(\\s*(?=flatten|generator)", " ", sql) %}
+    {% set known = re.findall("(%s)\\s*(?:\\([^()]*\\))?\\s+as\\s*\\(" % part, sql | lower) %}
+    {% set known = known + "select with values unnest lateral flatten generator explode range".split() %}
+    {% set reads = [] %}
+    {% for way, name in re.findall("(?i)(\\bfrom\\b|\\bjoin\\b|,)(?=[\\s(]*(%s(?:\\.%s){0,2}))" % (part, part), sql) | unique %}
+        {% set parts = re.findall('"(?:[^"]|"")+"|[^.`]+', name) %}
+        {% if way == "," and parts | length < (3 if home[0] else 2) %}
+        {% elif parts | length > 1 %}{% do reads.append(([home[0]] + parts)[-3:]) %}
+        {% elif name | lower not in known %}{{ return(none) }}
+        {% endif %}
+    {% endfor %}
+    {{ return(reads) }}
+{% endmacro %}

@@ -1,0 +1,289 @@
+"""BigQuery. A release is a clone. Metadata goes through the API, where it costs no query."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from datetime import UTC, datetime
+from typing import Any, ClassVar
+
+from seamgate.engines.base import Engine
+from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver, QueryResult
+from seamgate.engines.lease import Claim, Lease
+from seamgate.engines.lock import Lock
+from seamgate.engines.screening import Restriction, screened
+from seamgate.engines.standing import Column, Inspection, Kind, Standing
+from seamgate.errors import StatementError
+from seamgate.relation import Relation
+
+_NOT_FOUND = 404
+
+
+class BigQueryDialect(Dialect):
+    sqlglot = "bigquery"
+    utc_now = "datetime(current_timestamp(), 'UTC')"
+    types: ClassVar = {
+        "text": "string",
+        "int": "int64",
+        "float": "float64",
+        "time": "datetime",
+        "instant": "timestamp",
+        "bool": "bool",
+    }
+    time_keyword = "datetime"
+    has_backslash_escapes = True
+    reading = "roles/bigquery.dataViewer"
+    epoch_seconds = "unix_seconds(cast({} as timestamp))"
+    json = "to_json_string({})"
+    from_epoch = "timestamp_seconds({})"
+    day = "'{}'"
+    lines = "unnest(split({}, '|')) as line"
+    field = "split(line, ',')[safe_ordinal({})]"
+    digest = "count(*), sum(cast(farm_fingerprint(to_json_string(whole_row)) as numeric))"
+
+    def quote(self, identifier: str) -> str:
+        return "`" + identifier.replace("\\", "\\\\").replace("`", "\\`") + "`"
+
+    def key(self, relation: Relation) -> Relation:
+        return relation
+
+    def decimal(self, value: str, scale: int) -> str:
+        return f"round(cast({value} as bignumeric), {scale})"
+
+    def seconds_since(self, timestamp: str) -> str:
+        return f"datetime_diff({self.utc_now}, {timestamp}, second)"
+
+    def privilege(self, given: str) -> str:
+        return given
+
+    def granting(self, verb: str, privilege: str, view: Relation, role: str) -> str:
+        way = "to" if verb == "grant" else "from"
+        return (
+            f"{verb} {self.quote(privilege)} on view {self.name(view)} {way} {self.literal(role)}"
+        )
+
+    def commenting(
+        self, kind: str, relation: Relation, comments: Mapping[str | None, str]
+    ) -> Iterator[str]:
+        """A clone has them."""
+        return iter(())
+
+
+DIALECT = BigQueryDialect()
+
+
+def _id(relation: Sequence[str]) -> str:
+    return ".".join(relation)
+
+
+class BigQueryDriver(Driver):
+    def _run(self, handle: Any, sql: str) -> QueryResult:
+        """The client tries again after a rate limit, such as 5 changes of a table in 10 s."""
+        from google.cloud.bigquery import QueryJobConfig
+
+        found = handle.query(sql, QueryJobConfig(**self._connection.limits)).result()
+        fields = found.schema or ()
+        types = [field.field_type.lower() for field in fields]
+        return QueryResult([field.name for field in fields], [tuple(row) for row in found], types)
+
+
+class BigQueryLease(Lease):
+    """Its claims are empty tables, made through the API."""
+
+    def _create(self, claim: Claim) -> None:
+        self._engine.driver.call(lambda client: client.create_table(_id(self._address(claim))))
+
+    def _drop(self, claim: Claim, *, must_be_there: bool = False) -> None:
+        name = _id(self._address(claim))
+        self._engine.driver.call(lambda c: c.delete_table(name, not_found_ok=not must_be_there))
+
+    def stop_statements(self, tag: str) -> bool:
+        def running(client: Any) -> list[Any]:
+            listed = (client.list_jobs(state_filter=state) for state in ("pending", "running"))
+            jobs = (job for some in listed for job in some if job.state != "DONE")
+            return [job for job in jobs if (getattr(job, "query", None) or "").endswith(tag)]
+
+        found = self._engine.driver.call(lambda client: [job.cancel() for job in running(client)])
+        return not (found and self._engine.driver.call(running))
+
+
+class BigQuery(Engine):
+    dialect = DIALECT
+    driver_class = BigQueryDriver
+
+    def lock(self, database: str, schema: str) -> Lock:
+        return BigQueryLease(self, database, schema)
+
+    # Reading
+
+    def _get(self, work: Callable[[Any], Any]) -> Any:
+        """None for what is not there."""
+        try:
+            return self.driver.call(work)
+        except StatementError as error:
+            if getattr(error.__cause__, "code", None) != _NOT_FOUND:
+                raise
+            return None
+
+    def _table(self, relation: Sequence[str]) -> Any:
+        return self._get(lambda client: client.get_table(_id(relation)))
+
+    def _tables(self, relations: Iterable[Relation]) -> dict[Relation, Any]:
+        wanted = list(set(relations))
+        found = zip(wanted, self.driver.each(self._table, wanted), strict=True)
+        return {relation: table for relation, table in found if table is not None}
+
+    def names_in(self, database: str, schema: str) -> list[str]:
+        listed = self._get(lambda client: list(client.list_tables(_id((database, schema)))))
+        return [table.table_id for table in listed or ()]
+
+    def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
+        return {relation: found.kind for relation, found in self.inspect(relations).items()}
+
+    def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
+        return {
+            relation: Standing(
+                "view" if table.table_type == "VIEW" else "table",
+                tuple(Column(field.name, field.field_type) for field in table.schema),
+                table.view_query,
+                is_plain=table.table_type in ("TABLE", "VIEW"),
+            )
+            for relation, table in self._tables(relations).items()
+        }
+
+    def have_rows(self, relations: Iterable[Relation]) -> dict[Relation, bool | StatementError]:
+        """A table may refuse a query without a filter on its partitions."""
+        tables = self._tables(wanted := list(relations))
+        filled = {r: True for r, t in tables.items() if t.table_type == "TABLE" and t.num_rows}
+        empty = {
+            r: False for r, t in tables.items() if t.require_partition_filter and r not in filled
+        }
+        return {
+            **super().have_rows(r for r in wanted if r not in filled | empty),
+            **filled,
+            **empty,
+        }
+
+    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+        """For a table or a view, the hooks journal `table` and its id in place of SQL."""
+        ids = {query: query.removeprefix("table ") for query in queries}
+        names = {query: name for query, name in ids.items() if name != query}
+        tables = self.driver.each(lambda name: self._table([name]), names.values())
+        stamps = {query: _stamp(table) for query, table in zip(names, tables, strict=True)}
+        return {**super().stamps(ids.keys() - names.keys()), **stamps}
+
+    def types_of(self, terms: Sequence[tuple[str, str]]) -> list[str]:
+        queries = (f"select {sql} as term from {table} where false" for sql, table in terms)
+        return [found.types[0] for found in self.driver.query_all(queries)]
+
+    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
+        return screened(self, found, self._policies, {"session_user"})
+
+    def _policies(self, found: Mapping[Relation, Standing]) -> dict[Relation, Restriction]:
+        """A clone keeps them, and they hold through an authorized view."""
+
+        def restriction(table: Any) -> Restriction | None:
+            path = f"{table.path}/rowAccessPolicies"
+            if _has_policy_tags(table.schema):
+                why = "has a column under a policy tag"
+            elif self.driver.call(lambda client: client._connection.api_request("GET", path)).get(
+                "rowAccessPolicies"
+            ):
+                why = "has a row access policy"
+            else:
+                return None
+            return Restriction(why, _can_clone(table))
+
+        tables = self._tables(r for r, standing in found.items() if standing.kind == "table")
+        each = zip(tables, self.driver.each(restriction, tables.values()), strict=True)
+        return {relation: why for relation, why in each if why}
+
+    # Changing things
+
+    def _change(self, work: Callable[[Any], object]) -> None:
+        self.driver.fence()
+        self.driver.call(work)
+
+    def create_schema(self, database: str, schema: str) -> None:
+        """Beside the target's dataset, since a clone stays in its region."""
+        from google.cloud.bigquery import Dataset
+
+        home = self._get(lambda c: c.get_dataset(_id((database, self.connection.schema))))
+        dataset = Dataset(_id((database, schema)))
+        dataset.location = home and home.location
+        self._change(lambda client: client.create_dataset(dataset, exists_ok=True))
+
+    def drop_schema(self, database: str, schema: str) -> None:
+        name = _id((database, schema))
+        self._change(lambda c: c.delete_dataset(name, delete_contents=True, not_found_ok=True))
+
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
+        """A release does not expire with its candidate."""
+        found, old, new = self._table(source), DIALECT.name(source), DIALECT.name(table)
+        lasting = "options (expiration_timestamp = null)"
+        if found is None or found.table_type != "TABLE":
+            super().copy(source, table, inspection)
+        elif not _can_clone(found):
+            self.driver.execute(f"create table {new} like {old} {lasting} as select * from {old}")
+        else:  # A chain of clones is at most three deep.
+            how = "copy" if found.clone_definition else "clone"
+            self.driver.execute(f"create table {new} {how} {old} {lasting}")
+
+    def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
+        name, release = DIALECT.name(candidate), DIALECT.name(table)
+        self.driver.execute(f"create or replace table {name} copy {release}")
+
+    def replace_view(self, view: Relation, query: str) -> None:
+        """In place: `create or replace` would drop its grants."""
+        found = self._table(view)
+        if found is None:
+            self.driver.execute(f"create view {DIALECT.name(view)} as {query}")
+        else:
+            found.view_query = query
+            self._change(lambda client: client.update_table(found, ["view_query"]))
+
+    def drop(self, relation: Relation, kind: Kind = "table") -> None:
+        self._change(lambda client: client.delete_table(_id(relation), not_found_ok=True))
+
+    # Access
+
+    def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
+        """Authorize the published dataset, or its readers would need the tables beneath."""
+        from google.cloud.bigquery import AccessEntry
+
+        published = {"projectId": database, "datasetId": schema}
+        entry = AccessEntry(None, "dataset", {"dataset": published, "targetTypes": ["VIEWS"]})
+        for beneath in (self.releases_schema, self.ledger_schema):
+            self._set_access(beneath, lambda had: had if entry in had else [*had, entry])
+
+    def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:
+        """A new dataset is open to the project's viewers."""
+        for schema in (*schemas, self.ledger_schema):
+            self._set_access(
+                schema, lambda had: [e for e in had if e.entity_id != "projectReaders"]
+            )
+
+    def _set_access(self, schema: str, changed: Callable[[list[Any]], list[Any]]) -> None:
+        found = self._get(
+            lambda client: client.get_dataset(_id((self.connection.database, schema)))
+        )
+        if found and (wanted := changed(found.access_entries)) != found.access_entries:
+            found.access_entries = wanted
+            self._change(lambda client: client.update_dataset(found, ["access_entries"]))
+
+
+def _can_clone(table: Any) -> bool:
+    """A clone, or a copy job, leaves out the rows in the streaming buffer."""
+    return table.table_type == "TABLE" and table.streaming_buffer is None
+
+
+def _has_policy_tags(fields: Iterable[Any]) -> bool:
+    return any(
+        (f.policy_tags and f.policy_tags.names) or _has_policy_tags(f.fields) for f in fields
+    )
+
+
+def _stamp(table: Any) -> str | None:
+    """As macros/dialect/bigquery.sql makes it."""
+    if table is None or table.streaming_buffer:
+        return None
+    modified: datetime = table.modified.astimezone(UTC)
+    return f"{modified:%Y-%m-%d %H:%M:%S.%f}"

@@ -1,0 +1,235 @@
+"""Snowflake. A release is a clone, and each statement commits by itself.
+
+A name that Snowflake holds in upper case is written here in lower case, as people write it, and
+one that it holds in another case keeps its quotes.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, ClassVar
+
+from seamgate.engines.base import Engine
+from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver, QueryResult
+from seamgate.engines.lease import Lease
+from seamgate.engines.lock import Lock
+from seamgate.engines.screening import Restriction, screened
+from seamgate.engines.standing import Inspection, Standing
+from seamgate.errors import StatementError
+from seamgate.relation import Relation
+
+_PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
+_QUOTED = re.compile(r'"((?:[^"]|"")+)"')
+_GRANTEE = re.compile(r"(?is)((?:database |application )?role|share|user)\s+(.+)")
+_NOT_IN_THIS_EDITION = 2
+_ASKING_WHO = {
+    *("current_user", "current_role", "current_secondary_roles", "current_available_roles"),
+    *("current_account", "is_role_in_session", "is_database_role_in_session", "invoker_role"),
+    "is_granted_to_invoker_role",
+}
+_TYPES = (
+    "number float text date timestamp variant timestamp_ltz timestamp_tz timestamp_ntz "
+    "object array binary time boolean"
+)
+"""In the order of the connector's codes."""
+
+
+def _stored(name: str) -> str:
+    if quoted := _QUOTED.fullmatch(name):
+        return quoted[1].replace('""', '"')
+    return name.upper() if _PLAIN.fullmatch(name) else name
+
+
+class SnowflakeDialect(Dialect):
+    sqlglot = "snowflake"
+    utc_now = "sysdate()"
+    types: ClassVar = {
+        **Dialect.types,
+        "time": "timestamp_ntz",
+        "instant": "timestamp_tz",
+    }
+    has_backslash_escapes = True
+    spells_floats = False
+    epoch_seconds = "date_part(epoch_second, {})"
+    lines = "(select cast(value as varchar) as line from table(flatten(split({}, '|')))) as listed"
+    digest = "count(*), hash_agg(*)"
+
+    def quote(self, identifier: str) -> str:
+        return super().quote(_stored(identifier))
+
+    def spelled(self, stored: str) -> str:
+        if not _PLAIN.fullmatch(stored):
+            return stored
+        return stored.lower() if stored.isupper() else f'"{stored}"'
+
+    def key(self, relation: Relation) -> Relation:
+        return Relation(*map(_stored, relation))
+
+    def literal(self, value: object) -> str:
+        # The account decides whether a plain `timestamp` has a zone.
+        return re.sub(r"^timestamp (.*)", r"cast(\1 as timestamp_ntz)", super().literal(value))
+
+    def seconds_since(self, timestamp: str) -> str:
+        return f"datediff(second, {timestamp}, {self.utc_now})"
+
+    def role(self, grantee: str) -> str:
+        """With its kind, as SQL."""
+        given = _GRANTEE.fullmatch(grantee.strip())
+        kind, name = given.groups() if given else ("role", grantee.strip())
+        parts = re.findall(r'"(?:[^"]|"")+"|[^.]+', name)
+        return f"{kind.lower()} {'.'.join(map(self.quote, parts))}"
+
+    def granting(self, verb: str, privilege: str, view: Relation, role: str) -> str:
+        way = "to" if verb == "grant" else "from"
+        return f"{verb} {privilege} on view {self.name(view)} {way} {role}"
+
+    def commenting(
+        self, kind: str, relation: Relation, comments: Mapping[str | None, str]
+    ) -> Iterator[str]:
+        """A clone has them, and a stable view is made with them."""
+        return iter(())
+
+
+DIALECT = SnowflakeDialect()
+
+
+class SnowflakeDriver(Driver):
+    def _run(self, handle: Any, sql: str) -> QueryResult:
+        found, names = super()._run(handle, sql), dict(enumerate(_TYPES.split()))
+        types = [names.get(int(code), "other") for code in found.types]
+        return QueryResult(list(map(DIALECT.spelled, found.columns)), found.rows, types)
+
+
+class SnowflakeLease(Lease):
+    def stop_statements(self, tag: str) -> bool:
+        driver, literal = self._engine.driver, DIALECT.literal
+        history = f"{DIALECT.quote(self._database)}.information_schema.query_history"
+        running = (
+            f"select query_id from table({history}(result_limit => 10000)) "
+            "where upper(execution_status) in ('RESUMING_WAREHOUSE', 'QUEUED', 'RUNNING', "
+            f"'BLOCKED') and query_text like {literal(f'%{tag}')}"
+        )
+        found = driver.query(running).rows
+        driver.try_all(f"select system$cancel_query({literal(query)})" for (query,) in found)
+        return not (found and driver.query(running).rows)
+
+
+class Snowflake(Engine):
+    dialect = DIALECT
+    driver_class = SnowflakeDriver
+    described = (
+        (
+            "tables",
+            "'kind', 0, '', iff('YES' in (is_dynamic, is_iceberg, is_hybrid), 'OTHER', table_type)",
+        ),
+        ("tables", "'comment', 0, null, comment"),
+        ("views", "'definition', 0, '', view_definition"),
+        ("columns", "'column', ordinal_position, column_name, data_type"),
+        ("columns", "'comment', 0, column_name, comment"),
+    )
+
+    def lock(self, database: str, schema: str) -> Lock:
+        return SnowflakeLease(self, database, schema)
+
+    def types_of(self, terms: Sequence[tuple[str, str]]) -> list[str]:
+        queries = (f"select {sql} as term from {table} where false" for sql, table in terms)
+        return [found.types[0] for found in self.driver.query_all(queries)]
+
+    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
+        return screened(self, found, self._policies, _ASKING_WHO)
+
+    def _policies(self, found: Mapping[Relation, Standing]) -> dict[Relation, Restriction]:
+        """A clone keeps them, but for one that comes through a tag on what holds the table."""
+
+        def rows_of(
+            call: str, columns: str, relations: Sequence[Relation]
+        ) -> list[tuple[Any, ...]]:
+            selects = [
+                f"select {n}, {columns} from table({DIALECT.quote(r.database)}.information_schema."
+                f"{call.format(DIALECT.literal(DIALECT.name(r)), found[r].kind)})"
+                for n, r in enumerate(relations)
+            ]
+            size = DIALECT.max_unions
+            batches = (selects[start : start + size] for start in range(0, len(selects), size))
+            results = self.driver.query_all(map(" union all ".join, batches))
+            return [(relations[n], *rest) for result in results for n, *rest in result.rows]
+
+        references = "policy_references(ref_entity_name => {}, ref_entity_domain => '{}')"
+        try:
+            policies = rows_of(references, "policy_name, tag_name", list(found))
+        except StatementError as error:
+            if getattr(error.__cause__, "errno", None) != _NOT_IN_THIS_EDITION:
+                raise
+            return {}
+        tagged = sorted({relation for relation, _, tag in policies if tag})
+        tags = rows_of("tag_references_all_columns({}, 'table')", "tag_name, level", tagged)
+        inherited = {(r, tag) for r, tag, level in tags if level not in ("TABLE", "COLUMN")}
+        restrictions = {
+            relation: Restriction(f"has the policy {policy}", found[relation].is_plain)
+            for relation, policy, _ in policies
+        }
+        return restrictions | {
+            relation: Restriction(f"is masked by {policy}, through a tag on its schema or database")
+            for relation, policy, tag in policies
+            if (relation, tag) in inherited
+        }
+
+    # All that seamgate makes is transient: dbt's tables are, and they have no permanent clone.
+
+    def store(self, table: Relation, query: str) -> None:
+        self.driver.execute(f"create transient table {DIALECT.name(table)} as {query}")
+
+    def refill(self, table: Relation, query: str) -> None:
+        name = DIALECT.name(table)
+        self.driver.execute(f"create or replace transient table {name} copy grants as {query}")
+
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
+        if inspection[source].kind == "table" and inspection[source].is_plain:
+            old, new = DIALECT.name(source), DIALECT.name(table)
+            self.driver.execute(f"create transient table {new} clone {old}")
+        else:
+            super().copy(source, table, inspection)
+
+    def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
+        name, release = DIALECT.name(candidate), DIALECT.name(table)
+        self.driver.execute(f"create or replace transient table {name} clone {release} copy grants")
+
+    def replace_view(self, view: Relation, query: str, shape: Standing | None = None) -> None:
+        comments, columns = (shape.comments, shape.columns) if shape else ({}, ())
+        head, said = DIALECT.name(view), {key: DIALECT.literal(c) for key, c in comments.items()}
+        if said.keys() - {None}:
+            listed = (
+                DIALECT.quote(name) + (f" comment {said[name]}" if name in said else "")
+                for name, _ in columns
+            )
+            head += f" ({', '.join(listed)})"
+        comment = f" comment = {said[None]}" if None in said else ""
+        self.driver.execute(f"create or replace view {head} copy grants{comment} as {query}")
+
+    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
+        self.replace_view(view, f"select * from {DIALECT.name(table)}", inspection[table])
+
+    def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
+        name, roles = DIALECT.name(Relation(database, schema, "")), map(DIALECT.role, grantees)
+        self.driver.execute(*(f"grant usage on schema {name} to {r}" for r in sorted(set(roles))))
+
+    def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:
+        """A future grant opens a table only to a role that one has let into its schema."""
+        database, spelled = DIALECT.quote(self.connection.database), DIALECT.spelled
+        stored = {_stored(schema) for schema in (*schemas, self.ledger_schema)}
+        granted = self.driver.query(
+            f"select object_name, grantee from {database}.information_schema.object_privileges "
+            "where object_type = 'SCHEMA' and privilege_type = 'USAGE' "
+            f"and object_name in ({DIALECT.literals(sorted(stored))}) and grantee <> current_role()"
+        ).rows
+        if granted:
+            future = self.driver.query(f"show future grants in database {database}").dicts()
+            roles = {row['"grantee_name"'] for row in future if row['"grant_on"'] == "SCHEMA"}
+            self.driver.execute(
+                *(
+                    f"revoke usage on schema {database}.{DIALECT.quote(spelled(schema))} "
+                    f"from role {DIALECT.quote(spelled(role))}"
+                    for schema, role in granted
+                    if role in roles
+                )
+            )

@@ -1,0 +1,215 @@
+"""Spark with a Hive metastore. It has no clone, no update and no grants, and one catalog."""
+
+import re
+import threading
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from datetime import date, datetime
+from hashlib import md5
+from typing import Any, ClassVar
+
+from seamgate.engines.base import Capabilities, Engine
+from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver, QueryResult
+from seamgate.engines.lease import Lease
+from seamgate.engines.lock import Lock
+from seamgate.engines.screening import screened
+from seamgate.engines.standing import Column, Inspection, Kind, Standing
+from seamgate.errors import StatementError
+from seamgate.relation import Relation
+
+_TABLE = re.compile(r"(?:from|join)\s+(`\w+`\.`\w+`)")
+_LONGEST_POLL_SECONDS = 0.1
+
+
+class SparkDialect(Dialect):
+    sqlglot = "spark"
+    utc_now = "convert_timezone('UTC', localtimestamp())"
+    types: ClassVar = {
+        **Dialect.types,
+        "text": "string",
+        "float": "double",
+        "time": "timestamp_ntz",
+        "instant": "timestamp",
+    }
+    time_keyword = "timestamp_ntz"
+    has_backslash_escapes = True
+    epoch_seconds = "timestampdiff(second, timestamp_ntz '1970-01-01', {})"
+    from_epoch = "timestamp_seconds({})"
+    trim = "btrim({}, {})"
+    ltrim = "trim(leading {1} from {0})"
+    lines = "(select explode(split({}, '[|]')) as line) as listed"
+    digest = "count(*), sum(cast(xxhash64(to_json(struct(*))) as decimal(38, 0)))"
+
+    def quote(self, identifier: str) -> str:
+        return "`" + identifier.replace("`", "``") + "`"
+
+    def seconds_since(self, timestamp: str) -> str:
+        return f"timestampdiff(second, {timestamp}, {self.utc_now})"
+
+    def commenting(
+        self, kind: str, relation: Relation, comments: Mapping[str | None, str]
+    ) -> Iterator[str]:
+        """A column's comment follows it into a copy and a view."""
+        return iter(())
+
+
+DIALECT = SparkDialect()
+
+
+class _Read(threading.local):
+    tables: frozenset[str] = frozenset()
+
+
+class SparkDriver(Driver):
+    _read = _Read()
+
+    def open(self) -> None:
+        super().open()
+        handle = self._thread.handle
+        handle.poll_interval = min(getattr(handle, "poll_interval", 0), _LONGEST_POLL_SECONDS)
+        self._read.tables = frozenset()
+
+    def _run(self, handle: Any, sql: str) -> QueryResult:
+        # A connection keeps the files of a table that it has read, and misses others' writes.
+        tables = set(_TABLE.findall(sql))
+        for table in sorted(tables & self._read.tables):
+            handle.cursor().execute(f"refresh table {table}")
+        self._read.tables |= tables
+        if not re.match(r"\s*(select|with|show)\b", sql):
+            handle.cursor().execute(sql)  # PyHive fails on a fetch after anything else.
+            return QueryResult([], [])
+        found = super()._run(handle, sql)
+        rows = [tuple(map(_typed, row, found.types)) for row in found.rows]
+        return QueryResult(found.columns, rows, found.types)
+
+
+def _typed(value: Any, kind: str) -> Any:
+    """PyHive leaves these as text."""
+    if isinstance(value, str) and kind in ("DATE_TYPE", "TIMESTAMP_TYPE"):
+        return (date if kind == "DATE_TYPE" else datetime).fromisoformat(value)
+    return value
+
+
+class SparkLease(Lease):
+    def stop_statements(self, tag: str) -> bool:
+        return True  # The server cancels those of a session whose client has gone.
+
+
+class Spark(Engine):
+    dialect = DIALECT
+    driver_class = SparkDriver
+    capabilities = Capabilities(has_grants=False)
+
+    def lock(self, database: str, schema: str) -> Lock:
+        return SparkLease(self, database, schema)
+
+    def names_in(self, database: str, schema: str) -> list[str]:
+        return [row[1] for row in self.driver.query(f"show tables in {DIALECT.quote(schema)}").rows]
+
+    def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
+        return {relation: found.kind for relation, found in self.inspect(relations).items()}
+
+    def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
+        """One statement for each schema."""
+        wanted, names = set(relations), defaultdict(set)
+        for _, schema, name in map(DIALECT.key, wanted):
+            names[schema].add(name)
+        results = self.driver.try_all(
+            f"show table extended in {DIALECT.quote(schema)} like {DIALECT.literal('|'.join(some))}"
+            for schema, some in names.items()
+        )
+        found: dict[tuple[str, ...], Standing] = {}
+        for schema, result in zip(names, results, strict=True):
+            if isinstance(result, QueryResult):
+                found |= {(schema, row[1]): _standing(row[3]) for row in result.rows}
+            elif (schema,) in self.driver.query("show schemas").rows:
+                raise result
+        keys = {relation: DIALECT.key(relation)[1:] for relation in wanted}
+        return {relation: found[key] for relation, key in keys.items() if key in found}
+
+    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+        """No query gives a view's text, so the hooks journal `view` and its name."""
+        wanted = list(queries)
+        views = {q: Relation("", *q[5:].split(".")) for q in wanted if q.startswith("view ")}
+        texts = {
+            view: found.definition or "" for view, found in self.inspect(views.values()).items()
+        }
+        stamps = {
+            q: md5(texts[view].encode()).hexdigest() if view in texts else None
+            for q, view in views.items()
+        }
+        return {**super().stamps(query for query in wanted if query not in views), **stamps}
+
+    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
+        return screened(self, found, lambda level: {}, {"current_user", "session_user", "user"})
+
+    def update(self, table: Relation, column: str, value: str, where: str) -> None:
+        """Write again the partitions that have such rows. The hooks partition these tables by run
+        or by change, so no other job is writing to them."""
+        name = DIALECT.name(table)
+        *others, key = self.driver.query(f"select * from {name} limit 0").columns
+        new = f"case when {where} then {value} else {column} end"
+        values = ", ".join(new if c == column else DIALECT.quote(c) for c in (*others, key))
+        self.driver.execute(
+            f"insert overwrite table {name} select {values} from {name} "
+            f"where {key} in (select {key} from {name} where {where})"
+        )
+
+    def store(self, table: Relation, query: str) -> None:
+        self.driver.execute(f"create table {DIALECT.name(table)} using parquet as {query}")
+
+    def refill(self, table: Relation, query: str) -> None:
+        name = DIALECT.name(table)
+        shapes = (f"select * from {rows} as shape limit 0" for rows in (name, f"({query})"))
+        old, new = self.driver.query_all(shapes)
+        if old == new:
+            self.driver.execute(
+                "set spark.sql.sources.partitionOverwriteMode = static",
+                f"insert overwrite table {name} {query}",
+            )
+        else:
+            self.drop(table)
+            self.store(table, query)
+
+    def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
+        old, new = DIALECT.name(source), DIALECT.name(table)
+        if inspection[source].kind == "view" or not inspection[source].is_plain:
+            super().copy(source, table, inspection)
+        else:
+            self.driver.execute(
+                f"create table {new} like {old} using parquet",
+                f"insert into {new} select * from {old}",
+            )
+
+    def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
+        found = inspection.get(candidate)
+        if found and found.columns == inspection[table].columns:
+            super()._overwrite(candidate, table, inspection)
+        else:
+            self.drop(candidate)
+            self.copy(table, candidate, inspection)
+
+    def replace_view(self, view: Relation, query: str) -> None:
+        """`create or replace` drops it first, and fails its readers."""
+        name = DIALECT.name(view)
+        try:
+            self.driver.execute(f"alter view {name} as {query}")
+        except StatementError:
+            if self.kinds([view]):
+                raise
+            self.driver.execute(f"create view {name} as {query}")
+
+
+def _standing(described: str) -> Standing:
+    """From the text of `show table extended`."""
+    head, _, schema = described.rpartition("\nSchema: root")
+    kind = re.search(r"^Type: (\w+)", head, re.MULTILINE)
+    query = re.search(r"^View Text: (.*?)\nView Original Text: ", head, re.MULTILINE | re.DOTALL)
+    columns = re.findall(r"^ \|-- (.+): (\S+) \(nullable", schema, re.MULTILINE)
+    return Standing(
+        "view" if kind and kind[1] == "VIEW" else "table",
+        tuple(Column(*column) for column in columns),
+        query and query[1],
+        is_plain=not re.search(r"^Provider: (?!parquet|orc|hive)", head, re.MULTILINE),
+    )

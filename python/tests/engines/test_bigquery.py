@@ -1,0 +1,100 @@
+"""BigQuery's traps, on its emulator. The shims in emulators/ give it grants and a stream."""
+
+import json
+import re
+
+import pytest
+
+from harness.cloud_warehouses import Native
+from harness.gate import UNIQUE_ID, ids, ledger, promote, published, served, source
+
+pytestmark = pytest.mark.engines("bigquery")
+VIEWER = "roles/bigquery.dataViewer"
+
+
+def night(project, *rows, code=0, **resources):
+    """Each keyword is a model, with fields that its table has after the build."""
+    project.load(orders=ids(*rows))
+    project.dbt("build", code=None)
+    for model, fields in resources.items():
+        project.sql(Native(f"emulator set {project.schema}.{model} {json.dumps(fields)}"))
+    return promote(project, code=code)
+
+
+def how_made(project, release):
+    sent = project.warehouse.sent()
+    made = (re.match(rf"create table \S+`r{release}_([a-z]+)\S+ (\w+)", sql) for sql in sent)
+    return {found[1]: found[2] for found in made if found}
+
+
+@pytest.mark.smoke
+def test_readers_keep_their_grants_and_need_nothing_beneath(project):
+    config = published() | {"grants": {VIEWER: ["user:ada@example.com"]}}
+    project.model("orders", source("orders"), config=config)
+    night(project, 1)
+    night(project, 2)
+    project.seamgate("rollback", "--reason", "wrong")
+    assert served(project, "orders") == [1]
+    view = f"warehouse.{project.schema}_published.orders"
+    assert (view, VIEWER, "user:ada@example.com") in project.warehouse.emulator("grants")
+
+    client = project.warehouse.client
+    assert {client.get_dataset(name).location for name in project.warehouse.schemas()} == {"EU"}
+    for suffix in ("_seamgate", "_seamgate_releases"):
+        entries = client.get_dataset(project.schema + suffix).access_entries
+        authorized = [e.dataset.dataset_id for e in entries if e.entity_type == "dataset"]
+        assert authorized == [f"{project.schema}_published"]
+
+
+def test_a_deep_clone_and_streamed_rows_are_copied_and_a_reset_adds_no_depth(project):
+    for model in ("plain", "deep", "streamed"):
+        project.model(model, source("orders"), config=published("incremental"), columns=UNIQUE_ID)
+    base = {"projectId": "warehouse", "datasetId": "x", "tableId": "y"}
+    deep = {"cloneDefinition": {"baseTableReference": base}, "depth": 3}
+    buffer = {"streamingBuffer": {"estimatedRows": "1"}}
+    # The buffer moves the stamp, so the test runs again, on a hash of the rows.
+    assert set(night(project, 1, deep=deep, streamed=buffer).values()) == {"published"}
+    assert how_made(project, 1) == {"plain": "clone", "deep": "copy", "streamed": "like"}
+    assert [served(project, model) for model in ("plain", "deep", "streamed")] == [[1]] * 3
+
+    project.seamgate("reset-candidate", "plain")
+    restored = rf"create or replace table \S+`{project.schema}`.`plain` (\w+)"
+    assert re.findall(restored, "\n".join(project.warehouse.sent()))[-1] == "copy"
+
+
+def test_a_policy_tag_stays_in_a_clone_and_out_of_quarantine(project):
+    project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
+    project.model("over", "select * from {{ ref('orders') }}", config=published("view"))
+    tagged = {
+        "schema": {"fields": [{"name": "id", "type": "INTEGER", "policyTags": {"names": ["pii"]}}]}
+    }
+    assert night(project, 1, orders=tagged, code=1) == {
+        "orders": "published",
+        "over": "build_failed",
+    }
+    night(project, 7, 7, orders=tagged, code=1)
+    assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
+    assert {row["evidence"] for row in ledger(project, "measurements")} == {"[]"}
+
+
+def test_long_errors_are_journaled_within_the_size_and_rate_limits(project):
+    error = "{{ exceptions.raise_compiler_error('é' * 20000) if execute }} select 1 as id"
+    for number in range(30):
+        project.model(f"m{number}", error, config=published())
+    project.dbt("build", code=1)
+    assert set(promote(project, code=1).values()) == {"build_failed"}
+    inserts = [sql for sql in project.warehouse.sent() if re.match(r"insert \S+ \S+node_res", sql)]
+    assert 2 < len(inserts) < 25
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select 1 where false",
+        "select cast(1 as varchar)",
+        "select current_timestamp() < datetime '2020-01-01'",
+    ],
+)
+def test_the_analyzer_refuses_what_the_service_would(project, sql):
+    with pytest.raises(Exception, match="ZetaSQL"):
+        project.sql(Native(sql))

@@ -1,0 +1,80 @@
+"""What Snowflake, BigQuery and Spark share: each statement is dear, and backslashes escape."""
+
+import re
+from functools import partial
+
+import pytest
+
+from engines.faults import Delay, statements
+from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, served, source
+from harness.hooks import Watching
+
+pytestmark = pytest.mark.engines("snowflake", "bigquery", "spark")
+ODD = 'it\'s \\n a \\ ${spark.app.name} $x; -- "two"\nlines \\'
+
+
+@pytest.mark.smoke
+def test_any_text_is_stored_as_it_is(project):
+    project.model("orders", "select 1 as id", config=published(owner=ODD))
+    error = "{{ exceptions.raise_compiler_error(var('odd')) if execute }} select 1 as id"
+    project.model("broken", error, config=published())
+    project.configure(vars={"odd": ODD.replace("$", "{{ '$' }}")[:10] + "${x}\\"})
+    project.dbt("build", code=1)
+    assert promote(project, code=1) == {"orders": "published", "broken": "build_failed"}
+    [result] = ledger(project, "node_results", "message", "status = 'error'")
+    assert "it's \\n a ${x}\\" in result["message"]
+    assert ODD in {row["owner"] for row in ledger(project, "verdicts", "owner")}
+
+
+def count(folder, sql):
+    with (folder / "sent").open("a") as log:
+        print(" ".join(sql.split())[:200], file=log)
+
+
+def hooks_statements(project):
+    """Those of a build that are no node's."""
+    (project.folder / "sent").unlink(missing_ok=True)
+    built = project.start("dbt", "build", before=Watching(partial(count, project.folder))).wait()
+    assert built.code == 0, built.output
+    sent = (project.folder / "sent").read_text().splitlines()
+    ours = r"(?i)_seamgate\b|last_change_commit_time|is_dynamic|^show (schemas|table extended .*'m)"
+    return len([sql for sql in sent if re.search(ours, sql)])
+
+
+@pytest.mark.engines("snowflake", "bigquery")
+def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_each_model(project):
+    project.profile(prod=project.warehouse.output() | {"threads": 4})
+    project.configure(vars={"seamgate_keep_releases": 1})
+    project.load(orders=ids(1))
+    hooks, promotions = {}, {}
+    for size in (2, 12):
+        for number in range(size):
+            project.model(f"m{number}", source("orders"), config=published(), columns=UNIQUE_ID)
+        project.dbt("build")
+        project.seamgate("promote")
+        hooks[size] = hooks_statements(project)
+        promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
+        assert promoted.code == 0, promoted.output
+        promotions[size] = len(statements(promoted))
+        print(size, hooks, promotions, *statements(promoted), sep="\n")
+    assert 0 < hooks[2] == hooks[12]
+    assert promotions[12] - promotions[2] <= 4 * 10
+    assert promotions[12] <= 20 + 4 * 12
+
+
+@pytest.mark.engines("snowflake", "bigquery")
+def test_releases_of_tables_and_incrementals_are_clones(project):
+    project.model("orders", source("orders"), config=published("table"))
+    project.model("events", appending(source("orders")), config=published("incremental"))
+    project.model("seen", source("orders"), config=published("view"))
+    for rows in ([1], [2]):
+        project.load(orders=ids(*rows))
+        project.dbt("build")
+        project.seamgate("promote")
+    assert [served(project, name) for name in ("orders", "events", "seen")] == [[2], [1, 2], [2]]
+    made = (
+        re.match(r"(?i)create .*?table \S+r2_([a-z]+)\S+ (\w+)", s)
+        for s in project.warehouse.sent()
+    )
+    ways = {found[1].lower(): found[2] for found in made if found}
+    assert ways == {"orders": "clone", "events": "clone", "seen": "as"}

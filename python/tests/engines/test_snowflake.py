@@ -1,0 +1,98 @@
+"""Snowflake's traps, on its emulator. The shims in emulators/ give it grants and policies."""
+
+import pytest
+
+from harness.cloud_warehouses import Native
+from harness.gate import UNIQUE_ID, ids, ledger, promote, published, served, source
+
+pytestmark = pytest.mark.engines("snowflake")
+
+
+def name(project, suffix, table=""):
+    return f"warehouse.{project.schema}{suffix}.{table}".upper().rstrip(".")
+
+
+def readers(project, of):
+    query = f"select grantee from emulator.privileges where name = '{of}'"
+    return sorted(role for (role,) in project.sql(Native(query)))
+
+
+def night(project, *rows, code=0):
+    project.load(orders=ids(*rows))
+    project.dbt("build", code=None)
+    return promote(project, code=code)
+
+
+@pytest.mark.smoke
+def test_grants_survive_a_switch_and_future_grants_open_nothing_beneath(project):
+    project.sql(Native("insert into emulator.future_grants values ('SCHEMA', 'ANALYST')"))
+    config = published() | {"grants": {"select": ["reporter"]}}
+    project.model("orders", source("orders"), config=config, columns=UNIQUE_ID)
+    view = name(project, "_published", "orders")
+    night(project, 1)
+    project.sql(Native(f"grant select on view {view} to role auditor"))
+    night(project, 2)
+    night(project, 3, 3, code=1)
+    project.seamgate("rollback", "--reason", "wrong")
+    assert served(project, "orders") == [1]
+    assert readers(project, view) == ["AUDITOR", "REPORTER"]
+    assert "REPORTER" in readers(project, name(project, "_published"))
+    for suffix in ("_seamgate", "_seamgate_releases", "_seamgate_quarantine"):
+        assert readers(project, name(project, suffix)) == []
+
+
+def test_a_permanent_or_transient_table_is_cloned_and_reset(project):
+    for model, is_transient in (("lasting", False), ("passing", True)):
+        config = published("incremental") | {"transient": is_transient}
+        project.model(model, source("orders"), config=config, columns=UNIQUE_ID)
+    night(project, 1)
+    assert set(night(project, 1, code=1).values()) == {"check_failed"}
+    for model in ("lasting", "passing"):
+        project.seamgate("reset-candidate", model)
+    assert set(night(project, 2).values()) == {"published"}
+    assert served(project, "lasting") == served(project, "passing") == [1, 2]
+
+
+def test_a_policy_that_a_clone_keeps_is_published_and_one_by_schema_tag_is_held(project):
+    policies = {"own": "null, null", "by_column": "'PII', 'COLUMN'", "by_schema": "'PII', 'SCHEMA'"}
+    for model, tag in policies.items():
+        project.model(model, source("orders"), config=published(), columns=UNIQUE_ID)
+        row = f"'{name(project, '', model)}', 'MASK', {tag}"
+        project.sql(Native(f"insert into emulator.policies values ({row})"))
+    project.model("over", "select * from {{ ref('own') }}", config=published("view"))
+    assert night(project, 1, code=1) == {
+        "own": "published",
+        "by_column": "published",
+        "by_schema": "build_failed",
+        "over": "build_failed",
+    }
+    assert "through a tag on its schema" in project.seamgate("explain", "by_schema").text
+    night(project, 7, 7, code=1)
+    assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
+    assert {row["evidence"] for row in ledger(project, "measurements")} == {"[]"}
+
+
+def test_names_that_dbt_quotes_keep_their_case(project):
+    project.configure(quoting={"identifier": True})
+    tests = [{"name": '"orderId"', "data_tests": ["unique"]}]
+    sql = 'select id as "orderId" from ' + f"{project.warehouse.raw}.orders"
+    project.model("orders", sql, config=published("table"), columns=tests)
+    assert night(project, 1) == {"orders": "published"}
+    assert night(project, 2, 2, code=1) == {"orders": "check_failed"}
+    view = f'{project.schema}_published."orders"'
+    assert project.sql(Native(f'select "orderId" from {view}')) == [(1,)]
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "select sysdate() at time zone 'UTC'",
+        "select count(*) filter (where true)",
+        'select "id" from {}.orders',
+        'select * from {}."orders"',
+    ],
+)
+def test_the_analyzer_refuses_what_the_service_would(project, sql):
+    project.load(orders=ids(1))
+    with pytest.raises(Exception, match="SQL compilation error"):
+        project.sql(Native(sql.format(project.warehouse.raw)))

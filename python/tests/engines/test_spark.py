@@ -1,0 +1,37 @@
+"""Spark's traps, on a real server with parquet tables."""
+
+import pytest
+
+from engines.faults import Delay, Paused, statements
+from harness.cloud_warehouses import Native
+from harness.gate import UNIQUE_ID, ids, outcomes, published, served, source
+
+pytestmark = pytest.mark.engines("spark")
+
+
+def test_a_view_is_altered_and_a_release_keeps_its_partitions(project):
+    config = published() | {"partition_by": ["part"]}
+    project.model(
+        "orders", "select id, id % 2 as part from {{ source('raw', 'orders') }}", config=config
+    )
+    for rows in ([1], [2, 3]):
+        project.load(orders=ids(*rows))
+        project.dbt("build")
+        sent = statements(project.start("seamgate", "promote", before=Delay(0)).wait())
+    assert served(project, "orders") == [2, 3]
+    switches = [sql.split(" `")[0] for sql in sent if "_published`.`orders` as" in sql]
+    assert switches == ["alter view"]
+    releases = f"{project.schema}_seamgate_releases"
+    newest = max(project.warehouse.relations(releases))
+    partitions = project.sql(Native(f"show partitions {releases}.{newest}"))
+    assert sorted(partitions) == [("part=0",), ("part=1",)]
+
+
+def test_a_write_by_another_connection_is_seen_after_the_freeze(project):
+    project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
+    project.load(orders=ids(1))
+    project.dbt("build")
+    promoting = Paused(project, r"^create table \S+r1_", "promote", "--json")
+    project.sql(f"insert into {project.schema}.orders values (1)")
+    assert outcomes(promoting.resume()) == {"orders": "check_failed"}
+    assert "orders" not in project.warehouse.relations(f"{project.schema}_published")
