@@ -11,6 +11,7 @@ from seamgate.errors import ConfigError, NoUsableRun, SeamgateError, WarehouseEr
 if TYPE_CHECKING:
     from seamgate.api.compare_rules import compare_rules
     from seamgate.api.diff import diff
+    from seamgate.api.doctor import doctor
     from seamgate.api.explain import explain
     from seamgate.api.history import history
     from seamgate.api.override import override
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from seamgate.api.review import review
     from seamgate.api.rollback import rollback
     from seamgate.api.run import run
+    from seamgate.api.state import state
     from seamgate.api.status import status
     from seamgate.api.suggest import suggest
 else:
@@ -39,6 +41,7 @@ __all__ = [
     "WarehouseError",
     "compare_rules",
     "diff",
+    "doctor",
     "explain",
     "history",
     "override",
@@ -50,6 +53,7 @@ __all__ = [
     "review",
     "rollback",
     "run",
+    "state",
     "status",
     "suggest",
 ]

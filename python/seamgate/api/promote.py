@@ -15,6 +15,7 @@ def promote(
     *,
     dry_run: bool = False,
     adopt: bool = False,
+    from_ledger: bool = False,
     summary: PathText | None = None,
     notify: str | Sequence[str] = (),
     notify_always: bool = False,
@@ -26,5 +27,7 @@ def promote(
     audience = audience_of(summary, notify, notify_always, no_values)
     audience = replace(audience, urls=()) if dry_run else audience
     with told_if_stopped(audience, "promote", project) as settings:
-        promotion = command.promote(settings, adopt=adopt, dry_run=dry_run, on_step=on_step)
+        promotion = command.promote(
+            settings, adopt=adopt, dry_run=dry_run, from_ledger=from_ledger, on_step=on_step
+        )
     return finish(promotion, promotion.exit_code, audience)

@@ -27,6 +27,8 @@ COMMANDS = {
     "report": "Write one HTML file that shows the state and its history.",
     "probe": "Ask sources in other databases for their totals.",
     "compare-rules": "Run the published rules and the new ones on today's input.",
+    "state": "Write a manifest in which published models are their stable views.",
+    "doctor": "Try all that seamgate relies on, in your own warehouse.",
     "demo": "Tell four nights on the example project.",
 }
 

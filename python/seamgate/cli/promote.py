@@ -13,6 +13,11 @@ from seamgate.render.terminal import progress
 
 @click.command("promote", cls=Promoting)
 @click.option("--dry-run", is_flag=True, help="Show the verdicts, and change nothing.")
+@click.option(
+    "--from-ledger",
+    is_flag=True,
+    help="Need no target folder: parse the project, and judge every run that the journal has.",
+)
 @adopt_option
 @audience_options
 @project_options

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from seamgate.assess.assessment import Assessment, assess, require_journal
+from seamgate.assess.from_ledger import parsed, with_runs, with_sql
 from seamgate.assess.hold_rows import hold_key
 from seamgate.assess.judged_run import Artifacts, read_artifacts
 from seamgate.assess.stamps import moved, watched
@@ -48,10 +49,11 @@ def promote(
     *,
     adopt: bool = False,
     dry_run: bool = False,
+    from_ledger: bool = False,
     earlier: Sequence[RunResults] = (),
     on_step: OnStep = lambda doing, done, total: None,
 ) -> Promotion:
-    artifacts = read_artifacts(settings, earlier)
+    artifacts = _journaled(settings) if from_ledger else read_artifacts(settings, earlier)
     retested: list[Retest] = []
     notices: list[str] = []
     while True:
@@ -78,6 +80,13 @@ def promote(
     distinct = {(retest.check.id, retest.is_whole): retest for retest in reversed(retested)}
     retests = sorted((*done.retests, *distinct.values()), key=lambda retest: retest.check.label)
     return replace(done, notices=notices, flags=settings.flags, retests=retests)
+
+
+def _journaled(settings: Settings) -> Artifacts:
+    project = parsed(settings)
+    with open_ledger(settings) as ledger:
+        artifacts = with_runs(settings, ledger, project)
+    return with_sql(settings, artifacts)
 
 
 def _dry_run(settings: Settings, ledger: Ledger, artifacts: Artifacts, adopt: bool) -> Promotion:
@@ -218,5 +227,5 @@ def _refuse_if_overtaken(assessment: Assessment) -> None:
             for hold in assessor.holds(part)
         )
     ]
-    if keys := moved(ledger.engine.driver, assessor.timeline, frozen).keys():
+    if keys := moved(ledger.engine, assessor.timeline, frozen).keys():
         raise Overtaken([v.node.id for v in frozen if keys & watched(assessor.timeline, v).keys()])

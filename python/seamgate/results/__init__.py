@@ -35,6 +35,7 @@ from seamgate.results.publishing import (
     StableCheck,
     StatusResult,
 )
+from seamgate.results.setup import DoctorResult, StateResult, TriedPart
 from seamgate.results.suggest import SuggestResult, SurveyedJoin, UnreadModel
 from seamgate.results.tools import (
     CompareRulesResult,
@@ -56,6 +57,7 @@ __all__ = [
     "DiffResult",
     "DiffedColumn",
     "DiffedTable",
+    "DoctorResult",
     "ExplainResult",
     "HistoryResult",
     "IncompleteModel",
@@ -82,8 +84,10 @@ __all__ = [
     "SampledRow",
     "ServedModel",
     "StableCheck",
+    "StateResult",
     "StatusResult",
     "SuggestResult",
     "SurveyedJoin",
+    "TriedPart",
     "UnreadModel",
 ]

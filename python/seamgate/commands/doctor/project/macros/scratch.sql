@@ -1,0 +1,7 @@
+{% macro generate_schema_name(custom, node) %}
+    {{ return(var("scratch")) }}
+{% endmacro %}
+
+{% macro default__ledger_schema() %}
+    {{ return(var("scratch") ~ "_seamgate") }}
+{% endmacro %}

@@ -1,0 +1,1 @@
+{{ seamgate.listed_rows(["customer"], [[7], [8], [8]]) }}

@@ -1,0 +1,1 @@
+{{ seamgate.decide(ref("arrivals")) }}

@@ -1,0 +1,52 @@
+"""Among the neighbours: jobs whose `target` folder is gone, and pull requests that defer."""
+
+import shutil
+
+from harness.gate import UNIQUE_ID, ids, outcomes, promote, published, ref, served, source
+
+
+def declare(project):
+    project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
+    project.model("mart", ref("orders"), config=published())
+
+
+def one_process_each(project):
+    for command, model in (("run", "orders"), ("test", "orders"), ("run", "mart")):
+        project.dbt(command, "-s", model, code=None)
+    shutil.rmtree(project.folder / "target")
+
+
+def test_every_run_in_the_journal_is_judged(project):
+    declare(project)
+    project.load(orders=ids(1, 2))
+    assert "`dbt build`" in project.seamgate("promote", "--from-ledger", code=3).text
+    one_process_each(project)
+    assert promote(project, "--from-ledger") == {"orders": "published", "mart": "published"}
+    assert "promoted already" in project.seamgate("promote", "--from-ledger", code=3).text
+
+    project.load(orders=ids(1, 2, 2, 3))
+    one_process_each(project)
+    held = project.seamgate("promote", "--from-ledger", "--json", code=1)
+    assert outcomes(held) == {"orders": "check_failed", "mart": "upstream_held"}
+    evidence = {m["name"]: m["holds"][0]["evidence"] for m in held.json["models"]}["orders"]
+    assert project.sql(f"select * from {evidence}") == [(2, 2)]
+    assert served(project, "mart") == [1, 2]
+    assert not (project.folder / "target").exists()
+
+
+def test_a_pull_request_reads_what_is_served_and_not_a_held_candidate(project):
+    project.profile(ci=project.warehouse.output() | {"schema": f"{project.schema}_ci"})
+    project.configure(vars={"seamgate_targets": ["prod"]})
+    declare(project)
+    for rows, code in (((1, 2), 0), ((1, 2, 2), 1)):
+        project.load(orders=ids(*rows))
+        project.dbt("build", code=code)
+        promote(project, code=code)
+    assert "Name another folder" in project.seamgate("state", "-o", "target", code=2).text
+    state = project.seamgate("state", "--output", "served", "--json").json
+    assert sorted(state["views"]) == ["model.shop.mart", "model.shop.orders"]
+
+    project.model("mart", ref("orders") + " where id > 0", config=published())
+    project.dbt("build", "-t", "ci", "-s", "state:modified+", "--defer", "--state", "served")
+    assert project.warehouse.relations(f"{project.schema}_ci") == {"mart"}
+    assert sorted(project.sql(f"select id from {project.schema}_ci.mart")) == [(1,), (2,)]
