@@ -138,6 +138,9 @@ class Carried:
 
     def _has_written(self, version: Version) -> bool:
         key, earlier = version.node.relation.key, self._timeline.previous(version)
+        opening, closing = version.build.run.opening.get(key), version.build.run.closing.get(key)
+        if opening and closing and opening.has_rows_of(closing):
+            return False
         before, after = earlier and earlier.spans.get(key), version.spans.get(key)
         return not (before and after and after.has_rows_of(before.last))
 
