@@ -5,10 +5,22 @@ INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint co
 PYTEST = $(BIN)/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
 JOBS ?= 2
 export TRINO_PREFIX ?= $(CURDIR)/.cache/trino
+export SERVERS_PREFIX ?= $(CURDIR)/.cache
 export DBT_SEND_ANONYMOUS_USAGE_STATS = false
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo test test-postgres test-trino test-dbt test-installs lint format bench
+# Each server has a venv of its own, since the emulators bring an older sqlglot.
+SERVER_snowflake = 'fakesnow[server]==0.12.1' 'snowflake-connector-python<5'
+SERVER_bigquery = bqemulator==1.4.0 zetasql==0.1.5 numpy \
+	'opentelemetry-instrumentation-fastapi>=0.48b0' 'opentelemetry-semantic-conventions>=0.48b0'
+SERVER_spark = pyspark==3.5.10
+BESIDE_dagster = dagster-dbt
+BESIDE_cosmos = astronomer-cosmos 'apache-airflow>=3.1'
+CLOUD = test-snowflake test-bigquery test-spark
+
+.PHONY: demo test test-postgres test-trino $(CLOUD) test-dbt test-floors test-dagster test-cosmos
+.PHONY: test-installs lint format bench
+.SECONDARY:
 
 demo: $(VENV)/has-duckdb
 	$(BIN)/seamgate demo
@@ -21,6 +33,22 @@ test-postgres: $(VENV)/has-dev
 
 test-trino: $(VENV)/has-dev $(TRINO_PREFIX)/opt/trino-server
 	$(PYTEST) --engine=trino
+
+$(CLOUD): test-%: $(VENV)/has-dev $(VENV)/has-% $(SERVERS_PREFIX)/%/installed
+	$(PYTEST) --engine=$*
+
+test-dagster test-cosmos: test-%:
+	$(PYTHON) -m venv .venv-$*
+	.venv-$*/bin/pip install --quiet --editable '.[duckdb,test]' 'dbt-core<1.12' $(BESIDE_$*)
+	.venv-$*/bin/pytest python/tests/orchestrators -k $*
+
+# The suite with each dependency at the lowest version that pyproject.toml allows.
+test-floors:
+	$(PYTHON) -m venv .venv-floors
+	grep -E '^(dependencies|duckdb|notify) =' pyproject.toml | grep -oE '[a-z0-9.-]+>=[0-9.]+' \
+		| sed 's/>=/==/' >.venv-floors/floors.txt
+	.venv-floors/bin/pip install --quiet --editable '.[duckdb,test]' --constraint .venv-floors/floors.txt
+	.venv-floors/bin/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
 
 # The suite under another dbt-core, such as `make test-dbt DBT=1.10.*`.
 test-dbt:
@@ -51,6 +79,11 @@ $(BIN)/pip:
 
 $(VENV)/has-%: pyproject.toml constraints.txt | $(BIN)/pip
 	$(INSTALL) --editable '.[$*]'
+	touch $@
+
+$(SERVERS_PREFIX)/%/installed:
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet --disable-pip-version-check --no-compile $(SERVER_$*)
 	touch $@
 
 $(TRINO_PREFIX)/opt/trino-server:

@@ -49,6 +49,23 @@ def test_the_readme_gates_a_project(project):
 
 
 @pytest.mark.engines("duckdb")
+def test_the_tutorial(project):
+    _, publish, declare, hold, mend = (b.splitlines() for b in blocks("tutorial.md", "sh"))
+    project.write("models/marts/marts.yml", blocks("tutorial.md", "yaml")[0])
+    assert run(project, publish + declare) == [0, 0, 0]
+    assert "relationship: many_to_one" in (project.folder / "models/marts/marts.yml").read_text()
+
+    customers = (project.folder / "models/customers.sql").read_text()
+    project.write("models/customers.sql", f"{customers}\n{blocks('tutorial.md', 'sql')[0]}")
+    assert run(project, hold) == [1, 1, 0, 0]
+    assert project.sql(f"select count(*) from {project.schema}.fct_orders") == [(401,)]
+    assert len(served(project, "fct_orders")) == 400
+
+    project.write("models/customers.sql", customers)
+    assert run(project, mend) == [0, 0]
+
+
+@pytest.mark.engines("duckdb")
 def test_the_meta_keys_the_vars_and_a_check_on_two_rungs(project):
     models, variables = yaml_blocks("publishing.md")
     models["models"].append({"name": "fct_orders", "data_tests": yaml_blocks("ladder.md")[0]})
