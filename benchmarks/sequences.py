@@ -1,5 +1,6 @@
 """The verdict's property test at length: `python -m benchmarks.sequences`."""
 
+import gc
 from collections import Counter
 
 import click
@@ -22,6 +23,7 @@ TO_A_PROJECT = 25
 )
 def main(sequences: int, seed: int, engine: str | None) -> None:
     """Judge random sequences of jobs, writes and commands against a simulated truth."""
+    gc.set_threshold(100_000)
     counts: Counter[str] = Counter()
     wrong = []
     for number in range(seed, seed + sequences, TO_A_PROJECT if engine else 1):

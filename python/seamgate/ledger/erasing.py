@@ -56,10 +56,13 @@ def expire_values(ledger: Ledger, now: datetime, age: timedelta, holds: Iterable
     before = now - min(age, now - datetime(1970, 1, 1))
     old = f"recorded_at < {ledger.engine.dialect.literal(before)}"
     ours = sql.matching(project=[ledger.scope.project])
-    dropped = (
-        f"from {sql.table('objects')} as gone where event = 'dropped' and kind = 'evidence' "
-        f"and gone.{ours} and gone.invocation_id = kept.invocation_id"
-    )
+
+    def is_dropped(key: str) -> str:
+        """Not correlated, which Snowflake refuses under an `or`."""
+        pair = f"invocation_id || ' ' || {key}"
+        gone = f"event = 'dropped' and kind = 'evidence' and {ours}"
+        return f"{pair} in (select {pair} from {sql.table('objects')} where {gone})"
+
     format_1 = f"select max(recorded_at) from {sql.table('changes')} where project is null"
     old_runs = (
         f"select invocation_id from {sql.table('runs')} "
@@ -67,10 +70,9 @@ def expire_values(ledger: Ledger, now: datetime, age: timedelta, holds: Iterable
     )
     found = _found(
         ledger,
-        f"{ours} and ({old} or exists (select 1 {dropped} and gone.check_id = kept.check_id))",
+        f"{ours} and ({old} or {is_dropped('check_id')})",
         f"{ours} and {old}",
-        f"(invocation_id in ({old_runs}) "
-        f"or exists (select 1 {dropped} and gone.unique_id = kept.unique_id))",
+        f"(invocation_id in ({old_runs}) or {is_dropped('unique_id')})",
     )
     spared: set[tuple[str | None, str | None]] = set()
     for row in (row for row in objects if row.kind == "evidence"):
@@ -135,7 +137,7 @@ def _found(ledger: Ledger, measurements: str, holds: str, results: str) -> list[
     }
     query = " union all ".join(
         f"select '{table}', {subject}, invocation_id, {text} "
-        f"from {ledger.sql.table(table)} as kept where {where}"
+        f"from {ledger.sql.table(table)} where {where}"
         for table, (subject, text, where) in parts.items()
     )
     return [Value(*row) for row in ledger.sql.query(query)]

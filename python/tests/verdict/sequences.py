@@ -25,6 +25,8 @@ def play(seed, **how):
             sequence.act()
     except AssertionError as error:
         raise AssertionError("\n".join([f"seed {seed}: {error}", *sequence.world.log])) from None
+    finally:
+        sequence.ledger.engine.database.close()
     counts = sequence.counts
     if not (counts["writes to models"] or counts["writes during a run"] or counts["missed hooks"]):
         verdicts = {

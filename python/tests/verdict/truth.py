@@ -125,7 +125,8 @@ class Truth:
             above = self._manifest.ancestors(*contents.node.parents)
             return _soft(any(self._has_failed(self._manifest.nodes[key]) for key in above))
         if build.job.partial and not is_newest:
-            doubt |= UNSOUND if build.kept is None else EITHER if build.is_disturbed else NONE
+            is_shared = build.is_disturbed or key in build.job.others_wrote
+            doubt |= UNSOUND if build.kept is None else _soft(is_shared)
         if not build.job.has_reported or build.missing_batches:
             doubt |= _soft(not build.job.has_reported)
         if (
