@@ -8,6 +8,8 @@ from benchmarks.measure import Figure, Settings
 from harness.project import Project
 
 ORDERS = 20_000_000
+SALES, PRICES = 10_000_000, 100_000
+RANGE = "l.sold_on between r.valid_from and r.valid_to"
 BASELINE = "dbt's tests"
 # TPC-H's customers are numbered 1, 2, 3. These have other kinds of key, or each key twice.
 KEYS = {"scattered": "customer_id * 48271 % 2147483647", "text": "'c' || customer_id"}
@@ -57,6 +59,47 @@ def figures(settings: Settings) -> Iterator[Figure]:
         yield from _figures(settings, "postgres", ORDERS, [LOOKUP])
         # A tenth, as full size would take many minutes.
         yield from _figures(settings, "postgres", ORDERS // 10, OTHERS)
+    for engine in ("duckdb", "postgres"):
+        if engine in settings.engines:
+            yield _condition(settings, engine)
+
+
+def _condition(settings: Settings, engine: str) -> Figure:
+    """Sales over 1,000 days, against ten prices for each product."""
+    sales, products = settings.rows(SALES), settings.rows(PRICES) // 10 or 1
+    with measure.new_project(engine) as project:
+        raw = project.warehouse.raw
+        numbers = "(select cast(n as bigint) as n from generate_series(0, {} - 1) as s (n)) as s"
+        day = "date '2022-01-01' + cast({} as integer)"
+        project.sql(
+            f"create table {raw}.sales as select n * 48271 % {products} as product_id, "
+            f"{day.format('n * 7919 % 997')} as sold_on from {numbers.format(sales)}",
+            f"create table {raw}.prices as select n % {products} as product_id, n as price, "
+            f"{day.format(f'floor(n / {products}) * 100')} as valid_from, "
+            f"{day.format(f'floor(n / {products}) * 100 + 99')} as valid_to "
+            f"from {numbers.format(products * 10)}",
+            *(f"vacuum analyze {raw}.{table}" for table in ("sales", "prices")),
+        )
+        arguments = {"left": _source("sales"), "right": _source("prices"), "keys": "product_id"}
+        arguments |= {"condition": RANGE, "relationship": "many_to_one"}
+        check = {"seamgate.cardinality": {"name": "priced", "arguments": arguments}}
+        measure.declare_sources(project, {"sales": [check], "prices": []})
+        # What the check asks first, to refuse a runaway, is part of its cost.
+        largest = f"select count(*) as n from {raw}.prices group by product_id"
+        bound = f"select (select count(*) from {raw}.sales), max(n) from ({largest}) as counted"
+        queries = {
+            "check": f"{bound};\n{measure.compiled(project)['priced']}",
+            "join": f"select count(*), sum(r.price) from {raw}.sales as l left join {raw}.prices "
+            f"as r on l.product_id = r.product_id and {RANGE}",
+        }
+        seconds, answers = measure.time_queries(settings, project, queries)
+    assert answers["check"][0][:7] == (0, 0, sales, products * 10, 0, 1, sales), answers
+    assert answers["join"][0][0] == sales, answers
+    work = (
+        f"`cardinality` with a `condition`, {measure.millions(sales)} by {products * 10:,} rows, "
+    )
+    name = measure.ENGINE_NAMES[engine]
+    return measure.figure(work + name, "the join, summed", 1.3, seconds["check"], seconds["join"])
 
 
 def _declared_tests(seam: Seam) -> dict[str, object]:

@@ -97,6 +97,7 @@ select
     {% set last %}
         select invocation_id from {{ runs }} where invocation_id in (
             select invocation_id from {{ results }} where unique_id = {{ seamgate.journal_value(node.unique_id) }} and status = 'success'
+                and details like {{ seamgate.journal_value('%"relation": ' ~ tojson(seamgate.address(node)) ~ "%") }}
         ) and partial_kind is null order by recorded_at desc limit 1
     {% endset %}
     {% set journaled = run_query(last).rows if seamgate.is_journaled() else [] %}

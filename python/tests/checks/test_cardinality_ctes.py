@@ -133,6 +133,8 @@ def test_a_key_in_both_halves_of_a_union_holds_the_model(project):
     said = project.seamgate("explain", "fact", code=None).text
     assert "many_to_one: the CTE a left join the CTE b on k" in said
     assert "Look up the repeated keys in the CTE b." in said
+    project.seamgate("report", "--output", "night.html", code=None)
+    assert "the CTE a left join the CTE b" in (project.folder / "night.html").read_text("utf-8")
 
 
 @pytest.mark.engines("duckdb", "postgres")

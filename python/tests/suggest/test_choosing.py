@@ -274,6 +274,13 @@ def test_a_declaration_covers_only_its_own_join(database, decide, check, expecte
     assert [outcome.status for outcome in outcomes] == expected
 
 
+def test_a_check_on_one_branch_of_a_union_does_not_declare_it(database, decide):
+    load_keys(database, [1], [1])
+    union = "select customer_id from @customers union all select region_id from @regions"
+    sql = f"with c as ({union}) {JOIN.replace('@customers', 'c')}"
+    assert decide(sql, declared=[declared()])[0].status == "suggested"
+
+
 def test_yaml_keeps_text_as_text_and_names_each_seam_once(database, decide):
     load_keys(database, [1], [1])
     text = "a: #b\n[red] \x1b é ''x''"

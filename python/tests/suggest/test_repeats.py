@@ -77,6 +77,11 @@ def test_it_goes_up_to_the_source_unless_a_real_key_is_tested_on_the_way(offered
     assert offered(sql, numbered, keyed=["products"]) == ["regions"]
 
 
+def test_a_table_that_dbt_does_not_know_is_tested_where_it_is_first_read(offered):
+    assert offered("select sum(product_id) from @products", "select * from raw.p") == ["products"]
+    assert offered("select sum(product_id) from raw.p") == []
+
+
 @pytest.mark.parametrize(
     ("columns", "rows", "expected"),
     [

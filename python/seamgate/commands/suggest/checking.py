@@ -1,6 +1,5 @@
 """`suggest --check`: the joins that are neither declared nor unique by construction."""
 
-import re
 from contextlib import suppress
 
 from seamgate.commands.suggest.choosing import without_data
@@ -10,14 +9,12 @@ from seamgate.commands.suggest.joins import Unresolved
 from seamgate.commands.suggest.measuring import JoinMeasures
 from seamgate.commands.suggest.outcomes import JoinOutcome, JoinStatus, Model, Survey
 from seamgate.commands.suggest.project import Project
-from seamgate.commands.suggest.query import Columns
+from seamgate.commands.suggest.query import Columns, named_columns
 from seamgate.commands.suggest.survey import Reader, Suggestions
 from seamgate.engines import open_engine
 from seamgate.errors import SeamgateError
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
-
-_NAME = re.compile(r'"([^"\n]+)"|`([^`\n]+)`|([^\W\d]\w*)')
 
 
 def check(settings: Settings, project: Project, on_step: OnStep) -> Suggestions:
@@ -43,8 +40,8 @@ def _open_joins(survey: Survey) -> int:
 def _survey(model: Model, project: Project, columns: Columns | None) -> Survey:
     try:
         sql = project.sql(model)
-        # Any table may have any column that the SQL names.
-        names = sorted({"".join(found) for found in _NAME.findall(sql.compiled)})
+        # Any table may have any column that the SQL names, and has others too.
+        names = [*named_columns(sql.compiled, sql.dialect), "seamgate_other_columns"]
         joins = find_joins(sql, columns or (lambda _: names))
     except Unresolved as reason:
         return Survey(model, unread=str(reason))

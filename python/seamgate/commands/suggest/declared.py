@@ -54,7 +54,8 @@ def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
     if _pairs_rows(join) and not (check.condition or is_to_one):
         return  # It would pass however the ranges overlap.
     lefts = [form for side in join.lefts for form in (side, *side.also)]
-    rights = [join.right, *join.right.also] if join.right else []
+    # A check on one branch of a union says nothing of a key that is in two.
+    rights = [join.right, *(f for f in join.right.also if not f.flow.grows)] if join.right else []
     if is_to_one and not check.condition and check.left == check.right:
         for right in rights:  # A side against itself has each key once, whatever joins it.
             is_keyed = set(_columns(check.right, dialect)) <= set(_columns(right, dialect))
@@ -78,9 +79,8 @@ def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
                 same = all(_filters(a, dialect) == _filters(b, dialect) for a, b in sides)
                 conditions = (check.condition, join.condition(one, other))
                 same &= len({text and _parsed(text, dialect) for text in conditions}) == 1
-                # Read the other way round, a self-join is a different join.
-                mirrored = left is not one and left.node == right.node
-                yield SAME if same and not mirrored else OTHER_FILTERS
+                # A model may have the join both ways round, and those are two joins.
+                yield SAME if same and left is one else OTHER_FILTERS
             elif checked and checked < joined:
                 yield PART_OF_KEY
 

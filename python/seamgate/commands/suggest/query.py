@@ -200,6 +200,14 @@ def with_list(sql: str, dialect: str) -> str:
     return ""
 
 
+def named_columns(sql: str, dialect: str) -> list[str]:
+    tree = normalize_identifiers(parse(sql, dialect), dialect)
+    using = (name for join in tree.find_all(exp.Join) for name in join.args.get("using") or ())
+    numbering = {alias.alias for alias in tree.find_all(exp.Alias) if alias.find(exp.RowNumber)}
+    named = {column.name for column in (*tree.find_all(exp.Column), *using)}
+    return sorted(named - numbering - {"*", ""})
+
+
 def own_joins(tree: Expr) -> list[exp.Join]:
     """In the order written."""
 

@@ -19,6 +19,8 @@ from seamgate.commands.suggest.versions import Expr, branches
 
 # A node that is read, and whether its repeated row would be removed or caught on the way.
 Read = tuple[str, bool]
+_NO_NODE = ""
+"""Stands for a table that the SQL names with no ref or source."""
 _IDEMPOTENT = (
     exp.Min,
     exp.Max,
@@ -70,6 +72,8 @@ class Reading:
                 yield from self._of(source, is_safe or alias in checked)
             elif node := self._query.node(source):
                 yield node, is_safe or alias in checked
+            elif isinstance(source.this, exp.Identifier):
+                yield _NO_NODE, is_safe or alias in checked
 
 
 def _sums(select: exp.Select) -> bool:
@@ -133,7 +137,10 @@ def unguarded_tables(
                 continue
             seen.add(step)
             if model := reading(key):
-                waiting += sorted(model.reads(is_safe or (has_key(key) and not model.numbers_rows)))
-            elif not (is_safe or has_key(key)):
+                reads = model.reads(is_safe or (has_key(key) and not model.numbers_rows))
+                waiting += sorted(read for read in reads if read[0] != _NO_NODE)
+                # No test can be given to such a table. Unless it is summed, its repeats show here.
+                is_safe = (_NO_NODE, False) not in reads - model.reads(True)
+            if not (is_safe or has_key(key)):
                 found.setdefault(key, survey.model.title)
     return found

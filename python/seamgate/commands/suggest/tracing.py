@@ -160,7 +160,10 @@ def _operand(value: Expr) -> Expr:
 
 
 def _with(sides: list[Side], flow: Flow) -> list[Side]:
-    return [replace(side, flow=side.flow + flow) for side in sides]
+    return [
+        replace(side, flow=side.flow + flow, also=tuple(_with(list(side.also), flow)))
+        for side in sides
+    ]
 
 
 def _filters_in_on(joins: list[exp.Join], alias: str) -> Expressions:
