@@ -28,7 +28,7 @@
 {% macro keep_record(record, sql) %}
     {% if seamgate.is_there(record) %}{% do seamgate.drop_record(record) %}{% endif %}
     {% do seamgate.ledger_execute("create table " ~ record ~ " as " ~ sql) %}
-    {% do adapter.cache_added(record) %}
+    {% do adapter.cache_added(record.incorporate(dbt_created=true)) %}
     {% do seamgate.close_to_defaults(record) %}
 {% endmacro %}
 

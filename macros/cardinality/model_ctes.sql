@@ -10,7 +10,7 @@
     {% set comments = ["--[^\\n]*", block.pattern, "/\\*.*?\\*/"] %}
     {% set quotes = ["(?<=\\W[eE])" ~ escaping, "'(?:[^']|'')*'", '"(?:[^"]|"")*"'] %}
     {# The engines that escape with a backslash have more kinds of comment and of string, too. #}
-    {% if seamgate.text_literal("\\") != "'\\'" and "chr(" not in seamgate.text_literal("\\") %}
+    {% if seamgate.has_backslash_escapes() %}
         {% set comments = comments + ["(?:#|//)[^\\n]*"] %}
         {% set has_long = adapter.quote("a")[0] == "`" %}
         {% set quotes = (["'''.*?'''", '""".*?"""'] if has_long else []) + [escaping, escaping | replace("'", '"')] %}

@@ -33,14 +33,6 @@ def _folded(name: str) -> str:
     return unicodedata.normalize("NFC", _unquoted(name).strip().lower())
 
 
-def types_query(adapter: str, terms: Sequence[tuple[str, str]]) -> str:
-    """One row, with the type of each pair of an expression and its table. It reads no row."""
-    typed = "format_type(pg_typeof(coalesce({}, null)), -1)"
-    typed = typed if adapter == "postgres" else "lower(typeof({}))"
-    values = (f"(select {sql} from {table} where false)" for sql, table in terms)
-    return "select " + ", ".join(map(typed.format, values))
-
-
 def kind_of_type(name: str) -> TypeKind:
     return next((kind for kind, form in _KINDS.items() if re.fullmatch(form, name)), "other")
 

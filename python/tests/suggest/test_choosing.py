@@ -3,6 +3,7 @@
 import random
 import re
 from dataclasses import replace
+from types import SimpleNamespace
 
 import duckdb
 import pytest
@@ -47,6 +48,13 @@ def load(database, **rows):
 
 @pytest.fixture
 def decide(database, joins_in):
+    warehouse = SimpleNamespace(
+        row=lambda sql: database.sql(sql).fetchall()[0],
+        types=lambda terms: [
+            str(database.sql(f"select {e} from {t}").types[0]).lower() for e, t in terms
+        ],
+    )
+
     def run(joins, model=MODEL, unique=None, rows=None, declared=()):
         sql = ModelSql(joins.replace("@", ""), joins, "duckdb", [])
 
@@ -54,10 +62,7 @@ def decide(database, joins_in):
             return node if node in TABLES else sql.cte_rows(node)
 
         joins = joins_in(joins)
-        measured = [
-            (j, measure(j, relations, "duckdb", lambda q: database.sql(q).fetchall()[0]))
-            for j in joins
-        ]
+        measured = [(j, measure(j, relations, "duckdb", warehouse)) for j in joins]
         assert not any(measurement.error for _, measurement in measured)
         return choose(
             model, measured, match_declared(joins, declared, "duckdb"), unique or {}, lambda _: rows

@@ -5,7 +5,6 @@ import yaml
 
 from harness.docs import blocks
 from harness.warehouses import Table
-from suggest.forked import suggest
 
 ORDERS, CUSTOMERS = "{{ source('raw', 'orders') }}", "{{ source('raw', 'customers') }}"
 LINES = "{{ source('raw', 'lines') }}"
@@ -151,7 +150,7 @@ def test_declared_joins_are_recognised_and_bad_models_stop_nothing(shop, pasted)
     shop.write("models/snake.py", "def model(dbt, session):\n    return dbt.ref('fct_orders')\n")
     shop.write("models/refuses.sql", "{{ exceptions.raise_compiler_error('no') if execute }}")
     shop.write("models/early.sql", f"select 1 from {ORDERS} join {{{{ ref('garbled') }}}} on a = b")
-    found = suggest(shop, "--json", "-s", "+by_region", "garbled+", "snake refuses").json
+    found = shop.seamgate("suggest", "--json", "-s", "+by_region", "garbled+", "snake refuses").json
     assert yaml.safe_load(found["yaml"]) is None
     assert found["coverage"] == {
         "found": 6,

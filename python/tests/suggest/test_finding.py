@@ -2,7 +2,9 @@
 
 import pytest
 
+from seamgate.commands.suggest.finding import ModelSql, find_joins
 from seamgate.commands.suggest.joins import Unresolved
+from seamgate.commands.suggest.query import Input
 
 PLAIN = "orders(customer_id) = customers(customer_id)"
 ON = "on o.customer_id = c.customer_id"
@@ -234,3 +236,18 @@ def test_a_key_that_doubles_at_each_cte_is_not_followed_far(joins_in):
         "select 1 from t40 join @customers on k = customer_id"
     )
     assert traced(join) == "cte:t40(k) = customers(customer_id)"
+
+
+@pytest.mark.parametrize("dialect", ["postgres", "trino", "snowflake", "bigquery", "spark"])
+def test_a_cte_and_a_range_in_each_dialect(dialect):
+    fold = str.upper if dialect == "snowflake" else str
+    sql = (
+        "with P as (select k, a, b from db.s.t union all select k, a, b from db.s.t) "
+        "select 1 from db.s.t x join p on x.k = p.k and x.a between p.a and p.b"
+    )
+    model = ModelSql(sql, sql, dialect, [Input("t", "db.s.t")])
+    (join,) = find_joins(model, lambda _: map(fold, "kab"))
+    assert traced(join).lower().replace('"', "") == "t(k) = cte:p(k)"
+    condition = join.condition(join.lefts[0], join.right)
+    assert condition.lower().replace('"', "") == "l.a between r.a and r.b"
+    assert "seamgate_input" not in join.trial.lower()

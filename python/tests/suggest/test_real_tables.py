@@ -4,7 +4,6 @@ import pytest
 import yaml
 
 from harness.warehouses import Table
-from suggest.forked import suggest
 
 # The left type and key, and the right type and keys. Every right key equals the left one.
 PAIRS = {
@@ -37,7 +36,7 @@ def test_what_it_prints_is_the_real_join_and_passes(project, engine):
     project.write("models/named.yml", {"models": [named]})
     project.dbt("run")
 
-    printed = suggest(project).stdout
+    printed = project.seamgate("suggest").stdout
     found = {
         model["name"]: model["data_tests"][0]["seamgate.cardinality"]["arguments"]
         for model in yaml.safe_load(printed)["models"]

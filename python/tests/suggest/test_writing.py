@@ -4,7 +4,6 @@ import pytest
 
 from harness.gate import promote, published
 from harness.warehouses import Table
-from suggest.forked import suggest
 
 pytestmark = pytest.mark.engines("duckdb", "postgres")
 
@@ -69,13 +68,15 @@ def without_warehouse(project, code):
     output = project.warehouse.output()
     nowhere = {"path": "no/such.duckdb"} if output["type"] == "duckdb" else {"dbname": "no_such"}
     project.profile(offline=output | nowhere)
-    return suggest(project, "--check", "--json", "--target", "offline", *ALL, code=code).json
+    return project.seamgate(
+        "suggest", "--check", "--json", "--target", "offline", *ALL, code=code
+    ).json
 
 
 @pytest.fixture(scope="module")
 def written(shop):
     checked, before = without_warehouse(shop, code=1), files(shop)
-    found = suggest(shop, "--write", "--severity", "ERROR", "--json", *ALL).json
+    found = shop.seamgate("suggest", "--write", "--severity", "ERROR", "--json", *ALL).json
     return checked, before, found
 
 
@@ -114,7 +115,7 @@ def test_it_writes_only_the_projects_own_files(shop, written):
 
 def test_a_second_run_changes_nothing(shop, written):
     before = files(shop)
-    assert suggest(shop, "--write", *ALL).stdout == ""
+    assert shop.seamgate("suggest", "--write", *ALL).stdout == ""
     assert files(shop) == before
 
 
@@ -141,7 +142,7 @@ def test_a_file_that_cannot_be_edited_is_left_and_named(shop, written):
     "  - name: other\n    config: *all\n"
     shop.write("models/other.sql", "select 1 as n")
     shop.write("models/revenue.yml", text)
-    finished = suggest(shop, "--write", code=1)
+    finished = shop.seamgate("suggest", "--write", code=1)
     assert "models/revenue.yml: the edit would change more than it adds" in finished.stderr
     assert "name: revenue_joins_shops" in finished.stdout
     assert (shop.folder / "models/revenue.yml").read_text() == text

@@ -1,10 +1,10 @@
 """The unique key that a table's rows bear today, and that is the most likely to last."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from seamgate.commands.suggest.joins import Unresolved
-from seamgate.commands.suggest.measuring import FetchRow
 from seamgate.commands.suggest.outcomes import UniqueKey
 from seamgate.commands.suggest.query import identifier
 
@@ -35,7 +35,11 @@ def candidates(table: str, columns: Sequence[str]) -> Iterator[tuple[str, ...]]:
 
 
 def find_key(
-    found: UniqueKey, columns: Sequence[str], relation: str, dialect: str, fetch: FetchRow
+    found: UniqueKey,
+    columns: Sequence[str],
+    relation: str,
+    dialect: str,
+    fetch: Callable[[str], Sequence[Any]],
 ) -> None:
     for names in dict.fromkeys(candidates(found.table.name, columns)):
         keys = tuple(identifier(name).sql(dialect) for name in names)

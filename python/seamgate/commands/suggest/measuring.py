@@ -2,17 +2,24 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Protocol
 
 from seamgate.commands.suggest.joins import Join, Side, Unresolved
-from seamgate.commands.terms import coerced_type, types_query
+from seamgate.commands.terms import coerced_type
 
 # What stands after `from` to read a side's node.
 Relations = Callable[[str], str]
 # The check's default for `max_pairs`: the greater of these, in all and for each left row.
 MAX_PAIRS, MAX_PAIRS_PER_ROW = 1_000_000_000, 100
-# Runs a query that returns one row. Raises Unresolved if the warehouse rejects the query.
-FetchRow = Callable[[str], Sequence[Any]]
+
+
+class Warehouse(Protocol):
+    """Each raises Unresolved if the warehouse rejects the query."""
+
+    def row(self, sql: str) -> Sequence[Any]: ...
+
+    def types(self, terms: Sequence[tuple[str, str]]) -> Sequence[str]:
+        """Of each expression on its table."""
 
 
 @dataclass(frozen=True)
@@ -115,18 +122,18 @@ cross join (select count(*) as rights_met, max(n) as most_lefts from by_right) a
 
 
 def _count(
-    join: Join, left: Side, right: Side, relations: Relations, dialect: str, fetch: FetchRow
+    join: Join, left: Side, right: Side, relations: Relations, dialect: str, warehouse: Warehouse
 ) -> KeyCounts:
     sides = [replace(side, keys=("1",)) for side in (left, right)]
-    ours, theirs = _comparable([left, right], relations, dialect, fetch) if left.keys else sides
-    row = fetch(counts_sql(ours, theirs, join.null_safe, relations))
+    ours, theirs = _comparable([left, right], relations, dialect, warehouse) if left.keys else sides
+    row = warehouse.row(counts_sql(ours, theirs, join.null_safe, relations))
     by_key = KeyCounts(*(int(value or 0) for value in row))
     condition = join.condition(left, right)
     if condition in (None, "true"):
         return by_key
     if by_key.pairs > max(MAX_PAIRS, MAX_PAIRS_PER_ROW * by_key.left_rows):
         raise Unresolved(f"its condition would be tried on {by_key.pairs:,} pairs of rows")
-    row = fetch(pairs_sql(left, right, str(condition), join.null_safe, relations))
+    row = warehouse.row(pairs_sql(left, right, str(condition), join.null_safe, relations))
     met, pairs, most, repeated, rights_met, most_lefts = (int(value or 0) for value in row)
     rows = (by_key.left_rows, by_key.right_rows)
     unmatched = (by_key.left_rows - met, by_key.right_rows - rights_met)
@@ -134,11 +141,11 @@ def _count(
 
 
 def _comparable(
-    sides: Sequence[Side], relations: Relations, dialect: str, fetch: FetchRow
+    sides: Sequence[Side], relations: Relations, dialect: str, warehouse: Warehouse
 ) -> list[Side]:
     """The two sides, with their keys in the types in which the join compares them."""
     terms = [(key, relations(side.node)) for side in sides for key in side.keys]
-    types, size = fetch(types_query(dialect, terms)), len(sides[0].keys)
+    types, size = warehouse.types(terms), len(sides[0].keys)
     common = [coerced_type(dialect, types[n], types[size + n]) for n in range(size)]
 
     def cast(key: str, to: str | None) -> str:
@@ -147,7 +154,7 @@ def _comparable(
     return [replace(side, keys=tuple(map(cast, side.keys, common))) for side in sides]
 
 
-def measure(join: Join, relations: Relations, dialect: str, fetch: FetchRow) -> JoinMeasures:
+def measure(join: Join, relations: Relations, dialect: str, warehouse: Warehouse) -> JoinMeasures:
     """Count the keys. Run the join itself only where the counts cannot say if it fans out."""
     measured = JoinMeasures()
     if join.unique_by_construction:
@@ -155,12 +162,14 @@ def measure(join: Join, relations: Relations, dialect: str, fetch: FetchRow) -> 
     try:
         if join.right:
             for left in join.lefts:
-                measured.counts.append(_count(join, left, join.right, relations, dialect, fetch))
+                measured.counts.append(
+                    _count(join, left, join.right, relations, dialect, warehouse)
+                )
     except Unresolved as reason:
         return JoinMeasures(error=str(reason))
     if join.trial and not _counts_settle_it(join, measured.counts):
         try:
-            rows_in, rows_out = fetch(join.trial)
+            rows_in, rows_out = warehouse.row(join.trial)
             measured.trial = (int(rows_in), int(rows_out))
         except Unresolved as reason:
             measured.error = str(reason)

@@ -20,7 +20,7 @@ from seamgate.commands.suggest.versions import FROM, WITH, Expr, spell_out_natur
 
 EPHEMERAL_PREFIX = "__dbt__cte__"
 _RESERVED = {*DuckDB.Generator.RESERVED_KEYWORDS, *Trino.Generator.RESERVED_KEYWORDS, "user"}
-_PLACEHOLDER = re.compile(r'"?\b(__seamgate_input_\d+)\b"?')
+_PLACEHOLDER = re.compile(r'["`]?\b(__seamgate_input_\d+)\b["`]?', re.I)
 
 
 @dataclass(frozen=True)
@@ -163,7 +163,7 @@ class Query:
         return self._numbers[id(join)]
 
     def node(self, table: exp.Table) -> str | None:
-        read = self._inputs.get(table.name)
+        read = self._inputs.get(table.name.lower())
         return read.node if read else None
 
     def ephemeral_node(self, scope: Scope) -> str | None:
@@ -183,7 +183,7 @@ class Query:
     def sql(self, expression: Expr) -> str:
         """SQL that the warehouse can run."""
         text = expression.sql(self.dialect)
-        return _PLACEHOLDER.sub(lambda match: self._inputs[match[1]].relation, text)
+        return _PLACEHOLDER.sub(lambda match: self._inputs[match[1].lower()].relation, text)
 
 
 def with_list(sql: str, dialect: str) -> str:

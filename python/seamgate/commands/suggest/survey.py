@@ -1,7 +1,7 @@
 """Read each model, measure its joins, and choose their declarations."""
 
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -37,14 +37,23 @@ class Reader:
         self._project = project
         self._answers: dict[str, QueryResult] = {}
 
+    @contextmanager
+    def _asking(self) -> Iterator[None]:
+        try:
+            yield
+        except StatementError as error:
+            self._engine.driver.query("select 1")  # A lost connection stops the whole command.
+            raise Unresolved(str(error)[:300]) from error
+
     def _ask(self, sql: str) -> QueryResult:
         if sql not in self._answers:
-            try:
+            with self._asking():
                 self._answers[sql] = self._engine.driver.query(sql)
-            except StatementError as error:
-                self._engine.driver.query("select 1")  # A lost connection stops the whole command.
-                raise Unresolved(str(error)[:300]) from error
         return self._answers[sql]
+
+    def types(self, terms: Sequence[tuple[str, str]]) -> Sequence[str]:
+        with self._asking():
+            return self._engine.types_of(terms)
 
     def row(self, sql: str) -> Sequence[Any]:
         return self._ask(sql).rows[0]
@@ -96,7 +105,7 @@ def _measure_and_choose(
         model, measured = survey.model, []
         for join in joins:
             on_step(f"Measuring {model.title}: {join.label}", done, total)
-            measured.append((join, measure(join, relation, project.dialect, reader.row)))
+            measured.append((join, measure(join, relation, project.dialect, reader)))
             done += 1
         declared = match_declared(joins, project.declared(model, reader.columns), project.dialect)
         survey.outcomes = choose(
