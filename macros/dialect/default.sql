@@ -31,9 +31,10 @@
 {% macro has_backslash_escapes() %}{{ return(adapter.dispatch("has_backslash_escapes", "seamgate")()) }}{% endmacro %}
 {% macro default__has_backslash_escapes() %}{{ return(false) }}{% endmacro %}
 
-{# A name of seamgate's making, quoted, but so that people can write it unquoted. #}
-{% macro own_name(name) %}{{ return(adapter.dispatch("own_name", "seamgate")(name)) }}{% endmacro %}
-{% macro default__own_name(name) %}{{ return(adapter.quote(name)) }}{% endmacro %}
+{# A name of seamgate's making, in the case in which people can write it unquoted. #}
+{% macro as_stored(name) %}{{ return(adapter.dispatch("as_stored", "seamgate")(name)) }}{% endmacro %}
+{% macro default__as_stored(name) %}{{ return(name) }}{% endmacro %}
+{% macro own_name(name) %}{{ return(adapter.quote(seamgate.as_stored(name))) }}{% endmacro %}
 
 {# ---- The journal ---- #}
 

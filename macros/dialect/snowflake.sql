@@ -6,7 +6,7 @@
 
 {% macro snowflake__has_backslash_escapes() %}{{ return(true) }}{% endmacro %}
 
-{% macro snowflake__own_name(name) %}{{ return(adapter.quote(name | upper if seamgate.fullmatch("[A-Za-z_][A-Za-z0-9_$]*", name) else name)) }}{% endmacro %}
+{% macro snowflake__as_stored(name) %}{{ return(name | upper if seamgate.fullmatch("[A-Za-z_][A-Za-z0-9_$]*", name) else name) }}{% endmacro %}
 
 {% macro snowflake__journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
 

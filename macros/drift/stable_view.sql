@@ -19,5 +19,5 @@
         if named | lower in ("true", "yes")
         else named
     ) %}
-    {{ return(adapter.get_relation(target.get("database"), schema, node.alias)) }}
+    {{ return(adapter.get_relation(target.get("database"), seamgate.as_stored(schema), node.alias)) }}
 {% endmacro %}

@@ -4,8 +4,8 @@
         return(
             api.Relation.create(
                 database=target.get("database"),
-                schema=seamgate.ledger_schema(),
-                identifier=name,
+                schema=seamgate.as_stored(seamgate.ledger_schema()),
+                identifier=seamgate.as_stored(name),
             )
         )
     }}

@@ -60,7 +60,7 @@ class Assessment:
             verdict.node.id: f"{span.last.value} {verdict.node.layout}"
             for verdict in self.judgement.having(Outcome.PUBLISHED)
             if (span := verdict.version.spans.get(verdict.node.relation.key))
-            and span.last.value != UNREAD
+            and not span.last.value.endswith(UNREAD)
             and not verdict.version.is_live
         }
 

@@ -27,7 +27,11 @@ def watched(timeline: Timeline, version: Version) -> dict[str, Stamp]:
 
 
 def moved(engine: Engine, timeline: Timeline, versions: Iterable[Version]) -> dict[str, Stamp]:
-    """By key, the stamps that are no longer what the timeline last had of these candidates."""
+    """By key, the stamps that are no longer what the timeline last had of these candidates.
+
+    Each is marked, so that it equals none from before. A table that has gone back to earlier rows
+    is then tested again, and so the journal learns which rows were published.
+    """
     known = {key: s for version in versions for key, s in watched(timeline, version).items()}
     queries = {
         key: stamp.query
@@ -38,7 +42,7 @@ def moved(engine: Engine, timeline: Timeline, versions: Iterable[Version]) -> di
     read = engine.stamps(queries.values())
     now = {key: value for key, query in queries.items() if isinstance(value := read[query], str)}
     return {
-        key: replace(stamp, value=now.get(key, UNREAD), era="")
+        key: replace(stamp, value=f"moved to {now.get(key, UNREAD)}", era="")
         for key, stamp in known.items()
         if now.get(key, UNREAD) != stamp.value
     }

@@ -91,7 +91,8 @@ def policies(call):
 
 
 REWRITES = {
-    r"(create (?:or replace )?)(?:temporary|transient) ": r"\1",
+    r"(create\s+(?:or replace\s+)?)(?:temporary|transient)\s": r"\1",
+    r"^show objects in (?!schema)": "show objects in schema ",
     rf"\bclone ({NAME})": r"as select * from \1",
     r"\bcopy grants\b": "",
     r"system\$last_change_commit_time\('([^']+)'\)": token,
@@ -139,7 +140,7 @@ def note(sql):
         for (role,) in rows(f"select grantee_name from {OURS}.future_grants"):
             if not rows("from duckdb_tables() where 'WAREHOUSE.' || schema_name = ?", stored(made[1])):  # noqa: E501 # fmt: skip
                 grant("grant", "usage", "schema", made[1], role)
-    verbs = r"create [\w ]*?(?:table|view)(?: if not exists)?|insert(?: overwrite)? into|update"
+    verbs = r"create [\w\s]*?(?:table|view)(?: if not exists)?|insert(?: overwrite)? into|update"
     found = re.match(rf"(?is)({verbs}|delete from|merge into|truncate(?: table)?)\s+({NAME})", sql)
     if not found:
         return

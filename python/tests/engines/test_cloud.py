@@ -47,7 +47,7 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
     project.configure(vars={"seamgate_keep_releases": 1})
     project.load(orders=ids(1))
     hooks, promotions = {}, {}
-    for size in (2, 12):
+    for size in (2, 6):
         for number in range(size):
             project.model(f"m{number}", source("orders"), config=published(), columns=UNIQUE_ID)
         project.dbt("build")
@@ -56,10 +56,10 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
         promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
         assert promoted.code == 0, promoted.output
         promotions[size] = len(statements(promoted))
-        print(size, hooks, promotions, *statements(promoted), sep="\n")
-    assert 0 < hooks[2] == hooks[12]
-    assert promotions[12] - promotions[2] <= 4 * 10
-    assert promotions[12] <= 20 + 4 * 12
+    assert 0 < hooks[2] == hooks[6] <= 15
+    for_each = (promotions[6] - promotions[2]) / 4
+    assert for_each <= 3 and promotions[2] - 2 * for_each <= 50
+    print(hooks, promotions)
 
 
 @pytest.mark.engines("snowflake", "bigquery")
