@@ -19,6 +19,7 @@ DERIVED = {
         for kind, key in KEYS.items()
         for table in ("orders", "customer")
     },
+    "profiles": "select customer_id from {raw}.customer",
     "contacts": "select customer_id from {raw}.customer cross join (values (1), (2)) as twice(n)",
 }
 
@@ -47,7 +48,7 @@ LOOKUP = Seam("many_to_one", "orders", "customer", 1.0, "serial keys, ")
 OTHERS = [
     *(Seam("many_to_one", f"{k}_orders", f"{k}_customer", 1.0, f"{k} keys, ") for k in KEYS),
     Seam("one_to_many", "customer", "orders", 1.3),
-    Seam("one_to_one", "customer", "customer", 1.3),
+    Seam("one_to_one", "customer", "profiles", 1.3),
     Seam("many_to_many", "orders", "contacts", 1.3),
 ]
 
