@@ -19,5 +19,15 @@
         if named | lower in ("true", "yes")
         else named
     ) %}
-    {{ return(adapter.get_relation(target.get("database"), seamgate.as_stored(schema), node.alias)) }}
+    {# PostgreSQL cuts a name at 63 bytes, and dbt would not find it under the whole. #}
+    {% for spelling in [
+        schema,
+        schema.encode()[:63].decode("utf-8", "ignore"),
+    ] | unique %}
+        {% set view = adapter.get_relation(
+            target.get("database"), seamgate.as_stored(spelling), node.alias
+        ) %}
+        {% if view %} {{ return(view) }} {% endif %}
+    {% endfor %}
+    {{ return(none) }}
 {% endmacro %}

@@ -78,6 +78,18 @@ def test_each_side_can_be_named_and_a_rollback_is_aimed_and_moves_the_baseline(p
     assert "expired, or was purged" in diff(project, "--from", "2", code=2)["error"]
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_named_schema_is_compared_with_by_the_target_that_publishes(project):
+    config = published(publish=f"{project.schema}_Sales_{'x' * 60}") | {"alias": "Goods"}
+    project.configure(vars={"seamgate_targets": ["prod"]}, models={"+materialized": "table"})
+    project.model("items", source("items"), config=config, data_tests=DRIFT)
+    night(project, 1, 2)
+    promote(project)
+    night(project, 1, code=1)
+    assert "fail" in [result["status"] for result in project.artifact("run_results")["results"]]
+    project.dbt("test", "--vars", "seamgate_targets: [other]")
+
+
 @pytest.mark.engines("duckdb")
 def test_a_lasting_override_covers_no_deeper_drop(project):
     test = {"seamgate.drift": {"arguments": {"max_drop": 0}}}
