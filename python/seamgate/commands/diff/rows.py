@@ -116,7 +116,8 @@ from ranked where place <= {max(samples, 1)} order by place"""
 
     def _shown(self, value: str, pair: Pair, name: str = "") -> str:
         """A time is read as text: the warehouse has some that Python cannot hold."""
-        return f"{self.engine.dialect.text_forms[0].format(value) if pair.family == 'time' else value} as {name or value}"
+        form = self.engine.dialect.text_forms[0] if pair.family == "time" else "{}"
+        return f"{form.format(value)} as {name or value}"
 
     def worst_repeat(self, side: int) -> tuple[Row, int, int] | None:
         """The key with the most rows, those rows, and how many keys repeat."""
