@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 INSTALL = $(BIN)/pip install --quiet --disable-pip-version-check --constraint constraints.txt
-PYTEST = $(BIN)/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
+PYTEST = $(BIN)/pytest --numprocesses $(JOBS) --dist loadscope --durations 10 $(ARGS)
 JOBS ?= 2
 export TRINO_PREFIX ?= $(CURDIR)/.cache/trino
 export SERVERS_PREFIX ?= $(CURDIR)/.cache
@@ -36,6 +36,9 @@ test-trino: $(VENV)/has-dev $(TRINO_PREFIX)/opt/trino-server
 
 $(CLOUD): test-%: $(VENV)/has-dev $(VENV)/has-% $(SERVERS_PREFIX)/%/installed
 	$(PYTEST) --engine=$*
+
+smoke-%:
+	$(MAKE) test-$* ARGS='-m smoke'
 
 test-dagster test-cosmos: test-%:
 	$(PYTHON) -m venv .venv-$*

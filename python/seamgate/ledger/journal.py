@@ -11,6 +11,7 @@ from typing import Any
 from seamgate.graph import Manifest
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.stamps import read_stamps
+from seamgate.project.artifacts.run_results import REUSED, plain_status
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Details, Result, Run, Writes
@@ -109,12 +110,14 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
         for node_id, status, started_at, completed_at, *rest, details in rows[run_id]:
             if node_id in results if status in ("began", "ephemeral") else end is None:
                 continue  # A result replaces `began`, once its whole event is there.
+            status = plain_status(node_id, status)
             times = timing(start, ended_at, status, started_at, completed_at)
             failures, message, fingerprint = rest
             results[node_id] = Result(
                 node_id, run_id, status, *times, failures, message, fingerprint, _details(details)
             )
-        own = filter(None, (_as_own(result, manifest) for result in results.values()))
+        ran = (result for result in results.values() if result.status != REUSED)
+        own = filter(None, (_as_own(result, manifest) for result in ran))
         reaches = json.loads(end.details or "{}") if end else {}
         runs.append(
             Run(

@@ -76,7 +76,7 @@ def test_a_status_that_seamgate_does_not_know_is_no_pass(project):
     results = project.artifact("run_results")
     for result in results["results"]:
         if result["unique_id"].startswith(("model.shop.items", "test.shop.unique_other")):
-            result["status"] = "reused"
+            result["status"] = "postponed"
     project.write("target/run_results.json", json.dumps(results))
     assert promote(project, code=1) == {"items": "build_failed", "other": "check_failed"}
 

@@ -11,6 +11,8 @@ from seamgate.project.artifacts.document import open_artifact
 
 SCHEMA = "run-results/v6"
 COMMANDS = ("build", "run", "test", "seed", "snapshot", "retry")
+REUSED = "reused"
+"""dbt 2.0 left the node as it was, so the run has no result of it."""
 _KINDS = ("model", "seed", "snapshot", "test", "unit_test")
 
 
@@ -49,15 +51,21 @@ def read_run_results(target_path: Path) -> RunResults:
         results = {
             result["unique_id"]: _reported(result)
             for result in document["results"]
-            if result["unique_id"].split(".")[0] in _KINDS
+            if result["unique_id"].split(".")[0] in _KINDS and result["status"].lower() != REUSED
         }
         given = document["args"].get("vars") or {}
         partial = next((flag for flag in ("empty", "sample") if document["args"].get(flag)), None)
         return RunResults(str(document["metadata"]["invocation_id"]), results, given, partial)
 
 
+def plain_status(unique_id: str, status: str) -> str:
+    """dbt 2.0 says `warn` of a model that it built whole."""
+    is_built = unique_id.partition(".")[0] in ("model", "seed", "snapshot")
+    return "success" if is_built and status == "warn" else status
+
+
 def _reported(result: Mapping[str, Any]) -> Reported:
-    status = result["status"].lower()
+    status = plain_status(result["unique_id"], result["status"].lower())
     timings = [timing for timing in result["timing"] if timing.get("completed_at")]
     failures = result.get("failures")
     return Reported(
