@@ -25,7 +25,9 @@ JOIN = (
     "select o.order_id, o.customer_id, c.region, o.order_id % 997 as amount "
     "from {{ ref('orders') }} as o left join {{ ref('customers') }} as c using (customer_id)"
 )
-NEWER = "{% if is_incremental() %} where order_id > (select max(order_id) from {{ this }}) {% endif %}"
+NEWER = (
+    "{% if is_incremental() %} where order_id > (select max(order_id) from {{ this }}) {% endif %}"
+)
 SEAM = {"left": "ref('orders')", "right": "ref('customers')", "keys": ["customer_id"]}
 SAME_ROWS = (
     "select 1 as differs where (select count(*) from {{ ref('fct') }}) "
@@ -84,7 +86,7 @@ def night(project: Project) -> tuple[float, ...]:
 
 
 def declare(project: Project, is_gated: bool, is_journaled: bool) -> None:
-    """Two staging tables, their join, an incremental over it, and a sum. The last three are read."""
+    """Two staging tables, their join, an incremental over it, and a sum."""
     project.configure(vars={"seamgate_targets": ["prod" if is_journaled else "none"]})
     schema = project.schema + ("" if is_journaled else "_checked" if is_gated else "_plain")
     project.profile(prod=project.warehouse.output() | {"schema": schema, "threads": 2})

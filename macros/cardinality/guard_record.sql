@@ -6,7 +6,7 @@
 #}
 {% macro record_table(relation, number) %}
     {% set name = "seamgate_guard_%s_%s" % (local_md5(relation.identifier | lower)[:12], number) %}
-    {{ return(api.Relation.create(database=relation.database, schema=relation.schema, identifier=name, type="table")) }}
+    {{ return(api.Relation.create(database=relation.database, schema=relation.schema, identifier=seamgate.as_stored(name), type="table")) }}
 {% endmacro %}
 
 {# A model's records are numbered from 1, so dbt's cache can list them: those of seams that are gone, too. #}
@@ -27,7 +27,7 @@
 
 {% macro keep_record(record, sql) %}
     {% if seamgate.is_there(record) %}{% do seamgate.drop_record(record) %}{% endif %}
-    {% do seamgate.ledger_execute("create table " ~ record ~ " as " ~ sql) %}
+    {% do seamgate.ledger_execute("create table " ~ record ~ " " ~ seamgate.ledger_table_options("guard") ~ " as " ~ sql) %}
     {% do adapter.cache_added(record.incorporate(dbt_created=true)) %}
     {% do seamgate.close_to_defaults(record) %}
 {% endmacro %}

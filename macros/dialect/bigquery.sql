@@ -17,7 +17,7 @@
     ])
 {%- endmacro %}
 
-{% macro bigquery__has_backslash_escapes() %}{{ return(true) }}{% endmacro %}
+{% macro bigquery__escapes() %}{{ return(seamgate.backslash_escapes()) }}{% endmacro %}
 
 {% macro bigquery__utc_now() %}datetime(current_timestamp(), 'UTC'){% endmacro %}
 

@@ -28,8 +28,11 @@
     ) as listed ({{ names | join(", ") }})
 {%- endmacro %}
 
-{% macro has_backslash_escapes() %}{{ return(adapter.dispatch("has_backslash_escapes", "seamgate")()) }}{% endmacro %}
-{% macro default__has_backslash_escapes() %}{{ return(false) }}{% endmacro %}
+{# Each sign that a literal cannot hold as it is, with what stands for it, in order. #}
+{% macro escapes() %}{{ return(adapter.dispatch("escapes", "seamgate")()) }}{% endmacro %}
+{% macro default__escapes() %}{{ return([("'", "''")]) }}{% endmacro %}
+{% macro backslash_escapes() %}{{ return([("\\", "\\\\"), ("'", "\\'"), ("\n", "\\n"), ("\r", "\\r")]) }}{% endmacro %}
+{% macro has_backslash_escapes() %}{{ return(seamgate.escapes() | length > 1) }}{% endmacro %}
 
 {# A name of seamgate's making, in the case in which people can write it unquoted. #}
 {% macro as_stored(name) %}{{ return(adapter.dispatch("as_stored", "seamgate")(name)) }}{% endmacro %}

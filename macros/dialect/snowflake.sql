@@ -4,7 +4,7 @@
 {# The account decides whether a plain `timestamp` has a zone. #}
 {% macro snowflake__time_literal(text) %}cast('{{ text }}' as timestamp_ntz){% endmacro %}
 
-{% macro snowflake__has_backslash_escapes() %}{{ return(true) }}{% endmacro %}
+{% macro snowflake__escapes() %}{{ return(seamgate.backslash_escapes()) }}{% endmacro %}
 
 {% macro snowflake__as_stored(name) %}{{ return(name | upper if seamgate.fullmatch("[A-Za-z_][A-Za-z0-9_$]*", name) else name) }}{% endmacro %}
 

@@ -3,7 +3,8 @@
 
 {% macro spark__time_literal(text) %}timestamp_ntz '{{ text }}'{% endmacro %}
 
-{% macro spark__has_backslash_escapes() %}{{ return(true) }}{% endmacro %}
+{# It replaces `${x}` even inside a literal. #}
+{% macro spark__escapes() %}{{ return(seamgate.backslash_escapes() + [("$", "\\u0024")]) }}{% endmacro %}
 
 {% macro spark__journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
 

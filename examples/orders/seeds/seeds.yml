@@ -6,7 +6,7 @@ seeds:
       column_types:
         order_id: &text "{{ 'string' if target.type in ('bigquery', 'spark') else 'varchar' }}"
         customer_id: integer
-        amount_units: bigint
+        amount_units: integer
         ordered_on: date
         delivered_on: date
     data_tests:

@@ -3,7 +3,10 @@
 import json
 import re
 from collections.abc import Mapping, Sequence
+from hashlib import md5
 from typing import Any, NamedTuple
+
+from seamgate.relation import Relation
 
 
 class GuardStop(NamedTuple):
@@ -19,3 +22,9 @@ def guard_stop(message: str | None) -> GuardStop | None:
         return GuardStop(stop["check"], stop["totals"], stop["evidence"])
     except (LookupError, ValueError):
         return None
+
+
+def record_table(model: Relation) -> Relation:
+    """The first of the tables in which the guard keeps a model's measurements."""
+    digest = md5(model.name.strip('"').lower().encode()).hexdigest()[:12]
+    return model._replace(name=f"seamgate_guard_{digest}_1")

@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from seamgate.checks.guard import record_table
 from seamgate.commands.narrowing import manifest_if_any, of_tenant, parsed
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
@@ -132,13 +133,15 @@ def _not_ours(
     nodes = [node for key, node in manifest.nodes.items() if key in names]
     built = [node.relation for node in nodes if not node.is_source]
     stored = [check.stored_in for check in checks if check.stored_in]
+    stored += [record_table(relation) for relation in built]
     kinds = ledger.engine.kinds([*built, *stored])
     if tables := sorted(str(table) for table in built if kinds.get(table) == "table"):
         yield f"dbt's own tables keep their rows until it builds them anew: {', '.join(tables)}."
     if tables := sorted(str(table) for table in stored if table in kinds):
         yield (
-            f"dbt replaces its stored failures when their tests run: {', '.join(tables)}. Those "
-            "of a test that was removed or changed stay beside them, until you drop them."
+            f"dbt's next build replaces its stored failures and the guard's records: "
+            f"{', '.join(tables)}. Those of a test that was removed or changed stay beside them, "
+            "until you drop them."
         )
     above = {manifest.nodes[key].name for n in nodes for key in n.parents if key not in names}
     if above:

@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Any, ClassVar
 
 from seamgate.engines.base import Engine
-from seamgate.engines.dialect import Dialect
+from seamgate.engines.dialect import BACKSLASH_ESCAPES, Dialect
 from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock
@@ -29,7 +29,7 @@ class BigQueryDialect(Dialect):
         "bool": "bool",
     }
     time_keyword = "datetime"
-    has_backslash_escapes = True
+    escapes = BACKSLASH_ESCAPES
     reading = "roles/bigquery.dataViewer"
     epoch_seconds = "unix_seconds(cast({} as timestamp))"
     json = "to_json_string({})"
@@ -251,8 +251,12 @@ class BigQuery(Engine):
 
         published = {"projectId": database, "datasetId": schema}
         entry = AccessEntry(None, "dataset", {"dataset": published, "targetTypes": ["VIEWS"]})
+
+        def is_it(known: Any) -> bool:
+            return bool(known.to_api_repr().get("dataset", {}).get("dataset") == published)
+
         for beneath in (self.releases_schema, self.ledger_schema):
-            self._set_access(beneath, lambda had: had if entry in had else [*had, entry])
+            self._set_access(beneath, lambda had: had if any(map(is_it, had)) else [*had, entry])
 
     def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:
         """A new dataset is open to the project's viewers."""

@@ -12,8 +12,7 @@ if TYPE_CHECKING:
     from sqlglot import exp
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
-# Spark replaces `${x}` even inside a literal.
-_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "$": r"\u0024"})
+BACKSLASH_ESCAPES = {"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r"}
 
 
 class Dialect:
@@ -34,7 +33,8 @@ class Dialect:
     }
     time_keyword: ClassVar[str] = "timestamp"
     """What the literal of a time without a zone begins with."""
-    has_backslash_escapes: ClassVar[bool] = False
+    escapes: ClassVar[Mapping[str, str]] = {"'": "''"}
+    """Within a literal, in order."""
     reading: ClassVar[str] = "select"
     """The privilege to read a view."""
     epoch_seconds: ClassVar[str] = "date_part('epoch', {})"
@@ -89,10 +89,9 @@ class Dialect:
         if isinstance(value, date):
             return f"date '{value}'"
         text = _UNSTORABLE.sub("\ufffd", str(value))
-        escaped = (
-            text.translate(_ESCAPES) if self.has_backslash_escapes else text.replace("'", "''")
-        )
-        return f"'{escaped}'"
+        for sign, escaped in self.escapes.items():
+            text = text.replace(sign, escaped)
+        return f"'{text}'"
 
     def literals(self, values: Iterable[object]) -> str:
         """The inside of an `in (...)`. With no values, nothing matches."""

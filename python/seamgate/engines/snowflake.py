@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from seamgate.engines.base import Engine
-from seamgate.engines.dialect import Dialect
+from seamgate.engines.dialect import BACKSLASH_ESCAPES, Dialect
 from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Lease
 from seamgate.engines.lock import Lock
@@ -48,7 +48,7 @@ class SnowflakeDialect(Dialect):
         "time": "timestamp_ntz",
         "instant": "timestamp_tz",
     }
-    has_backslash_escapes = True
+    escapes = BACKSLASH_ESCAPES
     spells_floats = False
     epoch_seconds = "date_part(epoch_second, {})"
     lines = "(select cast(value as varchar) as line from table(flatten(split({}, '|')))) as listed"

@@ -9,7 +9,7 @@ from hashlib import md5
 from typing import Any, ClassVar
 
 from seamgate.engines.base import Capabilities, Engine
-from seamgate.engines.dialect import Dialect
+from seamgate.engines.dialect import BACKSLASH_ESCAPES, Dialect
 from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Lease
 from seamgate.engines.lock import Lock
@@ -33,7 +33,7 @@ class SparkDialect(Dialect):
         "instant": "timestamp",
     }
     time_keyword = "timestamp_ntz"
-    has_backslash_escapes = True
+    escapes = BACKSLASH_ESCAPES | {"$": r"\u0024"}  # It replaces `${x}` even inside a literal.
     epoch_seconds = "timestampdiff(second, timestamp_ntz '1970-01-01', {})"
     from_epoch = "timestamp_seconds({})"
     trim = "btrim({}, {})"

@@ -36,7 +36,13 @@ from seamgate.results.publishing import (
     StatusResult,
 )
 from seamgate.results.setup import DoctorResult, StateResult, TriedPart
-from seamgate.results.suggest import SuggestResult, SurveyedJoin, UnreadModel
+from seamgate.results.suggest import (
+    SuggestResult,
+    SurveyedJoin,
+    UnguardedTable,
+    UnreadModel,
+    UnwrittenFile,
+)
 from seamgate.results.tools import (
     CompareRulesResult,
     Decisions,
@@ -89,5 +95,7 @@ __all__ = [
     "SuggestResult",
     "SurveyedJoin",
     "TriedPart",
+    "UnguardedTable",
     "UnreadModel",
+    "UnwrittenFile",
 ]

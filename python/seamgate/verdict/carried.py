@@ -102,9 +102,14 @@ class Carried:
 
     def _by_others(self, version: Version) -> Iterator[Taint]:
         """Whoever wrote to it need not have kept within a test's filter."""
+        run, key = version.build.run, version.node.relation.key
+        # With no opening stamp, what others wrote before the run is mixed with its increment.
+        is_unsure = key in run.closing and key not in run.opening and self._may_carry(version)
+        was = "was" if version.is_rewritten else "may have been"
         for check in self._timeline.manifest.guarding[version.node.id]:
-            if version.is_rewritten and check.is_required and "where" in check.config:
-                message = f"it was written to outside a build, beyond the `where` of {check.label}"
+            is_filtered = check.is_required and "where" in check.config
+            if is_filtered and (version.is_rewritten or is_unsure):
+                message = f"it {was} written to by others, beyond the `where` of {check.label}"
                 yield Taint(message, check.subject, check.id, check.fingerprint, is_untested=True)
 
     def _left_by(self, version: Version) -> Taints:

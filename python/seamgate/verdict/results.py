@@ -5,7 +5,7 @@ The one rule: a result counts for the rows that it saw.
 
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
-from itertools import islice
+from itertools import chain, islice
 from typing import NamedTuple
 
 from seamgate.durations import describe_duration
@@ -42,7 +42,7 @@ class Results:
         """The runs of every result that decided something."""
 
     def counting(self, check: Check, version: Version) -> Result | None:
-        """The newest that saw these rows; else the newest that saw them among others."""
+        """The newest that saw these rows; else one that saw them among others."""
         key = (check.id, check.fingerprint, version)
         if key not in self._counting:
             self._counting[key] = found = self._find(check, version)
@@ -106,15 +106,17 @@ class Results:
             first = next((r for r in results if r.started_at >= version.since), None)
             if first and not self._is_stamped(first) and self.saw(check, version, first):
                 return first
-        among_more = None
+        among_more: list[Result] = []
         for result in reversed(results):
             if check.is_required and not self._is_stamped(result):
                 break
             saw = self.saw(check, version, result)
             if saw == Saw.THESE_ROWS:
                 return result
-            among_more = among_more or (result if saw else None)
-        return among_more or self._still_valid(check, version)
+            among_more += [result] if saw else []
+        # After a pass, a failure on still more rows is about those.
+        passed = (result for result in among_more if result.status in PASSING)
+        return next(chain(passed, among_more), None) or self._still_valid(check, version)
 
     def _on_build(self, check: Check, version: Version) -> list[Result]:
         """The check's runs, as it is declared now, while this build stood. Oldest first."""

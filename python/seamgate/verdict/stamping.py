@@ -47,6 +47,7 @@ class Stamping:
             *self._of_run,
         ]
         self._hooks = [hook for hook in hooks if hook.reaches]
+        self._tested_at = [r.completed_at for r in ran if not r.details.relation]
 
         built = [(r, r.details.relation.key) for r in ran if r.details.relation]
         ids = [
@@ -85,6 +86,7 @@ class Stamping:
         is_shared = build and build.previous and build.previous.result.completed_at > run.began_at
         if writes.are_dbts or (is_explained and not build):
             since = max([start, *(hook.end for hook in hooks)])
+            has_other_writer = bool(build) and any(key in hook.reaches for hook in hooks)
             if opening and hooks and not build:
                 yield Sighting(min(hook.start for hook in hooks), opening, run.id)
         elif build and writes.last_at:
@@ -104,7 +106,10 @@ class Stamping:
                 since = start
         yield Sighting(since, closing, run.id)
         if since > start and (build or not opening):
-            is_lost = has_other_writer and not hooks and not (is_shared and opening)
+            # What a hook changes was tested as built, if the run tests as it goes.
+            first_hook = min((hook.start for hook in hooks), default=start)
+            is_excused = any(start < at <= first_hook for at in self._tested_at)
+            is_lost = has_other_writer and not is_excused and not (is_shared and opening)
             yield Sighting(start, as_built if is_lost else closing, run.id, is_sure=False)
 
     def _is_more_than_built(self, build: Build, writes: Writes) -> bool:

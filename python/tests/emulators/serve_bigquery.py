@@ -22,7 +22,7 @@ duckdb.connect = lambda *args, **options: _connect(
 )
 
 from bqemulator import cli  # noqa: E402
-from bqemulator.api.routes import jobs, tables  # noqa: E402
+from bqemulator.api.routes import datasets, jobs, tables  # noqa: E402
 from bqemulator.catalog import ddl_sync  # noqa: E402
 from bqemulator.domain.errors import InvalidQueryError, NotFoundError  # noqa: E402
 from bqemulator.storage.engine import DuckDBEngine  # noqa: E402
@@ -129,6 +129,19 @@ def from_resource(project, dataset, body, clock, existing=None, convert=tables._
     return table
 
 
+def access_from(entry, convert=datasets._rest_to_access_entry):
+    """The service nests an authorized dataset one level deeper."""
+    nested = entry.get("dataset")
+    return convert(entry | {"dataset": nested["dataset"]} if nested else entry)
+
+
+def access_as(entry, convert=datasets._access_entry_to_rest):
+    made = convert(entry)
+    if "dataset" in made:
+        made["dataset"] = {"dataset": made["dataset"], "targetTypes": ["VIEWS"]}
+    return made
+
+
 patched = []
 
 
@@ -156,6 +169,7 @@ DuckDB.Generator.TRANSFORMS[exp.DataType] = exact
 DuckDBEngine._load_spatial = DuckDBEngine._load_format_extensions = lambda engine: None
 jobs.execute_query_job = with_patches
 tables._table_to_rest, tables._rest_to_table_meta = as_resource, from_resource
+datasets._rest_to_access_entry, datasets._access_entry_to_rest = access_from, access_as
 cli.main(
     [
         "start",

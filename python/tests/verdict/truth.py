@@ -17,13 +17,16 @@ class Doubt(Flag):
     UNSOUND = auto()
     OWED = auto()
     """Unseen, but a test that is run again would pass: it is wrong to publish, and to hold."""
+    NEWS = auto()
+    """It comes from a rollback, which no earlier release settles."""
 
 
 NONE, EITHER, UNSOUND, OWED = Doubt.NONE, Doubt.EITHER, Doubt.UNSOUND, Doubt.OWED
 
 
 def _soft(doubt):
-    return EITHER if doubt else NONE
+    news = doubt & Doubt.NEWS if isinstance(doubt, Doubt) else NONE
+    return EITHER | news if doubt else NONE
 
 
 def _settled(doubt):
@@ -53,7 +56,7 @@ class Truth:
                 doubt |= self._of(read)
             if self._is_claimed(contents):
                 doubt = EITHER if self._is_unnoticed(contents) else doubt | EITHER
-            if contents.build and contents.build.is_unplaced:
+            if (contents.build and contents.build.is_unplaced) or self._is_traceless(contents):
                 doubt = EITHER
             if (contents.build or contents.node.relation.key) in self.overridden:
                 doubt = _soft(doubt)
@@ -65,9 +68,25 @@ class Truth:
                 self.why.append((contents.node.id, str(contents.at), doubt))
         return self._known[contents]
 
+    def _is_traceless(self, contents):
+        """It has a row that came and went between two stamps, which only Iceberg shows."""
+        job = contents.job
+        if not job or self.world.warehouse.engine == "trino":
+            return False
+        for key, *_ in contents.writes:
+            states = self.world.states[key]
+            before, after = (
+                {rows for at, rows in states if (at > contents.at) == is_later}
+                for is_later in (False, True)
+            )
+            if key in job.undone or (not job.has_reported and before & after):
+                return True
+        return False
+
     def _of_rollback(self, contents):
         is_table = contents.node.materialized not in LIVE
-        return (UNSOUND if is_table else EITHER) if contents.build in self.withdrawn else NONE
+        doubt = (UNSOUND if is_table else EITHER) | Doubt.NEWS
+        return doubt if contents.build in self.withdrawn else NONE
 
     def _is_claimed(self, contents):
         """A job that has not reported may have written to it."""
@@ -113,7 +132,7 @@ class Truth:
 
     def _of_increment(self, build, contents, is_newest):
         is_there = not build.rows.isdisjoint(contents.rows)
-        doubt = UNSOUND if build in self.withdrawn else NONE
+        doubt = UNSOUND | Doubt.NEWS if build in self.withdrawn else NONE
         for read in build.inputs:
             doubt |= self._of(read)
         key = contents.node.relation.key
@@ -160,6 +179,8 @@ class Truth:
 
     def _of_test(self, contents, check, seen):
         """`seen` are its runs on this build."""
+        if any(self._is_traceless(sighting.saw) for sighting in seen):
+            return EITHER
         is_rowwise = check.type == "not_null"
         exact = [s for s in seen if s.saw.rows == contents.rows]
         wider = [s for s in seen if is_rowwise and s.saw.rows > contents.rows]

@@ -27,6 +27,10 @@ class Job:
     """Those of them that did more than grow."""
     final: dict = field(default_factory=dict)
     """By key, the contents of each of those when it ended."""
+    first_rows: dict = field(default_factory=dict)
+    """By key, the rows of each that someone wrote to, as they were before that."""
+    undone: set = field(default_factory=set)
+    """Those that had just the same rows again when it ended."""
 
 
 @dataclass(eq=False)
@@ -79,6 +83,8 @@ class World:
         self.ledger, self.warehouse = ledger, ledger.warehouse
         self.builds, self.sightings, self.skipped = {}, defaultdict(list), set()
         self.jobs, self.running, self.log, self.script = [], [], [], []
+        self.states = defaultdict(list)
+        """By key, the rows that outsiders found and left, each with its time."""
         self.before = Job(datetime.min, has_reported=True)
 
     def found(self, manifest):
@@ -111,12 +117,16 @@ class World:
         """A loader, a person, a hook or another target: `append`, `delete` or `replace`."""
         key = node.relation.key
         rows = self.warehouse.stored[key].rows
+        for dbt in self.running:
+            dbt.job.first_rows.setdefault(key, set(rows))
         flawed = [row for row in rows if row.flaw]
         gone = {r.id for r in {"append": (), "delete": flawed or rows[-1:], "replace": rows}[how]}
         removed = [row for row in rows if row.id in gone]
         added = [] if how == "delete" else [(next(self.warehouse.numbers), night, flaw)]
+        self.states[key].append((self.warehouse.now, frozenset(rows)))
         self.warehouse.tick()
         self.warehouse.write(key, added, removed)
+        self.states[key].append((self.warehouse.now, frozenset(self.warehouse.stored[key].rows)))
         if self.warehouse.engine == "postgres" and removed and key in self.builds:
             build = self.builds[key]
             is_in_its_run = any(dbt.job is build.job for dbt in self.running)
@@ -242,6 +252,8 @@ class Dbt:
         self.job.has_reported = True
         stored = self.world.warehouse.stored
         self.job.final = {key: replace(stored[key]) for key in self.job.others_wrote}
+        before = self.job.first_rows
+        self.job.undone = {key for key in before if before[key] == set(stored[key].rows)}
         builds = self.world.builds
         self.world.skipped |= {key for key in self._skipped if builds[key].at < self.job.began_at}
         self.kill()
