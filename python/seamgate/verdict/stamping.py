@@ -6,7 +6,7 @@ question is since when the closing stamp has stood.
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from datetime import datetime
+from datetime import datetime, timedelta
 from itertools import accumulate
 from typing import NamedTuple
 
@@ -72,6 +72,7 @@ class Stamping:
         as_built = Stamp(f"built by {run.id}")
         if build and build.until < run.ended_at:  # Another job replaced it before it was stamped.
             yield Sighting(start, as_built, run.id)
+            yield Sighting(max(start, build.until - timedelta.resolution), as_built, run.id)
             return
         if opening and opening.has_rows_of(closing):
             yield Sighting(start, closing, run.id)

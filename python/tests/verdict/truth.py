@@ -18,7 +18,7 @@ class Doubt(Flag):
     OWED = auto()
     """Unseen, but a test that is run again would pass: it is wrong to publish, and to hold."""
     NEWS = auto()
-    """It comes from a rollback, which no earlier release settles."""
+    """It comes from a rollback or a later write, which no earlier release settles."""
 
 
 NONE, EITHER, UNSOUND, OWED = Doubt.NONE, Doubt.EITHER, Doubt.UNSOUND, Doubt.OWED
@@ -71,6 +71,8 @@ class Truth:
     def _is_traceless(self, contents):
         """It has a row that came and went between two stamps, which only Iceberg shows."""
         job = contents.job
+        if job and not job.has_start and job.first_rows.keys() & {k for k, *_ in contents.writes}:
+            return True  # Or it was written to in a run that has only its closing stamp.
         if not job or self.world.warehouse.engine == "trino":
             return False
         for key, *_ in contents.writes:
@@ -139,7 +141,7 @@ class Truth:
         if build.is_disturbed and any(
             key in j.selected and not j.has_reported for j in self.world.jobs
         ):
-            return EITHER  # A job that was killed may have been the writer.
+            return EITHER | Doubt.NEWS  # A job that was killed may have been the writer.
         if build.status == "old":  # What it was made from is unknown, so any failure may count.
             above = self._manifest.ancestors(*contents.node.parents)
             return _soft(any(self._has_failed(self._manifest.nodes[key]) for key in above))

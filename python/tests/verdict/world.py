@@ -20,6 +20,7 @@ class Job:
     selected: frozenset = frozenset()
     partial: str | None = None
     has_hooks: bool = False
+    has_start: bool = True
     has_reported: bool = False
     others_wrote: set = field(default_factory=set)
     """The keys of what anyone but its own builds wrote to while it ran."""
@@ -211,7 +212,12 @@ class Dbt:
         self.run = Journaling(world.ledger, manifest, parts, command, partial, **how)
         selected = frozenset(node.relation.key for node in nodes)
         self.job = Job(
-            self.run.began_at, len(world.jobs) + 1, selected, partial, bool(how["hooks"])
+            self.run.began_at,
+            len(world.jobs) + 1,
+            selected,
+            partial,
+            bool(how["hooks"]),
+            how["start"],
         )
         if not how["start"]:  # Nothing shows what stood when it began.
             self.job.others_wrote = world.warehouse.unstamped()
