@@ -36,6 +36,9 @@ def pytest_collection_modifyitems(config, items):
     engine = config.getoption("engine")
 
     def wanted(item):
+        smoke = item.get_closest_marker("smoke")
+        if config.option.markexpr == "smoke" and smoke and smoke.args and engine not in smoke.args:
+            return False
         if marker := item.get_closest_marker("engines"):
             return engine in marker.args
         return engine == "duckdb" or "engine" in item.fixturenames

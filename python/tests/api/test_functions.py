@@ -54,7 +54,6 @@ def beside_dbt():
     assert [(r.release, r.exit_code) for r in (first, second)] == [(1, 0), (2, 0)]
 
 
-@pytest.mark.smoke
 def test_it_prints_nothing_and_leaves_dbt_as_it_was(project):
     assert run(project, beside_dbt).output == ""
     assert served(project, "fct_orders") == [1, 2]

@@ -117,7 +117,6 @@ def keys(*values):
     return Table("k integer", list(values))
 
 
-@pytest.mark.smoke
 def test_a_key_in_both_halves_of_a_union_holds_the_model(project):
     project.load(l=keys(1, 2), r=keys(1), more=keys(2))
     project.configure(models={"+materialized": "table", "+pre-hook": GUARD})

@@ -1,7 +1,5 @@
 """dbt's config wins over the checks' defaults: on the test, in a folder, in the project."""
 
-import pytest
-
 from harness.warehouses import Table
 
 RAW = "source('raw', 'rows')"
@@ -41,7 +39,6 @@ def build(project):
     return results, dict(project.sql(listed + audit))
 
 
-@pytest.mark.smoke
 def test_in_a_folder_and_on_the_test(project, engine):
     folders = dict(list(FOLDERS.items())[:: 4 if engine == "trino" else 1])
     project.configure(data_tests={"shop": {n: f[0] for n, f in folders.items() if f[0]}})

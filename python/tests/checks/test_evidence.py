@@ -2,8 +2,6 @@
 
 import json
 
-import pytest
-
 from harness.gate import ledger, promote, published
 
 # Each kind of key, as SQL, and what its text begins with.
@@ -16,7 +14,6 @@ ODD = {
 ON_TRINO = {name: ODD[name] for name in ("far", "listed")}
 
 
-@pytest.mark.smoke
 def test_an_odd_key_is_shown_as_text(project, engine):
     odd = ON_TRINO if engine == "trino" else ODD
     keys = ", ".join(f"{sql} as {name}" for name, (sql, _) in odd.items())

@@ -72,7 +72,6 @@ def test_nothing_is_offered_for_an_interval_that_is_far_off(findings):
     assert findings["empty"].fitting_arguments is None
 
 
-@pytest.mark.smoke
 def test_the_manuals_examples(project):
     rows = [("2025-03-07 12:00:00", "10.25"), ("2025-03-07 13:00:00", "20.25")]
     project.warehouse.load({"orders": Table("ordered_at timestamp, amount decimal(9, 2)", rows)})

@@ -122,7 +122,6 @@ def test_the_trials_have_every_problem_and_some_have_none():
     assert any(totals["arrivals"] and not totals["failures"] for totals, _ in found)
 
 
-@pytest.mark.smoke
 def test_agrees_with_python(outcomes):
     for trial, outcome in outcomes.items():
         settings, _, rows = TRIALS[trial]

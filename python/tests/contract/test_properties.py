@@ -8,8 +8,6 @@ import pytest
 from contract.contracts import decide, declare, equation, results, rows_of
 from harness.warehouses import Table
 
-pytestmark = pytest.mark.smoke
-
 COLUMNS = "shop integer, code varchar, customer_id integer, amount integer, sent integer"
 CUSTOMERS = [1, 2, 2, None]
 # Each rule's declaration, the column that it reads, and whether a value there keeps it.

@@ -118,7 +118,6 @@ def test_it_agrees_with_python(project, engine):
         assert counts(found) == expected, seed
 
 
-@pytest.mark.smoke
 def test_samples_columns_and_repeats(project):
     pairs = "id integer, amount integer"
     project.warehouse.load(

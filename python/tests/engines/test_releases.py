@@ -6,7 +6,6 @@ from engines.books import check_books
 from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, ref, served, source
 
 
-@pytest.mark.smoke
 def test_dbt_goes_on_building_around_the_releases(project):
     project.configure(
         models={"shop": {"+materialized": "table"}},

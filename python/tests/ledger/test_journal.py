@@ -43,7 +43,7 @@ def test_any_text_is_journaled(project):
     assert [row["message"] for row in said] == [*TEXTS, "nul \ufffd half \ufffd and \ufffd"]
 
 
-@pytest.mark.smoke
+@pytest.mark.smoke("trino")
 @pytest.mark.engines("postgres", "trino")
 def test_jobs_that_write_at_the_same_instant_are_all_journaled(project):
     """Iceberg tries a plain append again when another has committed first."""

@@ -40,7 +40,7 @@ def assert_as_left(project):
     ]
 
 
-@pytest.mark.smoke
+@pytest.mark.smoke("trino")
 def test_a_hook_meets_it_first_and_a_held_incremental_stays_held(project):
     quarantine = project.warehouse.relations(f"{project.schema}_seamgate_quarantine")
     assert len(quarantine) == 4

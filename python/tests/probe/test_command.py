@@ -63,7 +63,6 @@ def postgres_source(tmp_path):
     (server or source).remove()
 
 
-@pytest.mark.smoke
 def test_the_manuals_example(probing):
     tell_the_manuals_example(probing)
 

@@ -24,7 +24,7 @@ def sizes(found):
     )
 
 
-@pytest.mark.smoke
+@pytest.mark.smoke("snowflake", "bigquery")
 def test_a_loss_is_held_and_diff_shows_it(project):
     project.model("items", source("items"), config=published(), data_tests=DRIFT)
     night(project, 1, 2, 3)

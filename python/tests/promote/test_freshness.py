@@ -35,7 +35,6 @@ def declare(project, *names, **fields):
         project.model(name, source(name), config=published())
 
 
-@pytest.mark.smoke
 def test_an_error_holds_and_a_warning_warns(project):
     deliver(project, fresh=[1], late=[12], stale=[72], empty=[], broken=[1])
     declare(project, "fresh", "late", "stale", "empty", "broken", broken="no_such_column")

@@ -1,7 +1,5 @@
 """Held rows never ride out with a later build, and a reset loses nothing."""
 
-import pytest
-
 from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
 from harness.warehouses import Table
 
@@ -16,7 +14,6 @@ def at_most(limit):
     return "select * from {{ ref('base') }} where id > " + str(limit)
 
 
-@pytest.mark.smoke
 def test_rows_from_a_failed_input_stay_held_until_they_are_cleared(project):
     ways = ("reset", "refreshed", "overridden")
     project.load(base=ids(1, 2))

@@ -8,7 +8,6 @@ from harness.gate import ledger, outcomes, promote, served
 ALL_PUBLISHED = dict.fromkeys(("fct", "revenue", "products"), "published")
 
 
-@pytest.mark.smoke
 def test_a_join_that_fans_out_never_reaches_its_readers(project, shop):
     project.dbt("build")
     first = project.seamgate("promote", "--json")

@@ -2,8 +2,6 @@
 
 from datetime import datetime, timedelta
 
-import pytest
-
 from harness.gate import UNIQUE_ID, ids, ledger, promote, published, ref, served, source
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.rows import ObjectRow
@@ -20,7 +18,6 @@ def rollback(project, *args, code=0):
     return project.seamgate("rollback", "--reason", "wrong", *args, code=code)
 
 
-@pytest.mark.smoke
 def test_rollback_copies_nothing_and_keeps_groups_together(project):
     names = ("left_one", "right_one", "alone")
     for name in names:

@@ -47,7 +47,7 @@ def promoted(project, *args, code=0):
     return outcomes(finished), {r["name"]: r["why"] for r in finished.json["retests"]}
 
 
-@pytest.mark.smoke
+@pytest.mark.smoke("trino")
 def test_a_staging_view_is_tested_again_when_its_source_has_changed(project):
     names = ("repeats", "grows", "rests", "unnamed")
     at = project.warehouse.raw

@@ -1,7 +1,5 @@
 """Every kind of model, under every kind of name."""
 
-import pytest
-
 from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, ref, served, source
 
 SNAPSHOT = """
@@ -12,7 +10,6 @@ select * from {{ ref('base') }}
 LONG = "a_model_whose_name_goes_on_for_all_of_fifty_five_letters"[:55]
 
 
-@pytest.mark.smoke
 def test_tables_views_incrementals_snapshots_and_seeds(project):
     project.load(base=ids(1, 2, 3))
     project.model("base", source("base"), columns=UNIQUE_ID)

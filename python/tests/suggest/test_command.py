@@ -139,7 +139,6 @@ def pasted(shop, first):
     return [r for r in shop.artifact("run_results")["results"] if r["unique_id"].startswith("test")]
 
 
-@pytest.mark.smoke
 def test_pasted_in_it_builds_green(pasted):
     assert [result["status"] for result in pasted] == ["pass"] * 6
 
