@@ -255,7 +255,7 @@ class Truth:
             ):
                 break
             is_idle = not build.rows and build.job.has_reported
-            has_gap |= build.is_disturbed or not (own or is_idle)
+            has_gap |= build.is_disturbed or not (own or is_idle) or not build.job.has_start
             build = build.kept
         is_calm = not self._is_blurred(contents)
         is_tested = any(sighting.saw.build is contents.build for sighting in seen)
