@@ -93,10 +93,11 @@ class Truth:
     def _is_claimed(self, contents):
         """A job that has not reported may have written to it."""
         key, build = contents.node.relation.key, contents.build
+        is_written = build and (build.is_disturbed or key in build.job.others_wrote)
         return any(
             not job.has_reported and key in job.selected and job.began_at <= contents.at
             for job in self.world.jobs
-            if build and (job.began_at > build.at or build.is_disturbed or job is build.job)
+            if build and (job.began_at > build.at or is_written or job is build.job)
         )
 
     def _is_unnoticed(self, contents):
