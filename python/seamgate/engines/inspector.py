@@ -1,0 +1,153 @@
+"""What seamgate reads of a warehouse, many relations at once. An engine overrides what differs."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from datetime import datetime
+from itertools import groupby
+from typing import Any, ClassVar
+
+from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver, QueryResult
+from seamgate.engines.standing import Column, Kind, Standing
+from seamgate.errors import StatementError
+from seamgate.project.connection import Connection
+from seamgate.relation import Relation
+
+
+class Inspector:
+    dialect: ClassVar[Dialect]
+    driver_class: ClassVar[type[Driver]] = Driver
+    described: ClassVar[Sequence[tuple[str, str]]] = (
+        ("tables", "'kind', 0, '', table_type"),
+        ("views", "'definition', 0, '', view_definition"),
+        ("columns", "'column', ordinal_position, column_name, data_type"),
+    )
+    """What `inspect` selects from each view of the information schema."""
+
+    def __init__(self, connection: Connection) -> None:
+        self.connection = connection
+        self.driver = self.driver_class(connection)
+
+    def now(self) -> datetime:
+        now: datetime = self.driver.scalar(f"select {self.dialect.utc_now}")
+        return now
+
+    def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
+        """What stands at each address. An address with nothing at it is left out."""
+        listed = self._listed(relations, self.listing)
+        return {r: "view" if rows[0][0] == "VIEW" else "table" for r, rows in listed.items()}
+
+    def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
+        """As `kinds`, with all else that is known of each. One statement for each database."""
+        found = {}
+        for relation, rows in self._listed(relations, self._describing).items():
+            parts = {part: text for part, _, _, text in rows}
+            columns = sorted(row[1:] for row in rows if row[0] == "column")
+            if "kind" in parts:
+                found[relation] = Standing(
+                    "view" if parts["kind"] == "VIEW" else "table",
+                    tuple(Column(name, kind) for _, name, kind in columns),
+                    parts.get("definition"),
+                    is_plain=parts["kind"] in ("VIEW", "BASE TABLE"),
+                    comments={c: text for part, _, c, text in rows if part == "comment" and text},
+                )
+        return found
+
+    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
+        """With the restrictions that `inspect` leaves out, as they take a statement each."""
+        return dict(found)
+
+    def listing(self, relations: Sequence[Relation]) -> str:
+        """SQL for the schema, name and `table_type` of these, which share a database."""
+        return f"select table_schema, table_name, table_type {self.among('tables', relations)}"
+
+    def _describing(self, relations: Sequence[Relation]) -> str:
+        return " union all ".join(
+            f"select table_schema, table_name, {values} {self.among(view, relations)}"
+            for view, values in self.described
+        )
+
+    def among(self, view: str, relations: Sequence[Relation]) -> str:
+        """The `from` and `where` that find these in a view of the information schema."""
+        _, schemas, names = (
+            self.dialect.literals(sorted(set(part)))
+            for part in zip(*map(self.dialect.key, relations), strict=True)
+        )
+        return (
+            f"from {self.dialect.quote(relations[0].database)}.information_schema.{view} "
+            f"where table_schema in ({schemas}) and table_name in ({names})"
+        )
+
+    def _listed(
+        self, relations: Iterable[Relation], query: Callable[[Sequence[Relation]], str]
+    ) -> dict[Relation, list[list[Any]]]:
+        """Each relation's rows of a query whose first columns are a schema and a name."""
+        wanted, key, spelled = sorted(set(relations)), self.dialect.key, self.dialect.spelled
+        databases = {db: list(alike) for db, alike in groupby(wanted, lambda r: r.database)}
+        results = self.driver.query_all(map(query, databases.values()))
+        rows = defaultdict(list)
+        for database, result in zip(databases, results, strict=True):
+            for schema, name, *rest in result.rows:
+                rows[key(Relation(database, spelled(schema), spelled(name)))].append(rest)
+        return {relation: rows[key(relation)] for relation in wanted if key(relation) in rows}
+
+    def names_in(self, database: str, schema: str) -> list[str]:
+        """Of its tables and views."""
+        stored = self.dialect.key(Relation(database, schema, "")).schema
+        listed = self.driver.query(
+            f"select table_name from {self.dialect.quote(database)}.information_schema.tables "
+            f"where table_schema = {self.dialect.literal(stored)}"
+        )
+        return [self.dialect.spelled(name) for (name,) in listed.rows]
+
+    def values(self, queries: Iterable[str]) -> dict[str, Any]:
+        """The one value of each query, in few statements. That of one that fails is its error."""
+        found: dict[str, Any] = {}
+        left = list(dict.fromkeys(queries))
+        for size in (self.dialect.max_unions, 1):  # Those of a batch that fails go one by one.
+            batches = [left[start : start + size] for start in range(0, len(left), size)]
+            statements = (
+                " union all ".join(f"select {n}, q.* from ({sql}) as q" for n, sql in enumerate(b))
+                for b in batches
+            )
+            for batch, got in zip(batches, self.driver.try_all(statements), strict=True):
+                if isinstance(got, QueryResult):
+                    found |= dict.fromkeys(batch) | {batch[n]: value for n, value in got.rows}
+                elif len(batch) == 1:
+                    found[batch[0]] = got
+            left = [query for query in left if query not in found]
+        return found
+
+    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+        """What each `query` that the hooks journaled gives now: text, if it can be read."""
+        selects = {query: f"select stamp from ({query}) as stamped" for query in queries}
+        found = self.values(selects.values())
+        return {query: found[select] for query, select in selects.items()}
+
+    def counts(self, sources: Iterable[str], at_most: int) -> dict[str, int | StatementError]:
+        """The rows of each name or bracketed query, counted no further than needed."""
+        some = "select count(*) as n from (select 1 as one from {} as counted limit {}) as few"
+        queries = {source: some.format(source, at_most) for source in sources}
+        found = self.values(queries.values())
+        return {source: found[query] for source, query in queries.items()}
+
+    def types_of(self, terms: Sequence[tuple[str, str]]) -> list[str]:
+        """Of each expression on its table, in lower case. It reads no row."""
+        values = (f"(select {sql} from {table} where false)" for sql, table in terms)
+        return list(self.driver.query("select " + ", ".join(map(self._type_of, values))).rows[0])
+
+    def _type_of(self, value: str) -> str:
+        return f"lower(typeof({value}))"
+
+    def have_rows(self, relations: Iterable[Relation]) -> dict[Relation, bool | StatementError]:
+        """For one that cannot be read, the warehouse's error."""
+        names = {relation: self.dialect.name(relation) for relation in relations}
+        counts = self.counts(names.values(), at_most=1)
+        return {
+            relation: found if isinstance(found := counts[name], StatementError) else bool(found)
+            for relation, name in names.items()
+        }
+
+    def is_view_over(self, relation: Relation, found: Standing, table: Relation) -> bool:
+        reads = self.dialect.reads(found.definition, relation) if found.definition else ()
+        return self.dialect.key(table) in map(self.dialect.key, reads)
