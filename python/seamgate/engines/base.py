@@ -168,10 +168,10 @@ class Engine(Inspector, ABC):
         self.replace_view(view, f"select * from {self.dialect.name_in_view(table)}")
         self.driver.execute(*self.dialect.commenting("view", view, comments))
 
-    def compact(self, table: Relation) -> None:  # noqa: B027
+    def compact(self, table: Relation) -> None:
         """Keep a table that gets many small inserts quick to read. Its rows stay as they are."""
 
-    def forget_history(self, table: Relation) -> None:  # noqa: B027
+    def forget_history(self, table: Relation) -> None:
         """Leave no way to query the rows that a table had before an update."""
 
     def expire(self, table: Relation) -> None:
@@ -212,9 +212,9 @@ class Engine(Inspector, ABC):
                 *(granting("grant", what, view, who) for what, who in sorted(wanted)),
             )
 
-    def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:  # noqa: B027
+    def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
         """Let these into a published schema, and its views to what they read, where that takes
         a grant of its own."""
 
-    def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:  # noqa: B027
+    def seal(self, tables: Sequence[Relation], schemas: Sequence[str]) -> None:
         """Take back what the engine grants by default, on these tables and in these schemas."""

@@ -92,7 +92,9 @@ class Results:
         for needed in self._needed(check, version):
             span, now = needed.span, self._sightings.last(needed.key)
             if span and now and not span.has_rows_of(now):
-                is_among = span.is_known and span.last.is_within(now)
+                # Only the hooks' stamps tell whether it has just grown.
+                may_have_grown = now == self._timeline.history.standing.get(needed.key)
+                is_among = span.is_known and (may_have_grown or span.last.is_within(now))
                 if not (is_among and self._allows_growth(check, version, needed)):
                     return False
         return True
@@ -109,7 +111,7 @@ class Results:
         among_more: list[Result] = []
         for result in reversed(results):
             if check.is_required and not self._is_stamped(result):
-                break
+                continue
             saw = self.saw(check, version, result)
             if saw == Saw.THESE_ROWS:
                 return result

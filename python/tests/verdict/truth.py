@@ -34,6 +34,10 @@ def _settled(doubt):
     return _soft(doubt & ~EITHER)
 
 
+def _builds(contents):
+    return [contents.build, *(build for read in contents.inputs for build in _builds(read))]
+
+
 class Truth:
     def __init__(self, world):
         self.world = world
@@ -118,7 +122,8 @@ class Truth:
             return UNSOUND
         if build.job.partial and contents.node.materialized != "ephemeral":
             return UNSOUND
-        doubt |= UNSOUND if build.missing_batches and self._is_all_reported(build) else NONE
+        if build.missing_batches:
+            doubt |= UNSOUND if self._is_all_reported(build) else EITHER
         is_newest, is_overridden, is_published = True, False, False
         while build:
             of_one = self._of_increment(build, contents, is_newest)
@@ -211,7 +216,9 @@ class Truth:
         return is_there and is_clean and not self._is_claimed(now) and now.build is contents.build
 
     def _has_only_grown(self, contents, later):
-        """From the start of the job that read it, to after its end."""
+        """From the start of the job that read it, to after its end. A rebuild is no growth."""
+        if _builds(contents) != _builds(later):
+            return False
         for (key, _, rewrite), (_, write, later_rewrite) in zip(
             contents.writes, later.writes, strict=True
         ):

@@ -48,7 +48,8 @@ class Build:
     is_disturbed: bool = False
     """Someone else has written to its table."""
     is_unplaced: bool = False
-    """And did so during its own run, in a way that leaves PostgreSQL's counts as dbt gave them."""
+    """And did so during its own run, in a way that leaves PostgreSQL's counts as dbt gave them;
+    or on DuckDB by a hook's macro, in a run with no tests."""
 
 
 @dataclass(eq=False)
@@ -206,6 +207,7 @@ class Dbt:
 
     def __init__(self, world, manifest, parts, command="build", *, faults=None, **flags):
         self.world, self.manifest, self.faults = world, manifest, faults or {}
+        self.parts = parts
         self.flags, self.refresh = flags, flags.get("refresh", False)
         partial, nodes = flags.get("partial"), [part for part in parts if isinstance(part, Node)]
         how = {"hooks": flags.get("hooks", ()), "start": flags.get("start", True)}
@@ -284,7 +286,11 @@ class Dbt:
             for name, days in (("batches", built), ("failed_batches", failed)):
                 details[name] = [(f"day {day}", f"day {day + 1}") for day in days]
         if build.status != "error" and (target := self.flags.get("hooks", {}).get(node.id)):
-            self.world.write(self.manifest.nodes[target[0]], "append", target[1], self.job.night)
+            written = self.manifest.nodes[target[0]]
+            self.world.write(written, "append", target[1], self.job.night)
+            own = self.world.builds.get(written.relation.key)
+            if self.world.warehouse.engine == "duckdb" and own and own.job is self.job:
+                own.is_unplaced |= not any(isinstance(part, Check) for part in self.parts)
         self.run.report(node, build.status, start, **details)
         return build.status
 
