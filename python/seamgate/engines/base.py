@@ -212,6 +212,10 @@ class Engine(Inspector, ABC):
                 *(granting("grant", what, view, who) for what, who in sorted(wanted)),
             )
 
+    def absent_roles(self, grantees: Iterable[str]) -> list[str]:
+        """Those that `grant` would pass over. Most engines refuse the statement."""
+        return []
+
     def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
         """Let these into a published schema, and its views to what they read, where that takes
         a grant of its own."""

@@ -33,10 +33,10 @@ def test_all_passes_and_nothing_is_left(project, engine):
 
 @pytest.mark.engines("postgres")
 def test_a_role_without_rights_and_a_grantee_that_is_not_there(project):
-    project.model("orders", "select 1 as id", config=published() | {"grants": {"select": "nobody"}})
+    project.model("orders", "select 1 as id", config=published() | {"grants": {"select": "absent"}})
     project.dbt("parse")
     failed = project.seamgate("doctor", code=1).text
-    assert 'failed grants Granting failed, and nothing was lost: role "nobody"' in failed
+    assert "failed grants there is no role absent" in failed
     assert "passed switch" in failed
 
     project.profile(prod=project.warehouse.output() | {"user": "reader"})

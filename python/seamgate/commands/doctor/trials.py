@@ -143,6 +143,8 @@ class Trials:
                 raise Skipped(f"{engine.connection.adapter} has none")
             if not self.roles:
                 raise Skipped("no published model has `grants`: name a role with --role")
+            if absent := engine.absent_roles(self.roles):
+                raise Failed(f"there is no role {', '.join(absent)}")
             view, readers = _view(engine), {engine.dialect.reading: self.roles}
             admit = Admit("Granting", view.database, view.schema, self.roles)
             grant = Grant("Granting", view, readers, {})

@@ -126,6 +126,9 @@ class Postgres(Engine):
             names = ", ".join(map(DIALECT.quote, roles))
             self.driver.execute(f"grant usage on schema {DIALECT.quote(schema)} to {names}")
 
+    def absent_roles(self, grantees: Iterable[str]) -> list[str]:
+        return [name for name in grantees if DIALECT.role(name) not in self._roles]
+
     @cached_property
     def _roles(self) -> set[str]:
         found = self.driver.query("select rolname from pg_roles")
