@@ -13,7 +13,7 @@ pytestmark = pytest.mark.engines("duckdb")
 
 def install_adapter(name):
     """DuckDB's adapter under another name, registered as dbt finds any other."""
-    from types import SimpleNamespace
+    from types import ModuleType
 
     from dbt.adapters.base import AdapterPlugin
     from dbt.adapters.duckdb import DuckDBAdapter, DuckDBConnectionManager, DuckDBCredentials
@@ -31,8 +31,9 @@ def install_adapter(name):
         def type(self):
             return name
 
-    plugin = AdapterPlugin(Adapter, Credentials, PACKAGE_PATH)
-    sys.modules[f"dbt.adapters.{name}"] = SimpleNamespace(Plugin=plugin)
+    module = ModuleType(f"dbt.adapters.{name}")
+    module.Plugin, module.version = AdapterPlugin(Adapter, Credentials, PACKAGE_PATH), "1.0.0"
+    sys.modules[module.__name__] = sys.modules[f"{module.__name__}.__about__"] = module
 
 
 def test_promote_names_the_adapter_and_those_that_work(project):
@@ -53,9 +54,10 @@ def test_the_package_breaks_no_build_until_a_model_is_published(project):
         return project.start("dbt", "build", before=partial(install_adapter, "teal")).wait()
 
     project.profile(prod=project.warehouse.output() | {"type": "teal"})
-    project.model("orders", "select 1 as id")
-    assert build().code == 0
-    project.model("orders", "select 1 as id", config=published())
+    project.model("orders", "select 1 as id", config={"materialized": "view"})
+    built = build()
+    assert built.code == 0, built.output
+    project.model("orders", "select 1 as id", config=published("view"))
     refused = build()
     assert refused.code != 0 and "seamgate cannot publish on teal" in refused.text
 

@@ -49,9 +49,9 @@ class Finished:
 class Running:
     """A started command. `before` is called in the new process first, and must be picklable."""
 
-    def __init__(self, program, args, cwd, env=None, before=None):
+    def __init__(self, program, args, cwd, env=None, before=None, base=os.environ):
         self._folder = tempfile.TemporaryDirectory()
-        environment = {**os.environ, **(env or {})}
+        environment = {**base, **(env or {})}
         self.process = _context.Process(
             target=_child,
             args=(program, [str(a) for a in args], cwd, environment, self._folder.name, before),
@@ -75,11 +75,11 @@ def _fork_dbt(command, env, *, cwd=None, log=None):
     global _context
     _context = multiprocessing.get_context("fork")
     if Path(command[0]).name == "dbt":
-        running = Running("dbt", command[1:], cwd or Path.cwd(), env)
+        running = Running("dbt", command[1:], cwd or Path.cwd(), base=env)
     elif retesting.__name__ in command:
-        running = Running(None, [], Path.cwd(), env, partial(retesting.main, command[-1]))
+        running = Running(None, [], Path.cwd(), None, partial(retesting.main, command[-1]), env)
     else:
-        running = Running("seamgate", command[command.index("seamgate") + 1 :], cwd, env)
+        running = Running("seamgate", command[command.index("seamgate") + 1 :], cwd, base=env)
     finished = running.wait()
     if log:
         print(finished.output, file=log, flush=True)

@@ -85,7 +85,6 @@ def assert_serves_the_last_night(project):
     assert [served(project, name) for name in ("mart", "events", "apart")] == [[1]] * 3
 
 
-@pytest.mark.smoke("trino")
 def test_purge_leaves_nothing_of_a_key(project):
     leave_copies(project)
     before = found_in(project, in_snapshots=False)

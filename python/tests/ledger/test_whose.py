@@ -194,7 +194,8 @@ def test_a_name_that_passes_to_a_new_version_goes_back_to_what_it_served(project
         project.write("models/items.yml", {"models": [listed | {"latest_version": current}]})
 
     for version in (1, 2):
-        project.write(f"models/items_v{version}.sql", f"select {version} as id")
+        sql = f"select {version} as id, '{{{{ invocation_id }}}}' as run"
+        project.write(f"models/items_v{version}.sql", sql)
     for current in (1, 1, 2):
         declare(current)
         night(project)
@@ -203,9 +204,9 @@ def test_a_name_that_passes_to_a_new_version_goes_back_to_what_it_served(project
     assert served(project, "items") == [1]
     table = f"{project.schema}_seamgate_reporting.seamgate_releases"
     now = f"select origin_release_number from {table} where is_served and view_name = 'items'"
-    assert project.sql(now) == [(1,)]
+    assert project.sql(now) == [(2,)]
     tables = project.warehouse.relations(f"{project.schema}_seamgate_releases")
-    assert not [name for name in tables if name.startswith("r1_items_v2")]
+    assert not [name for name in tables if name.startswith("r1_items")]
 
 
 def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):

@@ -37,6 +37,8 @@ def nights(new_project, tmp_path_factory):
     lenient = {"unique": {"name": "names_are_unique", "config": {"severity": "warn"}}}
     columns = [{"name": "name", "data_tests": [lenient]}]
     project.model("names", ref("customers"), config=published(), columns=columns)
+    board = {"name": "sales_board", "type": "dashboard", "owner": {"name": "Ada"}}
+    project.write("models/board.yml", {"exposures": [board | {"depends_on": ["ref('fct')"]}]})
     project.dbt("build")
     shutil.copytree(project.folder, copies / "good", symlinks=True)
     project.seamgate("promote")
