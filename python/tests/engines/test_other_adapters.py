@@ -10,6 +10,12 @@ from harness.gate import published
 
 pytestmark = pytest.mark.engines("duckdb")
 
+BORROWED = [
+    *("list_schemas", "list_relations_without_caching", "create_schema", "create_view_as"),
+    *("create_table_options", "rename_relation", "drop_relation"),
+]
+"""What dbt needs of an adapter to build a view."""
+
 
 def install_adapter(name):
     """DuckDB's adapter under another name, registered as dbt finds any other."""
@@ -31,9 +37,11 @@ def install_adapter(name):
         def type(self):
             return name
 
+    Adapter.__name__ = f"{name.title()}Adapter"
     module = ModuleType(f"dbt.adapters.{name}")
     module.Plugin, module.version = AdapterPlugin(Adapter, Credentials, PACKAGE_PATH), "1.0.0"
-    sys.modules[module.__name__] = sys.modules[f"{module.__name__}.__about__"] = module
+    for part in ("", ".__about__", ".__version__"):
+        sys.modules[module.__name__ + part] = module
 
 
 def test_promote_names_the_adapter_and_those_that_work(project):
@@ -54,6 +62,8 @@ def test_the_package_breaks_no_build_until_a_model_is_published(project):
         return project.start("dbt", "build", before=partial(install_adapter, "teal")).wait()
 
     project.profile(prod=project.warehouse.output() | {"type": "teal"})
+    borrowed = "{% macro teal__X() %}{{ return(dbt.duckdb__X(*varargs, **kwargs)) }}{% endmacro %}"
+    project.write("macros/teal.sql", "\n".join(borrowed.replace("X", name) for name in BORROWED))
     project.model("orders", "select 1 as id", config={"materialized": "view"})
     built = build()
     assert built.code == 0, built.output
