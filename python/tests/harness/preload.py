@@ -1,11 +1,12 @@
 """What the fork server does once, so that no command under test has to.
 
-It imports dbt, and fills the caches that dbt keeps for test suites by parsing an empty project
+It imports dbt, and fills the caches that dbt keeps for test suites by parsing a small project
 with this package in it. That takes a short `dbt build` from two seconds to well under one.
 """
 
 import gc
 import importlib
+import json
 import logging
 import os
 import tempfile
@@ -18,6 +19,7 @@ from dbt_common.clients.jinja import template_cache
 from dbt_common.tests import enable_test_caching
 
 from harness.cloud_warehouses import WAREHOUSES
+from harness.gate import UNIQUE_ID, published, source
 from harness.project import Project
 
 logging.getLogger("trino.auth").disabled = True
@@ -30,8 +32,13 @@ importlib.import_module("seamgate.api.promote")
 enable_test_caching()
 # It walks the stack and every loaded module, for one word of a log line.
 BehaviorFlagRendered._default_source = staticmethod(lambda: "dbt")
+# The same bytes, through the encoder that is written in C. dbt dumps its manifest twice a run.
+json.dump = lambda value, file, **options: file.write(json.dumps(value, **options))
 with tempfile.TemporaryDirectory() as folder:
-    Project(Path(folder), WAREHOUSES[ENGINE](Path(folder), port=1))
+    project = Project(Path(folder), WAREHOUSES[ENGINE](Path(folder), port=1))
+    raw = {"name": "raw", "tables": [{"name": "orders"}]}
+    project.write("models/raw.yml", {"sources": [raw]})
+    project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
     where = ["--project-dir", folder, "--profiles-dir", folder]
     silent = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
     for _ in ("in full", "from what the first stored"):
