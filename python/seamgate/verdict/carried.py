@@ -147,7 +147,9 @@ class Carried:
         if opening and closing and opening.has_rows_of(closing):
             return False
         before, after = earlier and earlier.spans.get(key), version.spans.get(key)
-        return not (before and after and after.has_rows_of(before.last))
+        if not after or after.at <= version.build.run.began_at:  # Killed, and not stamped since.
+            return True
+        return not (before and after.has_rows_of(before.last))
 
     def _taint(self, version: Version, hold: Hold) -> Taint:
         began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"

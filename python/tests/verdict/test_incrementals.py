@@ -167,6 +167,15 @@ def test_a_killed_run_does_not_hide_a_failed_parent():
     assert story.promote() == CARRIES
 
 
+def test_a_killed_run_may_have_added_rows_though_no_stamp_followed_it():
+    story = published()
+    story.dbt("a ta inc own")
+    story.dbt("a ta:fail inc:skipped")
+    story.play(story.begin("inc"), "inc")
+    story.dbt("a ta inc own", start=False)
+    assert story.promote() == CARRIES
+
+
 def test_a_failure_on_what_a_killed_run_left_is_carried():
     story = published()
     story.begin("a")
