@@ -41,8 +41,10 @@ with tempfile.TemporaryDirectory() as folder:
     project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
     where = ["--project-dir", folder, "--profiles-dir", folder]
     silent = ["--log-level", "none", "--log-level-file", "none", "--no-send-anonymous-usage-stats"]
+    # The static parser would start threads, for which a fork waits for ever.
+    options = [*where, *silent, "--no-static-parser"]
     for _ in ("in full", "from what the first stored"):
-        parsed = dbtRunner().invoke(["parse", *where, *silent])
+        parsed = dbtRunner().invoke(["parse", *options])
     for macro in parsed.result.macros.values() if parsed.success else ():
         template_cache.get_node_template(macro)
 reset_adapters()

@@ -139,7 +139,7 @@ def test_it_builds_green_and_holds_a_repeat_that_matters(shop, written):
 def test_a_file_that_cannot_be_edited_is_left_and_named(shop, written):
     shop.load(**TABLES)
     text = "models:\n  - name: revenue\n    config: &all {tags: a}\n"
-    "  - name: other\n    config: *all\n"
+    text += "  - name: other\n    config: *all\n"
     shop.write("models/other.sql", "select 1 as n")
     shop.write("models/revenue.yml", text)
     finished = shop.seamgate("suggest", "--write", code=1)
