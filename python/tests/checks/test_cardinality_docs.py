@@ -63,14 +63,14 @@ def test_a_filter_and_a_threshold(run):
     assert found == ("fail", [(1, "unmatched_left_key", 2)])
 
 
-@pytest.mark.smoke("trino", "snowflake", "bigquery")
+@pytest.mark.smoke("snowflake", "bigquery")
 def test_a_range_and_a_cte(run):
     totals = "failures, predicted_rows, actual_rows"
     assert stored(run, "fct_sales", totals) == ("fail", [(3, 23, 23)] * 3)
     assert stored(run, "revenue_by_shop", totals) == ("pass", [(0, 20, 20)])
 
 
-@pytest.mark.smoke("trino", "snowflake", "bigquery")
+@pytest.mark.smoke("snowflake", "bigquery")
 def test_the_guard(run):
     lines = [line.strip() for line in run[1]["model.shop.fct_orders"]["message"].splitlines()]
     assert lines[-4:-1] == [line.strip() for line in blocks(PAGE, "text")[0].splitlines()]

@@ -20,7 +20,7 @@ def scratch_schemas(project):
     return project.warehouse.schemas("seamgate_doctor")
 
 
-@pytest.mark.smoke
+@pytest.mark.smoke("duckdb", "snowflake", "bigquery", "spark")
 def test_all_passes_and_nothing_is_left(project, engine):
     before = scratch_schemas(project)
     role = ["--role", ROLES[engine]] if engine in ROLES else []
