@@ -28,7 +28,8 @@ def test_all_passes_and_nothing_is_left(project, engine):
     expected = dict.fromkeys(PARTS, "passed") | ({} if role else {"grants": "skipped"})
     assert list(statuses(done).items()) == list(expected.items())
     assert scratch_schemas(project) == before
-    assert project.warehouse.schemas() == set()
+    # The Snowflake emulator makes the profile's schema for whoever connects.
+    assert project.warehouse.schemas() == ({project.schema} if engine == "snowflake" else set())
 
 
 @pytest.mark.engines("postgres")
