@@ -130,6 +130,7 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
                 *stamps[run_id],
                 tuple(reaches.get("start_reaches", ())),
                 tuple(reaches.get("end_reaches", ())),
+                run_id in began,
             )
         )
     return runs

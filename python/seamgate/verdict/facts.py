@@ -109,6 +109,8 @@ class Run:
     start_reaches: tuple[str, ...] = ()
     end_reaches: tuple[str, ...] = ()
     """As in `Details`, of the run hooks that come between the two stampings."""
+    is_opened: bool = True
+    """False if dbt skipped its opening hook, after another hook's failure."""
 
 
 @dataclass(frozen=True, slots=True)

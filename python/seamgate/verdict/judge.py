@@ -52,7 +52,11 @@ class Judgement:
     def retests(self) -> list[Retest]:
         """The tests to run again before this judgement is acted on."""
         manifest = self.assessor.timeline.manifest
-        judged = (v.version for v in self.having(Outcome.HELD) + self.having(Outcome.PUBLISHED))
+        verdicts = self.having(Outcome.HELD) + self.having(Outcome.PUBLISHED)
+        judged = [verdict.version for verdict in verdicts]
+        # A member of a group can hold the others without having a new build itself.
+        holds = (hold for verdict in verdicts for hold in verdict.holds)
+        judged += [h.upstream for h in holds if h.reason == Reason.GROUP_HELD and h.upstream]
         return self.assessor.retests(v for v in judged if not broken_build(manifest, v))
 
 

@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from seamgate.durations import describe_duration
-from seamgate.graph import Check
+from seamgate.graph import KEEPING, Check
 from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, PREDATING, RESET
 from seamgate.verdict.facts import Result
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
@@ -55,6 +55,8 @@ class Results:
         return list(islice((result for result in results if self._is_sound(check, result)), 1))
 
     def saw(self, check: Check, version: Version, result: Result) -> Saw:
+        if result is self._later_pass(check, version):
+            return Saw.MORE_ROWS
         if _rebuilt(check, version, result) or self._saw_other_release(check, version, result):
             return Saw.OTHER_ROWS
         if not (check.is_required and self._is_stamped(result)):
@@ -118,7 +120,21 @@ class Results:
             among_more += [result] if saw else []
         # After a pass, a failure on still more rows is about those.
         passed = (result for result in among_more if result.status in PASSING)
-        return next(chain(passed, among_more), None) or self._still_valid(check, version)
+        found = next(chain(passed, among_more), None)
+        return found or self._later_pass(check, version) or self._still_valid(check, version)
+
+    def _later_pass(self, check: Check, version: Version) -> Result | None:
+        """A model that has only grown still had these rows when a later build was tested."""
+        key = version.node.relation.key
+        span, is_rowwise = version.spans.get(key), check.kind.is_rowwise and len(check.reads) == 1
+        if not (version.materialized in KEEPING and is_rowwise and span and span.is_known):
+            return None
+        whole = check.whole if "where" in check.config else check
+        for result in self._timeline.results(check.id, version.until):
+            is_pass = result.status in PASSING and self._is_sound(whole, result)
+            if is_pass and (seen := self._sightings.tested(key, result)) and seen.is_known:
+                return result if span.last.is_within(seen.first) else None
+        return None
 
     def _on_build(self, check: Check, version: Version) -> list[Result]:
         """The check's runs, as it is declared now, while this build stood. Oldest first."""
@@ -233,6 +249,8 @@ class Results:
         )
         name = needed.part.node.name if needed.key == needed.part.node.relation.key else needed.key
         if needed.span and not needed.span.has_rows_of(needed.span.first):
+            if not needed.part.build.run.is_opened:
+                return f"{name} may have changed during a run in which an on-run-start hook failed"
             return f"{name} changed during the run that read it"
         if needed.span and needed.span.at > result.completed_at:
             has_stood = self._sightings.last(needed.key, result.started_at) == needed.span.first

@@ -72,7 +72,7 @@ class Sightings:
                     keys += [read for read in reads if read not in known]
         return spans
 
-    def tested(self, key: str, result: Result, life: Life) -> Span | None:
+    def tested(self, key: str, result: Result, life: Life = _ALWAYS) -> Span | None:
         """What a test is sure to have met. It takes its own run's word for that."""
         if not (life[0] <= result.started_at and result.completed_at <= life[1]):
             return None
@@ -134,5 +134,11 @@ class Sightings:
                 found += self._of_run[key, run.id]
             if stamp := self._history.standing.get(key):
                 found.append(Sighting(self._history.now, stamp, ""))
-            self._all[key] = sorted(found, key=_AT)
+            found.sort(key=_AT)
+            for run in self._runs.get(key, ()):
+                is_read = not run.is_opened and (key, run.id) not in self._builds
+                if is_read and found and found[0].at > run.began_at:
+                    unknown = Sighting(run.began_at, Stamp("unknown"), run.id, is_sure=False)
+                    found.insert(0, unknown)
+            self._all[key] = found
         return self._all[key]

@@ -106,7 +106,7 @@ class Stamping:
             if is_alone and is_whole and own.rows in (None, writes.rows) and not has_other_writer:
                 since = start
         yield Sighting(since, closing, run.id)
-        if since > start and (build or not opening):
+        if since > start and (build or (run.is_opened and not opening)):
             # What a hook changes was tested as built, if the run tests as it goes.
             first_hook = min((hook.start for hook in hooks), default=start)
             is_excused = any(start < at <= first_hook for at in self._tested_at)

@@ -232,6 +232,26 @@ def test_rows_that_a_filtered_test_never_saw_are_tested_without_its_filter(night
     assert story.retested == []
 
 
+@pytest.mark.parametrize(
+    ("declared", "write", "outcome"),
+    [
+        ({"type": "unique"}, "", CLEAN),
+        ({"type": "unique", "where": "is_new"}, "", CLEAN),
+        ({"type": "unique"}, "~events", CARRIES),
+        ({"type": "singular"}, "", CARRIES),
+    ],
+)
+def test_a_later_pass_covers_what_a_child_took_from_an_untested_increment(declared, write, outcome):
+    parts = [incremental("events"), incremental("inc", "events", publish=True)]
+    story = Story(*parts, check("rows", "events", **declared))
+    story.dbt("events rows inc")
+    story.promote()
+    story.dbt("events inc")
+    story.write(write)
+    story.dbt("events rows inc")
+    assert story.promote() == outcome
+
+
 @pytest.mark.parametrize(("start", "outcome"), [("2030-01-01", CLEAN), ("2030-01-02", CARRIES)])
 def test_a_window_covers_untested_rows_if_it_reaches_back_to_the_last_pass(start, outcome):
     story = published(type="seamgate.source_count", arguments={"lookback": 1})

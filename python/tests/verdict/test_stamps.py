@@ -207,3 +207,26 @@ def test_a_reset_candidate_is_tested_before_anything_is_built_on_it():
     story.reset("a")
     story.dbt("b")
     assert (story.promote(), story.retested) == ({"a": UNCHANGED, "b": PUBLISHED}, ["ta"])
+
+
+@pytest.mark.parametrize(
+    ("engine", "write", "outcome"),
+    [("postgres", "~raw", HELD), ("trino", "~raw", HELD), ("postgres", "+raw", GOOD)],
+)
+@pytest.mark.parametrize("is_first_run", [False, True])
+def test_a_source_that_changes_in_a_run_with_no_opening_stamp(engine, write, outcome, is_first_run):
+    story = from_source(table, engine=engine)
+    if not is_first_run:
+        story.dbt("rows")
+    story.dbt(f"rows stage mart {write}", start=False)
+    assert story.promote() == (HELD if is_first_run else outcome)
+    assert outcome == GOOD or story.why("raw").endswith("an on-run-start hook failed")
+
+
+def test_a_group_is_not_held_for_a_member_whose_test_is_only_stale():
+    parts = [table(name, publish=True, group="g") for name in "ab"]
+    story = Story(*parts, check("ta", "a"))
+    story.dbt("a ta b")
+    story.promote()
+    story.dbt("ta +a b")
+    assert (story.promote(), story.retested) == ({"a": UNCHANGED, "b": PUBLISHED}, ["ta"])

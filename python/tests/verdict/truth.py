@@ -1,10 +1,11 @@
 """What the gate owes a set of rows, from which rows each test saw. It uses none of the gate's code.
 
 Rows are sound if a passing run of each test has seen them, and all that they were made from. Sound
-rows must be published, and others held. Either is right only where something happened that no
-stamp can place in time, or that the manual says is held until it is built again.
+rows must be published, and others held, as must those whose job has not reported or whose source
+changed under it. Either is right only where two stamps may or may not show what happened.
 """
 
+from datetime import datetime
 from enum import Flag, auto
 
 from seamgate.graph import LIVE
@@ -46,12 +47,18 @@ class Truth:
 
     def standing(self, manifest, node):
         self._manifest, self._known = manifest, {}
-        if node.relation.key in self.world.skipped:
+        key = node.relation.key
+        if key in self.world.skipped or self._unreported(key, self.world.builds[key].at):
             return UNSOUND
         try:
             return self._of(self.world.query(manifest, node))
         except Missing:
             return UNSOUND
+
+    def _unreported(self, key, since=datetime.min, until=datetime.max):
+        """Whether a job that selected it began between these times, and has not reported."""
+        jobs = (job for job in self.world.jobs if not job.has_reported and key in job.selected)
+        return any(since < job.began_at < until for job in jobs)
 
     def _of(self, contents):
         if contents not in self._known:
@@ -59,7 +66,9 @@ class Truth:
             for read in contents.inputs:
                 doubt |= self._of(read)
             if self._is_claimed(contents):
-                doubt = EITHER if self._is_unnoticed(contents) else doubt | EITHER
+                key, build = contents.node.relation.key, contents.build
+                claim = UNSOUND if self._unreported(key, build.at, contents.at) else EITHER
+                doubt = EITHER if self._is_unnoticed(contents) else doubt | claim
             if (contents.build and contents.build.is_unplaced) or self._is_traceless(contents):
                 doubt = EITHER
             if (contents.build or contents.node.relation.key) in self.overridden:
@@ -75,8 +84,6 @@ class Truth:
     def _is_traceless(self, contents):
         """It has a row that came and went between two stamps, which only Iceberg shows."""
         job = contents.job
-        if job and not job.has_start and job.first_rows.keys() & {k for k, *_ in contents.writes}:
-            return True  # Or it was written to in a run that has only its closing stamp.
         if not job or self.world.warehouse.engine == "trino":
             return False
         for key, *_ in contents.writes:
@@ -144,9 +151,7 @@ class Truth:
         for read in build.inputs:
             doubt |= self._of(read)
         key = contents.node.relation.key
-        if build.is_disturbed and any(
-            key in j.selected and not j.has_reported for j in self.world.jobs
-        ):
+        if build.is_disturbed and self._unreported(key):
             return EITHER | Doubt.NEWS  # A job that was killed may have been the writer.
         if build.status == "old":  # What it was made from is unknown, so any failure may count.
             above = self._manifest.ancestors(*contents.node.parents)
@@ -154,8 +159,10 @@ class Truth:
         if build.job.partial and not is_newest:
             is_shared = build.is_disturbed or key in build.job.others_wrote
             doubt |= UNSOUND if build.kept is None else _soft(is_shared)
-        if not build.job.has_reported or build.missing_batches:
-            doubt |= _soft(not build.job.has_reported)
+        doubt |= _soft(not build.job.has_reported)
+        if build.kept and not build.job.has_start:  # Nothing shows whether an attempt wrote.
+            is_failed = build.status == "error"
+            doubt |= _soft(is_failed or self._unreported(key, build.kept.at, build.at))
         if (
             is_there
             or (is_newest and not build.is_disturbed)
@@ -181,7 +188,8 @@ class Truth:
                 own = [
                     s for s in seen if s.saw.build is contents.build and s.is_whole != is_filtered
                 ]
-                doubt |= self._of_test(contents, check, own)
+                of_test = self._of_test(contents, check, own)
+                doubt |= self._of_later(contents, check, seen, of_test) if of_test else NONE
                 doubt |= self._of_older_rows(contents, seen) if is_filtered else NONE
         return doubt
 
@@ -190,6 +198,8 @@ class Truth:
         if any(self._is_traceless(sighting.saw) for sighting in seen):
             return EITHER
         is_rowwise = check.type == "not_null"
+        if self._is_unknowable(contents, is_rowwise):
+            return UNSOUND
         exact = [s for s in seen if s.saw.rows == contents.rows]
         wider = [s for s in seen if is_rowwise and s.saw.rows > contents.rows]
         is_calm = not self._is_blurred(contents)
@@ -198,12 +208,40 @@ class Truth:
             return OWED if is_owed else UNSOUND
         for sighting in exact + wider:
             is_same = is_calm and sighting.saw.writes == contents.writes
-            is_vague = self._is_blurred(sighting.saw) or sighting.saw.job.has_hooks
-            is_clear = sighting.is_pass and not is_vague
             is_among = is_rowwise and self._has_only_grown(contents, sighting.saw)
-            if is_clear and (is_same or is_among):
-                return _soft(not all(other.is_pass for other in exact + wider))
+            if self._is_clear_pass(sighting) and (is_same or is_among):
+                return _soft(not is_same and not all(other.is_pass for other in exact + wider))
         return NONE if is_calm and self._would_pass(contents, is_rowwise, is_calm) else EITHER
+
+    def _is_unknowable(self, contents, is_rowwise):
+        """A source changed under the job that read it, so nothing can show that a test saw it."""
+        job = contents.job
+        if not job or not job.has_reported or self.world.warehouse.engine == "duckdb":
+            return False
+        changed = (job.first_rows.keys() - job.undone) - self.world.builds.keys()
+        changed &= job.rewritten if is_rowwise else changed
+        return job.has_start and any(key in changed for key, *_ in contents.writes)
+
+    def _of_later(self, contents, check, seen, doubt):
+        """A table that keeps its rows may still have had these when a later build was tested."""
+        later = [s for s in seen if s.is_pass and s.is_whole and s.saw.build is not contents.build]
+        later = [s for s in later if s.saw.at > contents.at and s.saw.rows >= contents.rows]
+        if not (later and contents.node.keeps_rows and check.type == "not_null"):
+            return doubt
+        has_grown = later[0].saw.writes[0][2] == contents.writes[0][2]
+        is_calm = contents.build.job.has_reported and not self._is_blurred(contents)
+        return _soft(not (has_grown and is_calm and self._is_clear_pass(later[0])))
+
+    def _is_clear_pass(self, sighting):
+        """Whether the stamps of its run show which rows it passed."""
+        saw = sighting.saw
+        # PostgreSQL has no time of a write, and a job that was killed may be going yet.
+        is_contested = self.world.warehouse.engine == "postgres" and any(
+            self._unreported(key, until=saw.at) and key in saw.job.selected
+            for key, *_ in saw.writes
+        )
+        is_vague = self._is_blurred(saw) or saw.job.has_hooks or is_contested
+        return sighting.is_pass and sighting.is_watched and not is_vague
 
     def _would_pass(self, contents, is_rowwise, is_calm):
         try:
@@ -256,7 +294,7 @@ class Truth:
             if is_settled and not (build.is_disturbed or build in self.withdrawn) and not unseen:
                 break
             has_failed |= not all(sighting.is_pass for sighting in own)
-            own = [s for s in own if s.is_pass and not self._is_blurred(s.saw)]
+            own = list(filter(self._is_clear_pass, own))
             if any(
                 s.is_whole and (s.saw.writes == contents.writes or not build.is_disturbed)
                 for s in own
@@ -267,7 +305,7 @@ class Truth:
             build = build.kept
         is_calm = not self._is_blurred(contents)
         is_tested = any(sighting.saw.build is contents.build for sighting in seen)
-        if not unseen:
-            return _soft(has_failed or has_gap)
         is_owed = is_tested and not has_failed and self._would_pass(contents, False, is_calm)
+        if not unseen:
+            return _soft(has_failed or (has_gap and not is_owed))
         return OWED if is_owed else UNSOUND

@@ -74,6 +74,8 @@ class Sighting:
     rows: frozenset
     is_pass: bool
     is_whole: bool
+    is_watched: bool
+    """Whether anything that its run could publish was built from it. No more is stamped."""
 
 
 class Missing(Exception):
@@ -119,6 +121,8 @@ class World:
         """A loader, a person, a hook or another target: `append`, `delete` or `replace`."""
         key = node.relation.key
         rows = self.warehouse.stored[key].rows
+        if how == "delete" and not rows:
+            return
         for dbt in self.running:
             dbt.job.first_rows.setdefault(key, set(rows))
         flawed = [row for row in rows if row.flaw]
@@ -141,7 +145,7 @@ class World:
 
     def disturb(self, key, by=None, *, is_rewrite=True):
         for dbt in self.running:
-            if dbt.job is not by:
+            if by is None or by.night != dbt.job.night:
                 dbt.job.others_wrote.add(key)
                 dbt.job.rewritten.update([key] if is_rewrite else ())
 
@@ -197,7 +201,8 @@ class World:
             rows = frozenset(row for row in rows if row.night == newest)
         failures = sum(row.flaw == saw.node.id for row in rows)
         if not job.partial:
-            sighting = Sighting(saw, rows, not failures, "where" not in check.config)
+            is_watched = saw.node.id in manifest.gated
+            sighting = Sighting(saw, rows, not failures, "where" not in check.config, is_watched)
             self.sightings[check.id, saw.node.relation.key].append(sighting)
         return failures
 
@@ -223,9 +228,8 @@ class Dbt:
         )
         if not how["start"]:  # Nothing shows what stood when it began.
             self.job.others_wrote = world.warehouse.unstamped()
-            self.job.others_wrote |= {
-                n.relation.key for n in manifest.nodes.values() if n.is_source
-            }
+            if world.warehouse.engine == "duckdb":  # Nobody else could write during the run.
+                self.job.others_wrote &= world.builds.keys()
             self.job.rewritten = set(self.job.others_wrote)
         world.jobs.append(self.job)
         world.running.append(self)
