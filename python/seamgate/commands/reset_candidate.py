@@ -11,6 +11,7 @@ from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
 from seamgate.errors import ConfigError
 from seamgate.ledger.journal import last_built_as
 from seamgate.ledger.rows import ObjectRow, ReleaseRow
+from seamgate.ledger.stamps import stamp_reset
 from seamgate.plan.names import table_name
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
@@ -87,4 +88,5 @@ def reset_candidate(
             rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
         )
         session.make(change, on_step)
+        stamp_reset(ledger, header, candidate)
     return CandidateReset(release, kept, settings.flags)

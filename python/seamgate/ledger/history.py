@@ -6,6 +6,7 @@ from datetime import datetime
 
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.stamps import with_stamps
 from seamgate.verdict.facts import (
     BEFORE_JOURNAL,
     Accepted,
@@ -28,8 +29,8 @@ def read_history(
     verdicts: Mapping[str, VerdictRow],
 ) -> History:
     resets = [
-        Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at)
-        for row in ledger.resets()
+        Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp)
+        for row, stamp in with_stamps(ledger, ledger.resets())
     ]
     run_ids = [BEFORE_JOURNAL, *(run.id for run in runs), *(reset.run_id for reset in resets)]
     of_runs = ledger.sql.matching(invocation_id=run_ids)

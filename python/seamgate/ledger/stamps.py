@@ -1,14 +1,18 @@
-"""Read the stamps that the hooks journaled."""
+"""The stamps that the hooks journaled, and those of resets."""
 
 import json
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import ChangeRow, ObjectRow
+from seamgate.relation import Relation
 from seamgate.verdict.facts import Stamp, Writes
 
 _OPEN_TO_OTHERS = ("table", "maintained", "opaque")
+_RESET = "reset {}"
+"""In place of a run's id, with the id of the change."""
 
 
 class RunStamps(NamedTuple):
@@ -35,6 +39,31 @@ def read_stamps(ledger: Ledger, run_ids: Collection[str]) -> Mapping[str, RunSta
                 first_at, last_at, writers, written, newest, are_dbts, kind == "maintained"
             )
     return found
+
+
+def stamp_reset(ledger: Ledger, reset: ChangeRow, candidate: Relation) -> None:
+    """Journal what a reset left, so that a write before the next run shows."""
+    queries = ledger.sql.query(
+        f"select query from {ledger.sql.table('stamps')} "
+        f"where {ledger.sql.matching(relation=[candidate.key])} and query <> '' "
+        "order by recorded_at desc limit 1"
+    )
+    for query, value in ledger.engine.stamps(query for (query,) in queries).items():
+        if isinstance(value, str):
+            columns = ["invocation_id", "event", "relation", "stamp", "query", "recorded_at"]
+            row = [_RESET.format(reset.change_id), "ended", candidate.key, value, query]
+            ledger.engine.insert(
+                ledger.sql.relation("stamps"), columns, [[*row, reset.recorded_at]]
+            )
+
+
+def with_stamps(
+    ledger: Ledger, resets: Sequence[ObjectRow]
+) -> Iterator[tuple[ObjectRow, Stamp | None]]:
+    names = [_RESET.format(row.change_id) for row in resets]
+    found = read_stamps(ledger, names) if names else {}
+    for name, row in zip(names, resets, strict=True):
+        yield row, next(iter(found[name].closing.values()), None)
 
 
 def _keys(text: str | None) -> tuple[str, ...]:

@@ -75,7 +75,9 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
                 if builds[-1].status not in WHOLE:
                     builds.append(stand_in(node_id, UNFINISHED, run))
     for reset in history.resets:
-        run = Run(reset.run_id, reset.at, reset.at, {})
+        node = manifest.nodes.get(reset.node_id)
+        closing = {node.relation.key: reset.stamp} if node and reset.stamp else {}
+        run = Run(reset.run_id, reset.at, reset.at, {}, closing=closing)
         found[reset.node_id].append(stand_in(reset.node_id, RESET, run))
     for node_id in manifest.nodes.keys() | found.keys():
         ordered = sorted(found[node_id], key=lambda build: build.result.completed_at)

@@ -105,6 +105,8 @@ class Carried:
         run, key = version.build.run, version.node.relation.key
         # With no opening stamp, what others wrote before the run is mixed with its increment.
         is_unsure = key in run.closing and key not in run.opening and self._may_carry(version)
+        if version.build.status == RESET:
+            is_unsure = key not in run.closing
         was = "was" if version.is_rewritten else "may have been"
         for check in self._timeline.manifest.guarding[version.node.id]:
             is_filtered = check.is_required and "where" in check.config

@@ -140,6 +140,8 @@ class Reset:
     node_id: str
     run_id: str
     at: datetime
+    stamp: Stamp | None = None
+    """Of what it left. A reset that was interrupted has none, nor one of format 1."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -49,6 +49,10 @@ class Sightings:
         for run in history.runs:
             for key in run.opening.keys() | run.closing.keys():
                 self._runs[key].append(run)
+        self._resets: dict[str, list[Sighting]] = defaultdict(list)
+        for reset in history.resets:
+            if reset.stamp and (node := manifest.nodes.get(reset.node_id)):
+                self._resets[node.relation.key].append(Sighting(reset.at, reset.stamp, ""))
         self._stampings: dict[str, Stamping] = {}
         self._all: dict[str, list[Sighting]] = {}
         self._of_run: dict[tuple[str, str], list[Sighting]] = {}
@@ -125,7 +129,7 @@ class Sightings:
 
     def _sighted(self, key: str) -> list[Sighting]:
         if key not in self._all:
-            found = []
+            found = list(self._resets.get(key, ()))
             for run in self._runs.get(key, ()):
                 if run.id not in self._stampings:
                     self._stampings[run.id] = Stamping(run)

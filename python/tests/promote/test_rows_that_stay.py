@@ -50,6 +50,26 @@ def test_an_increment_that_no_test_saw_is_carried_until_one_has(project, tonight
     assert [served(project, name) for name in names] == [[1], [1], [1, 2, 3], [11]]
 
 
+def test_a_write_between_a_reset_and_the_next_build_is_tested(project, tonight):
+    for name in ("written", "left"):
+        nightly(project, name, "a")
+    tonight(1)
+    project.load(a=ids(1))
+    project.dbt("build")
+    promote(project)
+    for name in ("written", "left"):
+        project.seamgate("reset-candidate", name, "--reason", "a bad night")
+    project.sql(f"insert into {project.schema}.written values (1, 1)")
+    tonight(2)
+    project.load(a=ids(2))
+    project.dbt("build")
+
+    finished = project.seamgate("promote", "--json", code=1)
+    assert outcomes(finished) == {"written": "carries_held_rows", "left": "published"}
+    assert len(finished.json["retests"]) == 1
+    assert [served(project, name) for name in ("written", "left")] == [[1], [1, 2]]
+
+
 @pytest.mark.engines("duckdb", "postgres")
 def test_held_rows_outlast_other_projects_and_jobs_that_disable_the_model(project, tonight):
     project.model("other", "select 1 as id", config=published())

@@ -18,6 +18,7 @@ from seamgate.ledger.horizons import stored_horizon
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import MeasurementRow, ObjectRow, OverrideRow, ReleaseRow
 from seamgate.ledger.scope import Scope
+from seamgate.ledger.stamps import stamp_reset
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.verdict_rows import verdict_rows
 from seamgate.verdict.facts import Accepted
@@ -186,11 +187,14 @@ class MemoryLedger:
         header = ledger.new_change("rollback", self.warehouse.tick(), is_release=True)
         self._append(ledger, header, [replace(release, kind="rollback", release=header.release)])
 
-    def reset(self, manifest, release):
+    def reset(self, manifest, release, *, is_stamped=True):
         ledger = self.open(manifest)
         about = {"unique_id": release.unique_id, "invocation_id": release.invocation_id}
         kept = ObjectRow(kind="reset", object_schema="quarantine", object_name="kept", **about)
-        self._append(ledger, ledger.new_change("reset", self.warehouse.tick()), [kept])
+        header = ledger.new_change("reset", self.warehouse.tick())
+        self._append(ledger, header, [kept])
+        if is_stamped:
+            stamp_reset(ledger, header, manifest.nodes[release.unique_id].relation)
 
     def measure(self, check, run, **totals):
         """The totals that a check stored."""

@@ -120,9 +120,9 @@ class Story:
         self.served[name] = self.releases[name][self.releases[name].index(self.served[name]) - 1]
         self.ledger.rollback(self.manifest, self.served[name])
 
-    def reset(self, name):
+    def reset(self, name, **how):
         self.write(f"~{name}")
-        self.ledger.reset(self.manifest, self.served[name])
+        self.ledger.reset(self.manifest, self.served[name], **how)
 
     def horizon(self):
         return self.ledger.open().horizon_change().horizon["parts"][-1]

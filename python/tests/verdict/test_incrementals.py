@@ -102,6 +102,18 @@ def test_a_reset_clears_it():
     assert story.promote() == CLEAN
 
 
+@pytest.mark.parametrize(
+    ("is_stamped", "write", "outcome"),
+    [(True, "", CLEAN), (True, "+inc", CARRIES), (False, "", CARRIES)],
+)
+def test_a_write_after_a_reset_is_tested_beyond_a_filter(is_stamped, write, outcome):
+    story = published(where="is_new")
+    story.reset("inc", is_stamped=is_stamped)
+    story.write(write)
+    story.dbt("inc own")
+    assert story.promote(again="own:fail") == outcome
+
+
 def test_an_override_clears_it_for_later_builds_too():
     story = tainted()
     assert story.override("inc")

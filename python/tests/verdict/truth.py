@@ -285,9 +285,10 @@ class Truth:
         while build:
             own = [sighting for sighting in seen if sighting.saw.build is build]
             if build.status in ("old", "reset") or build in self.overridden:
-                # Its rows are taken on trust, and cannot be told from those written beside them.
+                # Its rows are taken on trust. Only a reset's can be told from others beside them.
                 is_exact = build not in self.overridden and not build.is_disturbed
-                unseen -= build.rows if is_exact else unseen
+                is_told = build.status == "reset" and build not in self.overridden
+                unseen -= build.rows if is_exact or is_told else unseen
                 has_gap |= not is_exact or not all(sighting.is_pass for sighting in own)
                 break
             is_settled = any(known is build for known, _ in self.published)
