@@ -20,7 +20,7 @@
 {# `known` is what the model's earlier seams have found out. #}
 {% macro guard_seam(check, known) %}
     {% set seam = seamgate.cardinality_seam(seamgate.guard_arguments(check), "seamgate.guard, in " ~ check.name) %}
-    {% do seam.update({"hides_keys": check.config.get("store_failures") is false}) %}
+    {% do seam.update({"hides_keys": check.config.get("store_failures") is false or seamgate.reads_restricted(check)}) %}
     {% set sides = seamgate.guard_subqueries(seam, known) %}
     {# Before the measurement, so that whatever arrives after it is noticed. #}
     {% set source_rows = seamgate.source_rows(seam, check, model, known.source_rows) %}

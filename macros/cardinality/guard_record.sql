@@ -82,12 +82,16 @@
     {% if gap and seam.evidence %}
         {% do columns.update({"problem": "coalesce(problem, case when %s > 0 then 'output_mismatch' end) as problem" % gap}) %}
     {% endif %}
+    {% set names = columns | list %}
+    {% for name in names[names.index("problem"):] if not seam.evidence %}
+        {% do columns.update({name: "case when false then %s end as %s" % (name, name)}) %}
+    {% endfor %}
 -- seamgate.guard() measured this seam as the model was built.
 select
     {{ columns.values() | join(",\n    ") }}
 from {{ record }}
 cross join (select cast({{ actual or "null" }} as {{ bigint }}) as output_rows) as model_rows
-where place > 0
+where place between 1 and {{ seam.evidence or 1 }}
 {{ seamgate.worst_first(seam.evidence) }}
 {% endmacro %}
 -- fmt: on

@@ -53,6 +53,27 @@
     from {{ name }} as seamgate_row
 {% endmacro %}
 
+{# Jinja cannot list row access policies, but a query on a table that has one reports no bytes. #}
+{% macro bigquery__any_restricted(nodes) %}
+    {% set level, seen, probes = [], [], [] %}
+    {% for node in nodes %}{% do level.append(seamgate.address(node)) %}{% endfor %}
+    {% for _ in range(1000) if level %}
+        {% set address = level.pop() %}
+        {% set relation = api.Relation.create(address[0], address[1], address[2]) %}
+        {% set table = none if address in seen else adapter.get_bq_table(relation) %}
+        {% do seen.append(address) %}
+        {% if table is none %}
+        {% elif table.table_type == "VIEW" %}{% do level.extend(seamgate.view_reads(table.view_query, address) or []) %}
+        {% elif modules.re.search('"policyTags": {"names": \\["', tojson(table.to_api_repr().schema)) %}{{ return(true) }}
+        {% else %}
+            {% set partitions = table.time_partitioning or table.range_partitioning %}
+            {% set column = adapter.quote(partitions.field or "_PARTITIONTIME") if partitions and table.require_partition_filter %}
+            {% do probes.append("(select 1 from %s where %s limit 0)" % (relation, column ~ " is null" if column else "true")) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(probes != [] and adapter.execute(probes | join(" union all "))[0].bytes_processed is none) }}
+{% endmacro %}
+
 {# `data_type` tells an array from its elements. #}
 {% macro bigquery__described_columns(relation, source) %}
     {% set found = [] %}

@@ -104,6 +104,10 @@
 
 {# ---- Columns and keys ---- #}
 
+{# Whether a reader of dbt's stored failures may be one who cannot see all of these nodes' rows. #}
+{% macro any_restricted(nodes) %}{{ return(adapter.dispatch("any_restricted", "seamgate")(nodes)) }}{% endmacro %}
+{% macro default__any_restricted(nodes) %}{{ return(false) }}{% endmacro %}
+
 {# [name, type, whether a stored table has it] for each column; none for a relation that is not listed. #}
 {% macro described_columns(relation, source) %}{{ return(adapter.dispatch("described_columns", "seamgate")(relation, source)) }}{% endmacro %}
 {% macro default__described_columns(relation, source) %}

@@ -99,6 +99,22 @@
     select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
 
+{# So too a model from which someone has taken what default privileges give on every table. #}
+{% macro postgres__any_restricted(nodes) %}
+    {% set rows = [] %}
+    {% for node in nodes %}{% do rows.append("(%s, %s)" % (seamgate.text_literal(node.relation_name), node.resource_type != "source")) %}{% endfor %}
+    {% set query %}
+        select 1 from (values {{ rows | join(", ") }}) as given (name, is_built)
+        join pg_class as rel on rel.oid = to_regclass(name)
+        where ({{ seamgate.postgres_restriction() }}) is not null or is_built and exists (
+            select from pg_default_acl as d, aclexplode(d.defaclacl) as p
+            where (d.defaclrole, d.defaclobjtype, d.defaclnamespace, p.privilege_type) = (rel.relowner, 'r', 0, 'SELECT')
+                and not has_table_privilege(p.grantee, rel.oid, 'select')
+        )
+    {% endset %}
+    {{ return(run_query(query).rows | length > 0) }}
+{% endmacro %}
+
 {# Unlike information_schema, this has materialized views, and reads a name as a query would. #}
 {% macro postgres__described_columns(relation, source) %}
     {% if relation.is_cte %}{{ return([]) }}{% endif %}

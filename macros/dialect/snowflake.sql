@@ -62,6 +62,28 @@
 
 {% macro snowflake__rows_hash(name) %}select count(*) || ':' || hash_agg(*) as stamp from {{ name }}{% endmacro %}
 
+{# An edition without policies refuses the question, with error 2, and only a block can catch that. #}
+{% macro snowflake__any_restricted(nodes) %}
+    {% set level, seen, selects = [], [], [] %}
+    {% for node in nodes %}{% do level.append((modules.re.findall('"(?:[^"]|"")+"|[^."]+', node.relation_name), node)) %}{% endfor %}
+    {% for _ in range(1000) if level %}
+        {% set address, node = level.pop() %}
+        {% set found = none if address in seen else adapter.get_relation(address[0] | trim('"'), address[1] | trim('"'), address[2] | trim('"')) %}
+        {% do seen.append(address) %}
+        {% if found %}
+            {% do selects.append("select 1 as one from table(%s.information_schema.policy_references(ref_entity_name => %s, ref_entity_domain => '%s'))" % (
+                address[0], seamgate.text_literal(address | join(".")), "view" if found.is_view else "table"
+            )) %}
+        {% endif %}
+        {# dbt's graph has what its own views read. #}
+        {% for view in (seamgate.find_relations({"view": {"address": address}}, {}).values() if found and found.is_view and node.resource_type == "source" else []) %}
+            {% for read in view.get("reads", []) %}{% do level.append((read, node)) %}{% endfor %}
+        {% endfor %}
+    {% endfor %}
+    {% set block = "begin return (select count(*) from (%s)); exception when statement_error then if (sqlcode = 2) then return 0; end if; raise; end;" % selects | join(" union all ") %}
+    {{ return(selects != [] and run_query("execute immediate " ~ seamgate.text_literal(block))[0][0] | int > 0) }}
+{% endmacro %}
+
 {% macro snowflake__expression_types(source, expressions) %}{{ return(seamgate.described_types(source, expressions)) }}{% endmacro %}
 
 {% macro snowflake__type_name(value) -%}

@@ -54,7 +54,9 @@
 {% endmacro %}
 
 {% macro evidence_limit(who, value) %}
-    {{ return(seamgate.whole_number(who, "evidence", value, most=100000)) }}
+    {% set limit = seamgate.whole_number(who, "evidence", value, most=100000) %}
+    {% set is_test = limit and model.resource_type == "test" %}
+    {{ return(0 if is_test and seamgate.reads_restricted(model) else limit) }}
 {% endmacro %}
 
 {% macro as_list(value) %}

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from seamgate.assess.access import without_restricted
+from seamgate.assess.access import reworded, withheld_errors, without_restricted
 from seamgate.assess.candidates import inspect_candidates, view_for
 from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
@@ -52,6 +52,8 @@ class Assessment:
     measurements: Mapping[ResultKey, MeasurementRow]
     """Those too, and the earlier ones that are still of use."""
     exposures: Mapping[str, Sequence[Exposure]]
+    withheld: Mapping[ResultKey, str]
+    """What the journal is to say in place of errors that could quote restricted rows."""
 
     @cached_property
     def stamps(self) -> dict[str, str]:
@@ -103,6 +105,8 @@ def assess(
         key, target = reported.invocation_id, engine.connection.target
         runs[key] = as_reported(runs[key], began[key], reported, manifest, target)
     check_addresses(manifest, ledger)
+    withheld = withheld_errors(engine, manifest, runs.values())
+    runs = {key: reworded(run, withheld) for key, run in runs.items()}
 
     served, verdicts = ledger.served(), ledger.verdicts()
     history = read_history(ledger, now, list(runs.values()), horizon, served, verdicts)
@@ -135,4 +139,6 @@ def assess(
             "Promote that one when it ends."
         )
     facts = (candidates, standing, served, verdicts, measured, measurements, artifacts.exposures)
-    return Assessment(ledger, manifest, run_ids[-1], now, since, events, judgement, *facts)
+    return Assessment(
+        ledger, manifest, run_ids[-1], now, since, events, judgement, *facts, withheld
+    )

@@ -15,7 +15,6 @@ from seamgate.engines.base import Engine
 from seamgate.errors import StatementError
 from seamgate.graph import Check
 from seamgate.ledger.rows import MeasurementRow, TotalRow
-from seamgate.relation import Relation
 from seamgate.verdict.facts import Result, Run
 
 ResultKey = tuple[str, str]
@@ -27,8 +26,6 @@ class Measured:
     row: MeasurementRow
     source: str | None = None
     """SQL, fit for a `from`, that gives all of its evidence."""
-    secret: Relation | None = None
-    """Where dbt stored evidence that not every reader may see."""
     unread: str | None = None
     """Why its evidence could not be read, where there should be some."""
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import md5
 
 from seamgate.checks.guard import record_table
 from seamgate.commands.narrowing import manifest_if_any, of_tenant, parsed
@@ -12,7 +13,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import Session, drop_objects, locked, open_ledger
 from seamgate.errors import WarehouseError
 from seamgate.graph import Check, Manifest
-from seamgate.ledger.erasing import erase, erased_tables, values_of
+from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, ObjectRow
 from seamgate.ledger.scope import Scope
@@ -45,7 +46,9 @@ def purge(
             copies = _copies(ledger, names, checks)
             kept = in_use(ledger, manifest.nodes, copies)
             dropped = [row for row in copies if row.object_name not in kept]
-            values = values_of(ledger, names, checks)
+            former = checks_had(ledger, names) - checks.keys()
+            dropped += _left_by(ledger, manifest, former)
+            values = values_of(ledger, names, {*checks, *former})
             faults = []
             if not dry_run:
                 change = _record(session, Scope.of(manifest, cli_vars(settings)), names, signature)
@@ -95,6 +98,31 @@ def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> 
     ]
 
 
+def _left_by(ledger: Ledger, manifest: Manifest, former: Collection[str]) -> Iterator[ObjectRow]:
+    """The stored failures of tests that were changed or removed, which dbt never replaces."""
+    stored = {check.stored_in for check in manifest.checks.values() if check.stored_in}
+    schemas = {f"{ledger.engine.connection.schema}_dbt_test__audit", *(t.schema for t in stored)}
+    schemas -= {node.relation.schema for node in manifest.nodes.values()}
+    names = {key.split(".")[2].lower(): key for key in former}
+    # dbt ends a name that is too long in a digest of the whole.
+    names |= {md5(key.split(".")[2].encode()).hexdigest(): key for key in former}
+    listed = {
+        ledger.at(schema, name): key
+        for schema in sorted(schemas if former else ())
+        for name in ledger.engine.names_in(ledger.database, schema)
+        if (key := names.get(name.lower()) or names.get(name[-32:]))
+    }
+    current = {table.key for table in stored}
+    for table, kind in ledger.engine.kinds(listed).items():
+        if kind == "table" and table.key not in current:
+            yield ObjectRow(
+                kind="failures",
+                object_schema=table.schema,
+                object_name=table.name,
+                check_id=listed[table],
+            )
+
+
 def _record(
     session: Session, scope: Scope, nodes: Collection[str], signature: Signature
 ) -> ChangeRow:
@@ -140,8 +168,7 @@ def _not_ours(
     if tables := sorted(str(table) for table in stored if table in kinds):
         yield (
             f"dbt's next build replaces its stored failures and the guard's records: "
-            f"{', '.join(tables)}. Those of a test that was removed or changed stay beside them, "
-            "until you drop them."
+            f"{', '.join(tables)}."
         )
     above = {manifest.nodes[key].name for n in nodes for key in n.parents if key not in names}
     if above:

@@ -20,8 +20,6 @@ class Change:
     stage: list[Step] = field(default_factory=list)
     switch: list[Step] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
-    secrets: list[Relation] = field(default_factory=list)
-    """Tables of dbt's that are to be closed to default privileges, as seamgate's own are."""
 
     @property
     def id(self) -> int:

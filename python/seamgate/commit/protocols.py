@@ -77,5 +77,4 @@ class Commit:
 
     def _seal(self) -> None:
         ledger = self.ledger
-        tables = [*ledger.own_tables(), *self.change.secrets]
-        ledger.engine.seal(tables, [ledger.releases_schema, ledger.quarantine_schema])
+        ledger.engine.seal(ledger.own_tables(), [ledger.releases_schema, ledger.quarantine_schema])

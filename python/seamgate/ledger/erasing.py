@@ -7,7 +7,7 @@ erasure that was interrupted is finished by the next.
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
@@ -34,17 +34,25 @@ class Value(NamedTuple):
     text: str
 
 
-def values_of(ledger: Ledger, node_ids: Collection[str], check_ids: Collection[str]) -> list[Value]:
-    """Of these nodes and these checks, and of any check that the nodes had before."""
+def checks_had(ledger: Ledger, node_ids: Collection[str]) -> set[str]:
+    """The ids of all the checks that ever held these nodes, or measured them."""
     sql = ledger.sql
     ours = f"{sql.matching(unique_id=node_ids)} and {sql.roughly_ours(by_relation=True)}"
     had = (
         f"select distinct check_id from {sql.table(t)} where {ours}"
         for t in ("holds", "measurements")
     )
-    checks = {*check_ids, *(key for (key,) in sql.query(" union all ".join(had)) if key)}
-    measured = f"{sql.matching(check_id=checks)} and {sql.roughly_ours(by_relation=True)}"
-    return _found(ledger, measured, ours, sql.matching(unique_id={*node_ids, *checks}))
+    return {key for (key,) in sql.query(" union all ".join(had)) if key}
+
+
+def values_of(ledger: Ledger, node_ids: Collection[str], check_ids: Collection[str]) -> list[Value]:
+    sql, ours = ledger.sql, ledger.sql.roughly_ours(by_relation=True)
+    return _found(
+        ledger,
+        f"{sql.matching(check_id=check_ids)} and {ours}",
+        f"{sql.matching(unique_id=node_ids)} and {ours}",
+        sql.matching(unique_id={*node_ids, *check_ids}),
+    )
 
 
 def expire_values(ledger: Ledger, now: datetime, age: timedelta, holds: Iterable[HoldRow]) -> None:
@@ -113,6 +121,16 @@ def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
     sql.forget()
     for table, *update in updates:
         ledger.engine.update(sql.relation(table), *update)
+
+
+def replace_errors(ledger: Ledger, texts: Mapping[tuple[str, str], str]) -> None:
+    """In the journal, by a node's id and its run's."""
+    sql, alike = ledger.sql, defaultdict(list)
+    for (node_id, run_id), text in texts.items():
+        alike[run_id, ledger.engine.dialect.literal(text)].append(node_id)
+    for (run_id, text), ids in alike.items():
+        where = f"{sql.matching(invocation_id=[run_id], unique_id=ids)} and message is not null"
+        ledger.engine.update(sql.relation("node_results"), "message", text, where)
 
 
 def erased_tables(ledger: Ledger) -> list[Relation]:

@@ -242,13 +242,13 @@ class OverrideRow(NodeRow):
 
 @dataclass(frozen=True, kw_only=True)
 class ObjectRow(NodeRow):
-    """A table or view that seamgate created or dropped. It touches no other."""
+    """A table or view that seamgate created or dropped."""
 
     TABLE = "objects"
     event: str = "created"
     """Or dropped; or purged, in a row that only names a node."""
     kind: str
-    """view, release, candidate, evidence or reset."""
+    """view, release, candidate, evidence or reset; or failures, which dbt had stored."""
     object_schema: str
     object_name: str
     unique_id: str | None = None

@@ -64,7 +64,6 @@ def plan_quarantine(
         change.stage += [CreateSchema("Quarantining", ledger.database, ledger.quarantine_schema)]
     change.stage += steps
     change.rows += rows
-    change.secrets += [new.secret for new in assessment.measured.values() if new.secret]
     return rows
 
 

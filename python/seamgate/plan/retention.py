@@ -9,7 +9,7 @@ from seamgate.assess.assessment import Assessment
 from seamgate.commit.session import drop_objects
 from seamgate.errors import WarehouseError
 from seamgate.graph import Node
-from seamgate.ledger.erasing import expire_values
+from seamgate.ledger.erasing import expire_values, replace_errors
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow
@@ -37,6 +37,7 @@ def expire(
         )
     ]
     try:
+        replace_errors(ledger, assessment.withheld)
         expire_values(ledger, change.recorded_at, limits.keep_evidence, holds)
     except WarehouseError as error:
         notices.append(f"Evidence has expired, but was not erased from the ledger: {error}")

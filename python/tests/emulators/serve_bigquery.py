@@ -30,6 +30,8 @@ from strict_bigquery import refusal  # noqa: E402
 
 NAME = r"(?:`[^`]+`|[\w-]+)(?:\.(?:`[^`]+`|\w+)){0,2}"
 statements, grants, extras, view_texts, contexts = [], set(), {}, {}, []
+filtered = set()
+"""The tables with a row access policy. The service hides the bytes of a query on one."""
 
 
 def address(name):
@@ -76,6 +78,9 @@ async def execute(project, job, command, parameters, context, **options):
         rows = {(".".join(address(found[3])), found[2], member) for member in members}
         (grants.update if found[1].lower() == "grant" else grants.difference_update)(rows)
         return await run("select 1")
+    if found := re.match(rf"(?i)create row access policy \w+ on ({NAME})", sql):
+        filtered.add(address(found[1]))
+        return await run("select 1")
     if "object_privileges" in sql.lower():
         return await run("select '' privilege_type, '' grantee from (select 1) where false")
     if found := re.match(rf"(?is)create schema (?:if not exists )?({NAME})", sql):
@@ -94,6 +99,8 @@ async def execute(project, job, command, parameters, context, **options):
         is_lost = like[1] != "like" and "streamingBuffer" in source
         sql = f"{made[0]} as select * from {like[2]} where {not is_lost}"
     done = await run(sql)
+    if filtered & set(map(address, re.findall(rf"(?i)from ({NAME})", sql))):
+        del done.statistics["query"]["totalBytesProcessed"]
     if made and not made[3]:
         target = address(made[4])
         grants.difference_update({row for row in grants if row[0] == ".".join(target)})

@@ -169,6 +169,8 @@ _execute = FakeSnowflakeCursor.execute
 
 def execute(cursor, command, *args, **options):
     sql = re.sub(r"(?s)^(\s|/\*.*?\*/|--[^\n]*)*|\s*/\*((?!/\*).)*\*/[\s;]*$", "", command)
+    if block := re.match(r"(?s)execute immediate 'begin return \((.*)\); exception when ", sql):
+        sql = re.sub(r"\\(.)", r"\1", block[1])
     with one_at_a_time:
         if "emulator." not in sql.lower():
             rows(f"insert into {OURS}.statements values (timezone('UTC', now()), ?)", sql)

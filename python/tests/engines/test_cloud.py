@@ -6,6 +6,7 @@ from functools import partial
 import pytest
 
 from engines.faults import Delay, statements
+from harness.cloud_warehouses import Native
 from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, served, source
 from harness.hooks import Watching
 
@@ -24,6 +25,25 @@ def test_any_text_is_stored_as_it_is(project):
     [result] = ledger(project, "node_results", "message", "status = 'error'")
     assert "it's \\n a ${x}\\" in result["message"]
     assert ODD in {row["owner"] for row in ledger(project, "verdicts", "owner")}
+
+
+@pytest.mark.engines("snowflake", "bigquery")
+def test_a_check_stores_no_key_of_a_table_under_a_policy(project, engine):
+    project.load(plain=ids(7, 7), secret=ids(7, 7))
+    secret = f"{project.warehouse.raw}.secret"
+    policy = {
+        "snowflake": f"insert into emulator.policies values ('WAREHOUSE.{secret.upper()}', 'P', null, null)",  # noqa: E501
+        "bigquery": f"create row access policy p on {secret} filter using (true)",
+    }
+    project.sql(Native(policy[engine]))
+    for name in ("plain", "secret"):
+        seam = dict.fromkeys(("left", "right"), f"source('raw', '{name}')")
+        seam |= {"keys": "id", "relationship": "many_to_one", "output": "unchecked"}
+        check = {"seamgate.cardinality": {"name": f"of_{name}", "arguments": seam}}
+        project.model(name, "select 1 as id", data_tests=[check])
+    project.dbt("build", code=1)
+    stored = f"select failures, key_1 from {project.schema}_dbt_test__audit.of_"
+    assert [project.sql(stored + name) for name in ("plain", "secret")] == [[(4, 7)], [(4, None)]]
 
 
 def count(folder, sql):

@@ -6,7 +6,7 @@ from contextlib import closing
 import psycopg2
 import pytest
 
-from harness.gate import UNIQUE_ID, ledger, promote, published, ref, source
+from harness.gate import UNIQUE_ID, ledger, outcomes, promote, published, ref, source
 from harness.project import Project
 from harness.warehouses import Postgres, Table
 
@@ -114,7 +114,14 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
     )
     by_tenant = f"{source('notes')} where tenant() = '{roles['owner']}'"
     project.model("calling", by_tenant, config=granted(project, "analyst", materialized="view"))
-    project.model("cards", source("cards"), config=published("table") | {"post_hook": narrowed})
+    of_cards = seam | {"left": "ref('cards')", "right": "ref('cards')"}
+    of_cards = {"arguments": of_cards, "config": {"severity": "warn"}}
+    project.model(
+        "cards",
+        source("cards"),
+        config=published("table") | {"post_hook": narrowed},
+        data_tests=[{"seamgate.cardinality": of_cards}],
+    )
 
     def night(number, *readers, times=1):
         project.model(
@@ -133,6 +140,7 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
         )
         project.dbt("build", code=int(times > 1))
         project.sql(f"grant usage on schema {project.schema} to {', '.join(roles.values())}")
+        assert search("everywhere", "mark_salary") == search("everywhere", "mark_card") == set()
         finished = project.seamgate("promote", "--json", code=1)
         return {model["name"]: model for model in finished.json["models"]}
 
@@ -174,6 +182,40 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
     check_secrets()
     assert search("analyst", "mark_order") == set()
     assert search("narrow", "mark_order1") == {"s_published.orders"}
+
+
+def test_restricted_rows_stay_out_of_stored_failures_the_guard_and_errors(project):
+    pay = "source('raw', 'pay')"
+    joined = "with a as (select * from {{ %s }}) select 1 as n from a join a as b using (id)" % pay  # noqa: UP031
+    seam = {"keys": "id", "relationship": "many_to_one", "output": "unchecked"}
+    guard, cte = {"pre_hook": "{{ seamgate.guard() }}"}, {"cte": "a"}
+
+    def model(name, side, severity, **config):
+        arguments = seam | {"left": side, "right": side}
+        check = {"arguments": arguments, "config": {"severity": severity}}
+        tests = [{"seamgate.cardinality": check}]
+        project.model(name, joined, config=published("table") | config, data_tests=tests)
+
+    model("tested", pay, "error")
+    model("stopped", pay, "error", **guard)
+    model("warned", cte, "warn", **guard)
+    project.model("cast", f"select id::integer from {{{{ {pay} }}}}", config=published("table"))
+    project.model("plain", "select 'mark_open'::text::integer as id", config=published("table"))
+    project.load(pay=Table("id text", ["mark_salary"] * 2))
+    project.sql(f"alter table {project.warehouse.raw}.pay enable row level security")
+    project.dbt("build", code=1)
+    assert project.warehouse.search("everywhere", "mark_salary") == set()
+
+    finished = project.seamgate("promote", "--json", code=1)
+    assert outcomes(finished) == {
+        **dict.fromkeys(("tested", "stopped"), "check_failed"),
+        **dict.fromkeys(("cast", "plain"), "build_failed"),
+        "warned": "published",
+    }
+    assert "mark_salary" not in finished.output and "mark_open" in finished.output
+    assert project.warehouse.search("owner", "mark_salary") == {"s_raw.pay"}
+    assert [row["failures"] for row in ledger(project, "measurements", "failures")] == [4] * 3
+    assert "only dbt's log has it" in project.seamgate("explain", "cast").text
 
 
 def test_grants_match_the_config_for_a_model_that_was_not_built(project):

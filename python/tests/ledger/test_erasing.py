@@ -117,6 +117,24 @@ def test_purge_leaves_nothing_of_a_key(project):
     assert "was purged" in project.seamgate("rollback", "mart", "--reason", "x", code=2).text
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_purge_drops_what_a_check_stored_before_it_was_changed(project):
+    def declared(**changes):
+        named = {"name": f"of_{len(changes)}", "arguments": SEAM | changes}
+        tests = [{"seamgate.cardinality": t} for t in (named, {"arguments": SEAM | changes})]
+        project.model("people", source("people"), config=published(), data_tests=tests)
+
+    declared()
+    night(project, (2, KEY), (3, KEY))
+    declared(evidence=5)
+    assert night(project) == {"people": "check_removed"}
+    audit = f"{project.schema}_dbt_test__audit"
+    before = project.warehouse.relations(audit)
+    project.seamgate("purge", "people", "--reason", "request 12")
+    assert found_in(project) == set()
+    assert (len(before), len(project.warehouse.relations(audit))) == (4, 2)
+
+
 @pytest.mark.engines("duckdb")
 def test_purge_says_what_it_leaves_and_a_hold_outlives_it(project):
     declare(project)

@@ -2,12 +2,18 @@
 
 from harness.gate import UNIQUE_ID, ledger, published
 from harness.project import ROOT
+from seamgate.engines.postgres import catalog
 from seamgate.ledger.format import COLUMNS, FORMAT, as_jinja
 from seamgate.project.artifacts.manifest import read_manifest
 
 
 def test_the_hooks_list_of_tables_is_current():
     assert (ROOT / "macros/journal/tables.sql").read_text("utf-8") == as_jinja()
+
+
+def test_the_checks_ask_postgres_about_restrictions_as_the_command_does():
+    macro = ROOT / "macros/dialect/postgres_restriction.sql"
+    assert macro.read_text("utf-8") == catalog.as_jinja()
 
 
 def test_the_hooks_and_the_command_agree(project):

@@ -153,3 +153,12 @@ def read(row: Sequence[Any], is_release: bool) -> PostgresStanding:
         partition_key=key,
         apart=apart,
     )
+
+
+def as_jinja() -> str:
+    """macros/dialect/postgres_restriction.sql"""
+    return (
+        "-- fmt: off\n"
+        f"{{# Do not edit: `catalog.as_jinja()` in {__package__} gives this file. #}}\n"
+        f"{{% macro postgres_restriction() %}}{_RESTRICTION}\n{{% endmacro %}}\n"
+    )
