@@ -228,7 +228,7 @@ class Dbt:
         )
         if not how["start"]:  # Nothing shows what stood when it began.
             self.job.others_wrote = world.warehouse.unstamped()
-            if world.warehouse.engine == "duckdb":  # Nobody else could write during the run.
+            if world.warehouse.engine == "duckdb" and not how["hooks"]:  # Nobody else could write.
                 self.job.others_wrote &= world.builds.keys()
             self.job.rewritten = set(self.job.others_wrote)
         world.jobs.append(self.job)
