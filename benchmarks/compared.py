@@ -1,6 +1,7 @@
 """drift against one aggregate over each side, and diff against one full join."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 
 from benchmarks import measure, process
@@ -84,7 +85,9 @@ def _drift(settings: Settings, project: Project, size: int, where: str) -> Itera
         grouping = " group by 1" if groups else ""
         by_hand = {s: f"select {', '.join(groups + MEASURES)} from {s}{grouping}" for s in sides}
         queries = {"check": compiled[name], **by_hand}
-        seconds, answers = measure.time_queries(settings, project, queries)
+        # These take milliseconds on DuckDB, and need many rounds.
+        repeats = settings.repeats * (10 if project.warehouse.name == "duckdb" else 1)
+        seconds, answers = measure.time_queries(replace(settings, repeats=repeats), project, queries)
         assert answers["check"][0][:4] == (0, "compared", size, size), answers["check"]
         yield measure.figure(
             f"`drift`, count and sum{' by day' if groups else ''}, {where}",

@@ -67,11 +67,13 @@ def time_queries(
 ) -> tuple[dict[str, Rounds], dict[str, list[tuple]]]:
     """Each query's seconds in each round, and its rows: check them, as wrong can be fast."""
     answers = {}
+    # What the macro `before_check` sends. Statements that are sent together are one transaction.
+    before = "set local jit = off;" if project.warehouse.name == "postgres" else ""
     with closing(project.warehouse.connect()) as connection:
 
         def ask(name: str) -> None:
             cursor = connection.cursor()
-            cursor.execute(queries[name])
+            cursor.execute(before * (name == "check") + queries[name])
             answers[name] = cursor.fetchall()
 
         return time_rounds(settings, {name: partial(ask, name) for name in queries}), answers

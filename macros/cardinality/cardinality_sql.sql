@@ -40,7 +40,7 @@ with
             {{ rules.counts | join(", ") }},
             count(*) as key_count
         from judged
-        group by {{ range(1, (seam.columns + rules.counts) | length + 2) | join(", ") }}
+        group by {{ range(1, (seam.columns + rules.counts) | length + 2) | join(", ") }}{{ seamgate.by_hashing(seam.left.terms + seam.left.operands + seam.right.terms) }}
     ),
 
     ranked as (

@@ -102,6 +102,16 @@
 {% macro rows_hash(name) %}{{ return(adapter.dispatch("rows_hash", "seamgate")(name)) }}{% endmacro %}
 {% macro default__rows_hash(name) %}{% endmacro %}
 
+{# ---- Plans ---- #}
+
+{# Settings for a check's own transaction. #}
+{% macro before_check() %}{{ return(adapter.dispatch("before_check", "seamgate")()) }}{% endmacro %}
+{% macro default__before_check() %}{% endmacro %}
+
+{# The end of a `group by` that folds many rows into few. `terms` are the user's among its keys. #}
+{% macro by_hashing(terms) %}{{ return(adapter.dispatch("by_hashing", "seamgate")(terms)) }}{% endmacro %}
+{% macro default__by_hashing(terms) %}{% endmacro %}
+
 {# ---- Columns and keys ---- #}
 
 {# Whether a reader of dbt's stored failures may be one who cannot see all of these nodes' rows. #}

@@ -99,6 +99,15 @@
     select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
 
+{# Most of a check's SQL meets only a few rows, and compiling it all takes longer than it saves. #}
+{% macro postgres__before_check() %}{% do seamgate.ledger_execute("set local jit = off") %}{% endmacro %}
+
+{# The planner takes a union to have 200 keys, and sorts them. It cannot sort an xid. #}
+{% macro postgres__by_hashing(terms) %}
+    {% set unsure = terms | rejectattr("kind", "in", ["integer", "text", "date", "timestamp", "instant"]) | rejectattr("type", "in", ["numeric", "uuid"]) %}
+    {{ return("" if unsure | list else ", cast('0' as xid)") }}
+{% endmacro %}
+
 {# So too a model from which someone has taken what default privileges give on every table. #}
 {% macro postgres__any_restricted(nodes) %}
     {% set rows = [] %}

@@ -1,136 +1,115 @@
 -- fmt: off
-{# One chain of CTEs, each read once, so that no engine scans a side twice. #}
+{#
+    Each step reads the one before once, so that no engine scans a side twice. There are few steps:
+    without groups, DuckDB takes as long to plan one as to add up a million rows.
+#}
 {% macro drift_sql(seam) -%}
 {%- set is_compared = seam.state == "compared" -%}
 {%- set whole, text = seamgate.sql_type("int"), seamgate.sql_type("text") -%}
-{%- set double = seamgate.typed_columns("totals").amount -%}
-{%- set groups = [] -%}
+{%- set double = seamgate.sql_type("float") -%}
+{%- set groups, measures = [], [] -%}
 {%- for _ in seam.sides[0].groups %}{% do groups.append("group_" ~ loop.index) %}{% endfor -%}
-{%- set names = ["candidate", "served"] -%}
+{%- for measure in seam.measures %}{% do measures.append([loop.index, seamgate.text_literal(measure.label)]) %}{% endfor -%}
+{%- set moved = seamgate.drift_change(seam) if is_compared else "0" -%}
 {%- set is_shown = "problem is not null" if seam.evidence else "false" -%}
-with sides as (
-    {%- for side in seam.sides %}
+{%- set each_group = "case when measure_number = 1 then %s end" -%}
+select * from (
     select
-        {%- for term in side.groups %}
-        {{ seamgate.sortable(term) | trim }} as group_{{ loop.index }},
+        count(problem) over () as failures,
+        cast('{{ seam.state }}' as {{ text }}) as state,
+        {%- for side in ["served", "candidate"] %}
+        {%- set rows = "coalesce(sum(%s) over (), 0)" % (each_group % (side ~ "_count")) if groups else side ~ "_count" %}
+        cast({{ rows if is_compared or side == "candidate" else "null" }} as {{ whole }}) as {{ side }}_rows,
         {%- endfor %}
-        {%- for term in side.measures %}
-        {{ seamgate.drift_figure(term) }} as figure_{{ loop.index }},
+        cast({{ ("count(%s) over ()" % (each_group % 1) if groups else 1) if is_compared else 0 }} as {{ whole }}) as compared_groups,
+        {%- for name, share in {
+            "largest_drop": "max(case when share < 0 then -share end)",
+            "largest_rise": "max(case when share > 0 then share end)",
+            "worst_failure": "max(case when problem is not null then abs(share) end)",
+        }.items() %}
+        {{ "coalesce(%s over (), 0)" % share if is_compared else seamgate.cast_as("null", "float") }} as {{ name }}_percent,
         {%- endfor %}
-        count(*) as row_count,
-        '{{ names[loop.index0] }}' as side
-    from {{ side.relation }}
-    {%- if side.conditions %}
-    where {{ side.conditions | join(" and ") }}
-    {%- endif %}
-    {%- if groups %}
-    group by {{ range(1, groups | length + 1) | join(", ") }}
-    {%- endif %}
-    {%- if not loop.last %}
-    union all
-    {%- endif %}
-    {%- endfor %}
-),
-
--- A group that one side lacks has 0 there, and so has a measure that is NULL.
-paired as (
-    select
-        {%- for name in groups %}
-        {{ name }},
+        cast({{ seam.skipped }} as {{ whole }}) as skipped_measures,
+        cast({{ "problem" if seam.evidence else "null" }} as {{ text }}) as problem,
+        {%- for name in groups + ["measure", "served_value", "candidate_value"] %}
+        case when {{ is_shown }} then {{ seamgate.cast_as(name, "text") if name == "measure" else name }} end as {{ name }},
         {%- endfor %}
-        {%- for side in names %}
-        {%- for _ in seam.measures %}
-        coalesce(sum(case when side = '{{ side }}' then figure_{{ loop.index }} end), 0) as {{ side }}_{{ loop.index }},
-        {%- endfor %}
-        coalesce(sum(case when side = '{{ side }}' then row_count end), 0) as {{ side }}_count{{ "," if loop.first }}
-        {%- endfor %}
-    from sides
-    {%- if groups %}
-    group by {{ groups | join(", ") }}
-    {%- endif %}
-),
-
-measures as (
-    {%- for measure in seam.measures %}
-    select {{ loop.index }} as measure_number, cast({{ seamgate.text_literal(measure.label) }} as {{ text }}) as measure
-    {%- if not loop.last %}
-    union all
-    {%- endif %}
-    {%- endfor %}
-),
-
-figures as (
-    select
-        {%- for name in groups %}
-        {{ name }},
-        {%- endfor %}
-        {%- for side in names %}
-        case measure_number
-            {%- for _ in seam.measures %} when {{ loop.index }} then {{ side }}_{{ loop.index }}{% endfor %} end as {{ side }}_value,
-        case when measure_number = 1 then {{ side }}_count end as {{ side }}_count,
-        {%- endfor %}
-        measure_number,
-        measure
-    from paired
-    cross join measures
-),
-
-changes as (
-    select *, {{ seamgate.drift_change(seam) if is_compared else "0" }} as moved
-    from figures
-),
-
-judged as (
-    select
-        *,
-        100 * cast(moved as {{ double }}) / nullif(abs(cast(served_value as {{ double }})), 0) as share,
-        case
-            when {{ seamgate.past_limit("-moved", seam.limits.get("max_drop")) }} then 'dropped'
-            when {{ seamgate.past_limit("moved", seam.limits.get("max_rise")) }} then 'rose'
-        end as problem
-    from changes
-),
-
-ranked as (
-    select
-        *,
-        count(problem) over () as all_failures,
-        sum(served_count) over () as all_served,
-        sum(candidate_count) over () as all_candidate,
-        count(served_count) over () as all_groups,
-        max(case when share < 0 then -share end) over () as largest_drop,
-        max(case when share > 0 then share end) over () as largest_rise,
-        max(case when problem is not null then abs(share) end) over () as worst_failure,
         row_number() over (
             order by
                 case when problem is null then -1 else coalesce(abs(share), 100) end desc,
-                abs(moved) desc,
+                abs(candidate_value - served_value) desc,
                 {{ (["measure_number"] + groups) | join(", ") }}
         ) as place
-    from judged
-)
-
-select
-    coalesce(all_failures, 0) as failures,
-    cast('{{ seam.state }}' as {{ text }}) as state,
-    cast({{ "coalesce(all_served, 0)" if is_compared else "null" }} as {{ whole }}) as served_rows,
-    cast(coalesce(all_candidate, 0) as {{ whole }}) as candidate_rows,
-    cast({{ "coalesce(all_groups, 0)" if is_compared else "0" }} as {{ whole }}) as compared_groups,
-    {%- for name in ("largest_drop", "largest_rise", "worst_failure") %}
-    cast({{ "coalesce(" ~ name ~ ", 0)" if is_compared else "null" }} as {{ double }}) as {{ name }}_percent,
-    {%- endfor %}
-    cast({{ seam.skipped }} as {{ whole }}) as skipped_measures,
-    cast(case when {{ is_shown }} then problem end as {{ text }}) as problem,
-    {%- for name in groups + ["measure", "served_value", "candidate_value"] %}
-    case when {{ is_shown }} then {{ name }} end as {{ name }},
-    {%- endfor %}
-    place
-from (select 1 as one) as one_row
-left join (
-    select * from ranked where place = 1 or (problem is not null and place <= {{ seam.evidence }})
-) as worst on true
-{{ seamgate.worst_first(seam.evidence) }}
+    from (
+        select
+            *,
+            100 * cast({{ moved }} as {{ double }}) / nullif(abs(cast(served_value as {{ double }})), 0) as share,
+            case
+                when {{ seamgate.past_limit("-(%s)" % moved, seam.limits.get("max_drop")) }} then 'dropped'
+                when {{ seamgate.past_limit("(%s)" % moved, seam.limits.get("max_rise")) }} then 'rose'
+            end as problem
+        {#- One row remains when there is no group. #}
+        from {{ "(select 1 as one) as one_row left join " if groups }}(
+            -- A group that one side lacks has 0 there, and so has a measure that is NULL.
+            select
+                {%- for side in ["candidate", "served"] %}
+                {%- if side == "candidate" or is_compared %}
+                coalesce(case measure_number{% for number, _ in measures %} when {{ number }} then {{ side }}_{{ number }}{% endfor %} end, 0) as {{ side }}_value,
+                {{ side }}_count,
+                {%- else %}
+                {{ seamgate.as_decimal(0, 6) }} as served_value,
+                {%- endif %}
+                {%- endfor %}
+                {{ (groups + ["measure_number", "measure"]) | join(", ") }}
+            from {{ seamgate.drift_pairs(seam, groups) | trim }}
+            cross join ({{ seamgate.listed_rows(["measure_number", "measure"], measures) }}) as measures
+        ) as figures
+        {{- " on true" if groups }}
+    ) as judged
+) as ranked
+where place = 1 or (problem is not null and place <= {{ seam.evidence }})
+{{ seamgate.worst_first(seam.evidence) if groups }}
 {%- endmacro %}
+
+{# SQL for a `from`: a row for each group, with each side's figures and its count of rows. #}
+{% macro drift_pairs(seam, groups) %}
+    {% set names, selects = ["candidate", "served"][: seam.sides | length], [] %}
+    {% set figures = range(1, seam.measures | length + 1) | list + ["count"] %}
+    {% for side in seam.sides %}
+        {% set name = names[loop.index0] %}
+        {% set select %}
+select
+    {%- for term in side.groups %}
+    {{ seamgate.sortable(term) | trim }} as group_{{ loop.index }},
+    {%- endfor %}
+    {%- for term in side.measures %}
+    {{ seamgate.drift_figure(term) }} as {{ "figure" if groups else name }}_{{ loop.index }},
+    {%- endfor %}
+    count(*) as {{ "figure_count, '%s' as side" % name if groups else name ~ "_count" }}
+from {{ side.relation }}
+{%- if side.conditions %}
+where {{ side.conditions | join(" and ") }}
+{%- endif %}
+{%- if groups %}
+group by {{ range(1, groups | length + 1) | join(", ") }}
+{%- endif %}
+        {%- endset %}
+        {% do selects.append(select if groups else "(%s\n) as %s" % (select, name)) %}
+    {% endfor %}
+    {% if not groups %}{{ return(selects | join("\ncross join ")) }}{% endif %}
+(
+    select
+        {%- for name in names %}
+        {%- for figure in figures %}
+        sum(case when side = '{{ name }}' then figure_{{ figure }} end) as {{ name }}_{{ figure }},
+        {%- endfor %}
+        {%- endfor %}
+        {{ groups | join(", ") }}
+    from ({{ selects | join("\nunion all") }}
+    ) as sides
+    group by {{ groups | join(", ") }}
+) as paired
+{% endmacro %}
 
 {# Every measure takes one type, as they share a column. #}
 {% macro drift_figure(term) %}

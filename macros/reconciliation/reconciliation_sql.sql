@@ -58,7 +58,7 @@ with
             is_keyed,
             count(*) as key_count
         from judged
-        group by {{ range(1, (columns + counts) | length + 3) | join(", ") }}
+        group by {{ range(1, (columns + counts) | length + 3) | join(", ") }}{{ seamgate.by_hashing(([equation.input] + equation.states) | map(attribute="terms") | sum(start=[])) }}
     ),
 
     ranked as (

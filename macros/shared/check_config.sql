@@ -4,7 +4,10 @@
     `model.config` has what the project, the folder and the test say.
 #}
 {% macro check_config(severity=none) %}
-    {% if execute %} {{ return("") }} {% endif %}
+    {% if execute %}
+        {% do seamgate.before_check() if not seamgate.only_compiling() %}
+        {{ return("") }}
+    {% endif %}
     {% set given = model.config or {} %}
     {% if (given.get("fail_calc") or "count(*)") == "count(*)" %}
         {% do config(fail_calc="max(failures)") %}
