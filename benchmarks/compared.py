@@ -14,8 +14,7 @@ from seamgate.engines import open_engine
 from seamgate.project.settings import Settings as Where
 from seamgate.relation import Relation
 
-# A fifth on PostgreSQL, where full size would take minutes.
-ROWS = {"duckdb": 10_000_000, "postgres": 2_000_000}
+ROWS = {"duckdb": 10_000_000, "postgres": 10_000_000}
 VALUES = ("customer", "amount", "status", "sold_on")
 MEASURES = ["count(*)", "sum(amount)"]
 DRIFTS = {"whole": [], "by_day": ["sold_on"]}
@@ -87,7 +86,9 @@ def _drift(settings: Settings, project: Project, size: int, where: str) -> Itera
         queries = {"check": compiled[name], **by_hand}
         # These take milliseconds on DuckDB, and need many rounds.
         repeats = settings.repeats * (10 if project.warehouse.name == "duckdb" else 1)
-        seconds, answers = measure.time_queries(replace(settings, repeats=repeats), project, queries)
+        seconds, answers = measure.time_queries(
+            replace(settings, repeats=repeats), project, queries
+        )
         assert answers["check"][0][:4] == (0, "compared", size, size), answers["check"]
         yield measure.figure(
             f"`drift`, count and sum{' by day' if groups else ''}, {where}",

@@ -145,28 +145,27 @@ from ranked where place <= {max(samples, 1)} order by place"""
         """
         keys, values = _names("k", self.keys), _names("v", self.values)
         old, new = _names("old", self.values), _names("new", self.values)
-        sections = [f"when l.marker is null then {_ADDED} when r.marker is null then {_REMOVED}"]
-        sections += [
-            f"when l.{name} is distinct from r.{name} then {_CHANGED + number}"
-            for number, name in enumerate(values)
-        ]
-        joined = [f"coalesce(l.{key}, r.{key}) as {key}" for key in keys]
-        joined += [f"l.{v} as {a}, r.{v} as {b}" for v, a, b in zip(values, old, new, strict=True)]
-        masks: dict[str, list[str]] = {}
+        bits: dict[str, list[str]] = {}
+        sections = [f"when alone <> {_SAME} then alone"]
         counts = []
-        for number, (a, b) in enumerate(zip(old, new, strict=True)):
+        for number, name in enumerate(values):
             mask, bit = _bit(number)
-            masks.setdefault(mask, []).append(
-                f"case when {a} is distinct from {b} then {bit} else 0 end"
+            bits.setdefault(mask, []).append(
+                f"case when l.{name} is distinct from r.{name} then {bit} else 0 end"
             )
-            is_set = f"case when mod({mask}, {2 * bit}) >= {bit} then 1 end"
-            counts.append(f"count({is_set}) over (partition by section) as n_{number}")
-        blanked = [f"case when section <> {_SAME} then {key} end as {key}" for key in keys]
-        blanked += [
-            f"case when section >= {_CHANGED} then {' + '.join(bits)} end as {mask}"
-            for mask, bits in masks.items()
-        ]
-        narrow = ", ".join(["section", *keys, *masks])
+            is_set = f"alone = {_SAME} and mod({mask}, {2 * bit}) >= {bit}"
+            sections.append(f"when {is_set} then {_CHANGED + number}")
+            counts.append(
+                f"count(case when {is_set} then 1 end) over (partition by section) as n_{number}"
+            )
+        masks = list(bits)
+        alone = f"when l.marker is null then {_ADDED} when r.marker is null then {_REMOVED}"
+        joined = [f"case {alone} else {_SAME} end as alone"]
+        joined += [f"coalesce(l.{key}, r.{key}) as {key}" for key in keys]
+        joined += [f"{' + '.join(bits[mask])} as {mask}" for mask in masks]
+        differs = " or ".join(f"{name} <> 0" for name in ("alone", *masks))
+        blanked = [f"case when {differs} then {key} end as {key}" for key in keys]
+        narrow = ", ".join(["alone", *keys, *masks])
         within = f"partition by section order by {', '.join(keys)}"
         ranks = [f"row_number() over ({within}) as place", f"rank() over ({within}) as tied"]
         is_repeat = f"section <> {_SAME} and (copies > 1 or place <> tied)"
@@ -180,14 +179,14 @@ from ranked where place <= {max(samples, 1)} order by place"""
         matching = " and ".join(map(self._same, keys, self.keys, has_nulls))
         return f"""
 with joined as (
-    select case {" ".join(sections)} else {_SAME} end as section, {", ".join(joined)}
+    select {", ".join(joined)}
     from ({self._side(0)}) as l
     full join ({self._side(1)}) as r on {matching}
     limit {most}
 ),
 grouped as (
-    select {narrow}, count(*) as copies
-    from (select section, {", ".join(blanked)} from joined) as blanked
+    select {narrow}, count(*) as copies, case {" ".join(sections)} else {_SAME} end as section
+    from (select {", ".join(["alone", *blanked, *masks])} from joined) as blanked
     group by {narrow}
 ),
 ranked as (
