@@ -49,27 +49,27 @@ def nights(settings: Settings, engine: str, port: int) -> Iterator[Figure]:
             project = stack.enter_context(new_project(engine, port))
             tpch.load(project, orders)
             rounds = [night(project) for _ in range(settings.repeats + 1)][1:]
-        plain, unstamped, build, promote, again = zip(*rounds, strict=True)
+        plain, build, unstamped, promote, again = zip(*rounds, strict=True)
         unchanged.append(again)
         size = f"{ENGINE_NAMES[engine]}, {millions(orders)} orders"
         whole = together(build, promote)
         yield figure(f"A night, {size}", "dbt's own tests", 1.25, whole, plain)
         yield figure(f"Its `dbt build`, {size}", "dbt's own tests", None, build, plain)
-        yield figure(f"Its `dbt build`, {size}", "without the hooks", 1.1, build, unstamped)
+        yield figure(f"Its `dbt build`, {size}", "less its hooks", 1.1, build, unstamped)
     work = f"`promote` of an unchanged incremental, {ENGINE_NAMES[engine]}"
     yield figure(work, "a hundredth of the rows", 1.5, *unchanged)
 
 
 def night(project: Project) -> tuple[float, ...]:
-    """The seconds of: dbt alone; seamgate's checks with no hooks; its build; its promotion; and
+    """The seconds of: dbt alone; seamgate's build, and that less its hooks; its promotion; and
     the promotion of an incremental that got no new rows."""
 
     def seconds(program: str, *args: str) -> float:
         os.sync()
         return cost(project.folder, program, *args).seconds
 
-    def build(is_gated: bool, is_journaled: bool) -> float:
-        declare(project, is_gated, is_journaled)
+    def build(is_gated: bool) -> float:
+        declare(project, is_gated)
         project.dbt("parse")
         return seconds("dbt", "build")
 
@@ -79,16 +79,20 @@ def night(project: Project) -> tuple[float, ...]:
         f"insert into {raw}.orders select order_id + (select max(order_id) from {raw}.orders), "
         f"customer_id from {raw}.orders limit 1000"
     )
-    builds = [build(False, False), build(True, False), build(True, True)]
+    builds = [build(False), build(True)]
+    results = project.artifact("run_results")["results"]
+    hooks = [r["execution_time"] for r in results if r["unique_id"].startswith("operation.")]
+    assert len(hooks) == 2, hooks
+    builds.append(builds[1] - sum(hooks))
     promote = seconds("seamgate", "promote")
     project.dbt("build", "--select", "events")
     return *builds, promote, seconds("seamgate", "promote")
 
 
-def declare(project: Project, is_gated: bool, is_journaled: bool) -> None:
+def declare(project: Project, is_gated: bool) -> None:
     """Two staging tables, their join, an incremental over it, and a sum."""
-    project.configure(vars={"seamgate_targets": ["prod" if is_journaled else "none"]})
-    schema = project.schema + ("" if is_journaled else "_checked" if is_gated else "_plain")
+    project.configure(vars={"seamgate_targets": ["prod" if is_gated else "none"]})
+    schema = project.schema + ("" if is_gated else "_plain")
     project.profile(prod=project.warehouse.output() | {"schema": schema, "threads": 2})
     declare_sources(project, {"orders": [], "customer": []})
     key = [{"name": "order_id", "data_tests": ["unique", "not_null"]}]

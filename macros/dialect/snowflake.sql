@@ -84,7 +84,10 @@
     {{ return(selects != [] and run_query("execute immediate " ~ seamgate.text_literal(block))[0][0] | int > 0) }}
 {% endmacro %}
 
-{% macro snowflake__expression_types(source, expressions) %}{{ return(seamgate.described_types(source, expressions)) }}{% endmacro %}
+{# Every float has 8 bytes, and the driver calls it REAL. #}
+{% macro snowflake__expression_types(source, expressions) %}
+    {{ return(seamgate.described_types(source, expressions) | map("lower") | map("replace", "real", "float") | list) }}
+{% endmacro %}
 
 {% macro snowflake__type_name(value) -%}
     regexp_replace(lower(split_part(system$typeof({{ value }}), '[', 1)), '^timestamp_l?tz.*', 'timestamp with time zone')

@@ -26,6 +26,15 @@
         seam.who
         ~ ": `%s` of the control table holds a value that is no %s. Map it to an expression that reads it in `control_columns`, or leave the row out with `source_where`"
     ) -%}
+    {#- An engine may read a total's cell before it has left the row out. -#}
+    {%- set is_total = seamgate.matches(
+        "lower(coalesce(start_cell, ''))", "(grand )?(totals?|sum):?"
+    ) -%}
+    {%- set start = (
+        "case when not %s then start_cell end" % is_total
+        if is_text
+        else "start_cell"
+    ) -%}
     control_text as (
         select
             {%- if is_probed %}
@@ -83,7 +92,7 @@
             {%- endif %}
             {{
                 (
-                    seamgate.grid_clock("start_cell", time, grid, source.stored_zone)
+                    seamgate.grid_clock(start, time, grid, source.stored_zone)
                     if time
                     else "start_cell"
                 ) | indent(12)
@@ -91,14 +100,7 @@
         from control_text
         where
             (start_cell is not null or coalesce({{ measures | join(", ") }}, '') <> '')
-            {%- if is_text %}
-                and not {{
-                    seamgate.matches(
-                        "lower(coalesce(start_cell, ''))",
-                        "(grand )?(totals?|sum):?",
-                    )
-                }}
-            {%- endif %}
+            {%- if is_text %} and not {{ is_total }} {%- endif %}
     ),
 
     control_checked as (

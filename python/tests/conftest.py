@@ -8,6 +8,7 @@ import pytest
 from harness.cloud_warehouses import WAREHOUSES
 from harness.project import Project
 from harness.servers import OFF_THE_NETWORK, SERVERS
+from harness.skips import why_skipped
 
 # The fork server is a fresh interpreter, and has to find the harness too.
 os.environ["PYTHONPATH"] = str(Path(__file__).parent)
@@ -45,6 +46,9 @@ def pytest_collection_modifyitems(config, items):
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)
+    for item in items:
+        if reason := why_skipped(engine, item.name):
+            item.add_marker(pytest.mark.skip(reason))
 
 
 @pytest.fixture(scope="session")

@@ -40,7 +40,8 @@ class Inspector:
     def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
         """As `kinds`, with all else that is known of each. One statement for each database."""
         found = {}
-        for relation, rows in self._listed(relations, self._describing).items():
+        for relation, listed in self._listed(relations, self._describing).items():
+            rows = [[part, n, c and self.dialect.spelled(c), text] for part, n, c, text in listed]
             parts = {part: text for part, _, _, text in rows}
             columns = sorted(row[1:] for row in rows if row[0] == "column")
             if "kind" in parts:

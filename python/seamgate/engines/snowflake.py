@@ -51,7 +51,10 @@ class SnowflakeDialect(Dialect):
     escapes = BACKSLASH_ESCAPES
     spells_floats = False
     epoch_seconds = "date_part(epoch_second, {})"
-    lines = "(select cast(value as varchar) as line from table(flatten(split({}, '|')))) as listed"
+    lines = (
+        "(select cast(parts.value as varchar) as line "
+        "from table(flatten(input => split({}, '|'))) as parts) as listed"
+    )
     digest = "count(*), hash_agg(*)"
 
     def quote(self, identifier: str) -> str:

@@ -37,7 +37,7 @@ def offenders_first(
 
 def _pairs(dialect: Dialect, found: Standing, failure: Measured) -> dict[str, str]:
     """Columns of the evidence, each with the SQL for the same value in the candidate."""
-    columns = {name.lower(): dialect.quote(name) for name, _ in found.columns}
+    columns = {name.strip('"').lower(): dialect.quote(name) for name, _ in found.columns}
     keys = [
         columns.get(key.strip('"').lower(), key)
         for key in key_names(failure.row.declaration["arguments"])
@@ -45,9 +45,8 @@ def _pairs(dialect: Dialect, found: Standing, failure: Measured) -> dict[str, st
     columns |= {f"key_{number}": key for number, key in enumerate(keys, 1)}
     columns |= dict.fromkeys(_TESTED_COLUMN, keys[0]) if keys else {}
     sample = failure.row.evidence[0] if failure.row.evidence else {}
-    return {
-        dialect.quote(name): columns[name.lower()] for name in sample if name.lower() in columns
-    }
+    folded = {name: name.strip('"').lower() for name in sample}
+    return {dialect.quote(name): columns[key] for name, key in folded.items() if key in columns}
 
 
 def _text(dialect: Dialect, value: str) -> str:

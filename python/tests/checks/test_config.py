@@ -34,9 +34,7 @@ def build(project):
     project.load(rows=Table("k varchar, day date", [("secret", "2024-01-01")] * 2))
     project.dbt("build", code=1)
     results = {r["unique_id"].split(".")[2]: r for r in project.artifact("run_results")["results"]}
-    audit = f"'{project.schema}_dbt_test__audit'"
-    listed = "select table_name, table_type from information_schema.tables where table_schema = "
-    return results, dict(project.sql(listed + audit))
+    return results, project.warehouse.kinds(f"{project.schema}_dbt_test__audit")
 
 
 def test_in_a_folder_and_on_the_test(project, engine):

@@ -61,7 +61,7 @@ REFUSED = {
 
 
 @pytest.fixture(scope="module")
-def outcomes(new_project):
+def outcomes(new_project, engine):
     project, cases = new_project(), {}
     files = SAME | {name: (text, {}, arguments) for name, (text, arguments, _) in REFUSED.items()}
     for name, (text, _, arguments) in files.items():
@@ -70,6 +70,9 @@ def outcomes(new_project):
         usual |= {"group_by": "région", "time_zone": "Europe/Zurich", "as_of": "2025-03-09"}
         cases[name] = Case("seamgate.source_count", usual | arguments, {"l": LANDED}, "l")
     seeds = [{"name": name, "config": config} for name, (_, config, _) in files.items()]
+    for seed in seeds if engine == "snowflake" else ():  # There, dbt quotes no header unless told.
+        is_odd = seed["name"] in ("words_in_the_header", "mapped", "semicolons", "tabs")
+        seed["config"] = seed["config"] | {"quote_columns": is_odd}
     project.write("seeds/seeds.yml", {"seeds": seeds})
     return run_cases(project, cases)
 
@@ -86,4 +89,4 @@ def test_gives_the_result_of_the_clean_file(outcomes, name):
 @pytest.mark.parametrize("name", REFUSED)
 def test_names_the_cause(outcomes, name):
     assert outcomes[name].status == "error"
-    assert REFUSED[name][2] in outcomes[name].message
+    assert REFUSED[name][2].lower() in outcomes[name].message.lower()

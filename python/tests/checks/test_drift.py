@@ -167,7 +167,7 @@ def test_totals(outcomes, name):
 @pytest.mark.parametrize("words", WRONG)
 def test_a_wrong_declaration_is_named(outcomes, words):
     assert outcomes[words].status == "error"
-    assert words in outcomes[words].message
+    assert words.lower() in outcomes[words].message.lower()
 
 
 def test_the_evidence_has_each_figure_worst_first(outcomes):

@@ -102,7 +102,7 @@ def test_the_last_line_is_the_measurement(run):
         **{"unmatched_left_rows": 0, "observed_max_matches": 2, "predicted_rows": 12},
         "duplicate_left_keys": 0,
     }
-    assert result["evidence"] == [
+    assert [row | {"key_1": int(row["key_1"])} for row in result["evidence"]] == [
         {"problem": "duplicate_right_key", "key_1": k, "left_count": 1, "right_count": 2}
         for k in range(5)
     ]

@@ -3,6 +3,8 @@
 import re
 from collections import Counter
 
+import pytest
+
 from harness.cases import Case, run_cases
 from harness.warehouses import Table
 
@@ -29,6 +31,7 @@ CHECKS = {
 }
 
 
+@pytest.mark.engines(*SCANS)
 def test_each_input_is_scanned_once(project, engine):
     checks = dict(CHECKS)
     if engine == "trino":  # docs/cardinality.md says why not elsewhere.

@@ -1,5 +1,6 @@
 """Names, types and empty tables as people have them, in each check."""
 
+import re
 from dataclasses import replace
 from decimal import Decimal
 
@@ -153,7 +154,12 @@ def outcomes(new_project, engine):
     project.write("macros/all_of.sql", "{% macro all_of(name) %}" + macro + "{% endmacro %}")
     cases = {name: entry[0] for name, entry in JUDGED.items()} | REFUSED
     cases |= {("band", name): case for name, (case, _) in BANDS.items()}
-    written = f'{"from_unixtime" if engine == "trino" else "to_timestamp"}("day")'
+    written = {
+        "trino": 'from_unixtime("day")',
+        "snowflake": 'to_timestamp("DAY")',
+        "bigquery": "timestamp_seconds(`day`)",
+        "spark": "to_timestamp(`day`)",
+    }.get(engine, 'to_timestamp("day")')
     cases["seconds"] = counted(
         SECONDS, days("date", MON), interval_column=written, source_interval_column="day"
     )
@@ -187,7 +193,8 @@ def test_the_band_counts(outcomes, name):
 @pytest.mark.parametrize("message", REFUSED)
 def test_refused(outcomes, message):
     assert outcomes[message].status == "error"
-    assert message.lower() in outcomes[message].message.lower()
+    said = re.sub(r"type (number\(38, ?0\)|fixed|int64)", "type bigint", outcomes[message].message)
+    assert message.lower() in said.lower()
 
 
 def test_the_expression_that_the_error_offers_works(outcomes):

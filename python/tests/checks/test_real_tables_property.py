@@ -38,7 +38,6 @@ OWN = {
         {"boolean": ["true", "false"], "integer": ["0", "1", "2"], "varchar": ["1", "01", "0"]},
     ],
     "postgres": [dict.fromkeys(["char(3)", "varchar", "text"], WORDS)],
-    "trino": [],
 }
 UNREADABLE = ({"boolean", "varchar"},)  # '01' is no boolean: the join itself raises on the data.
 
@@ -65,7 +64,7 @@ class Side:
 
 def trials(engine):
     pick, drawn = random.Random(14), []
-    for family in [NUMBERS, TIMES, *OWN[engine]]:
+    for family in [NUMBERS, TIMES, *OWN.get(engine, ())]:
         for types in permutations(family, 2):
             sides = [
                 Side(pick.choice(NAMES), t, [*family[t], *pick.choices([*family[t], None], k=1)])

@@ -48,6 +48,7 @@ CORRECTIONS = [
 ]
 VERSION = "v'2 <b> 100%"
 NESTED = {"duckdb": "map([1], [2])", "postgres": "'{}'::json", "trino": "map(array[1], array[2])"}
+NESTED |= {"snowflake": "object_construct('a', 2)", "bigquery": "[1, 2]", "spark": "array(1, 2)"}
 
 
 def with_rules(*rules):

@@ -89,7 +89,8 @@ def ran(new_project):
     project.model("no_contract", decide("arrivals"))
     staged = f"select * from {{{{ {ARRIVALS} }}}} -- {{{{ config.get('materialized') }}}}"
     project.model("staged", staged, config={"materialized": "ephemeral"})
-    rules = [{"name": f"rule_{n}", "require": sql} for n, sql in enumerate(RIGHT_CONDITIONS)]
+    conditions = map(project.warehouse.expression, RIGHT_CONDITIONS)
+    rules = [{"name": f"rule_{n}", "require": sql} for n, sql in enumerate(conditions)]
     declare(project, "right_contract", decide("arrivals"), ORDERS | {"rules": rules})
     project.dbt("run", code=1)
     return results(project)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from harness.cloud_warehouses import ONE_INTEGER
 from harness.warehouses import Table
 from seamgate.commands.diff.comparing import diff
 from seamgate.commands.diff.sides import Side
@@ -143,7 +144,7 @@ def test_samples_columns_and_repeats(project):
     )
     told = [(c["name"], c["change"], c["compared_as"], c["rows_changed"]) for c in keyed["columns"]]
     assert told == [
-        ("id", "retyped", "value", None),
+        ("id", None if project.warehouse.name in ONE_INTEGER else "retyped", "value", None),
         ("amount", "retyped", "text", 1),
         ("day", "added", None, None),
         ("note", "dropped", None, None),

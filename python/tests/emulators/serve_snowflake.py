@@ -42,7 +42,7 @@ LISTED = f"""
 select db as table_catalog, sch as table_schema, tab as table_name, kind as table_type, n as row_count,
     comment, 'NO' as is_dynamic, 'NO' as is_iceberg, 'NO' as is_hybrid, 'NO' as auto_clustering_on,
     if(is_transient, 'YES', 'NO') as is_transient, timezone('UTC', altered) as last_altered,
-    ddl as view_definition, 'SYSADMIN' as table_owner
+    ddl as view_definition, 'SYSADMIN' as table_owner, '' as clustering_key, 0 as bytes
 from (
     select database_name db, schema_name sch, table_name tab, 'BASE TABLE' kind, estimated_size n, comment
     from duckdb_tables() union all
@@ -172,6 +172,8 @@ def execute(cursor, command, *args, **options):
     if block := re.match(r"(?s)execute immediate 'begin return \((.*)\); exception when ", sql):
         sql = re.sub(r"\\(.)", r"\1", block[1])
     with one_at_a_time:
+        if "system$cancel_all_queries" in sql:  # Its sessions have no id, and nothing else runs.
+            sql = "select 1"
         if "emulator." not in sql.lower():
             rows(f"insert into {OURS}.statements values (timezone('UTC', now()), ?)", sql)
             if why := refusal(sql, stored, columns_of, is_transient):
@@ -222,6 +224,7 @@ async def app(scope, receive, send):
 FakeSnowflakeCursor.execute = execute
 FakeSnowflakeCursor._inline_variables = lambda cursor, sql: sql
 transforms.merge = merge
+transforms.trim_cast_varchar = lambda expression: expression  # It drops the characters to trim.
 transforms.numeric_agg_implicit_cast = lambda expression: expression
 arrow.timestamp_to_sf_struct = with_nulls
 server.parse_one = lambda sql, parse=server.parse_one: parse(

@@ -73,7 +73,7 @@ def test_a_promotion_killed_at_any_write(project, by_intent):
     outcomes = set()
     for place in places:
         old, new = nights.whole(nights.night - 1), nights.whole(nights.night)
-        before = standing(project)
+        before = {entry for entry in standing(project) if "lock_" not in entry[1]}
         kill(project, place, "promote")
         found = nights.check_whole(old, new)
         outcomes.add(found == new)
@@ -81,7 +81,8 @@ def test_a_promotion_killed_at_any_write(project, by_intent):
             project.seamgate("status", code=None)  # It undoes the staging, or finishes the switch.
             found = serving(project, nights.models)
         if found == old:
-            assert standing(project) == before
+            # A lease that no change went with is left for the next command that wants it.
+            assert {entry for entry in standing(project) if "lock_" not in entry[1]} == before
             continue  # Nothing has changed, so the next turn is the command's run again.
         again = project.seamgate("promote", code=None)
         assert again.code in (code, 3), again.output
@@ -162,7 +163,7 @@ def test_a_reset_killed_at_any_write_loses_nothing(project, by_intent):
             assert len(kept()) == resets
             assert check_books(project) == 1
             continue  # Nothing has changed, so the next turn is the command's run again.
-        if nights.by_intent:
+        if nights.by_intent and len(kept()) == resets:
             project.seamgate(*RESET)
         resets += 1
         check_reset(held, resets)

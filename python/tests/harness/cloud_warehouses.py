@@ -11,6 +11,9 @@ from sqlglot import exp
 from harness import warehouses
 from harness.warehouses import Warehouse, literal
 
+ONE_INTEGER = ("snowflake", "bigquery")
+"""Where `integer` and `bigint` are one type."""
+
 
 class Native(str):
     """SQL that is already in the engine's dialect."""
@@ -22,6 +25,9 @@ class Translating(Warehouse):
             return statement
         tree = sqlglot.parse_one(statement, "postgres").transform(self.retyped)
         return tree.sql(self.name)
+
+    def expression(self, sql):
+        return self.native(sql)
 
     def retyped(self, node):
         return node
@@ -71,9 +77,10 @@ class Snowflake(Translating):
         names, rows = super()._execute(connection, statement)
         return [name.lower() if name.isupper() else name for name in names], rows
 
-    def relations(self, schema):
-        query = f"select table_name from {self.database}.information_schema.tables where "
-        return {name.lower() for (name,) in self.sql(f"{query} table_schema = '{schema.upper()}'")}
+    def kinds(self, schema):
+        query = f"select table_name, table_type from {self.database}.information_schema.tables"
+        listed = self.sql(f"{query} where table_schema = '{schema.upper()}'")
+        return {name.lower(): kind for name, kind in listed}
 
     def schemas(self, prefix=None):
         listed = self.sql(f"select schema_name from {self.database}.information_schema.schemata")
@@ -124,9 +131,12 @@ class BigQuery(Translating):
         found = self.client.query(self.native(statement), job_retry=None).result()
         return [field.name for field in found.schema or ()], [tuple(row) for row in found]
 
-    def relations(self, schema):
+    def kinds(self, schema):
         listed = self.client.list_tables(schema) if schema in self.schemas() else ()
-        return {table.table_id for table in listed}
+        return {t.table_id: "VIEW" if t.table_type == "VIEW" else "BASE TABLE" for t in listed}
+
+    def _described(self, connection, query):
+        return {field.name: field.field_type for field in self.client.query(query).result().schema}
 
     def schemas(self, prefix=None):
         names = (dataset.dataset_id for dataset in self.client.list_datasets())
@@ -187,6 +197,11 @@ class Spark(Translating):
     def relations(self, schema):
         listed = self.sql(Native(f"show tables in {schema}")) if schema in self.schemas() else ()
         return {row[1] for row in listed}
+
+    def kinds(self, schema):
+        names = self.relations(schema)
+        views = {row[1] for row in self.sql(Native(f"show views in {schema}"))} if names else ()
+        return {name: "VIEW" if name in views else "BASE TABLE" for name in names}
 
     def schemas(self, prefix=None):
         return {

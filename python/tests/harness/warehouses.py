@@ -89,10 +89,32 @@ class Warehouse:
     def type(self, name):
         return name
 
+    def expression(self, sql):
+        """PostgreSQL's, as this engine writes it."""
+        return sql
+
     def relations(self, schema):
         """The names of the tables and views in a schema."""
-        query = "select table_name from information_schema.tables where table_schema = "
-        return {name for (name,) in self.sql(query + literal(schema))}
+        return set(self.kinds(schema))
+
+    def kinds(self, schema):
+        """`BASE TABLE` or `VIEW`, by name."""
+        query = "select table_name, table_type from information_schema.tables where table_schema = "
+        return dict(self.sql(query + literal(schema)))
+
+    def columns(self, schema):
+        """Those of each table and view in a schema, with the driver's codes for their types."""
+        found = {}
+        with closing(self.connect()) as connection:
+            for name in sorted(self.relations(schema)):
+                found[name] = self._described(connection, f"select * from {schema}.{name} limit 0")
+        return found
+
+    def _described(self, connection, query):
+        cursor = connection.cursor()
+        cursor.execute(query)
+        cursor.fetchall()
+        return {column[0].lower(): str(column[1]) for column in cursor.description}
 
     def schemas(self, prefix=None):
         """The test's own."""

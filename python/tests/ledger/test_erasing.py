@@ -22,10 +22,11 @@ SEAM = {
 
 def found_in(project, in_snapshots=True):
     """Each table and view that has the key, and on Iceberg each table that had it."""
-    listed = project.sql(
-        "select table_schema, table_name, table_type from information_schema.tables "
-        f"where table_schema like '{project.schema}%'"
-    )
+    listed = [
+        (schema, name, kind)
+        for schema in project.warehouse.schemas()
+        for name, kind in project.warehouse.kinds(schema).items()
+    ]
     queries = {}
     for schema, name, kind in listed:
         table = f'{schema}."{name}"'

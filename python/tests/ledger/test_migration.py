@@ -12,6 +12,7 @@ from harness.hooks import InStep, Watching
 from seamgate.ledger.format import COLUMNS, FORMAT
 from seamgate.ledger.rows import ReleaseRow
 
+pytestmark = pytest.mark.engines("duckdb", "postgres", "trino")  # Those that format 1 ran on.
 MIGRATING = r"^(alter table|create table|insert into \S+ledger_format)"
 
 

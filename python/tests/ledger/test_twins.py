@@ -26,12 +26,9 @@ def test_the_hooks_and_the_command_agree(project):
     project.dbt("build")
 
     assert ledger(project, "ledger_format") == [{"version": FORMAT}]
-    columns = project.sql(
-        "select table_name, column_name from information_schema.columns "
-        f"where table_schema = '{project.schema}_seamgate'"
-    )
+    columns = project.warehouse.columns(f"{project.schema}_seamgate")
     for name, typed in COLUMNS.items():
-        assert {column for table, column in columns if table == name} >= set(typed), name
+        assert set(columns[name]) >= set(typed), name
 
     manifest = read_manifest(project.folder / "target")
     journaled = ledger(project, "node_results", where="status <> 'began'")

@@ -227,7 +227,8 @@ def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):
         night(project)
     project.dbt("build", *dev)
     refusal = project.seamgate("promote", *dev, code=2).text
-    assert f"{project.schema}_seamgate," in refusal and f"{project.schema}_dev_seamgate" in refusal
+    assert f"{project.schema}_seamgate," in refusal.lower()
+    assert f"{project.schema}_dev_seamgate" in refusal
     assert serving() == "prod"
 
     adopted = project.seamgate("promote", "--adopt", "--json", *dev)

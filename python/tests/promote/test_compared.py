@@ -2,6 +2,7 @@
 
 import pytest
 
+from harness.cloud_warehouses import ONE_INTEGER
 from harness.gate import ids, ledger, outcomes, promote, published, served, source
 from harness.warehouses import Table
 
@@ -135,16 +136,16 @@ def test_a_release_that_shrinks_or_loses_a_column_says_so_and_names_who_reads_it
     done = project.seamgate("promote", "--json", "--summary", "s.md", "--no-values", code=1)
     models = {model["name"]: model for model in done.json["models"]}
     shrunk = ["it has shrunk by 59%, from 99 rows to 40"]
-    changed = (
-        "column id changes from integer to bigint, column note is dropped; "
-        "it is read by board (dashboard, ada)"
-    )
+    is_retyped = project.warehouse.name not in ONE_INTEGER
+    changed = "column id changes from integer to bigint, " * is_retyped
+    changed += "column note is dropped; it is read by board (dashboard, ada)"
     assert {name: [w.lower() for w in model["warnings"]] for name, model in models.items()} == {
         **dict.fromkeys(("items", "a_view"), shrunk),
         **{name: [] for name in ("edge", "allowed", "strict")},
         "shaped": [changed],
     }
-    assert [change["name"] for change in models["shaped"]["column_changes"]] == ["id", "note"]
+    names = [change["name"] for change in models["shaped"]["column_changes"]]
+    assert names == ["id"] * is_retyped + ["note"]
     assert [exposure["name"] for exposure in models["strict"]["exposures"]] == ["board"]
     summary = (project.folder / "s.md").read_text().replace("\\", "").lower()
     assert (

@@ -25,12 +25,7 @@ def rows(project, name, columns, order):
 
 
 def columns(project):
-    found = project.sql(
-        "select table_name, column_name, data_type from information_schema.columns "
-        f"where table_schema = '{project.schema}_seamgate_reporting' "
-        "order by table_name, ordinal_position"
-    )
-    return {table: {c: kind for t, c, kind in found if t == table} for table, _, _ in found}
+    return project.warehouse.columns(f"{project.schema}_seamgate_reporting")
 
 
 @pytest.fixture(scope="module")

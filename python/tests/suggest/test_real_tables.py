@@ -1,5 +1,6 @@
 """Awkward names, keys of two types and an empty lookup: suggest agrees with the real join."""
 
+import pytest
 import yaml
 
 from harness.warehouses import Table
@@ -15,6 +16,7 @@ PAIRS = {
 }
 
 
+@pytest.mark.engines(*PAIRS)
 def test_what_it_prints_is_the_real_join_and_passes(project, engine):
     tables = {"none": Table('"Unit Price" integer'), "some": Table('"Unit Price" integer', [1])}
     joins = {"empty": ("some", "none", '"Unit Price"'), "named": ("some", "some", '"Unit Price"')}

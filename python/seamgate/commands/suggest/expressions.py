@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from sqlglot import TokenType, exp
 from sqlglot.dialects import Dialect
 
-from seamgate.commands.suggest.query import identifier
+from seamgate.commands.suggest.query import as_people_write, identifier
 from seamgate.commands.suggest.versions import Expr
 
 Expressions = list[Expr]
@@ -110,7 +110,7 @@ def spell(expression: Expr, dialect: str, table: str | None = None) -> str:
             exp.column(identifier(node.name), table) if isinstance(node, exp.Column) else node
         )
     )
-    text = plain.sql(dialect)
+    text = as_people_write(plain, dialect)
     letters = list(text)
     for token in Dialect.get_or_raise(dialect).tokenize(text):
         word = text[token.start : token.end + 1]

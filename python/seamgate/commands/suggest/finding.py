@@ -24,6 +24,7 @@ from seamgate.commands.suggest.query import (
     Columns,
     Input,
     Query,
+    as_people_write,
     identifier,
     own_joins,
     parse,
@@ -52,7 +53,7 @@ class ModelSql:
 
     def cte_rows(self, side: str) -> str:
         """What stands after `from` to read one of its CTEs."""
-        name = identifier(side.removeprefix(CTE)).sql(self.dialect)
+        name = as_people_write(identifier(side.removeprefix(CTE)), self.dialect)
         return f"(\n{with_list(self.compiled, self.dialect)}\nselect * from {name}\n) as cte_rows"
 
     def lasts(self, condition: Expr) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from seamgate.commands.suggest.joins import Unresolved
 from seamgate.commands.suggest.outcomes import UniqueKey
-from seamgate.commands.suggest.query import identifier
+from seamgate.commands.suggest.query import as_people_write, identifier
 
 _ID = re.compile(r"(id|key)(_?\d+)?$", re.I)
 _QUALIFYING = re.compile(
@@ -42,7 +42,7 @@ def find_key(
     fetch: Callable[[str], Sequence[Any]],
 ) -> None:
     for names in dict.fromkeys(candidates(found.table.name, columns)):
-        keys = tuple(identifier(name).sql(dialect) for name in names)
+        keys = tuple(as_people_write(identifier(name), dialect) for name in names)
         counted = f"select count(*) as n, count({keys[0]}) as known from {relation}"
         try:
             most, least_known = fetch(

@@ -11,7 +11,13 @@ from seamgate.commands.suggest.declared import Declared
 from seamgate.commands.suggest.finding import ModelSql
 from seamgate.commands.suggest.joins import CTE, Side, Unresolved
 from seamgate.commands.suggest.outcomes import Model
-from seamgate.commands.suggest.query import EPHEMERAL_PREFIX, Columns, Input, identifier
+from seamgate.commands.suggest.query import (
+    EPHEMERAL_PREFIX,
+    Columns,
+    Input,
+    as_people_write,
+    identifier,
+)
 from seamgate.commands.suggest.relationship import UniqueKeys
 from seamgate.commands.terms import find_column
 from seamgate.graph import Check
@@ -162,7 +168,7 @@ class Project:
 
         def sql(text: str) -> str:
             column = find_column(names, text.strip())
-            return identifier(column).sql(self.dialect) if column else text
+            return as_people_write(identifier(column), self.dialect) if column else text
 
         parts, filters = (tuple(map(sql, _texts(v))) for v in (keys, given.get(f"{side}_where")))
         return Side(cte or (nodes[0] if nodes else ""), parts, filters)

@@ -9,6 +9,7 @@ from itertools import dropwhile, pairwise
 import sqlglot
 from sqlglot import TokenType, exp
 from sqlglot.dialects import DuckDB, Trino
+from sqlglot.dialects.dialect import Dialect, NormalizationStrategy
 from sqlglot.errors import ParseError, SqlglotError
 from sqlglot.optimizer.normalize_identifiers import normalize_identifiers
 from sqlglot.optimizer.qualify import qualify
@@ -79,6 +80,19 @@ def _flatten_leading_joins(tree: Expr) -> None:
 def identifier(name: str) -> exp.Identifier:
     plain = re.fullmatch("[a-z_][a-z0-9_]*", name) and name not in _RESERVED
     return exp.to_identifier(name, quoted=not plain)
+
+
+def as_people_write(tree: Expr, dialect: str) -> str:
+    """Where a name that is not quoted means upper case, they write it in lower."""
+
+    def lowered(node: Expr) -> Expr:
+        is_upper = isinstance(node, exp.Identifier) and node.name.isupper()
+        plain = identifier(node.name.lower()) if is_upper else None
+        return plain if plain and not plain.quoted else node
+
+    strategy = Dialect.get_or_raise(dialect).normalization_strategy
+    is_folded_up = strategy is NormalizationStrategy.UPPERCASE
+    return (tree.transform(lowered) if is_folded_up else tree).sql(dialect)
 
 
 def _quote_alike(tree: Expr) -> None:

@@ -1,0 +1,41 @@
+"""The shared tests that an engine cannot pass, and why. Each is named by how it begins."""
+
+SKIPS = [
+    (
+        "snowflake",
+        "Snowflake cannot compose accents",
+        ["test_gives_the_result_of_the_clean_file[decomposed]"],
+    ),
+    (
+        "snowflake",
+        "a quoted lower-case name is another column there",
+        ["test_totals[as people write-"],
+    ),
+    (
+        "snowflake bigquery spark",
+        "the model's SQL has a backslash that would escape its quote",
+        ["test_a_cte_is_measured_as_a_relation_would_be[awkward]"],
+    ),
+    (
+        "snowflake bigquery",
+        "it has no date that Python cannot hold",
+        ["test_an_odd_key_is_shown_as_text"],
+    ),
+    (
+        "snowflake bigquery",
+        "its stamps cannot tell that a table only grew",
+        ["test_a_loader_that_writes_during_the_build"],
+    ),
+    (
+        "snowflake bigquery",
+        "a statement that writes no row moves the stamp, which costs only a clone",
+        ["test_an_unchanged_candidate_is_served", "test_a_candidate_whose_stamp_is_that_of"],
+    ),
+]
+
+
+def why_skipped(engine, test):
+    for engines, reason, tests in SKIPS:
+        if engine in engines.split() and test.startswith(tuple(tests)):
+            return f"{engine}: {reason}"
+    return None
