@@ -8,6 +8,7 @@ from seamgate.verdict.facts import Stamp
 from seamgate.verdict.timeline import Timeline, Version
 
 UNREAD = "unread"
+_MARK = "moved to "
 
 
 def watched(timeline: Timeline, version: Version) -> dict[str, Stamp]:
@@ -42,7 +43,7 @@ def moved(engine: Engine, timeline: Timeline, versions: Iterable[Version]) -> di
     read = engine.stamps(queries.values())
     now = {key: value for key, query in queries.items() if isinstance(value := read[query], str)}
     return {
-        key: replace(stamp, value=f"moved to {now.get(key, UNREAD)}", era="")
+        key: replace(stamp, value=_MARK + now.get(key, UNREAD), era="")
         for key, stamp in known.items()
-        if now.get(key, UNREAD) != stamp.value
+        if now.get(key) != stamp.value.removeprefix(_MARK)
     }

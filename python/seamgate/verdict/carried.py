@@ -1,6 +1,7 @@
 """What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
 from collections.abc import Callable, Iterable, Iterator
+from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
 from seamgate.graph import KEEPING, Check
@@ -149,8 +150,9 @@ class Carried:
         if opening and closing and opening.has_rows_of(closing):
             return False
         before, after = earlier and earlier.spans.get(key), version.spans.get(key)
-        if not after or after.at <= version.build.run.began_at:  # Killed, and not stamped since.
-            return True
+        since = (version.build.run.began_at + timedelta.resolution, version.build.until)
+        if not (after and self._timeline.sightings.last(key, life=since)):
+            return True  # It was killed, and not stamped again.
         return not (before and after.has_rows_of(before.last))
 
     def _taint(self, version: Version, hold: Hold) -> Taint:

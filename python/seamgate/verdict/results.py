@@ -161,6 +161,8 @@ class Results:
     def _saw(self, check: Check, version: Version, needed: _Needed, result: Result) -> Saw:
         part, key, span, is_input = needed
         seen = self._sightings.tested(key, result, self._sightings.life(part.node, part.build, key))
+        if seen is None and part is not version and part.materialized in KEEPING:
+            seen = self._sightings.tested(key, result)  # Another build may have had the same rows.
         if seen is None or part.build.status == DEFERRED:
             return Saw.OTHER_ROWS
         if span is None or (span.has_rows_of(seen.first) and seen.has_rows_of(span.first)):

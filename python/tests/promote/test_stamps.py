@@ -118,6 +118,17 @@ def test_a_loader_that_writes_during_the_build(project):
     assert served(project, "rewritten") == [11, 12]
 
 
+def test_a_candidate_with_no_test_that_someone_wrote_to_is_published_with_a_warning(project):
+    project.model("orders", "select 1 as id", config=published())
+    project.dbt("build")
+    project.sql(adding(f"{project.schema}.orders", 2))
+    (model,) = project.seamgate("promote", "--json").json["models"]
+    assert model["warnings"] == [
+        "something other than this target's dbt builds has written to orders"
+    ]
+    assert served(project, "orders") == [1, 2]
+
+
 def test_a_candidate_that_is_changed_after_its_test_is_tested_again(project):
     names = [f"{who}_{how}" for who in ("hook", "end", "person") for how in ("bad", "good")]
     at = {name: adding(f"{project.schema}.{name}", 1 if "bad" in name else 2) for name in names}

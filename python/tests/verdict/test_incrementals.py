@@ -188,6 +188,24 @@ def test_a_killed_run_may_have_added_rows_though_no_stamp_followed_it():
     assert story.promote() == CARRIES
 
 
+def test_a_killed_run_that_wrote_nothing_leaves_nothing_in_a_chain_of_incrementals():
+    parts = [table("a"), incremental("b", "a"), incremental("inc", "b", publish=True)]
+    story = Story(*parts, check("ta", "a"), engine="duckdb")
+    story.dbt("a ta b inc")
+    story.promote()
+    story.begin("a b inc")
+    story.dbt("a ta b inc")
+    assert story.promote() == CLEAN
+
+
+def test_a_views_test_counts_while_the_incremental_beneath_gains_no_row():
+    parts = [incremental("a"), view("b", "a"), incremental("inc", "b", publish=True)]
+    story = Story(*parts, check("tb", "b"))
+    story.dbt("a b tb inc")
+    story.dbt("a:idle inc")
+    assert (story.promote(), story.retested) == (CLEAN, [])
+
+
 def test_a_failure_on_what_a_killed_run_left_is_carried():
     story = published()
     story.begin("a")
