@@ -47,7 +47,7 @@ def pytest_collection_modifyitems(config, items):
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)
     for item in items:
-        if reason := why_skipped(engine, item.name):
+        if reason := why_skipped(engine, item):
             item.add_marker(pytest.mark.skip(reason))
 
 

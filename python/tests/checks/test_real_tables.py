@@ -193,7 +193,9 @@ def test_the_band_counts(outcomes, name):
 @pytest.mark.parametrize("message", REFUSED)
 def test_refused(outcomes, message):
     assert outcomes[message].status == "error"
-    said = re.sub(r"type (number\(38, ?0\)|fixed|int64)", "type bigint", outcomes[message].message)
+    said = re.sub(
+        r"type (number(\(38, ?0\))?|fixed|int64)", "type bigint", outcomes[message].message
+    )
     assert message.lower() in said.lower()
 
 

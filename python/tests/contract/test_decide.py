@@ -1,5 +1,6 @@
 """seamgate.decide and seamgate.violations on small, named cases, all built in one dbt run."""
 
+import re
 from datetime import date
 
 import pytest
@@ -218,12 +219,7 @@ def test_every_arrival_is_accounted_for(built, rows):
 
 def test_no_arrivals_give_an_empty_table_with_every_column(built, rows):
     assert rows["nothing"] == []
-    columns = built.sql(
-        "select column_name from information_schema.columns"
-        f" where table_schema = '{built.schema}' and table_name = 'nothing'"
-        " order by ordinal_position"
-    )
-    assert [name for (name,) in columns] == [
+    assert list(built.warehouse.columns(built.schema, ["nothing"])["nothing"]) == [
         *("order_id", "customer_id", "amount_units", "seamgate_decision", "seamgate_reason"),
         *("seamgate_reasons", "seamgate_arrivals", "seamgate_rule_version"),
     ]
@@ -268,7 +264,7 @@ def test_ephemeral_inputs_give_the_same_decisions(rows):
 
 
 def test_the_input_is_read_once_and_never_changed(built):
-    assert results(built)["decisions"]["compiled_code"].count('"arrivals"') == 1
+    assert len(re.findall(r'\.["`]?arrivals\b', results(built)["decisions"]["compiled_code"])) == 1
     kept = built.sql(f"select * from {built.warehouse.raw}.arrivals")
     assert sorted(kept, key=str) == sorted(ARRIVALS, key=str)
 

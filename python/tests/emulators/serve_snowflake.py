@@ -102,6 +102,7 @@ REWRITES = {
     r"table\([^()]+\.query_history\([^()]*\)\)": "(select '' query_id, '' execution_status, "
     "'' query_text)",
     r"^show future grants .*": f"select * from {OURS}.future_grants",
+    r"date_part\(epoch_second, ([^()]+)\)": r"date_part(epoch_second, date_trunc('second', \1))",
     r"\bcurrent_role\(\)": "'SYSADMIN'",
     r"\bhash_agg\(\*\)": "coalesce(sum(hash(to_json(object_construct_keep_null(*)))), 0)",
 }
@@ -193,7 +194,9 @@ def execute(cursor, command, *args, **options):
             )
         try:
             _execute(cursor, rewritten(sql), *args, **options)
-        except ProgrammingError:
+        except ProgrammingError as error:
+            if error.errno == 2003:  # The adapter knows a missing table by these words.
+                error.raw_msg = error.msg = f"{error.raw_msg} It does not exist or not authorized."
             raise
         except Exception as error:  # As a 500, dbt would try it again without end.
             raise ProgrammingError(msg=str(error), errno=1) from error

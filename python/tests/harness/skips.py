@@ -1,4 +1,4 @@
-"""The shared tests that an engine cannot pass, and why. Each is named by how it begins."""
+"""The shared tests that an engine cannot pass, and why. Each is the start of a name."""
 
 SKIPS = [
     (
@@ -31,11 +31,23 @@ SKIPS = [
         "a statement that writes no row moves the stamp, which costs only a clone",
         ["test_an_unchanged_candidate_is_served", "test_a_candidate_whose_stamp_is_that_of"],
     ),
+    (
+        "snowflake bigquery",
+        "the emulator joins keys of two types as DuckDB does, and not as the service",
+        ["test_real_tables_property.py"],
+    ),
+    (
+        "snowflake bigquery",
+        "the emulator's catalogue has no comments",
+        ["test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_docs"],
+    ),
 ]
 
 
 def why_skipped(engine, test):
     for engines, reason, tests in SKIPS:
-        if engine in engines.split() and test.startswith(tuple(tests)):
+        if engine in engines.split() and any(
+            name.startswith(tuple(tests)) for name in (test.name, test.path.name)
+        ):
             return f"{engine}: {reason}"
     return None

@@ -102,11 +102,11 @@ class Warehouse:
         query = "select table_name, table_type from information_schema.tables where table_schema = "
         return dict(self.sql(query + literal(schema)))
 
-    def columns(self, schema):
+    def columns(self, schema, names=None):
         """Those of each table and view in a schema, with the driver's codes for their types."""
         found = {}
         with closing(self.connect()) as connection:
-            for name in sorted(self.relations(schema)):
+            for name in names or sorted(self.relations(schema)):
                 found[name] = self._described(connection, f"select * from {schema}.{name} limit 0")
         return found
 
