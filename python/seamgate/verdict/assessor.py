@@ -70,7 +70,7 @@ class Assessor:
         """When this build was published, if it was. For a view: with these rows."""
         if version.build.status == RESET:
             return version.since
-        at = self.timeline.history.published.get(version.build.key)
+        at = self.timeline.released_at(version)
         if at is None or version.build.status == DEFERRED:
             return None
         return at if not version.is_live or self._stood_at(version, at) else None

@@ -94,7 +94,7 @@ class Carried:
         return None if earlier is None or earlier.is_live else earlier
 
     def _may_carry(self, version: Version) -> bool:
-        is_published = version.build.key in self._timeline.history.published
+        is_published = self._timeline.released_at(version) is not None
         return (
             version.materialized in KEEPING
             and not _is_refreshed(version)

@@ -94,6 +94,13 @@ class Sightings:
         before, _ = self._around(key, "", time, time, life)
         return before.stamp if before else None
 
+    def during(self, key: str, life: Life) -> list[Stamp]:
+        """Oldest first."""
+        found = self._sighted(key)
+        found = found[bisect_left(found, life[0], key=_AT) : bisect_right(found, life[1], key=_AT)]
+        self.consulted.update(sighting.run_id for sighting in found[-1:])
+        return [sighting.stamp for sighting in found]
+
     def life(self, node: Node, build: Build, key: str) -> Life:
         """The time in which a sighting of `key` is one of this build."""
         is_built = build.status != SOURCE and key == node.relation.key

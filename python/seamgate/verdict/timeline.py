@@ -138,6 +138,15 @@ class Timeline:
         build = version.build.previous
         return self._at(version.node, build, build.until, version.build.run) if build else None
 
+    def released_at(self, version: Version) -> datetime | None:
+        """When its build was published, unless someone had replaced these rows by then."""
+        at, key = self.history.published.get(version.build.key), version.node.relation.key
+        span = version.spans.get(key)
+        if at is None or span is None or version.is_live:
+            return at
+        stamps = self.sightings.during(key, (version.since, min(at, version.until)))
+        return None if span.first in stamps and not span.has_rows_of(stamps[-1]) else at
+
     def _at(self, node: Node, build: Build, time: datetime, run: Run | None = None) -> Version:
         """Make the version, and first all that it read. A loop, as a chain may be very long."""
         wanted = _Reading(node, build, run or build.run, time, time)

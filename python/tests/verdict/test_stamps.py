@@ -230,3 +230,16 @@ def test_a_group_is_not_held_for_a_member_whose_test_is_only_stale():
     story.promote()
     story.dbt("ta +a b")
     assert (story.promote(), story.retested) == ({"a": UNCHANGED, "b": PUBLISHED}, ["ta"])
+
+
+@engines
+@pytest.mark.parametrize("kind", [table, incremental])
+def test_a_release_of_a_table_that_was_mended_by_hand_settles_nothing_that_read_it(engine, kind):
+    story = candidate(engine, kind)
+    story.declare(table("other"))
+    story.dbt("a b")
+    story.dbt("ta:fail")
+    story.write("~a")
+    assert story.promote() == {"a": PUBLISHED, "b": "upstream_held"}
+    story.dbt("other")
+    assert story.promote() == {"a": UNCHANGED, "b": "upstream_held"}
