@@ -145,6 +145,8 @@ class Carried:
         return key in run.opening or key in run.closing
 
     def _has_written(self, version: Version) -> bool:
+        if _is_refreshed(version):  # Even the same rows again are its own now.
+            return True
         key, earlier = version.node.relation.key, self._timeline.previous(version)
         opening, closing = version.build.run.opening.get(key), version.build.run.closing.get(key)
         if opening and closing and opening.has_rows_of(closing):

@@ -63,6 +63,15 @@ def test_empty_can_wipe_a_history(kind, refresh):
     assert story.promote() == CARRIES
 
 
+def test_a_full_refresh_that_changes_no_row_clears_nothing():
+    parts = [table("a"), incremental("inc", "a", publish=True)]
+    story = Story(*parts, check("ta", "a"), engine="duckdb")
+    for _ in range(2):
+        story.dbt("a ta inc", partial="empty", refresh=True)
+    story.dbt("a ta inc")
+    assert story.promote() == CARRIES
+
+
 @pytest.mark.parametrize("before", [[], ["a ta inc own"]])
 def test_a_wiped_history_counts_whatever_came_before(before):
     """The earlier build predates the journal, or falls behind the horizon."""
