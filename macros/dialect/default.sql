@@ -94,9 +94,10 @@
     SQL for one row: `stamp`, `row_count`, whether the table `has_grown` from `previous` (all of those
     rows are still there), and the `mark` that the next stamp needs to tell that. Then what the engine
     knows of the writes since `previous`: `written_rows` and `writers`, or `first_changed_at` and `changed_at`.
+    It `is_new_table` if this run has made it in one statement.
 #}
-{% macro table_stamp(name, previous) %}{{ return(adapter.dispatch("table_stamp", "seamgate")(name, previous)) }}{% endmacro %}
-{% macro default__table_stamp(name, previous) %}{% endmacro %}
+{% macro table_stamp(name, previous, is_new_table=false) %}{{ return(adapter.dispatch("table_stamp", "seamgate")(name, previous, is_new_table)) }}{% endmacro %}
+{% macro default__table_stamp(name, previous, is_new_table) %}{% endmacro %}
 
 {# SQL for a `stamp` that is a hash of the rows, in any order. #}
 {% macro rows_hash(name) %}{{ return(adapter.dispatch("rows_hash", "seamgate")(name)) }}{% endmacro %}

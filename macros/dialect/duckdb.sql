@@ -86,7 +86,7 @@ greatest(
 {% endmacro %}
 
 {# There is no change time, so the rows are hashed. New rows get higher row ids. #}
-{% macro duckdb__table_stamp(name, previous) %}
+{% macro duckdb__table_stamp(name, previous, is_new_table) %}
     {% set stamp = "concat(count(*) {0}, ':', sum(row_hash) {0})" %}
     select {{ stamp.format("") }} as stamp,
         {{ (stamp.format("filter (where row_id <= " ~ previous.mark ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,

@@ -78,7 +78,7 @@
 {% endmacro %}
 
 {# Each row has the id of the transaction that wrote it. Ids wrap around, so they are compared by age. #}
-{% macro postgres__table_stamp(name, previous) %}
+{% macro postgres__table_stamp(name, previous, is_new_table) %}
     {% set table = seamgate.journal_value(name) ~ "::regclass" %}
     {% set is_new = "age(id) between 0 and age('" ~ previous.mark ~ "'::xid) - 1" if previous else "true" %}
     {% set stamp = "concat_ws(':', max(shape), coalesce(sum(n) {0}, 0), coalesce(sum(n * id::text::numeric) {0}, 0))" %}
@@ -87,9 +87,11 @@
         coalesce((array_agg(id::text order by age(id) < 0, age(id)))[1], '2') as mark,
         coalesce(sum(n), 0)::bigint as row_count,
         coalesce(sum(n) filter (where {{ is_new }}), 0)::bigint as written_rows,
-        count(id) filter (where {{ is_new }}) as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
+        {#- The transaction that made a table counts among its writers, though another has rewritten every row. #}
+        count(id) filter (where {{ is_new }}){{ " + coalesce(bool_and(id <> creator)::integer, 0)" if is_new_table }} as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
     from (
-        select attrelid || ':' || md5(string_agg(attname || atttypid, ',' order by attnum)) as shape
+        select attrelid || ':' || md5(string_agg(attname || atttypid, ',' order by attnum)) as shape,
+            (array_agg(xmin order by attnum))[1] as creator
         from pg_attribute where attrelid = {{ table }} group by attrelid
     ) as defined
     left join (select xmin as id, count(*) as n from {{ name }} group by xmin) as written on true

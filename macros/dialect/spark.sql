@@ -37,7 +37,7 @@
 {% endmacro %}
 
 {# The table's files, and when each was written. It reads no column. #}
-{% macro spark__table_stamp(name, previous) %}
+{% macro spark__table_stamp(name, previous, is_new_table) %}
     {% set stamp = "concat(coalesce(sum(n) {0}, 0), ':', coalesce(sum(cast(xxhash64(path, written) as decimal(38, 0))) {0}, 0))" %}
     {% set utc = "convert_timezone('UTC', cast(timestamp_micros({}) as timestamp_ntz))" %}
     select {{ stamp.format("") }} as stamp,

@@ -43,12 +43,12 @@
 {% endmacro %}
 
 {# The current snapshot's id. To merge files is a `replace`, which changes no row. #}
-{% macro trino__table_stamp(name, previous) %}
+{% macro trino__table_stamp(name, previous, is_new_table) %}
     {% set name = name[:-1] if name.endswith('"') else name.rsplit(".", 1) | join('."') %}
     {% set records = "coalesce(cast(element_at(summary, '%s') as bigint), 0)" %}
     select stamp, stamp as mark, row_count, cast(null as bigint) as written_rows, cast(null as bigint) as writers,
         coalesce(previous_at >= coalesce(rewritten_at, previous_at), false) as has_grown,
-        cast(array_min(filter(writes, one -> one > previous_at)) at time zone 'UTC' as timestamp(6)) as first_changed_at,
+        cast(array_min(filter(writes, one -> {{ "coalesce(one > previous_at, true)" if previous else "false" }})) at time zone 'UTC' as timestamp(6)) as first_changed_at,
         cast(array_max(writes) at time zone 'UTC' as timestamp(6)) as changed_at
     from (
         select cast(coalesce(max_by(snapshot_id, committed_at), 0) as varchar) as stamp,

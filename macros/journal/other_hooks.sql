@@ -3,15 +3,18 @@
     they name, or "*" where Jinja hides that. Their text is never stored: it may hold a credential.
 #}
 {% macro hooks_reach(texts, keys_by_word) %}
-    {% if not texts %} {{ return([]) }} {% endif %}
     {% set harmless = "(?i){{-?\\s*(this(\\.\\w+)?|target\\.\\w+|seamgate\\.guard\\(\\))\\s*-?}}" %}
-    {% set text = modules.re.sub(harmless, " ", texts | join(" ")) %}
-    {% if modules.re.search("{[{%]", text) %} {{ return(["*"]) }} {% endif %}
     {% set keys = [] %}
-    {% for word in modules.re.findall("\\w+", text | lower) | unique %}
-        {% do keys.extend(keys_by_word.get(word, [])) %}
+    {% for hook in texts %}
+        {% set text = modules.re.sub(harmless, " ", hook) %}
+        {% if modules.re.search("{[{%]", text) %} {% do keys.append("*") %}
+        {% else %}
+            {% for word in modules.re.findall("\\w+", text | lower) | unique %}
+                {% do keys.extend(keys_by_word.get(word, [])) %}
+            {% endfor %}
+        {% endif %}
     {% endfor %}
-    {{ return(keys) }}
+    {{ return(keys | unique | list) }}
 {% endmacro %}
 
 {% macro keys_by_word(nodes) %}

@@ -45,7 +45,10 @@
     {% endfor %}
     {% set touched, hashable = seamgate.touched_by(ids, nodes), seamgate.touched_by(succeeded, nodes) %}
     {% set built = {} %}
-    {% for id in succeeded if id in nodes and not seamgate.keeps_rows(nodes[id]) %}{% do built.update({seamgate.relation_key(nodes[id]): true}) %}{% endfor %}
+    {% for id in succeeded if id in nodes and not seamgate.keeps_rows(nodes[id]) %}
+        {% set config = nodes[id].config %}
+        {% do built.update({seamgate.relation_key(nodes[id]): config.get("materialized") == "table" and not (config.get("contract") or {}).get("enforced")}) %}
+    {% endfor %}
     {{ return(seamgate.insert_stamps("ended", seamgate.stampable(touched, hashable, nodes), built)) }}
 {% endmacro %}
 
@@ -91,7 +94,7 @@
     {{ return(found) }}
 {% endmacro %}
 
-{% macro insert_stamps(event, found, built=()) %}
+{% macro insert_stamps(event, found, built={}) %}
     {% if not found %}{{ return("") }}{% endif %}
     {% set text, ledger = seamgate.journal_value, seamgate.ledger_table("stamps") %}
     {# All the rows of a table that was `built` afresh are that build's, whoever has stamped them. #}
@@ -117,7 +120,7 @@
             {# The era goes on for as long as rows are only added. #}
             {% do measured.append(
                 "select %s as relation, %s as kind, %s as its_reads, %s as its_query, stamp, case when has_grown then %s else %s end as era, mark, row_count, written_rows, writers, first_changed_at, changed_at from (%s) as stamped"
-                % (values[0], values[1], values[2], values[3], text(last[key].era or "" if key in last else ""), text(invocation_id ~ " " ~ event), seamgate.stamp_query(one, last.get(key)))
+                % (values[0], values[1], values[2], values[3], text(last[key].era or "" if key in last else ""), text(invocation_id ~ " " ~ event), seamgate.stamp_query(one, last.get(key), built.get(key)))
             ) %}
         {% endif %}
     {% endfor %}
@@ -136,9 +139,9 @@
 {% endmacro %}
 
 {# SQL for one row, with `stamp` among its columns. None for what the warehouse does not hold. #}
-{% macro stamp_query(found, previous) %}
+{% macro stamp_query(found, previous, is_new_table=false) %}
     {% if "stamp" in found %}{{ return(found.get("query")) }}{% endif %}
-    {% if found.kind != "opaque" %}{{ return(seamgate.table_stamp(found.name, previous) | trim) }}{% endif %}
+    {% if found.kind != "opaque" %}{{ return(seamgate.table_stamp(found.name, previous, is_new_table) | trim) }}{% endif %}
     {% set types = seamgate.typed_columns("stamps") %}
     {% set nulls = [] %}
     {% for name in ("mark", "row_count", "written_rows", "writers", "first_changed_at", "changed_at") %}

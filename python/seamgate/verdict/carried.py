@@ -134,7 +134,7 @@ class Carried:
         if hold.check_id and Cause.BAD_ROWS in hold.cause:
             return True
         if not self._is_stamped(version):  # No more can be known of it than what has failed.
-            return Cause.BAD_ROWS in hold.cause and _may_have_written(version, hold)
+            return Cause.BAD_ROWS in hold.cause and _may_have_written(version)
         if not hold.cause & (Cause.BAD_ROWS | Cause.UNPROVEN) or not self._has_written(version):
             return False
         # That somebody else wrote to it is no fault of the build.
@@ -241,8 +241,8 @@ def _is_refreshed(version: Version) -> bool:
     return is_whole and result.details.full_refresh and version.materialized != "snapshot"
 
 
-def _may_have_written(version: Version, hold: Hold) -> bool:
+def _may_have_written(version: Version) -> bool:
     """With no stamps: an error rolls back, and --empty harms only a history that it wipes."""
-    if hold.reason == Reason.PARTIAL_BUILD and version.build.run.partial == "empty":
+    if version.build.run.partial == "empty":
         return _is_refreshed(version) or version.materialized != "incremental"
     return version.build.status != "error"

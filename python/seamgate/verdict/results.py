@@ -59,7 +59,7 @@ class Results:
             return Saw.MORE_ROWS
         if _rebuilt(check, version, result) or self._saw_other_release(check, version, result):
             return Saw.OTHER_ROWS
-        if not (check.is_required and self._is_stamped(result)):
+        if not (check.is_required and self._is_stamped(result, version)):
             # With no stamps it goes by its time, which can hold a build but cannot clear one.
             is_timely = version.since <= result.started_at and result.completed_at <= version.until
             is_enough = not check.is_required or result.status == "fail"
@@ -108,11 +108,11 @@ class Results:
         if check.is_required:
             # A mended source must not undo what was found of it in a run without stamps.
             first = next((r for r in results if r.started_at >= version.since), None)
-            if first and not self._is_stamped(first) and self.saw(check, version, first):
+            if first and not self._is_stamped(first, version) and self.saw(check, version, first):
                 return first
         among_more: list[Result] = []
         for result in reversed(results):
-            if check.is_required and not self._is_stamped(result):
+            if check.is_required and not self._is_stamped(result, version):
                 continue
             saw = self.saw(check, version, result)
             if saw == Saw.THESE_ROWS:
@@ -201,8 +201,9 @@ class Results:
             > self._timeline.runs[result.run_id].began_at
         )
 
-    def _is_stamped(self, result: Result) -> bool:
-        return bool(self._timeline.runs[result.run_id].closing)
+    def _is_stamped(self, result: Result, version: Version) -> bool:
+        """A run leaves out what nothing published was built from then."""
+        return version.node.relation.key in self._timeline.runs[result.run_id].closing
 
     def _is_sound(self, check: Check, result: Result) -> bool:
         return (
@@ -240,7 +241,7 @@ class Results:
         return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, found_at=max(times, default=DAWN))
 
     def _why_stale(self, check: Check, version: Version, result: Result) -> str:
-        if not self._is_stamped(result):
+        if not self._is_stamped(result, version):
             return "its last run has no stamps"
         if self._saw_other_release(check, version, result):
             return f"what is served of {version.node.name} has changed since it ran"

@@ -102,6 +102,8 @@ class Stamping:
             # A count shows that no row was deleted only if the earlier ones are accounted for.
             is_counted = writes.rows == closing.rows or (opening and opening.is_within(closing))
             is_whole = (own.rows is not None and is_counted) or not hooks
+            # Nor does it show an update of just the rows that an increment brought.
+            is_whole &= not (opening and any(key in hook.reaches for hook in hooks))
             is_alone = writes.transactions <= (own.transactions or 1) and not rival(build)
             if is_alone and is_whole and own.rows in (None, writes.rows) and not has_other_writer:
                 since = start

@@ -118,6 +118,27 @@ def test_a_loader_that_writes_during_the_build(project):
     assert served(project, "rewritten") == [11, 12]
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_hook_that_updates_every_row_that_dbt_wrote(project):
+    project.load(a=ids(1, 2))
+    for kind in ("table", "incremental"):
+        project.model(
+            f"of_{kind}", appending(source("a")), config=published(kind), columns=UNIQUE_ID
+        )
+    project.dbt("build")
+    promote(project)
+    project.load(a=ids(3, 4))
+    project.write(
+        "macros/tidy.sql",
+        "{% macro tidy() %} update {{ target.schema }}.of_table set id = 3 {% endmacro %}",
+    )
+    hooks = [f"update {project.schema}.of_incremental set id = 3 where id > 2", "{{ tidy() }}"]
+    project.configure(**{"on-run-end": hooks})
+    project.dbt("build")
+    assert set(promote(project, code=1).values()) == {"check_failed"}
+    assert served(project, "of_table") == served(project, "of_incremental") == [1, 2]
+
+
 def test_a_candidate_with_no_test_that_someone_wrote_to_is_published_with_a_warning(project):
     project.model("orders", "select 1 as id", config=published())
     project.dbt("build")

@@ -215,6 +215,15 @@ def test_a_views_test_counts_while_the_incremental_beneath_gains_no_row():
     assert (story.promote(), story.retested) == (CLEAN, [])
 
 
+def test_rows_that_failed_before_anything_published_read_them_are_carried():
+    parts = [incremental("a"), check("ta", "a", where="is_new"), table("b", publish=True)]
+    story = Story(*parts)
+    story.dbt("a ta:fail b")
+    story.declare(table("inc", "a", publish=True))
+    story.dbt("a ta inc")
+    assert story.promote()["inc"] == "upstream_held"
+
+
 def test_a_failure_on_what_a_killed_run_left_is_carried():
     story = published()
     story.begin("a")

@@ -130,7 +130,8 @@ class Truth:
         if build.job.partial and contents.node.materialized != "ephemeral":
             return UNSOUND
         if build.missing_batches:
-            doubt |= UNSOUND if self._is_all_reported(build) else EITHER
+            is_known = self._is_all_reported(build) and build.status != "reset"
+            doubt |= UNSOUND if is_known else EITHER
         is_newest, is_overridden, is_published = True, False, False
         while build:
             of_one = self._of_increment(build, contents, is_newest)
@@ -160,6 +161,7 @@ class Truth:
             is_shared = build.is_disturbed or key in build.job.others_wrote
             doubt |= UNSOUND if build.kept is None else _soft(is_shared)
         doubt |= _soft(not build.job.has_reported)
+        doubt |= _soft(build.status == "error" and key in build.job.others_wrote)
         if build.kept and not build.job.has_start:  # Nothing shows whether an attempt wrote.
             is_failed = build.status == "error"
             doubt |= _soft(is_failed or self._unreported(key, build.kept.at, build.at))
@@ -284,7 +286,7 @@ class Truth:
         build, has_failed, has_gap = contents.build, False, False
         while build:
             own = [sighting for sighting in seen if sighting.saw.build is build]
-            if build.status in ("old", "reset") or build in self.overridden:
+            if build.status in ("old", "reset") or build in self.overridden or build.is_unplaced:
                 # Its rows are taken on trust. Only a reset's can be told from others beside them.
                 is_exact = build not in self.overridden and not build.is_disturbed
                 is_told = build.status == "reset" and build not in self.overridden

@@ -91,12 +91,11 @@ class Warehouse:
         if self.engine == "trino":
             first = min((at for number, at in table.writes if number > last_write), default=None)
             has_grown = table.last_rewrite <= last_write
-            writes = (None, None, first if table.number < last_write else None, table.writes[-1][1])
+            writes = (None, None, first if previous else None, table.writes[-1][1])
         elif self.engine == "postgres":
-            has_grown, writes = (
-                self._of_rows(table, old) == last,
-                (len(new), len(set(new)), None, None),
-            )
+            writers = {*new, table.writes[0][0]} if is_built and new else set(new)
+            has_grown = self._of_rows(table, old) == last
+            writes = (len(new), len(writers), None, None)
         else:
             has_grown, writes = self._of_rows(table, table.rows[:last_count]) == last, (None,) * 4
         era = era if has_grown else f"{run_id} {event}"

@@ -31,7 +31,7 @@ class Job:
     first_rows: dict = field(default_factory=dict)
     """By key, the rows of each that someone wrote to, as they were before that."""
     undone: set = field(default_factory=set)
-    """Those that had just the same rows again when it ended."""
+    """Those that lost rows, and yet ended with all that they began with."""
 
 
 @dataclass(eq=False)
@@ -48,8 +48,8 @@ class Build:
     is_disturbed: bool = False
     """Someone else has written to its table."""
     is_unplaced: bool = False
-    """And did so during its own run, in a way that leaves PostgreSQL's counts as dbt gave them;
-    or on DuckDB by a hook's macro, in a run with no tests."""
+    """And did so during its own run: on PostgreSQL by removing rows from an incremental; on
+    DuckDB by a hook's macro, in a run with no tests; or anywhere, before a hook did too."""
 
 
 @dataclass(eq=False)
@@ -136,7 +136,7 @@ class World:
         if self.warehouse.engine == "postgres" and removed and key in self.builds:
             build = self.builds[key]
             is_in_its_run = any(dbt.job is build.job for dbt in self.running)
-            build.is_unplaced |= is_in_its_run and (node.keeps_rows or len(added) == len(removed))
+            build.is_unplaced |= is_in_its_run and node.keeps_rows
         self.disturb(key, is_rewrite=bool(removed))
         if key in self.builds:
             self.builds[key].is_disturbed = True
@@ -198,7 +198,9 @@ class World:
         rows = frozenset() if job.partial else saw.rows
         if "where" in check.config:
             newest = max((row.night for row in rows), default=0)
-            rows = frozenset(row for row in rows if row.night == newest)
+            if saw.build.kept and saw.build.rows:  # Jobs that overlap may build out of order.
+                newest = min(newest, saw.build.job.night)
+            rows = frozenset(row for row in rows if row.night >= newest)
         failures = sum(row.flaw == saw.node.id for row in rows)
         if not job.partial:
             is_watched = saw.node.id in manifest.gated
@@ -265,7 +267,8 @@ class Dbt:
         stored = self.world.warehouse.stored
         self.job.final = {key: replace(stored[key]) for key in self.job.others_wrote}
         before = self.job.first_rows
-        self.job.undone = {key for key in before if before[key] == set(stored[key].rows)}
+        rewritten = before.keys() & self.job.rewritten
+        self.job.undone = {key for key in rewritten if before[key] <= set(stored[key].rows)}
         builds = self.world.builds
         self.world.skipped |= {key for key in self._skipped if builds[key].at < self.job.began_at}
         self.kill()
@@ -291,10 +294,12 @@ class Dbt:
                 details[name] = [(f"day {day}", f"day {day + 1}") for day in days]
         if build.status != "error" and (target := self.flags.get("hooks", {}).get(node.id)):
             written = self.manifest.nodes[target[0]]
-            self.world.write(written, "append", target[1], self.job.night)
             own = self.world.builds.get(written.relation.key)
-            if self.world.warehouse.engine == "duckdb" and own and own.job is self.job:
-                own.is_unplaced |= not any(isinstance(part, Check) for part in self.parts)
+            if own and own.job is self.job:
+                is_untested = not any(isinstance(part, Check) for part in self.parts)
+                is_duckdb = self.world.warehouse.engine == "duckdb"
+                own.is_unplaced |= own.is_disturbed or (is_duckdb and is_untested)
+            self.world.write(written, "append", target[1], self.job.night)
         self.run.report(node, build.status, start, **details)
         return build.status
 
