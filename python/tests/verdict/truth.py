@@ -92,7 +92,7 @@ class Truth:
                 {rows for at, rows in states if (at > contents.at) == is_later}
                 for is_later in (False, True)
             )
-            if key in job.undone or (not job.has_reported and before & after):
+            if key in job.undone or (not (job.has_reported and job.has_start) and before & after):
                 return True
         return False
 
