@@ -35,6 +35,10 @@ def _settled(doubt):
     return _soft(doubt & ~EITHER)
 
 
+def _values(contents):
+    return sorted(row[:3] for row in contents.rows)
+
+
 def _builds(contents):
     return [contents.build, *(build for read in contents.inputs for build in _builds(read))]
 
@@ -207,6 +211,8 @@ class Truth:
         is_calm = not self._is_blurred(contents)
         if not any(sighting.is_pass for sighting in exact + wider):
             is_owed = seen and not exact and self._would_pass(contents, is_rowwise, is_calm)
+            if is_owed and any(s.is_pass and _values(s.saw) == _values(contents) for s in seen):
+                return NONE  # Other rows with the same values, as after a reset.
             return OWED if is_owed else UNSOUND
         for sighting in exact + wider:
             is_same = is_calm and sighting.saw.writes == contents.writes
