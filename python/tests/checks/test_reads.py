@@ -50,3 +50,17 @@ def test_each_input_is_scanned_once(project, engine):
     if engine == "duckdb":  # It knows the model's row count without a scan.
         expected |= {"one_to_one": [1, 1], "many_to_many": [1, 1]}
     assert found == expected
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize("store_failures", [True, False])
+def test_postgres_does_not_compile_a_check_and_compiles_what_follows(project, store_failures):
+    seam = SEAM | {"relationship": "many_to_many", "output": "unchecked"}
+    seam |= {"left_where": "current_setting('jit') = 'off'", "unmatched": "fail"}
+    config = {"store_failures": store_failures, "severity": "warn"}
+    case = Case("seamgate.cardinality", seam, TABLES, "select * from @a", config)
+    project.write(
+        "models/later.sql", "select current_setting('jit') as jit from {{ ref('c0_model') }}"
+    )
+    assert run_cases(project, {"": case})[""].failures == 1
+    assert project.sql(f"select distinct jit from {project.schema}.later") == [("on",)]
