@@ -211,7 +211,7 @@ def test_keys_of_unknown_types_never_hide_a_fan_out(outcomes):
 
 
 @pytest.mark.engines("duckdb", "postgres")
-def test_one_query_for_each_relation_and_none_before_it_is_built(project):
+def test_one_query_for_each_relation_and_none_before_it_is_built(project, engine):
     project.load(l=SOLD, r=SWAPPED)
     raw = {side: f"source('raw', '{side[0]}')" for side in ("left", "right")}
     states = {name: {"relation": raw["right"], "where": "Is Paid"} for name in "ab"}
@@ -225,11 +225,10 @@ def test_one_query_for_each_relation_and_none_before_it_is_built(project):
     project.dbt("compile")
 
     log = project.dbt("build", "--debug", "--no-partial-parse", code=1).output
+    once = 2 if engine == "postgres" else 0  # `jit`, and whether any input is restricted.
     for name in checks:
-        compiling = log.split(f"Began compiling node test.shop.{name}")[1].split("Began executing")[
-            0
-        ]
-        assert compiling.count('"app": "dbt"') == 2, name
+        began = log.split(f"Began compiling node test.shop.{name}")[1]
+        assert began.split("Began executing")[0].count('"app": "dbt"') == 2 + once, name
 
     project.profile(
         prod=project.warehouse.output() | {"port": 1}

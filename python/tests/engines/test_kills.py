@@ -163,7 +163,7 @@ def test_a_reset_killed_at_any_write_loses_nothing(project, by_intent):
             assert len(kept()) == resets
             assert check_books(project) == 1
             continue  # Nothing has changed, so the next turn is the command's run again.
-        if nights.by_intent and len(kept()) == resets:
+        if len(ledger(project, "changes", "change_id", "kind = 'reset'")) == resets:
             project.seamgate(*RESET)
         resets += 1
         check_reset(held, resets)
