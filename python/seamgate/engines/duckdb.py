@@ -74,6 +74,10 @@ class DuckDB(Engine):
             f"and lower(table_catalog) = {self.dialect.literal(relations[0].database.lower())}"
         )
 
+    def names_in(self, database: str, schema: str) -> list[str]:
+        among = self.among("tables", [Relation(database, schema, "")])
+        return [name for (name,) in self.driver.query(f"select table_name {among}").rows]
+
     def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
         """A primary key or a unique constraint becomes a unique index."""
         super().copy(source, table, inspection)

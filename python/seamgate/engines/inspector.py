@@ -93,7 +93,7 @@ class Inspector:
         return {relation: rows[key(relation)] for relation in wanted if key(relation) in rows}
 
     def names_in(self, database: str, schema: str) -> list[str]:
-        """Of its tables and views."""
+        """Of its tables and views. A schema that is not there has none."""
         stored = self.dialect.key(Relation(database, schema, "")).schema
         listed = self.driver.query(
             f"select table_name from {self.dialect.quote(database)}.information_schema.tables "

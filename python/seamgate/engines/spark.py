@@ -105,7 +105,16 @@ class Spark(Engine):
         return SparkLease(self, database, schema)
 
     def names_in(self, database: str, schema: str) -> list[str]:
-        return [row[1] for row in self.driver.query(f"show tables in {DIALECT.quote(schema)}").rows]
+        [listed] = self.driver.try_all([f"show tables in {DIALECT.quote(schema)}"])
+        return [row[1] for row in self._rows_in(schema.lower(), listed)]
+
+    def _rows_in(self, schema: str, listed: QueryResult | StatementError) -> list[tuple[Any, ...]]:
+        """Listing a schema that is not there is an error."""
+        if isinstance(listed, QueryResult):
+            return listed.rows
+        if (schema,) in self.driver.query("show schemas").rows:
+            raise listed
+        return []
 
     def kinds(self, relations: Iterable[Relation]) -> dict[Relation, Kind]:
         return {relation: found.kind for relation, found in self.inspect(relations).items()}
@@ -121,10 +130,7 @@ class Spark(Engine):
         )
         found: dict[tuple[str, ...], Standing] = {}
         for schema, result in zip(names, results, strict=True):
-            if isinstance(result, QueryResult):
-                found |= {(schema, row[1]): _standing(row[3]) for row in result.rows}
-            elif (schema,) in self.driver.query("show schemas").rows:
-                raise result
+            found |= {(schema, row[1]): _standing(row[3]) for row in self._rows_in(schema, result)}
         keys = {relation: DIALECT.key(relation)[1:] for relation in wanted}
         return {relation: found[key] for relation, key in keys.items() if key in found}
 

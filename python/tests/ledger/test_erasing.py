@@ -118,7 +118,6 @@ def test_purge_leaves_nothing_of_a_key(project):
     assert "was purged" in project.seamgate("rollback", "mart", "--reason", "x", code=2).text
 
 
-@pytest.mark.engines("duckdb", "postgres")
 def test_purge_drops_what_a_check_stored_before_it_was_changed(project):
     def declared(**changes):
         named = {"name": f"of_{len(changes)}", "arguments": SEAM | changes}

@@ -26,7 +26,7 @@ def sizes(found):
 
 
 @pytest.mark.smoke("snowflake", "bigquery")
-def test_a_loss_is_held_and_diff_shows_it(project, engine):
+def test_a_loss_is_held_and_diff_shows_it(project):
     project.model("items", source("items"), config=published(), data_tests=DRIFT)
     night(project, 1, 2, 3)
     assert promote(project) == {"items": "published"}
@@ -35,8 +35,7 @@ def test_a_loss_is_held_and_diff_shows_it(project, engine):
     assert served(project, "items") == [1, 2, 3]
     found = diff(project, "--keys", "id")
     assert sizes(found) == ((3, 2), (1, 2))
-    column = "ID" if engine == "snowflake" else "id"
-    assert [row["values"] for row in found["removed"]] == [{column: 2}, {column: 3}]
+    assert [row["values"] for row in found["removed"]] == [{"id": 2}, {"id": 3}]
 
 
 @pytest.mark.engines("duckdb", "postgres")
