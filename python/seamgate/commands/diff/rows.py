@@ -141,31 +141,32 @@ from ranked where place <= {max(samples, 1)} order by place"""
         """Unique keys join to fewer than `most` rows. The limits stop any others from exploding.
 
         Only a key and a bit for each changed column are grouped and ranked, with the rows that are
-        the same blanked into one. The few samples then look their values up.
+        the same blanked into one. A row of one side alone has minus its section in place of bits.
+        The few samples then look their values up.
         """
         keys, values = _names("k", self.keys), _names("v", self.values)
         old, new = _names("old", self.values), _names("new", self.values)
-        bits: dict[str, list[str]] = {}
-        sections = [f"when alone <> {_SAME} then alone"]
+        bits: dict[str, list[str]] = {"mask_0": []}
+        sections = ["when mask_0 < 0 then -mask_0"]
         counts = []
         for number, name in enumerate(values):
             mask, bit = _bit(number)
             bits.setdefault(mask, []).append(
                 f"case when l.{name} is distinct from r.{name} then {bit} else 0 end"
             )
-            is_set = f"alone = {_SAME} and mod({mask}, {2 * bit}) >= {bit}"
+            is_set = f"mask_0 >= 0 and mod({mask}, {2 * bit}) >= {bit}"
             sections.append(f"when {is_set} then {_CHANGED + number}")
             counts.append(
                 f"count(case when {is_set} then 1 end) over (partition by section) as n_{number}"
             )
         masks = list(bits)
-        alone = f"when l.marker is null then {_ADDED} when r.marker is null then {_REMOVED}"
-        joined = [f"case {alone} else {_SAME} end as alone"]
-        joined += [f"coalesce(l.{key}, r.{key}) as {key}" for key in keys]
-        joined += [f"{' + '.join(bits[mask])} as {mask}" for mask in masks]
-        differs = " or ".join(f"{name} <> 0" for name in ("alone", *masks))
+        there = "marker" if all(has_nulls) else keys[has_nulls.index(False)]
+        alone = f"when l.{there} is null then -{_ADDED} when r.{there} is null then -{_REMOVED}"
+        joined = [f"coalesce(l.{key}, r.{key}) as {key}" for key in keys]
+        joined += [f"case {alone} else {' + '.join(bits[m]) or 0} end as {m}" for m in masks]
+        differs = " or ".join(f"{mask} <> 0" for mask in masks)
         blanked = [f"case when {differs} then {key} end as {key}" for key in keys]
-        narrow = ", ".join(["alone", *keys, *masks])
+        narrow = ", ".join([*masks, *keys])
         within = f"partition by section order by {', '.join(keys)}"
         ranks = [f"row_number() over ({within}) as place", f"rank() over ({within}) as tied"]
         is_repeat = f"section <> {_SAME} and (copies > 1 or place <> tied)"
@@ -186,7 +187,7 @@ with joined as (
 ),
 grouped as (
     select {narrow}, count(*) as copies, case {" ".join(sections)} else {_SAME} end as section
-    from (select {", ".join(["alone", *blanked, *masks])} from joined) as blanked
+    from (select {", ".join([*blanked, *masks])} from joined) as blanked
     group by {narrow}
 ),
 ranked as (
