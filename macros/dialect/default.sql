@@ -105,6 +105,10 @@
 
 {# ---- Plans ---- #}
 
+{# SQL that journals the stamps which a query gives, each after the values `ours`. #}
+{% macro insert_measured(into, ours, query) %}{{ return(adapter.dispatch("insert_measured", "seamgate")(into, ours, query)) }}{% endmacro %}
+{% macro default__insert_measured(into, ours, query) %}{{ into }} select {{ ours }}, stamps.* from ({{ query }}) as stamps{% endmacro %}
+
 {# Settings for a check's own transaction. #}
 {% macro before_check() %}{{ return(adapter.dispatch("before_check", "seamgate")()) }}{% endmacro %}
 {% macro default__before_check() %}{% endmacro %}

@@ -85,19 +85,23 @@ greatest(
     {{ return((reads, more != [])) }}
 {% endmacro %}
 
-{# There is no change time, so the rows are hashed. New rows get higher row ids. #}
+{# There is no change time, so the rows are hashed. New rows get higher row ids, and are few. #}
 {% macro duckdb__table_stamp(name, previous, is_new_table) %}
-    {% set stamp = "concat(count(*) {0}, ':', sum(row_hash) {0})" %}
-    select {{ stamp.format("") }} as stamp,
-        {{ (stamp.format("filter (where row_id <= " ~ previous.mark ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,
+    {% set whole, new = "coalesce(sum(row_hash), 0)", "filter (where row_id > %s)" % (previous and previous.mark) %}
+    select concat(count(*), ':', {{ whole }}) as stamp,
+        {% if previous %}concat(count(*) - count(*) {{ new }}, ':', {{ whole }} - coalesce(sum(row_hash) {{ new }}, 0)) = {{ previous.stamp }}
+        {%- else %}false{% endif %} as has_grown,
         coalesce(max(row_id), -1)::varchar as mark, count(*) as row_count,
         null::bigint as written_rows, null::bigint as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
-    from (select rowid as row_id, hash(seamgate_row, typeof(seamgate_row)) as row_hash from {{ name }} as seamgate_row)
+    from (select rowid as row_id, {{ seamgate.duckdb_row_hash() }} as row_hash from {{ name }} as seamgate_row)
 {% endmacro %}
 
 {% macro duckdb__rows_hash(name) %}
-    select concat(count(*), ':', sum(hash(seamgate_row, typeof(seamgate_row)))) as stamp from {{ name }} as seamgate_row
+    select concat(count(*), ':', sum({{ seamgate.duckdb_row_hash() }})) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
+
+{# With the row's type, which this way is hashed once and not for each row. #}
+{% macro duckdb_row_hash() %}hash(xor(hash(seamgate_row), hash(typeof(seamgate_row)))){% endmacro %}
 
 {# `describe` knows files and views as they are now, but raises for what is absent. #}
 {% macro duckdb__described_columns(relation, source) %}

@@ -97,6 +97,20 @@
     left join (select xmin as id, count(*) as n from {{ name }} group by xmin) as written on true
 {% endmacro %}
 
+{# `insert … select` would read the tables with one process, and `execute` reads them in parallel. #}
+{% macro postgres__insert_measured(into, ours, query) %}
+    {% set values = "select string_agg(format('(%s, %s)', $1, (select string_agg(quote_nullable(value), ', ') from json_each_text(to_json(stamps)))), ', ')" %}
+    {% set block %}
+        declare measured text;
+        begin
+            set local jit = off;
+            execute {{ seamgate.text_literal(values ~ " from (" ~ query ~ ") as stamps") }} into measured using {{ seamgate.text_literal(ours) }};
+            execute {{ seamgate.text_literal(into) }} || ' values ' || measured;
+        end
+    {% endset %}
+    do {{ seamgate.text_literal(block) }}
+{% endmacro %}
+
 {% macro postgres__rows_hash(name) %}
     select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}

@@ -130,7 +130,7 @@
     {% for values in known %}{% do rows.append("(%s, %s)" % (ours, values | join(", "))) %}{% endfor %}
     {% do seamgate.insert_values(into, rows) %}
     {% for some in measured | batch(seamgate.max_unions()) %}
-        {% do statements.append("%s\nselect %s, stamps.* from (\n%s\n) as stamps" % (into, ours, some | join("\nunion all\n"))) %}
+        {% do statements.append(seamgate.insert_measured(into, ours, some | join("\nunion all\n")) | trim) %}
     {% endfor %}
     {# Not every adapter takes several statements at once. #}
     {% for statement in statements[1:] %}{% do seamgate.ledger_execute(statement) %}{% endfor %}
