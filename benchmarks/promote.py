@@ -38,6 +38,7 @@ COLUMNS = (
 def figures(settings: Settings) -> Iterator[Figure]:
     if "postgres" in settings.engines:
         yield from many_models(settings)
+        yield unchanged(settings)
     for engine in settings.engines:
         rows = settings.rows(ROWS)
         large, small = measure(settings, engine, (rows, rows // 100))
@@ -94,6 +95,28 @@ def many_models(settings: Settings) -> Iterator[Figure]:
     added = [slow - quick for slow, quick in zip(found["delayed"], found["intent"], strict=True)]
     delay = f"{DELAY_SECONDS * 1000:g} ms a statement adds, by intent on {THREADS} threads"
     yield figure(f"What {delay}", "one second", 15, added, ones)
+
+
+def unchanged(settings: Settings) -> Figure:
+    """An incremental that gets no rows, on a server that has no vacuuming left to do."""
+    sizes = (settings.rows(ROWS), settings.rows(ROWS) // 100)
+    rounds: list[list[float]] = [[], []]
+    with server_port("postgres") as port, ExitStack() as stack:
+        projects = [stack.enter_context(new_project("postgres", port)) for _ in sizes]
+        for project, rows in zip(projects, sizes, strict=True):
+            query = f"select {COLUMNS} from ({NUMBERS['postgres'].format(rows=rows)}) as numbers"
+            first = "{% if is_incremental() %} where false {% endif %}"
+            project.model("big", f"{query} {first}", config=published("incremental"))
+            project.dbt("build")
+            project.seamgate("promote")
+            project.sql("vacuum analyze")
+        for project, seconds in list(zip(projects, rounds, strict=True)) * settings.repeats:
+            project.dbt("build")
+            os.sync()
+            seconds.append(cost(project.folder, "seamgate", "promote").seconds)
+            assert len(project.warehouse.relations(f"{project.schema}_seamgate_releases")) == 1
+    work = f"`promote` of an unchanged incremental, PostgreSQL, {millions(sizes[0])} rows"
+    return figure(work, "a hundredth of the rows", 1.5, *rounds)
 
 
 def measure(settings: Settings, engine: str, sizes: Sequence[int]) -> list[dict[str, list[float]]]:
