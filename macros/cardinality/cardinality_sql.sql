@@ -8,7 +8,6 @@
     totals onto every row see little more than the offending keys.
 #}
 {% macro cardinality_sql(seam, output, late=none, keep=false) %}
-    {% set keys = seam.columns | join(", ") %}
     {% set rules = seamgate.seam_rules(seam) %}
     {% set offending = "coalesce(offending_rows, 0)" %}
     {% set output_gap = none if output is none or keep else seamgate.output_gap(seam, "actual_rows", late) %}
@@ -46,7 +45,7 @@ with
     ranked as (
         select
             *,
-            row_number() over (order by problem is null, left_count + {{ rules.right_count }} desc, {{ keys }}) as place,
+            row_number() over (order by problem is null, left_count + {{ rules.right_count }} desc, {{ seamgate.nulls_last(seam.columns) }}) as place,
             sum(case when problem is not null then key_count * ({{ rules.weight }}) end) over () as offending_rows,
             count(problem) over () as offending_keys,
             sum(key_count * left_count) over () as left_rows,

@@ -32,6 +32,8 @@
     {% for column in columns if seamgate.sortable(column) not in keys + values %}
         {% do rest.append(seamgate.sortable(column)) %}
     {% endfor %}
+    {% set by_values = [seamgate.nulls_last(values)] if values else [] %}
+    {% set by_rest = [seamgate.nulls_last(rest)] if rest else [] %}
     {% set contenders = newest if contract.on_conflict == "latest" else [] %}
 
     {% set rules, seen = [], {} %}
@@ -49,11 +51,11 @@
                 "selected": selected,
                 "key_parts": keys,
                 "contender_order": contenders,
-                "value_order": contenders + values,
+                "value_order": contenders + by_values,
                 "whole_order": contenders
-                + values
+                + by_values
                 + ([] if contenders else newest)
-                + rest,
+                + by_rest,
                 "rules": rules,
             }
         )

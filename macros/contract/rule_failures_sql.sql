@@ -142,8 +142,7 @@ with
                     problem is null,
                     case decision when 'rejected' then 1 when 'pending' then 2 else 3 end,
                     all_arrivals desc,
-                    {{ keys | join(", ") }},
-                    reasons
+                    {{ seamgate.nulls_last(keys + ["reasons"]) }}
             ) as place
         from (select 1 as one) as at_least_one_row
         left join grouped on true

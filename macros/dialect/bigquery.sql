@@ -4,6 +4,8 @@
 {# `numeric` has 29 whole digits and 9 places. #}
 {% macro bigquery__as_decimal(value, scale) %}round(cast({{ value }} as bignumeric), {{ scale }}){% endmacro %}
 
+{% macro bigquery__exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
+
 {% macro bigquery__time_literal(text) %}datetime '{{ text }}'{% endmacro %}
 
 {# A date is not compared with a timestamp, but text takes the column's type. #}
@@ -111,6 +113,9 @@
     select {{ table }}.*, datetime_add({{ first }}, interval step {{ part }}) as slot
     from {{ table }} cross join unnest(generate_array(0, datetime_diff({{ last }}, {{ first }}, {{ part }}), {{ size }})) as step
 {%- endmacro %}
+
+{# It refuses `nulls last` in the window of an aggregate. #}
+{% macro bigquery__nulls_last(values) %}{% for value in values %}({{ value }}) is null, {{ value }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
 
 {% macro bigquery__sortable(column) %}
     {{ return("to_json_string(%s)" % column.sql if column.kind == "nested" or column.type in ("json", "geography") else column.sql) }}

@@ -109,6 +109,10 @@
 {% macro insert_measured(into, ours, query) %}{{ return(adapter.dispatch("insert_measured", "seamgate")(into, ours, query)) }}{% endmacro %}
 {% macro default__insert_measured(into, ours, query) %}{{ into }} select {{ ours }}, stamps.* from ({{ query }}) as stamps{% endmacro %}
 
+{# These values in a window's `order by`. Left alone, BigQuery and Spark would put NULL first. #}
+{% macro nulls_last(values) %}{{ return(adapter.dispatch("nulls_last", "seamgate")(values)) }}{% endmacro %}
+{% macro default__nulls_last(values) %}{% for value in values %}{{ value }} nulls last{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+
 {# Settings for a check's own transaction. #}
 {% macro before_check() %}{{ return(adapter.dispatch("before_check", "seamgate")()) }}{% endmacro %}
 {% macro default__before_check() %}{% endmacro %}
@@ -156,6 +160,11 @@
 {# A number as a decimal. A float gives the shortest decimal that names it. #}
 {% macro exact_decimal(term, scale) %}{{ return(adapter.dispatch("exact_decimal", "seamgate")(term, scale)) }}{% endmacro %}
 {% macro default__exact_decimal(term, scale) %}{{ seamgate.as_decimal(term.sql, scale) }}{% endmacro %}
+
+{# For an engine whose cast gives all of a float's binary digits, and whose text of it is the shortest. #}
+{% macro decimal_by_text(term, scale) %}
+    {{ return(seamgate.as_decimal(seamgate.cast_as(term.sql, "text") if term.kind == "float" else term.sql, scale)) }}
+{% endmacro %}
 
 {# ---- Text ---- #}
 

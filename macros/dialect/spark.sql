@@ -65,9 +65,7 @@
     {{ return(none if types | length != 1 else "double" if rest[0].kind == "decimal" else types[0]) }}
 {% endmacro %}
 
-{% macro spark__exact_decimal(term, scale) %}
-    {{ return(seamgate.as_decimal(seamgate.cast_as(term.sql, "text") if term.kind == "float" else term.sql, scale)) }}
-{% endmacro %}
+{% macro spark__exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
 
 {% macro spark__strip(text, characters, both) %}trim({{ "both" if both else "leading" }} {{ characters }} from {{ text }}){% endmacro %}
 

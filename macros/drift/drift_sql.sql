@@ -38,7 +38,7 @@ select * from (
             order by
                 case when problem is null then -1 else coalesce(abs(share), 100) end desc,
                 abs(candidate_value - served_value) desc,
-                {{ (["measure_number"] + groups) | join(", ") }}
+                {{ seamgate.nulls_last(["measure_number"] + groups) }}
         ) as place
     from (
         select

@@ -65,7 +65,7 @@ with
         select
             *,
             row_number() over (
-                order by problem is null, {{ counts | join(" + ") }} desc, {{ keys }}
+                order by problem is null, {{ counts | join(" + ") }} desc, {{ seamgate.nulls_last(columns) }}
             ) as place,
             {%- for total, amount in totals.items() %}
             sum({{ amount }}) over () as {{ total }},

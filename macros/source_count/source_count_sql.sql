@@ -168,7 +168,10 @@
                 min(case when problem is not null then interval_start end) over (
                 ) as oldest_start,
                 row_number() over (
-                    order by problem is null, difference desc, {{ keys }}
+                    order by
+                        problem is null,
+                        difference desc,
+                        {{ seamgate.nulls_last(keys.split(", ")) }}
                 ) as place
             -- One row remains when there is nothing to compare.
             from (select 1 as one) as anchor

@@ -46,7 +46,7 @@ class Comparison:
     def as_multisets(self, samples: int) -> Difference:
         """A row that is there three times, and was there once, is two rows added."""
         names = _names("v", self.values)
-        columns = ", ".join(names) or "marker"
+        columns, order = ", ".join(names) or "marker", _ordered(names or ["marker"])
         query = f"""
 with net as (
     select {columns}, sum(weight) as surplus
@@ -62,7 +62,7 @@ ranked as (
     select
         *,
         sum(abs(surplus)) over (partition by sign(surplus)) as total,
-        row_number() over (partition by sign(surplus) order by {columns}) as place
+        row_number() over (partition by sign(surplus) order by {order}) as place
     from net
 )
 select {", ".join(["surplus", "total", *map(self._shown, names, self.values)])}
@@ -126,7 +126,8 @@ from ranked where place <= {max(samples, 1)} order by place"""
         rows = self.engine.driver.query(
             f"select copies, count(*) over () as repeats, {shown} "
             f"from (select {keys}, count(*) as copies from ({self._side(side)}) as one_side "
-            f"group by {keys} having count(*) > 1) as repeated order by copies desc, {keys} limit 1"
+            f"group by {keys} having count(*) > 1) as repeated "
+            f"order by copies desc, {_ordered(names)} limit 1"
         ).rows
         return next(((_row(self.keys, key), copies, n) for copies, n, *key in rows), None)
 
@@ -167,7 +168,7 @@ from ranked where place <= {max(samples, 1)} order by place"""
         differs = " or ".join(f"{mask} <> 0" for mask in masks)
         blanked = [f"case when {differs} then {key} end as {key}" for key in keys]
         narrow = ", ".join([*masks, *keys])
-        within = f"partition by section order by {', '.join(keys)}"
+        within = f"partition by section order by {_ordered(keys)}"
         ranks = [f"row_number() over ({within}) as place", f"rank() over ({within}) as tied"]
         is_repeat = f"section <> {_SAME} and (copies > 1 or place <> tied)"
         most_rows = samples * (_CHANGED + len(values))
@@ -235,6 +236,10 @@ def _bit(number: int) -> tuple[str, int]:
 
 def _names(prefix: str, pairs: Sequence[Pair]) -> list[str]:
     return [f"{prefix}_{number}" for number in range(len(pairs))]
+
+
+def _ordered(names: Sequence[str]) -> str:
+    return ", ".join(f"{name} nulls last" for name in names)
 
 
 def _row(pairs: Sequence[Pair], values: Sequence[Any]) -> Row:
