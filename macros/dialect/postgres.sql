@@ -108,7 +108,7 @@
             execute {{ seamgate.text_literal(into) }} || ' values ' || measured;
         end
     {% endset %}
-    do {{ seamgate.text_literal(block) }}
+    {{ return("do " ~ seamgate.text_literal(block)) }}
 {% endmacro %}
 
 {% macro postgres__rows_hash(name) %}
