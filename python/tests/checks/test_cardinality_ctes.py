@@ -187,8 +187,7 @@ def test_the_test_reports_the_build_unless_its_rows_have_moved_on(project):
 @pytest.mark.engines("duckdb", "postgres")
 def test_a_seam_declared_for_a_model_of_a_package_gates_it(project):
     project.load(l=keys(1, 2), r=keys(1, 2))
-    vendor = "dbt_packages/vendor/"
-    project.write(vendor + "dbt_project.yml", {"name": "vendor"})
+    vendor = project.package("vendor") + "/"
     project.write(vendor + "models/fact.sql", sql(PLAIN))
     project.write(
         vendor + "models/fact.yml", {"models": [{"name": "fact", "description": "Its own."}]}

@@ -57,7 +57,6 @@ def test_in_the_project(project):
     declare(project, "guarded", {}, config={"pre_hook": "{{ seamgate.guard() }}"})
     results, _ = build(project)
     assert results["plain_volume_band"]["status"] == "fail"
-    schemas = "select schema_name from information_schema.schemata"
-    assert (f"{project.schema}_dbt_test__audit",) not in project.sql(schemas)
+    assert f"{project.schema}_dbt_test__audit" not in project.warehouse.schemas()
     assert "4 rows carry an offending key" in results["guarded"]["message"]
     assert "secret" not in results["guarded"]["message"]

@@ -1,5 +1,6 @@
 """One control file, as vendors and spreadsheets save it, loaded by `dbt seed`."""
 
+import os
 import unicodedata
 
 import pytest
@@ -18,7 +19,8 @@ LANDED = Table(
         ("2025-03-07 23:00:00", "Zürich", 1),
     ],
 )
-TEXT = {"column_types": {"interval_start": "varchar"}}
+STRING = "string" if os.environ["SEAMGATE_TEST_ENGINE"] in ("bigquery", "spark") else "varchar"
+TEXT = {"column_types": {"interval_start": STRING}}
 MAPPED = {"Interval_Start": "date", "row_count": "Records", "sum_amount": "Net (EUR)"}
 DOTTED = CLEAN.replace("2025-03-07", "07.03.2025").replace("2025-03-08", "08.03.2025")
 READ = "substr(interval_start, 7) || '-' || substr(interval_start, 4, 2) || '-' || "
@@ -56,7 +58,7 @@ REFUSED = {
         {"control_columns": {"rows": "x"}},
         "unknown `control_columns` key `rows`",
     ),
-    "offsets": (OFFSETS, {}, '`column_types: {"interval_start": "varchar"}`'),
+    "offsets": (OFFSETS, {}, f'`column_types: {{"interval_start": "{STRING}"}}`'),
 }
 
 

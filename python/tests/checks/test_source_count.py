@@ -6,6 +6,7 @@ from decimal import Decimal
 import pytest
 
 from harness.cases import Case, run_cases
+from harness.seams import TEN
 from harness.warehouses import Table
 
 MON, TUE, WED, THU = (f"2024-01-0{day}" for day in range(1, 5))
@@ -263,8 +264,8 @@ EXPECTED = {
     ),
 }
 
-FLOATS = """
-    with digits(d) as (values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9)),
+FLOATS = f"""
+    with digits as (select n as d from ({TEN}) as ten),
     numbers as (
         select a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d as n
         from digits a, digits b, digits c, digits d, digits e

@@ -73,6 +73,7 @@ async def execute(project, job, command, parameters, context, **options):
         raise InvalidQueryError("The query is too large.")
     if why := refusal(sql, lambda name: catalog.get_table(*address(name))):
         raise InvalidQueryError(why)
+    sql = re.sub(r"(?s)select \* from unnest\(\[(\s*struct\(.*?\))\s*\]\)", _as_union, sql)
     if found := re.match(rf"(?is)(grant|revoke) `(.+?)` on \w+ ({NAME}) (?:to|from) (.+)", sql):
         members = re.findall(r"""['"](.+?)['"]""", found[4])
         rows = {(".".join(address(found[3])), found[2], member) for member in members}
@@ -114,6 +115,12 @@ async def execute(project, job, command, parameters, context, **options):
             now = {"last_modified_time": datetime.now(UTC), "num_rows": count}
             catalog.update_table(table.model_copy(update=now))
     return done
+
+
+def _as_union(structs):
+    """The emulator does not spread an array of structs into columns. Each is on a line."""
+    rows = re.findall(r"(?m)struct\((.*)\),?$", structs[1])
+    return " union all ".join(f"select {row}" for row in rows)
 
 
 def _cloned(base, source):

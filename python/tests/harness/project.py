@@ -39,6 +39,13 @@ class Project:
             if (ROOT / part).exists() and not (package / part).exists():
                 (package / part).symlink_to(ROOT / part)
 
+    def package(self, name, **settings):
+        """Install another, empty package, and give its folder. dbt 1.12 wants each one listed."""
+        folder = f"dbt_packages/{name}"
+        self.write(f"{folder}/dbt_project.yml", {"name": name, **settings})
+        self.write("packages.yml", {"packages": [{"local": str(ROOT)}, {"local": folder}]})
+        return folder
+
     def configure(self, **settings):
         """Write dbt_project.yml. Models are tables unless `models` says otherwise."""
         base = {"name": "shop", "profile": "shop", "models": {"shop": {"+materialized": "table"}}}

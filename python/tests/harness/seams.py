@@ -4,8 +4,8 @@ from harness.cases import Case
 from harness.warehouses import Table
 
 EPHEMERAL = "{{ config(materialized='ephemeral') }} "
-TENS = "(values (0), (1), (2), (3), (4), (5), (6), (7), (8), (9))"
-HUNDRED_THOUSAND = "select 1 as k from " + ", ".join(f"{TENS} as t{n}(n)" for n in range(5))
+TEN = " union all ".join(f"select {n} as n" for n in range(10))
+HUNDRED_THOUSAND = "select 1 as k from " + ", ".join(f"({TEN}) as t{n}" for n in range(5))
 
 
 def seam(left, right, model=None, on="l.k = r.k", columns="k integer", config=None, **arguments):

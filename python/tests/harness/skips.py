@@ -2,14 +2,24 @@
 
 SKIPS = [
     (
-        "snowflake",
-        "Snowflake cannot compose accents",
+        "snowflake spark",
+        "it cannot compose accents",
         ["test_gives_the_result_of_the_clean_file[decomposed]"],
     ),
     (
         "snowflake",
         "a quoted lower-case name is another column there",
         ["test_totals[as people write-"],
+    ),
+    (
+        "bigquery spark",
+        "a name in double quotes is a string there",
+        ["test_totals[as people write-"],
+    ),
+    (
+        "bigquery spark",
+        "the model's `with` lists a recursive CTE's columns, which the engine refuses",
+        ["test_a_cte_is_measured_as_a_relation_would_be[recursive]"],
     ),
     (
         "snowflake bigquery spark",

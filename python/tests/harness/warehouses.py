@@ -86,6 +86,10 @@ class Warehouse:
         names = ", ".join(f"c{i}" for i in range(len(columns)))
         return f"select {casts} from (values {values}) as v({names}) where {bool(rows)}"
 
+    def model_of(self, table):
+        """A model's SQL that gives the table's rows."""
+        return self.expression(self.select(table))
+
     def type(self, name):
         return name
 

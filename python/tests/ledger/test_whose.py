@@ -112,8 +112,7 @@ def neighbour(project, name):
 
 def install(project, alias):
     """The package `common`, whose one model has the same unique id in every project."""
-    package = "dbt_packages/common"
-    project.write(f"{package}/dbt_project.yml", {"name": "common", "config-version": 2})
+    package = project.package("common")
     project.write(f"{package}/models/shared.sql", f"select id from {project.warehouse.raw}.{alias}")
     config = published("table") | {"alias": alias}
     listed = {"name": "shared", "config": config, "columns": UNIQUE_ID}

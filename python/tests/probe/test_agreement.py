@@ -45,7 +45,7 @@ def test_a_copy_of_the_source_passes_on_every_grid(probing):
         for name, grid in grids.items()
     ]
     tests = [{"seamgate.source_count": check} for check in checks]
-    project.model("orders", project.warehouse.select(orders), data_tests=tests)
+    project.model("orders", project.warehouse.model_of(orders), data_tests=tests)
 
     probing.probe(CUT_OFF)
     project.dbt("build", env={"SEAMGATE_RUN_STARTED_AT": CUT_OFF})
@@ -67,7 +67,7 @@ def test_names_and_types_mean_the_same_to_both(probing):
     probing.declare(totals=grid | {"where": "ispaid"})
     arguments = grid | {"control_table": "source('controls', 'totals')"}
     check = {"seamgate.source_count": {"name": "agrees", "arguments": arguments}}
-    project.model("orders", project.warehouse.select(orders), data_tests=[check])
+    project.model("orders", project.warehouse.model_of(orders), data_tests=[check])
 
     cut_off = "2024-11-03T12:00:00+00:00"
     probing.probe(cut_off)

@@ -39,7 +39,7 @@ def tell_the_manuals_example(probing):
     (example,) = yaml_blocks("probe.md")
     example["sources"][0]["schema"] = probing.schema
     project.write("models/example.yml", example)
-    project.write("models/orders.sql", project.warehouse.select(Table(COLUMNS, ORDERS[:2])))
+    project.write("models/orders.sql", project.warehouse.model_of(Table(COLUMNS, ORDERS[:2])))
 
     assert probing.probe(NIGHT).stdout == blocks("probe.md", "console")[0].split("\n", 1)[1]
     assert probing.rows("order_totals", "sum_amount") == [
@@ -118,7 +118,7 @@ def test_days_cut_on_another_clock_do_not_pass(probing):
     probing.declare(totals={})
     arguments = {"control_table": "source('controls', 'totals')", "interval_column": "ordered_at"}
     check = {"seamgate.source_count": {"arguments": arguments | CHICAGO}}
-    nothing = probing.project.warehouse.select(Table(COLUMNS))
+    nothing = probing.project.warehouse.model_of(Table(COLUMNS))
     probing.project.model("orders", nothing, data_tests=[check])
     probing.probe(NIGHT)
     assert checked(probing.project, NIGHT, code=1) == [("misaligned_control_row", "2025-03-11")]

@@ -299,7 +299,7 @@ def test_a_stale_test_runs_with_the_vars_of_its_run(project, monkeypatch):
 @pytest.mark.engines("duckdb", "postgres")
 def test_a_run_whose_opening_hook_never_ran(project):
     hook = "select {{ env_var('HOOK', '1') }}"
-    project.write("dbt_packages/early/dbt_project.yml", {"name": "early", "on-run-start": hook})
+    project.package("early", **{"on-run-start": hook})
     project.model(
         "a", "select 1 as id {{ env_var('MORE', '') }}", config=published(), columns=UNIQUE_ID
     )

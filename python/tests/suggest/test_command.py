@@ -52,8 +52,9 @@ def shop(new_project):
         ),
         lines=Table("order_id integer, amount integer", [(1, 5), (1, 6), (2, 7)]),
     )
+    quote = project.warehouse.expression("'it''s'")[3:-2]  # As this engine escapes it.
     for name, sql in MODELS.items():
-        project.write(f"models/{name}.sql", sql)
+        project.write(f"models/{name}.sql", sql.replace("''", quote))
     versioned = {"name": "by_region", "versions": [{"v": 1}]}
     project.write("models/seams.yml", {"models": [versioned]})
     project.dbt("run")

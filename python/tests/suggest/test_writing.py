@@ -55,7 +55,7 @@ def shop(new_project):
     project.load(**TABLES)
     project.write("models/revenue.sql", sql(SALES))
     project.write("models/revenue.yml", DESCRIBED)
-    project.write("dbt_packages/vendor/dbt_project.yml", {"name": "vendor"})
+    project.package("vendor")
     project.write("dbt_packages/vendor/models/traffic.sql", sql(VISITS))
     described = {"models": [{"name": "traffic", "config": published("table")}]}
     project.write("dbt_packages/vendor/models/traffic.yml", described)
