@@ -179,7 +179,12 @@ def exact(generator, kind):
     return write(generator, kind) if write else generator.datatype_sql(kind)
 
 
-DuckDB.Generator.TRANSFORMS[exp.DataType] = exact
+def whole_seconds(generator, call):
+    """The service rounds down."""
+    return f"CAST(FLOOR(EPOCH({generator.sql(call, 'this')})) AS BIGINT)"
+
+
+DuckDB.Generator.TRANSFORMS.update({exp.DataType: exact, exp.UnixSeconds: whole_seconds})
 DuckDBEngine._load_spatial = DuckDBEngine._load_format_extensions = lambda engine: None
 jobs.execute_query_job = with_patches
 tables._table_to_rest, tables._rest_to_table_meta = as_resource, from_resource

@@ -45,7 +45,7 @@ def refusal(sql, table_at):
             catalog.add_table(builder.build())
         return f"{found[2]} table_{list(names).index(found[3])}"
 
-    sql = re.sub(_TABLE, flat, sql)
+    sql = re.sub(_TABLE, flat, sql).replace(" as integer)", " as int64)")  # The service's alias.
     if not is_known:  # The emulator reports what is absent, and has its own idea of nested types.
         return None
     catalog.with_builtin_functions(ZetaSQLBuiltinFunctionOptions(language_options=LANGUAGE))

@@ -22,6 +22,11 @@ SKIPS = [
         ["test_a_cte_is_measured_as_a_relation_would_be[recursive]"],
     ),
     (
+        "bigquery spark",
+        "its adapter has no delete+insert strategy",
+        ["test_a_models_own_failure_clears_once", "test_a_shortfall_that_has_left_the_lookback"],
+    ),
+    (
         "snowflake bigquery spark",
         "the model's SQL has a backslash that would escape its quote",
         ["test_a_cte_is_measured_as_a_relation_would_be[awkward]"],

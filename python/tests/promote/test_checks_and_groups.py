@@ -9,7 +9,7 @@ def test_any_dbt_test_gates_and_leaves_evidence(project):
     )
     project.model("up", "select 1 as id", config=published())
     project.model("down", ref("up"), config=published())
-    project.write("tests/apart.sql", ref("up") + " intersect " + ref("down"))
+    project.write("tests/apart.sql", ref("up") + " {{ dbt.intersect() }} " + ref("down"))
     project.model("unrunnable", "select 1 as other", config=published(), columns=UNIQUE_ID)
     project.model("doubled", "select id * 2 as id from {{ ref('up') }}", config=published())
     given = [{"input": "ref('up')", "rows": [{"id": 2}]}]

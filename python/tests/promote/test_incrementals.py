@@ -20,7 +20,8 @@ def test_rows_from_a_failed_input_stay_held_until_they_are_cleared(project):
     project.model("base", source("base"))
     project.write("tests/plausible.sql", at_most(100))
     for name in ways:
-        new = ref("base") + " {% if is_incremental() %} except select * from {{ this }} {% endif %}"
+        old = "{{ dbt.except() }} select * from {{ this }}"
+        new = ref("base") + f" {{% if is_incremental() %}} {old} {{% endif %}}"
         project.model(name, new, config=published("incremental") | {"alias": f"by_{name}"})
     project.dbt("build")
     promote(project)
