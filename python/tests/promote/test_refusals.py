@@ -25,7 +25,7 @@ def test_artifacts_that_do_not_describe_a_new_run_are_exit_3(project):
 
     project.load(items=ids(1, 1))
     project.dbt("build", code=1)
-    project.dbt("docs", "generate")
+    project.dbt("docs", "generate", "--empty-catalog")
     assert "`dbt docs generate`" in refused(project, 3)
 
     project.load(items=ids(1, 2))
