@@ -174,7 +174,7 @@ def test_a_candidate_that_is_changed_after_its_test_is_tested_again(project):
     assert "person_good" in warned and "untouched" not in warned
 
 
-def test_a_good_night_runs_no_test_twice(project):
+def test_a_good_night_runs_no_test_twice(project, engine):
     project.load(a=ids(1, 2))
     declare_sources(project, "a")
     project.write("seeds/listed.csv", "id\n1\n")
@@ -183,8 +183,9 @@ def test_a_good_night_runs_no_test_twice(project):
     snapshot = {"name": "past", "relation": "ref('table')", "config": published() | checked}
     project.write("snapshots/past.yml", {"snapshots": [snapshot | {"columns": UNIQUE_ID}]})
     own = {"post_hook": "select count(*) from {{ this }}", "pre_hook": "{{ seamgate.guard() }}"}
-    merging = {"unique_key": "id", "incremental_strategy": "delete+insert"}
-    both = f"{ref('inline')} union {ref('listed')}"
+    strategy = "merge" if engine == "bigquery" else "delete+insert"
+    merging = {"unique_key": "id", "incremental_strategy": strategy}
+    both = f"{ref('inline')} union distinct {ref('listed')}"
     project.model("staged", source("a"), config=published("view"), columns=UNIQUE_ID)
     project.model("inline", ref("staged"), config={"materialized": "ephemeral"}, columns=UNIQUE_ID)
     project.model("table", both, config=published() | own | {"alias": "whole"}, columns=UNIQUE_ID)
