@@ -300,6 +300,7 @@ def test_a_stale_test_runs_with_the_vars_of_its_run(project, monkeypatch):
 @pytest.mark.engines("duckdb", "postgres")
 def test_a_run_whose_opening_hook_never_ran(project):
     hook = "select {{ env_var('HOOK', '1') }}"
+    project.configure(flags={"skip_nodes_if_on_run_start_fails": False})  # The default until 1.12.
     project.package("early", **{"on-run-start": hook})
     project.model(
         "a", "select 1 as id {{ env_var('MORE', '') }}", config=published(), columns=UNIQUE_ID

@@ -6,6 +6,7 @@ import pytest
 
 from example.orders import copy_example, edit
 from harness.gate import published
+from harness.warehouses import literal
 from report.pages import CHROMIUM, Page, laid_out
 from seamgate.demo.nights import NIGHTS
 
@@ -34,7 +35,8 @@ def products(project, *names):
 
 
 def labels(project, name, *values):
-    sql = " union all ".join("select '" + v.replace("'", "''") + "' as label" for v in values)
+    texts = (project.warehouse.expression(literal(value)) for value in values)
+    sql = " union all ".join(f"select {text} as label" for text in texts)
     unique = [{"name": "label", "data_tests": ["unique"]}]
     config = published(owner=OWNER)
     project.model(name, f"{{% raw %}}{sql}{{% endraw %}}", config=config, columns=unique)
