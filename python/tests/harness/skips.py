@@ -27,6 +27,11 @@ SKIPS = [
         ["test_a_models_own_failure_clears_once", "test_a_shortfall_that_has_left_the_lookback"],
     ),
     (
+        "bigquery",
+        "the emulator's error for a bad cast begins with a line about something else",
+        ["test_a_cause_is_told_once_with_its_evidence_and_chains"],
+    ),
+    (
         "snowflake bigquery spark",
         "the model's SQL has a backslash that would escape its quote",
         ["test_a_cte_is_measured_as_a_relation_would_be[awkward]"],

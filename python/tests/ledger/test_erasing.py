@@ -86,10 +86,12 @@ def assert_serves_the_last_night(project):
     assert [served(project, name) for name in ("mart", "events", "apart")] == [[1]] * 3
 
 
-def test_purge_leaves_nothing_of_a_key(project):
+def test_purge_leaves_nothing_of_a_key(project, engine):
     leave_copies(project)
     before = found_in(project, in_snapshots=False)
-    assert kinds(before) >= {"r", "c", "e", "k", "measurements", "node_results", "holds"}
+    assert kinds(before) >= {"r", "c", "e", "k", "measurements", "node_results"}
+    # A hold has the error's first line, where the emulator does not quote the value.
+    assert "holds" in kinds(before) or engine == "bigquery"
     counts = ledger(
         project, "measurements", "check_id, failures, totals", "true order by measured_at"
     )
