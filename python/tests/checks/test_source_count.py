@@ -270,7 +270,7 @@ FLOATS = f"""
         select a.d + 10 * b.d + 100 * c.d + 1000 * d.d + 10000 * e.d as n
         from digits a, digits b, digits c, digits d, digits e
     )
-    select date '2024-01-01' as day, cast(n as double precision) * n / 7 as amount
+    select date '2024-01-01' as day, sqrt(n) * n * 45 as amount
     from numbers order by n
 """
 EPHEMERAL = "{{ config(materialized='ephemeral') }} select * from @rows"
