@@ -84,9 +84,10 @@ def statements(finished):
 def kill_points(project, *args, code=0, is_by_intent=False):
     """Run a command to its end, and give a `Kill` for each write that it made.
 
-    A kill before a read leaves what a kill before the next write leaves.
+    A kill before a read leaves what a kill before the next write leaves. A lease's own writes are
+    not counted: clearing away the last kill's lease would shift all the others.
     """
-    counter = Kill(None, only_writes=True, is_by_intent=is_by_intent)
+    counter = Kill(None, r"(?is)^(?!.*lock_\d)", only_writes=True, is_by_intent=is_by_intent)
     finished = project.start("seamgate", *args, before=counter).wait()
     assert finished.code == code, finished.output
     made = len(statements(finished))

@@ -163,7 +163,8 @@ def test_a_reset_killed_at_any_write_loses_nothing(project, by_intent):
             assert len(kept()) == resets
             assert check_books(project) == 1
             continue  # Nothing has changed, so the next turn is the command's run again.
-        if len(ledger(project, "changes", "change_id", "kind = 'reset'")) == resets:
+        is_whole = len(ledger(project, "changes", "change_id", "kind = 'reset'")) > resets
+        if not is_whole or any("lock_" in name for _, name in standing(project)):
             project.seamgate(*RESET)
         resets += 1
         check_reset(held, resets)
