@@ -1,10 +1,10 @@
 {% macro source_count_sql(seam) -%}
     {%- set grid = seam.grid -%}
-    {%- set keys = ["interval_start"] -%}
+    {%- set columns = ["interval_start"] -%}
     {%- for n in seam.group_numbers %}
-        {%- do keys.append("group_" ~ n) %}
+        {%- do columns.append("group_" ~ n) %}
     {%- endfor -%}
-    {%- set keys = keys | join(", ") -%}
+    {%- set keys = columns | join(", ") -%}
     {#- A source's slices add up. A control table's rows repeat one another, or conflict. -#}
     {%- set combine = "max" if seam.has_control else "sum" -%}
     with
@@ -171,7 +171,7 @@
                     order by
                         problem is null,
                         difference desc,
-                        {{ seamgate.nulls_last(keys.split(", ")) }}
+                        {{ seamgate.nulls_last(columns) }}
                 ) as place
             -- One row remains when there is nothing to compare.
             from (select 1 as one) as anchor
