@@ -16,7 +16,7 @@ from seamgate.engines.standing import Standing
 from seamgate.errors import NoUsableRun
 from seamgate.graph import Manifest
 from seamgate.ledger.freshness import read_freshness
-from seamgate.ledger.history import read_history
+from seamgate.ledger.history import fetch_runs, read_history
 from seamgate.ledger.horizons import read_horizon
 from seamgate.ledger.journal import Event, needed_events, newest_run, read_runs
 from seamgate.ledger.reader import Ledger
@@ -44,7 +44,7 @@ class Assessment:
     judgement: Judgement
     candidates: Mapping[str, Candidate]
     standing: Mapping[Relation, Standing]
-    """The candidates that await a verdict, and what has their views' names."""
+    """The candidates that await a verdict, and what is at the addresses that publish them."""
     served: Mapping[str, ReleaseRow]
     last_verdicts: Mapping[str, VerdictRow]
     measured: Mapping[ResultKey, Measured]
@@ -98,6 +98,7 @@ def assess(
     run_ids = run_ids or [newest_run(ledger) or artifacts.runs[-1].invocation_id]
     events = needed_events(ledger, horizon, run_ids)
     began = {e.invocation_id: e for e in sorted(events, key=lambda e: e.event == "began")}
+    fetch_runs(ledger, manifest, began, run_ids[-1])
     runs = {run.id: run for run in read_runs(ledger, events, manifest)}
     if not runs.keys() >= set(run_ids):
         raise not_journaled(settings, engine.connection.target)

@@ -7,6 +7,7 @@ from seamgate.engines.standing import Standing
 from seamgate.errors import StatementError
 from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.views import ledger_views
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Candidate
 from seamgate.verdict.judge import awaiting
@@ -20,16 +21,19 @@ def view_for(ledger: Ledger, node: Node) -> Relation:
 def inspect_candidates(
     ledger: Ledger, timeline: Timeline, unreadable: Mapping[Relation, str]
 ) -> tuple[dict[str, Candidate], dict[Relation, Standing]]:
-    """Each one's state; and what stands at its address and at its view's."""
+    """Each one's state; and what stands at its address, and at those that a promotion writes to."""
     versions = awaiting(timeline)
     nodes = [version.node for version in versions]
     standing = ledger.engine.inspect(
-        [*(n.relation for n in nodes), *(view_for(ledger, n) for n in nodes)]
+        [
+            *(relation for n in nodes for relation in (n.relation, view_for(ledger, n))),
+            *ledger_views(ledger, (str(n.policy.schema) for n in timeline.manifest.published)),
+            *map(ledger.table_of, ledger.behind_views()[-1:]),  # It shows that its schema is there.
+        ]
     )
-    standing |= ledger.engine.screened(
-        {n.relation: standing[n.relation] for n in nodes if n.relation in standing}
-    )
-    filled = ledger.engine.have_rows(n.relation for n in nodes if n.relation in standing)
+    built = {n.relation: standing[n.relation] for n in nodes if n.relation in standing}
+    standing |= ledger.engine.screened(built)
+    filled = ledger.engine.have_rows(built)
     candidates = {}
     for version in versions:
         relation, view = version.node.relation, view_for(ledger, version.node)

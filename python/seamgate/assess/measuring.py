@@ -50,6 +50,7 @@ def measure(
     }
 
     found: dict[ResultKey, Measured] = {}
+    unread: dict[ResultKey, tuple[Check, Result, str | None]] = {}
     for result in (result for run in recent if not run.partial for result in run.results.values()):
         check = manifest.checks.get(result.node_id)
         stop = guard_stop(result.message) if result.status == "error" else None
@@ -65,10 +66,9 @@ def measure(
         ):
             is_last = last_ran[check.id] is result
             source = _source(engine, check, result, sql.get((check.id, result.run_id)))
-            found[check.id, result.run_id] = _read(
-                engine, artifacts, check, result, source if is_last else None
-            )
-    return found
+            unread[check.id, result.run_id] = (check, result, source if is_last else None)
+    read = engine.driver.each(lambda what: _read(engine, artifacts, *what), unread.values())
+    return dict(zip(unread, read, strict=True)) | found
 
 
 def total_rows(row: MeasurementRow) -> Iterator[TotalRow]:

@@ -90,8 +90,8 @@ def _journaled(settings: Settings) -> Artifacts:
 
 
 def _dry_run(settings: Settings, ledger: Ledger, artifacts: Artifacts, adopt: bool) -> Promotion:
-    read_limits(project_vars(ledger, artifacts.run_ids[-1]))
     assessment = assess(settings, ledger, artifacts)
+    read_limits(project_vars(ledger, assessment.run_id))
     change, report = plan(assessment, adopt=adopt, quarantine_rows=None)
     retests = assessment.judgement.retests()
     if not retests:
@@ -117,7 +117,6 @@ def _promote(
 ) -> Promotion | list[Retest]:
     """What it did; or the tests that have to run again first."""
     ledger = session.ledger
-    limits = read_limits(project_vars(ledger, artifacts.run_ids[-1]))
     unreadable: dict[Relation, str] = {}
     unkept: dict[str, str] = {}
     busy: dict[Relation, str] = {}
@@ -127,9 +126,10 @@ def _promote(
         on_step("Judging", 0, 1)
         moving = {key for key in moves if moves[key] >= _MOST_FREEZES}
         assessment = assess(settings, ledger, artifacts, unreadable, moving, busy)
+        run_id = assessment.run_id
+        limits = read_limits(project_vars(ledger, run_id))
         if due := _due(assessment, retested):
             return due
-        run_id = assessment.run_id
         change, report = plan(
             assessment, adopt=adopt, quarantine_rows=limits.quarantine_rows, failed=unkept
         )

@@ -13,7 +13,8 @@ from seamgate.commit.session import locked, open_ledger, reading
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import RETIRED, ChangeRow, ReleaseRow
-from seamgate.plan.ownership import held_by_another, ledger_views, other_ledgers
+from seamgate.ledger.views import ledger_views
+from seamgate.plan.ownership import held_by_another, other_ledgers
 from seamgate.plan.releases import serving
 from seamgate.plan.replacing import count_rows
 from seamgate.project.settings import Settings

@@ -1,6 +1,6 @@
 """A change: steps in the warehouse and rows in the ledger, made whole or not at all."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import groupby
@@ -8,7 +8,7 @@ from operator import attrgetter
 
 from seamgate.commit.steps import Step
 from seamgate.engines.base import Engine
-from seamgate.engines.standing import Inspection
+from seamgate.engines.standing import Inspection, Standing
 from seamgate.errors import StatementError
 from seamgate.ledger.rows import ChangeRow, Row
 from seamgate.relation import Relation
@@ -20,6 +20,8 @@ class Change:
     stage: list[Step] = field(default_factory=list)
     switch: list[Step] = field(default_factory=list)
     rows: list[Row] = field(default_factory=list)
+    seen: Mapping[Relation, Standing] = field(default_factory=dict)
+    """What was inspected as it was planned."""
 
     @property
     def id(self) -> int:
@@ -45,7 +47,10 @@ class StepFailed(StatementError):
 
 
 def apply_steps(
-    engine: Engine, steps: Iterable[Step], on_step: Callable[[Step], None] = lambda step: None
+    engine: Engine,
+    steps: Iterable[Step],
+    known: Mapping[Relation, Standing] | None = None,
+    on_step: Callable[[Step], None] = lambda step: None,
 ) -> None:
     """Wave by wave, and the steps of each on the profile's threads."""
 
@@ -58,5 +63,6 @@ def apply_steps(
 
     for _, alike in groupby(sorted(steps, key=attrgetter("WAVE")), attrgetter("WAVE")):
         wave = list(alike)
-        inspection = Inspection(engine.inspect, (r for step in wave for r in step.relations()))
+        relations = (relation for step in wave for relation in step.relations())
+        inspection = Inspection(engine.inspect, relations, known or {})
         engine.driver.each(partial(apply, inspection), wave)

@@ -13,8 +13,9 @@ from seamgate.commit.change import Change, StepFailed, apply_steps
 from seamgate.commit.steps import ACCESS, step_from
 from seamgate.engines.base import Outdated
 from seamgate.errors import WarehouseError
-from seamgate.ledger.reader import UNDONE, Ledger
+from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import TABLES, ChangeRow, IntentRow
+from seamgate.ledger.state import UNDONE
 
 STAGE, SWITCH = "stage", "switch"
 _PART = 300_000

@@ -1,12 +1,11 @@
 """The two ways to make a change whole or not at all."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
 
 from seamgate.commit import intents
 from seamgate.commit.change import Change
-from seamgate.commit.steps import Step
 from seamgate.errors import WarehouseError
 from seamgate.ledger.reader import Ledger
 
@@ -15,7 +14,8 @@ from seamgate.ledger.reader import Ledger
 class Commit:
     ledger: Ledger
     change: Change
-    apply: Callable[[Iterable[Step]], None]
+    apply: Callable[..., None]
+    """`apply_steps`, on the ledger's engine."""
     before_switch: Callable[[], None]
     patience: timedelta
 
@@ -53,7 +53,7 @@ class Commit:
         try:
             if change.stage:
                 intents.write_intent(ledger, change, intents.STAGE)
-                self.apply(change.stage)
+                self.apply(change.stage, change.seen)
             self._seal()
             self.before_switch()
             intents.write_intent(ledger, change, intents.SWITCH)

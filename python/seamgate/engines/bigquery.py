@@ -145,21 +145,9 @@ class BigQuery(Engine):
                 tuple(Column(field.name, field.field_type) for field in table.schema),
                 table.view_query,
                 is_plain=table.table_type in ("TABLE", "VIEW"),
+                has_rows=_has_rows(table),
             )
             for relation, table in self._tables(relations).items()
-        }
-
-    def have_rows(self, relations: Iterable[Relation]) -> dict[Relation, bool | StatementError]:
-        """A table may refuse a query without a filter on its partitions."""
-        tables = self._tables(wanted := list(relations))
-        filled = {r: True for r, t in tables.items() if t.table_type == "TABLE" and t.num_rows}
-        empty = {
-            r: False for r, t in tables.items() if t.require_partition_filter and r not in filled
-        }
-        return {
-            **super().have_rows(r for r in wanted if r not in filled | empty),
-            **filled,
-            **empty,
         }
 
     def stamps(self, queries: Iterable[str]) -> dict[str, object]:
@@ -272,6 +260,13 @@ class BigQuery(Engine):
         if found and (wanted := changed(found.access_entries)) != found.access_entries:
             found.access_entries = wanted
             self._change(lambda client: client.update_dataset(found, ["access_entries"]))
+
+
+def _has_rows(table: Any) -> bool | None:
+    """A table may refuse a query without a filter on its partitions."""
+    if table.table_type == "TABLE" and table.num_rows:
+        return True
+    return False if table.require_partition_filter else None
 
 
 def _can_clone(table: Any) -> bool:

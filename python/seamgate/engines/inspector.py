@@ -50,6 +50,7 @@ class Inspector:
                     tuple(Column(name, kind) for _, name, kind in columns),
                     parts.get("definition"),
                     is_plain=parts["kind"] in ("VIEW", "BASE TABLE"),
+                    has_rows=True if parts.get("filled") == "BASE TABLE" else None,
                     comments={c: text for part, _, c, text in rows if part == "comment" and text},
                 )
         return found
@@ -140,12 +141,14 @@ class Inspector:
     def _type_of(self, value: str) -> str:
         return f"lower(typeof({value}))"
 
-    def have_rows(self, relations: Iterable[Relation]) -> dict[Relation, bool | StatementError]:
+    def have_rows(
+        self, found: Mapping[Relation, Standing]
+    ) -> dict[Relation, bool | StatementError]:
         """For one that cannot be read, the warehouse's error."""
-        names = {relation: self.dialect.name(relation) for relation in relations}
+        names = {r: self.dialect.name(r) for r in found if found[r].has_rows is None}
         counts = self.counts(names.values(), at_most=1)
-        return {
-            relation: found if isinstance(found := counts[name], StatementError) else bool(found)
+        return {r: bool(standing.has_rows) for r, standing in found.items()} | {
+            relation: rows if isinstance(rows := counts[name], StatementError) else bool(rows)
             for relation, name in names.items()
         }
 

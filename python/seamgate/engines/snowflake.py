@@ -16,6 +16,7 @@ from seamgate.engines.lock import Lock
 from seamgate.engines.screening import Restriction, screened
 from seamgate.engines.standing import Inspection, Standing
 from seamgate.errors import StatementError
+from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
@@ -125,11 +126,17 @@ class Snowflake(Engine):
             "tables",
             "'kind', 0, '', iff('YES' in (is_dynamic, is_iceberg, is_hybrid), 'OTHER', table_type)",
         ),
+        ("tables", "'filled', 0, '', iff(row_count > 0, table_type, '')"),
         ("tables", "'comment', 0, null, comment"),
         ("views", "'definition', 0, '', view_definition"),
         ("columns", "'column', ordinal_position, column_name, data_type"),
         ("columns", "'comment', 0, column_name, comment"),
     )
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._copied: dict[Relation, Standing] = {}
+        """What each copy was made of, and so its columns and comments."""
 
     def lock(self, database: str, schema: str) -> Lock:
         return SnowflakeLease(self, database, schema)
@@ -187,7 +194,8 @@ class Snowflake(Engine):
         self.driver.execute(f"create or replace transient table {name} copy grants as {query}")
 
     def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
-        if inspection[source].kind == "table" and inspection[source].is_plain:
+        found = self._copied[table] = inspection[source]
+        if found.kind == "table" and found.is_plain:
             old, new = DIALECT.name(source), DIALECT.name(table)
             self.driver.execute(f"create transient table {new} clone {old}")
         else:
@@ -210,7 +218,8 @@ class Snowflake(Engine):
         self.driver.execute(f"create or replace view {head} copy grants{comment} as {query}")
 
     def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
-        self.replace_view(view, f"select * from {DIALECT.name(table)}", inspection[table])
+        shape = self._copied.get(table) or inspection[table]
+        self.replace_view(view, f"select * from {DIALECT.name(table)}", shape)
 
     def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
         name, roles = DIALECT.name(Relation(database, schema, "")), map(DIALECT.role, grantees)

@@ -35,6 +35,8 @@ class Standing:
     """A view's query. DuckDB gives the whole `create view`."""
     is_plain: bool = True
     """False for a table that is not an ordinary one: a materialized view, a foreign table."""
+    has_rows: bool | None = None
+    """Where the catalogue says so, and no query need ask."""
     comments: Mapping[str | None, str] = field(default_factory=dict)
     """By column. Its own is under None."""
     restriction: str | None = None
@@ -62,18 +64,21 @@ class Standing:
 
 
 class Inspection:
-    """Relations that are inspected together, and only if one of them is asked for."""
+    """Relations that are inspected together, and only if one that is not `known` is asked for."""
 
     def __init__(
         self,
         inspect: Callable[[Iterable[Relation]], Mapping[Relation, Standing]],
         relations: Iterable[Relation],
+        known: Mapping[Relation, Standing],
     ) -> None:
-        self._inspect, self._relations = inspect, list(relations)
+        self._inspect, self._relations, self._known = inspect, list(relations), known
         self._found: Mapping[Relation, Standing] | None = None
         self._looking = threading.Lock()
 
     def get(self, relation: Relation) -> Standing | None:
+        if relation in self._known:
+            return self._known[relation]
         with self._looking:
             if self._found is None:
                 self._found = self._inspect(self._relations)

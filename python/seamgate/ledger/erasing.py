@@ -11,9 +11,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
-from seamgate.ledger.format import UPDATED
+from seamgate.ledger.columns import UPDATED
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import HoldRow
+from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
+from seamgate.ledger.sql import Read
 from seamgate.relation import Relation
 from seamgate.verdict.results import gist
 
@@ -47,49 +48,65 @@ def checks_had(ledger: Ledger, node_ids: Collection[str]) -> set[str]:
 
 def values_of(ledger: Ledger, node_ids: Collection[str], check_ids: Collection[str]) -> list[Value]:
     sql, ours = ledger.sql, ledger.sql.roughly_ours(by_relation=True)
-    return _found(
+    read = _values(
         ledger,
         f"{sql.matching(check_id=check_ids)} and {ours}",
         f"{sql.matching(unique_id=node_ids)} and {ours}",
         sql.matching(unique_id={*node_ids, *check_ids}),
     )
+    return sql.get(read)
 
 
-def expire_values(ledger: Ledger, now: datetime, age: timedelta, holds: Iterable[HoldRow]) -> None:
-    """Values go with their quarantine; without one, once they are past `age`.
+class Ageing(NamedTuple):
+    """The values that are past their age, or that were quarantined. Format 1's stay."""
 
-    Those of a build that is still held stay, and so do those that format 1 stored.
-    """
-    sql, objects = ledger.sql, ledger.objects(everyones=True)
+    values: Sequence[Value]
+    is_old: str
+    """The condition on a row."""
+
+
+def ageing_values(ledger: Ledger, now: datetime, age: timedelta) -> Ageing:
+    sql = ledger.sql
     before = now - min(age, now - datetime(1970, 1, 1))
     old = f"recorded_at < {ledger.engine.dialect.literal(before)}"
     ours = sql.matching(project=[ledger.scope.project])
 
-    def is_dropped(key: str) -> str:
+    def was_kept(key: str) -> str:
         """Not correlated, which Snowflake refuses under an `or`."""
         pair = f"invocation_id || ' ' || {key}"
-        gone = f"event = 'dropped' and kind = 'evidence' and {ours}"
-        return f"{pair} in (select {pair} from {sql.table('objects')} where {gone})"
+        kept = f"event = 'created' and kind = 'evidence' and {ours}"
+        return f"{pair} in (select {pair} from {sql.table('objects')} where {kept})"
 
     format_1 = f"select max(recorded_at) from {sql.table('changes')} where project is null"
     old_runs = (
         f"select invocation_id from {sql.table('runs')} "
         f"where {old} and coalesce(recorded_at > ({format_1}), true)"
     )
-    found = _found(
+    read = _values(
         ledger,
-        f"{ours} and ({old} or {is_dropped('check_id')})",
+        f"{ours} and ({old} or {was_kept('check_id')})",
         f"{ours} and {old}",
-        f"(invocation_id in ({old_runs}) or {is_dropped('unique_id')})",
+        f"(invocation_id in ({old_runs}) or {was_kept('unique_id')})",
     )
+    return Ageing(sql.get(read, *ledger.state), old)
+
+
+def expire_values(
+    ledger: Ledger,
+    ageing: Ageing,
+    objects: Iterable[ObjectRow],
+    holds: Iterable[HoldRow],
+    held: Iterable[VerdictRow],
+) -> None:
+    """Values stay as long as their quarantine does, or their build is held."""
     spared: set[tuple[str | None, str | None]] = set()
     for row in (row for row in objects if row.kind == "evidence"):
         spared |= {(row.check_id, row.invocation_id), (row.unique_id, row.invocation_id)}
     for hold in holds:
         spared |= {(hold.check_id, hold.result_invocation_id), (hold.unique_id, hold.invocation_id)}
-    spared |= {(row.unique_id, row.invocation_id) for row in ledger.held()}
-    if expired := [value for value in found if (value.subject, value.run_id) not in spared]:
-        erase(ledger, expired, old)
+    spared |= {(row.unique_id, row.invocation_id) for row in held}
+    if expired := [v for v in ageing.values if (v.subject, v.run_id) not in spared]:
+        erase(ledger, expired, ageing.is_old)
 
 
 def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
@@ -137,7 +154,7 @@ def erased_tables(ledger: Ledger) -> list[Relation]:
     return [ledger.sql.relation(name) for name in UPDATED]
 
 
-def _found(ledger: Ledger, measurements: str, holds: str, results: str) -> list[Value]:
+def _values(ledger: Ledger, measurements: str, holds: str, results: str) -> Read[Value]:
     parts = {
         "measurements": ("check_id", "''", f"evidence <> '[]' and {measurements}"),
         "holds": (
@@ -154,11 +171,12 @@ def _found(ledger: Ledger, measurements: str, holds: str, results: str) -> list[
         ),
     }
     query = " union all ".join(
-        f"select '{table}', {subject}, invocation_id, {text} "
+        f"select '{table}' as kept_in, {subject} as subject, invocation_id, {text} as said "
         f"from {ledger.sql.table(table)} where {where}"
         for table, (subject, text, where) in parts.items()
     )
-    return [Value(*row) for row in ledger.sql.query(query)]
+    terms = tuple((name, "text") for name in ("kept_in", "subject", "invocation_id", "said"))
+    return Read(terms, f"from ({query}) as found", lambda rows: [Value(*row) for row in rows])
 
 
 def _quoted(message: str) -> str:

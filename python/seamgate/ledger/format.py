@@ -1,58 +1,30 @@
-"""The ledger's tables, and the migration of an older ledger to them.
+"""The ledger's format, and the migration of an older ledger to it.
 
 The hooks create and migrate a ledger by the same rule, from macros/journal/tables.sql, which is
 this module's output: `python -m seamgate.ledger.format > macros/journal/tables.sql`.
 """
 
 import json
-from datetime import datetime
-from typing import get_args, get_type_hints
+from typing import Any
 
 from seamgate.errors import ConfigError, StatementError
+from seamgate.ledger.columns import COLUMNS, UPDATED
 from seamgate.ledger.limits import VARS
-from seamgate.ledger.rows import TABLES, Row
-from seamgate.ledger.sql import LedgerSql
+from seamgate.ledger.sql import LedgerSql, Read
 
 FORMAT = 2
-_TYPES = {int: "int", float: "float", datetime: "time", bool: "bool"}
-_JOURNAL = {
-    "runs": "invocation_id event command target_name dbt_version partial_kind settings "
-    "machine_at:time recorded_at:time details",
-    "node_results": "invocation_id unique_id status started_at:time completed_at:time "
-    "failures:int message fingerprint details",
-    "stamps": "invocation_id event relation kind stamp era mark row_count:int written_rows:int "
-    "writers:int first_changed_at:time changed_at:time reads query recorded_at:time",
-    "freshness": "invocation_id unique_id relation status loaded_at:time age_seconds:int "
-    "limit_seconds:int recorded_at:time",
-}
-"""What the hooks write. A column without a type is text."""
 
 
-def _typed(row: type[Row]) -> dict[str, str]:
-    hints = get_type_hints(row)
-    kinds = {name: (*get_args(hint), hint)[0] for name, hint in hints.items()}
-    return {name: _TYPES.get(kinds[name], "text") for name in row.columns()}
-
-
-COLUMNS: dict[str, dict[str, str]] = {
-    **{name: _typed(row) for name, row in TABLES.items()},
-    **{
-        name: {c.partition(":")[0]: c.partition(":")[2] or "text" for c in columns.split()}
-        for name, columns in _JOURNAL.items()
-    },
-    "ledger_format": {"version": "int"},
-}
-"""Each table's columns and their types. Two migrations alter the tables in this one order, so on
-an engine with transactions the second waits for the first."""
-UPDATED = ["intents", "changes", "verdicts", "holds", "measurements", "node_results"]
-"""Those from which values are erased. All others are only appended to."""
-
-
-def open_format(sql: LedgerSql) -> bool:
+def open_format(sql: LedgerSql, *along: Read[Any]) -> bool:
     """Whether there is a ledger. An older one is migrated, and a newer one refused."""
-    if not sql.engine.kinds([sql.relation("ledger_format")]):
-        return False
-    version = sql.query(f"select max(version) from {sql.table('ledger_format')}")[0][0]
+    versions = sql.columns("ledger_format", "version")
+    try:
+        found = sql.get(versions, *along)
+    except StatementError:
+        if not sql.engine.kinds([sql.relation("ledger_format")]):
+            return False
+        found = sql.get(versions)
+    version = max((version for (version,) in found), default=None)
     if version is not None and version > FORMAT:
         raise ConfigError(
             f"The ledger in {sql.schema} has format {version}, and this seamgate reads up to "
@@ -60,6 +32,7 @@ def open_format(sql: LedgerSql) -> bool:
         )
     if version is not None and version < FORMAT:
         _migrate(sql)
+        sql.forget()
     return version is not None
 
 

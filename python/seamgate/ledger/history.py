@@ -1,12 +1,18 @@
 """Gather what the verdict needs to know of the past."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
+from seamgate.graph import Manifest
+from seamgate.ledger.freshness import freshness_reads
+from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.rows import MeasurementRow, OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.sql import Read, Values
 from seamgate.ledger.stamps import with_stamps
+from seamgate.ledger.state import settings
 from seamgate.verdict.facts import (
     BEFORE_JOURNAL,
     Accepted,
@@ -18,6 +24,37 @@ from seamgate.verdict.facts import (
     Run,
 )
 from seamgate.verdict.horizon import Horizon
+
+
+class _OfRuns(NamedTuple):
+    published: Read[ReleaseRow]
+    holds: Read[Values]
+    measurements: Read[MeasurementRow]
+
+
+def _of_runs(ledger: Ledger, run_ids: Collection[str]) -> _OfRuns:
+    sql, reset = ledger.sql, (row.invocation_id or "" for row in ledger.resets())
+    built = sql.matching(invocation_id=[BEFORE_JOURNAL, *run_ids, *reset])
+    columns = "unique_id invocation_id reason message subject check_id result_invocation_id"
+    holds = (
+        f"(select distinct {', '.join(columns.split())} from {sql.table('holds')} "
+        f"where reason in ('check_failed', 'empty_output') and {built}) as held"
+    )
+    return _OfRuns(
+        sql.rows(ReleaseRow, f"kind = 'publish' and {built}"),
+        sql.columns("holds", columns, source=holds),
+        sql.rows(MeasurementRow, sql.matching(invocation_id=run_ids)),
+    )
+
+
+def fetch_runs(ledger: Ledger, manifest: Manifest, run_ids: Collection[str], judged: str) -> None:
+    """All that a promotion is about to ask of these runs, in one statement."""
+    ledger.sql.fetch(
+        *journal_reads(ledger, run_ids),
+        *_of_runs(ledger, run_ids),
+        *freshness_reads(ledger, manifest),
+        settings(ledger.sql, judged),
+    )
 
 
 def read_history(
@@ -32,22 +69,21 @@ def read_history(
         Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp)
         for row, stamp in with_stamps(ledger, ledger.resets())
     ]
-    run_ids = [BEFORE_JOURNAL, *(run.id for run in runs), *(reset.run_id for reset in resets)]
-    of_runs = ledger.sql.matching(invocation_id=run_ids)
-    releases = ledger.sql.select(
-        ReleaseRow, f"kind = 'rollback' or (kind = 'publish' and {of_runs})"
-    )
-    published = [row for row in releases if row.kind == "publish"]
+    sql, reads = ledger.sql, _of_runs(ledger, [run.id for run in runs])
+    published = sql.in_scope(sql.get(reads.published))
+    holds: dict[BuildKey, list[RecordedHold]] = defaultdict(list)
+    for node_id, run_id, *hold in sql.get(reads.holds):
+        holds[node_id, run_id].append(RecordedHold(*hold))
     return History(
         now=now,
         runs=runs,
         published={(row.unique_id, row.invocation_id or ""): row.recorded_at for row in published},
-        withdrawn=withdrawn(published, (row for row in releases if row.kind == "rollback")),
+        withdrawn=withdrawn(published, sql.in_scope(ledger.rollbacks())),
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
         served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,
         overrides=[as_override(row) for row in ledger.overrides()],
-        recorded_holds=_recorded_holds(ledger, of_runs),
+        recorded_holds=holds,
         open_checks={node_id: row.open_checks for node_id, row in verdicts.items()},
         contracts=ledger.all_contracts(),
         carried=horizon.carried if horizon else {},
@@ -83,14 +119,3 @@ def as_override(row: OverrideRow) -> Override:
         row.expires_at,
         tuple(Accepted(**accepted) for accepted in row.accepted),
     )
-
-
-def _recorded_holds(ledger: Ledger, of_runs: str) -> dict[BuildKey, list[RecordedHold]]:
-    found: dict[BuildKey, list[RecordedHold]] = defaultdict(list)
-    for node_id, run_id, *hold in ledger.engine.driver.query(
-        "select distinct unique_id, invocation_id, reason, message, subject, check_id, "
-        f"result_invocation_id from {ledger.sql.table('holds')} "
-        f"where reason in ('check_failed', 'empty_output') and {of_runs}"
-    ).rows:
-        found[node_id, run_id].append(RecordedHold(*hold))
-    return found

@@ -10,7 +10,9 @@ from typing import Any
 
 from seamgate.graph import Manifest
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.stamps import read_stamps
+from seamgate.ledger.sql import Read, Values
+from seamgate.ledger.stamps import read_stamps, stamps_read
+from seamgate.ledger.state import settings
 from seamgate.project.artifacts.run_results import REUSED, plain_status
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
@@ -89,17 +91,24 @@ def events_since(ledger: Ledger, since: datetime, seen: Collection[Event]) -> li
     return list(set(recent).difference(seen))
 
 
+def journal_reads(ledger: Ledger, run_ids: Collection[str]) -> tuple[Read[Values], Read[Values]]:
+    """These runs' results, and their stamps."""
+    results = ledger.sql.columns(
+        "node_results",
+        "invocation_id unique_id status started_at completed_at failures message "
+        "fingerprint details",
+        ledger.sql.matching(invocation_id=run_ids),
+    )
+    return results, stamps_read(ledger, run_ids)
+
+
 def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> list[Run]:
     """The runs as far as they are about this manifest's relations, and under its ids."""
     began = {event.invocation_id: event for event in found if event.event == "began"}
     ended = {event.invocation_id: event for event in found if event.event == "ended"}
-    rows: dict[str, list[tuple[Any, ...]]] = defaultdict(list)
-    for run_id, *row in ledger.sql.query(
-        "select invocation_id, unique_id, status, started_at, completed_at, failures, message, "
-        f"fingerprint, details from {ledger.sql.table('node_results')} "
-        f"where {ledger.sql.matching(invocation_id=began | ended)}"
-    ):
-        rows[run_id].append(tuple(row))
+    rows: dict[str, list[Values]] = defaultdict(list)
+    for values in ledger.sql.get(*journal_reads(ledger, began | ended)):
+        rows[values[0]].append(values[1:])
     stamps = read_stamps(ledger, began | ended)
     runs = []
     for run_id, event in (ended | began).items():
@@ -193,9 +202,7 @@ def last_built_as(ledger: Ledger, unique_id: str) -> Details:
 
 def project_vars(ledger: Ledger, run_id: str | None = None) -> Mapping[str, Any]:
     """The `seamgate_*` vars as that run saw them, or else as the newest run did."""
-    is_other = f"case when {ledger.sql.matching(invocation_id=[run_id])} then 0 else 1 end"
-    query = f"select settings from {ledger.sql.table('runs')} order by {is_other}, recorded_at desc"
-    return next((json.loads(text) for (text,) in ledger.sql.query(f"{query} limit 1")), {})
+    return next((json.loads(text) for (text,) in ledger.sql.get(settings(ledger.sql, run_id))), {})
 
 
 @lru_cache(maxsize=65536)

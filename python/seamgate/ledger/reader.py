@@ -1,17 +1,18 @@
 """All that the commands ask of the ledger, and add to it. Rows come oldest first."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from copy import copy
 from datetime import datetime, timedelta
 from functools import cached_property
 from math import inf
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Self, TypeVar
 
 from seamgate.contract import Contract
 from seamgate.engines.base import Engine
 from seamgate.errors import NoUsableRun
-from seamgate.ledger.format import COLUMNS, open_format
+from seamgate.ledger.columns import COLUMNS
+from seamgate.ledger.format import open_format
 from seamgate.ledger.rows import (
     RETIRED,
     ChangeRow,
@@ -27,13 +28,12 @@ from seamgate.ledger.rows import (
     VerdictRow,
 )
 from seamgate.ledger.scope import Scope, name_of
-from seamgate.ledger.sql import LedgerSql
+from seamgate.ledger.sql import LedgerSql, Read
+from seamgate.ledger.state import NODE, last_change, settings, state
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 
-UNDONE = "undone"
-"""The phase of the intent that closes a change which was given up."""
-_NODE = ["unique_id", "project", "relation"]
+T = TypeVar("T")
 _TOLD: dict[type[NodeRow], str] = {
     ReleaseRow: "true",
     HoldRow: "is_latest",
@@ -57,7 +57,7 @@ class CheckResult(NamedTuple):
 
 
 class Ledger:
-    """A read of a change's tables is made once, and holds until an append or `refresh`."""
+    """A read is made once, and holds until an append or `refresh`."""
 
     def __init__(self, engine: Engine) -> None:
         self.engine = engine
@@ -66,6 +66,7 @@ class Ledger:
         self.releases_schema = engine.releases_schema
         self.quarantine_schema = f"{self.schema}_quarantine"
         self.sql = LedgerSql(engine, self.database, self.schema)
+        self.state = state(self.sql)
 
     def within(self, scope: Scope) -> Self:
         """The same ledger, whose reads leave out other projects' and tenants' rows."""
@@ -95,7 +96,7 @@ class Ledger:
     @cached_property
     def exists(self) -> bool:
         """A ledger of an older format is migrated here, and one of a newer format refused."""
-        return open_format(self.sql)
+        return open_format(self.sql, settings(self.sql))
 
     def require(self) -> None:
         if not self.exists:
@@ -109,14 +110,12 @@ class Ledger:
         """Another command may have made a change, or a transaction was rolled back."""
         self.sql.forget()
 
+    def _read(self, part: Read[T]) -> list[T]:
+        return self.sql.get(part, *self.state)
+
     def now(self) -> datetime:
         """After all that is recorded: a DuckDB file's clock is that of whichever machine has it."""
-        newest = (
-            f"(select max(recorded_at) from {self.sql.table(t)})" for t in ("runs", "changes")
-        )
-        [(now, *times)] = self.sql.query(
-            f"select {self.engine.dialect.utc_now}, {', '.join(newest)}"
-        )
+        now, *times = self._read(self.state.newest)[0][:3]
         later: list[datetime] = [now, *(time + timedelta.resolution for time in times if time)]
         return max(later)
 
@@ -126,10 +125,7 @@ class Ledger:
         self, kind: str, now: datetime, *, is_release: bool = False, **given: Any
     ) -> ChangeRow:
         """The next change's header. Needs the lock."""
-        [(change_id, intent_id, release)] = self.sql.query(
-            f"select max(change_id), (select max(change_id) from {self.sql.table('intents')}), "
-            f"max({self.engine.dialect.quote('release')}) from {self.sql.table('changes')}"
-        )
+        change_id, intent_id, release = self._read(self.state.newest)[0][3:]
         return ChangeRow(
             change_id=max(change_id or 0, intent_id or 0) + 1,
             recorded_at=now,
@@ -162,12 +158,7 @@ class Ledger:
     def unfinished_intents(self) -> list[IntentRow]:
         """Those of a change that was neither finished nor undone. It begins with a `refresh`."""
         self.refresh()
-        newest = "change_id > (select coalesce(max(change_id), 0) from"
-        return self.sql.select(
-            IntentRow,
-            f"{newest} {self.sql.table('changes')}) and "
-            f"{newest} {self.sql.table('intents')} where phase = '{UNDONE}')",
-        )
+        return self._read(self.state.unfinished)
 
     def last_change(
         self, kind: str | None = None, *, run_id: str | None = None, since: datetime | None = None
@@ -175,15 +166,11 @@ class Ledger:
         where = self.sql.matching(kind=_one(kind), invocation_id=_one(run_id))
         where += f" and {self.sql.roughly_ours()}" if kind else ""
         recent = f" and recorded_at >= {self.engine.dialect.literal(since)}" if since else ""
-        return self._last_change(where + recent)
+        return next(iter(self.sql.get(last_change(self.sql, where + recent))), None)
 
     def horizon_change(self) -> ChangeRow | None:
         """The last that stored a horizon, or a rollback after it."""
-        return self._last_change("horizon is not null or kind = 'rollback'")
-
-    def _last_change(self, where: str) -> ChangeRow | None:
-        newest = f"select max(change_id) from {self.sql.table('changes')} where {where}"
-        return next(iter(self.sql.select(ChangeRow, f"change_id = ({newest})")), None)
+        return next(iter(self._read(self.state.horizon)), None)
 
     def recent_changes(
         self, unique_id: str | None, limit: int
@@ -218,44 +205,38 @@ class Ledger:
 
     def behind_views(self) -> list[ReleaseRow]:
         """What each published name was last pointed at, whoever published it."""
-        rows = self.sql.latest(ReleaseRow, ["view_schema", "view_name"], "kind <> 'adopt'")
+        rows = self._read(self.state.served)
         newest = {self.engine.dialect.key(self.view_of(row)): row for row in rows}
         return sorted(newest.values(), key=lambda row: row.change_id)
 
     def releases(
-        self,
-        *,
-        kind: str | None = None,
-        change_id: int | None = None,
-        view_names: Iterable[str] | None = None,
+        self, *, change_id: int | None = None, view_names: Iterable[str] | None = None
     ) -> list[ReleaseRow]:
         """Whoever published them: a release belongs to its published name."""
-        where = self.sql.matching(kind=_one(kind), change_id=_one(change_id))
+        where = self.sql.matching(change_id=_one(change_id))
         if view_names is not None:
             lowered = (f"lower({self.engine.dialect.literal(name)})" for name in view_names)
             where += f" and lower(view_name) in ({', '.join(lowered) or 'null'})"
-        return self.sql.everyones(ReleaseRow, where)
+        return self.sql.get(self.sql.rows(ReleaseRow, where))
+
+    def rollbacks(self) -> list[ReleaseRow]:
+        """Everyone's."""
+        return self._read(self.state.rollbacks)
 
     def objects(self, *, everyones: bool = False) -> list[ObjectRow]:
         """What seamgate made and has not dropped. A name is never used twice."""
-        rows = self.sql.everyones(
-            ObjectRow,
-            f"event = 'created' and not exists (select 1 from {self.sql.table('objects')} as gone "
-            "where gone.event = 'dropped' and gone.object_schema = kept.object_schema "
-            "and gone.object_name = kept.object_name)",
-        )
-        scope = self.sql.scope
+        rows, scope = self._read(self.state.objects), self.sql.scope
         return rows if everyones or not scope else scope.objects(rows, self.has_tenants())
 
     def resets(self) -> list[ObjectRow]:
         """Every `reset-candidate`, though what it set aside may be gone."""
-        return self.sql.select(ObjectRow, "kind = 'reset' and event = 'created'")
+        return self.sql.in_scope(self._read(self.state.resets))
 
     # Verdicts
 
     def verdicts(self) -> dict[str, VerdictRow]:
         """Each node's last. One that has moved goes on from its last at the earlier address."""
-        rows, scope = self._last_verdicts(), self.sql.scope
+        rows, scope = self._read(self.state.verdicts), self.sql.scope
         own = {row.unique_id: row for row in self.sql.in_scope(rows)}
         moved = {row.unique_id: row for row in rows if scope and scope.had(row)}
         return own | moved | {key: row for key, row in own.items() if row.outcome != RETIRED}
@@ -265,7 +246,7 @@ class Ledger:
         behind = self.behind_views()
         served = {name_of(row.view_schema, row.view_name): row for row in behind}
         last_of = {name_of(row.view_schema, row.unique_id): row for row in behind}
-        rows = [row for row in self._last_verdicts() if row.view_schema]
+        rows = [row for row in self._read(self.state.verdicts) if row.view_schema]
         newest = {name_of(row.view_schema, row.unique_id): row for row in rows}
         found = {}
         for row in rows:
@@ -287,10 +268,7 @@ class Ledger:
 
     def held(self) -> list[VerdictRow]:
         """Everyone's nodes whose last verdict is a hold."""
-        return [row for row in self._last_verdicts() if row.outcome == "held"]
-
-    def _last_verdicts(self) -> list[VerdictRow]:
-        return self.sql.latest(VerdictRow, [*_NODE, "view_schema"])
+        return [row for row in self._read(self.state.verdicts) if row.outcome == "held"]
 
     def holds(self, change_ids: Iterable[int]) -> list[HoldRow]:
         return self.sql.select(HoldRow, self.sql.matching(change_id=change_ids))
@@ -306,14 +284,15 @@ class Ledger:
         """Each time that a promotion found a failed check overridden."""
         return self.sql.select(HoldRow, "reason = 'check_failed' and override_id is not null")
 
-    def overrides(self, ids: Iterable[int | None] | None = None) -> list[OverrideRow]:
-        return self.sql.select(OverrideRow, self.sql.matching(change_id=ids))
+    def overrides(self, ids: Container[int] | None = None) -> list[OverrideRow]:
+        rows = self.sql.in_scope(self._read(self.state.overrides))
+        return [row for row in rows if ids is None or row.change_id in ids]
 
     # Declarations
 
     def declarations(self) -> list[DeclarationRow]:
         """A node that has moved goes on from its earlier address. Grants are everyone's."""
-        rows, scope = self.sql.everyones(DeclarationRow), self.sql.scope
+        rows, scope = self._read(self.state.declarations), self.sql.scope
         if scope is None:
             return rows
         began = {(r.unique_id, r.subject): r.change_id for r in reversed(rows) if scope.has(r)}
@@ -385,7 +364,7 @@ class Ledger:
     def last_measurements(self, unique_id: str) -> list[MeasurementRow]:
         """Those of the last promotion that measured anything of this node."""
         where = self.sql.matching(unique_id=[unique_id])
-        rows = self.sql.in_scope(self.sql.latest(MeasurementRow, _NODE, where))
+        rows = self.sql.in_scope(self.sql.get(self.sql.latest(MeasurementRow, NODE, where)))
         return [row for row in rows if row.change_id == rows[-1].change_id]
 
     def last_with_fewer_failures(self, row: MeasurementRow) -> MeasurementRow | None:
@@ -397,7 +376,7 @@ class Ledger:
         )
         before = f"measured_at < {self.engine.dialect.literal(row.measured_at)}"
         where = f"{same} and {before} and failures < {row.failures or 0}"
-        rows = self.sql.in_scope(self.sql.latest(MeasurementRow, _NODE, where))
+        rows = self.sql.in_scope(self.sql.get(self.sql.latest(MeasurementRow, NODE, where)))
         return rows[-1] if rows else None
 
     # The journal. journal.py reads whole runs.

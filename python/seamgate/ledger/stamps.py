@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, ObjectRow
+from seamgate.ledger.sql import Read, Values
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Stamp, Writes
 
@@ -21,13 +22,19 @@ class RunStamps(NamedTuple):
     writes: dict[str, Writes]
 
 
+def stamps_read(ledger: Ledger, run_ids: Collection[str]) -> Read[Values]:
+    return ledger.sql.columns(
+        "stamps",
+        "invocation_id event relation kind stamp era row_count reads query "
+        "first_changed_at changed_at writers written_rows mark",
+        ledger.sql.matching(invocation_id=run_ids),
+    )
+
+
 def read_stamps(ledger: Ledger, run_ids: Collection[str]) -> Mapping[str, RunStamps]:
     found: dict[str, RunStamps] = defaultdict(lambda: RunStamps({}, {}, {}))
-    for run_id, event, key, kind, value, era, rows, reads, query, *writes, mark in ledger.sql.query(
-        "select invocation_id, event, relation, kind, stamp, era, row_count, reads, query, "
-        "first_changed_at, changed_at, writers, written_rows, mark "
-        f"from {ledger.sql.table('stamps')} where {ledger.sql.matching(invocation_id=run_ids)}"
-    ):
+    stored = ledger.sql.get(stamps_read(ledger, run_ids))
+    for run_id, event, key, kind, value, era, rows, reads, query, *writes, mark in stored:
         stamp = Stamp(value, era if rows is not None else "", rows or 0, _keys(reads), query or "")
         if event == "began":
             found[run_id].opening[key] = stamp

@@ -1,9 +1,10 @@
 """The views over the ledger that stand beside the output in each published schema."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 from seamgate.ledger.reader import Ledger
+from seamgate.relation import Relation
 
 
 def status_query(ledger: Ledger, schema: str) -> str:
@@ -54,6 +55,10 @@ VIEWS: dict[str, Callable[[Ledger, str], str]] = {
     "seamgate_status": status_query,
     "seamgate_measurements": measurements_query,
 }
+
+
+def ledger_views(ledger: Ledger, schemas: Iterable[str]) -> list[Relation]:
+    return [ledger.at(schema, name) for schema in sorted(set(schemas)) for name in VIEWS]
 
 
 def _table(ledger: Ledger, name: str) -> str:

@@ -46,7 +46,8 @@ def plan_grants(
             steps.append(Grant(f"Granting on {view}", view, *readers))
     # A view that someone has dropped comes back with its model's next release.
     made = {relation for step in change.switch for relation in step.relations()}
-    kinds = engine.kinds(step.view for step in steps if step.view not in made)
+    kinds = {relation: found.kind for relation, found in assessment.standing.items()}
+    kinds |= engine.kinds({step.view for step in steps} - made - kinds.keys())
     steps = [step for step in steps if step.view in made or kinds.get(step.view) == "view"]
     admitted: dict[str, set[str]] = defaultdict(set, {view.schema: set() for view in released})
     for step in steps:

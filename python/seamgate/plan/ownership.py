@@ -1,7 +1,5 @@
 """A published schema has one ledger, and a published name one project."""
 
-from collections.abc import Iterable
-
 from seamgate.assess.assessment import Assessment
 from seamgate.commit.change import Change
 from seamgate.commit.steps import CreateSchema, Define
@@ -11,7 +9,7 @@ from seamgate.ledger.journal import project_vars
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import RETIRED, ObjectRow
 from seamgate.ledger.scope import address, name_of
-from seamgate.ledger.views import VIEWS, ledger_behind
+from seamgate.ledger.views import VIEWS, ledger_behind, ledger_views
 from seamgate.relation import Relation
 
 
@@ -19,7 +17,7 @@ def claim_schemas(change: Change, assessment: Assessment, *, adopt: bool) -> lis
     """Plan each published schema's views over the ledger. Returns the objects that are ours."""
     ledger, key = assessment.ledger, assessment.ledger.engine.dialect.key
     views = ledger_views(ledger, (str(n.policy.schema) for n in assessment.manifest.published))
-    found = ledger.engine.inspect(views)
+    found = {view: assessment.standing[view] for view in views if view in assessment.standing}
     others = other_ledgers(ledger, found)
     if others and not adopt:
         raise held_by_another(ledger, others)
@@ -40,10 +38,6 @@ def claim_schemas(change: Change, assessment: Assessment, *, adopt: bool) -> lis
                 ObjectRow(kind="view", object_schema=view.schema, object_name=view.name)
             )
     return objects
-
-
-def ledger_views(ledger: Ledger, schemas: Iterable[str]) -> list[Relation]:
-    return [ledger.at(schema, name) for schema in sorted(set(schemas)) for name in VIEWS]
 
 
 def other_ledgers(ledger: Ledger, found: dict[Relation, Standing]) -> dict[str, str]:

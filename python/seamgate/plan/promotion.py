@@ -91,7 +91,7 @@ def plan(
         invocation_id=assessment.run_id,
         horizon=stored_horizon(ledger, assessment.manifest, horizon(judgement)),
     )
-    change = Change(header)
+    change = Change(header, seen=assessment.standing)
     objects = claim_schemas(change, assessment, adopt=adopt)
     quarantined = []
     if quarantine_rows:

@@ -40,7 +40,7 @@ def plan_release(
             "it. `seamgate promote --adopt` takes it over, and keeps it as the release to roll "
             "back to."
         )
-    if versions:
+    if versions and not any(relation.schema == ledger.releases_schema for relation in kinds):
         change.stage.append(CreateSchema("Releasing", ledger.database, ledger.releases_schema))
     rows, unchanged = [], _unchanged(assessment, versions)
     for version in versions:

@@ -9,7 +9,7 @@ from seamgate.assess.assessment import Assessment
 from seamgate.commit.session import drop_objects
 from seamgate.errors import WarehouseError
 from seamgate.graph import Node
-from seamgate.ledger.erasing import expire_values, replace_errors
+from seamgate.ledger.erasing import ageing_values, expire_values, replace_errors
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, HoldRow, ObjectRow
@@ -24,21 +24,22 @@ def expire(
 ) -> list[str]:
     """Runs after the change is whole. What cannot be dropped now is tried again next time."""
     ledger, evidence = assessment.ledger, {hold.evidence for hold in holds}
+    ageing = ageing_values(ledger, change.recorded_at, limits.keep_evidence)
+    objects, held = ledger.objects(everyones=True), ledger.held()
     expiring = [
         row
         for row in expired(_by_last_use(ledger), limits, change.recorded_at)
         if row.address not in evidence
     ]
     kept = in_use(ledger, assessment.manifest.nodes, expiring)
-    notices = [
-        f"{row.address} has expired, but was not dropped: {error}"
-        for row, error in drop_objects(
-            ledger, change, (row for row in expiring if row.object_name not in kept)
-        )
-    ]
+    going = [row for row in expiring if row.object_name not in kept]
+    undropped = drop_objects(ledger, change, going)
+    notices = [f"{row.address} has expired, but was not dropped: {why}" for row, why in undropped]
+    gone = {row.address for row in going} - {row.address for row, _ in undropped}
+    left = [row for row in objects if row.address not in gone]
     try:
         replace_errors(ledger, assessment.withheld)
-        expire_values(ledger, change.recorded_at, limits.keep_evidence, holds)
+        expire_values(ledger, ageing, left, holds, held)
     except WarehouseError as error:
         notices.append(f"Evidence has expired, but was not erased from the ledger: {error}")
     return notices if change.change_id % COMPACT_EVERY else [*notices, *_compact(ledger)]
@@ -67,7 +68,9 @@ def in_use(ledger: Ledger, nodes: Mapping[str, Node], expiring: Sequence[ObjectR
     candidates = {
         name: node.relation
         for name, row in tables.items()
-        if (node := nodes.get(row.unique_id or "")) and node.materialized != "view"
+        if row.project is None
+        and (node := nodes.get(row.unique_id or ""))
+        and node.materialized != "view"
     }
     found = ledger.engine.inspect([*earlier, *candidates.values()])
     return {
@@ -84,7 +87,7 @@ def in_use(ledger: Ledger, nodes: Mapping[str, Node], expiring: Sequence[ObjectR
 
 def _by_last_use(ledger: Ledger) -> list[ObjectRow]:
     """A table that a rollback served again counts as of then: the next rollback may want it."""
-    again = {row.table_name: row for row in ledger.releases(kind="rollback")}
+    again = {row.table_name: row for row in ledger.rollbacks()}
     rows = [
         replace(row, change_id=used.change_id, recorded_at=used.recorded_at)
         if (used := again.get(row.object_name))

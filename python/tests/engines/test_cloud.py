@@ -78,8 +78,7 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
         promotions[size] = len(statements(promoted))
     assert 0 < hooks[2] == hooks[6] <= 15
     for_each = (promotions[6] - promotions[2]) / 4
-    assert for_each <= 3 and promotions[2] - 2 * for_each <= 50
-    print(hooks, promotions)
+    assert for_each <= 3 and all(sent <= 20 + 4 * size for size, sent in promotions.items())
 
 
 @pytest.mark.engines("snowflake", "bigquery")

@@ -9,7 +9,8 @@ from engines.faults import Kill, Paused, statements
 from harness import format_1
 from harness.gate import ledger, promote, served
 from harness.hooks import InStep, Watching
-from seamgate.ledger.format import COLUMNS, FORMAT
+from seamgate.ledger.columns import COLUMNS
+from seamgate.ledger.format import FORMAT
 from seamgate.ledger.rows import ReleaseRow
 
 pytestmark = pytest.mark.engines("duckdb", "postgres", "trino")  # Those that format 1 ran on.

@@ -3,7 +3,8 @@
 from harness.gate import UNIQUE_ID, ledger, published
 from harness.project import ROOT
 from seamgate.engines.postgres import catalog
-from seamgate.ledger.format import COLUMNS, FORMAT, as_jinja
+from seamgate.ledger.columns import COLUMNS
+from seamgate.ledger.format import FORMAT, as_jinja
 from seamgate.project.artifacts.manifest import read_manifest
 
 
