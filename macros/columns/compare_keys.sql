@@ -22,7 +22,7 @@
                         | format(other.terms[n].sql, other.relation)
                     ) %}
                 {% endfor %}
-                {% do side.parts.append("coalesce(" ~ others | join(", ") ~ ")") %}
+                {% do side.parts.append(seamgate.widened(others)) %}
             {% elif type and term.type != type %}
                 {% do side.parts.append("cast(" ~ term.sql ~ " as " ~ type ~ ")") %}
             {% else %} {% do side.parts.append(term.sql) %}

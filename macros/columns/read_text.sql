@@ -33,8 +33,11 @@
         ~ time
         ~ ")"
     ) %}
-    {% set spaced = "trim(replace(substr(%s, 1, 10), '/', '-') || ' ' || replace(replace(substr(%s, 12), ' +', '+'), ' -', '-'))" %}
-    {{ return(seamgate.in_form(text, form, spaced | format(text, text), fault)) }}
+    {# Spark and BigQuery need the seconds. #}
+    {% set clock = "case when length({0}) <= 10 or substr({0}, 17, 1) = ':' then substr({0}, 12) else substr({0}, 12, 5) || ':00' || substr({0}, 17) end" %}
+    {% set spaced = "trim(replace(substr({0}, 1, 10), '/', '-') || ' ' || replace(replace({1}, ' +', '+'), ' -', '-'))" %}
+    {% set whole = spaced.format(text, clock.format(text)) %}
+    {{ return(seamgate.in_form(text, form, whole, fault)) }}
 {% endmacro %}
 
 {# In an ISO time, what follows the minutes and seconds is the offset. #}

@@ -131,7 +131,8 @@
 {% macro described_columns(relation, source) %}{{ return(adapter.dispatch("described_columns", "seamgate")(relation, source)) }}{% endmacro %}
 {% macro default__described_columns(relation, source) %}
     {% set found = [] %}
-    {% for column in ([] if relation.is_cte else adapter.get_columns_in_relation(relation)) %}
+    {# Under `--empty` and in a microbatch, a relation is written as a subquery. #}
+    {% for column in ([] if relation.is_cte else adapter.get_columns_in_relation(relation.replace(limit=none, event_time_filter=none))) %}
         {% do found.append([column.name, column.dtype, false]) %}
     {% endfor %}
     {{ return(found) }}
@@ -156,6 +157,10 @@
 {# The type in which `=` compares terms of several types, where that is not standard SQL's. #}
 {% macro coerced_type(terms) %}{{ return(adapter.dispatch("coerced_type", "seamgate")(terms)) }}{% endmacro %}
 {% macro default__coerced_type(terms) %}{{ return(none) }}{% endmacro %}
+
+{# The first of these values, in a type that it shares with the rest, which are NULL. #}
+{% macro widened(values) %}{{ return(adapter.dispatch("widened", "seamgate")(values)) }}{% endmacro %}
+{% macro default__widened(values) %}coalesce({{ values | join(", ") }}){% endmacro %}
 
 {# A number as a decimal. A float gives the shortest decimal that names it. #}
 {% macro exact_decimal(term, scale) %}{{ return(adapter.dispatch("exact_decimal", "seamgate")(term, scale)) }}{% endmacro %}

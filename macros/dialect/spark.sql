@@ -65,6 +65,9 @@
     {{ return(none if types | length != 1 else "double" if rest[0].kind == "decimal" else types[0]) }}
 {% endmacro %}
 
+{# `coalesce` would make text of a number, where `=` makes a number of the text. #}
+{% macro spark__widened(values) %}greatest({{ values | join(", ") }}){% endmacro %}
+
 {% macro spark__exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
 
 {% macro spark__strip(text, characters, both) %}trim({{ "both" if both else "leading" }} {{ characters }} from {{ text }}){% endmacro %}

@@ -37,8 +37,8 @@
     {% endfor %}
     {% do seamgate.learn_types(table, side.time) %}
     {% set time = (side.time + [none])[0] %}
-    {% if time and time.name and time.kind == "timestamp" and not arguments.source_stored_time_zone %}
-        {% do seamgate.no_lost_offsets(who, arguments.control_table, time) %}
+    {% if time and time.name and time.kind in ["timestamp", "instant"] %}
+        {% set time = seamgate.as_seeded(who, arguments, time) %}
     {% endif %}
     {% do side.update(
         {
@@ -75,24 +75,28 @@
     {{ return(mapped) }}
 {% endmacro %}
 
-{# Left to guess the type, dbt drops a time's offset or moves it to the connection's zone, and leaves no trace. #}
-{% macro no_lost_offsets(who, relation, time) %}
-    {% for id in model.depends_on.nodes if id in graph.nodes and not seamgate.only_compiling() %}
+{#
+    Left to guess the type, dbt drops a time's offset or moves it to the connection's zone, and leaves
+    no trace. So it is a clock reading, even on Spark, where dbt stores it as an instant.
+#}
+{% macro as_seeded(who, arguments, time) %}
+    {% for id in model.depends_on.nodes if id in graph.nodes %}
         {% set node = graph.nodes[id] %}
-        {% if node.resource_type == "seed" and node.alias == relation.identifier and time.name | lower not in (
-            node.config.get("column_types") or {}
-        ) | map(
-            "lower"
-        ) | list %}
-            {% do exceptions.raise_compiler_error(
-                "%s: dbt loaded `%s` of the seed %s as a timestamp with no zone, which loses any offset that the file has. Give the seed `column_types: %s`, and run `dbt seed --full-refresh`."
-                | format(
-                    who,
-                    time.name,
-                    node.name,
-                    tojson({time.name: seamgate.sql_type("text")}),
-                )
-            ) %}
+        {% set typed = (node.config.get("column_types") or {}) | map("lower") | list %}
+        {% if node.resource_type == "seed" and node.alias == arguments.control_table.identifier and time.name | lower not in typed %}
+            {% if not arguments.source_stored_time_zone and not seamgate.only_compiling() %}
+                {% do exceptions.raise_compiler_error(
+                    "%s: dbt loaded `%s` of the seed %s as a timestamp with no zone, which loses any offset that the file has. Give the seed `column_types: %s`, and run `dbt seed --full-refresh`."
+                    | format(
+                        who,
+                        time.name,
+                        node.name,
+                        tojson({time.name: seamgate.sql_type("text")}),
+                    )
+                ) %}
+            {% endif %}
+            {{ return(dict(time, kind="timestamp")) }}
         {% endif %}
     {% endfor %}
+    {{ return(time) }}
 {% endmacro %}

@@ -158,7 +158,7 @@ def outcomes(new_project, engine):
         "trino": 'from_unixtime("day")',
         "snowflake": 'to_timestamp("DAY")',
         "bigquery": "timestamp_seconds(`day`)",
-        "spark": "to_timestamp(`day`)",
+        "spark": "timestamp_seconds(`day`)",
     }.get(engine, 'to_timestamp("day")')
     cases["seconds"] = counted(
         SECONDS, days("date", MON), interval_column=written, source_interval_column="day"
@@ -207,7 +207,7 @@ def test_the_expression_that_the_error_offers_works(outcomes):
 
 def test_keys_of_unknown_types_never_hide_a_fan_out(outcomes):
     assert outcomes["unrendered"].status in ("fail", "error")
-    assert "coalesce(" in outcomes["unrendered"].compiled
+    assert "where false))" in outcomes["unrendered"].compiled
 
 
 @pytest.mark.engines("duckdb", "postgres")

@@ -180,7 +180,7 @@ class Spark(Translating):
     def _execute(self, connection, statement):
         with closing(connection.cursor()) as cursor:
             cursor.execute(self.native(statement))
-            if not re.match(r"\s*\(?(select|with|show)", statement):
+            if not re.match(r"(\s|--.*\n)*\(?(select|with|show)", statement):
                 return [], []
             is_date = [column[1] == "DATE_TYPE" for column in cursor.description]
             rows = [
