@@ -42,6 +42,7 @@ BY_ENGINE = checks contract diff engines example ledger promote/test_stamps.py p
 smoke-postgres:
 	$(MAKE) test-postgres ARGS='$(addprefix python/tests/,$(BY_ENGINE))'
 
+smoke-spark: export SPARK_CATALOG = hive
 smoke-%:
 	$(MAKE) test-$* ARGS='-m smoke'
 

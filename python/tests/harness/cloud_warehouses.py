@@ -162,6 +162,7 @@ class _Unclosed:
 class Spark(Translating):
     name = "spark"
     database = None
+    select = Warehouse.select  # A union would write a file for each row.
 
     def output(self):
         where = {"method": "thrift", "host": "127.0.0.1", "port": self.port, "user": "dbt"}

@@ -210,6 +210,8 @@ class BigQueryEmulator(ProcessServer):
 
 
 class SparkServer(ProcessServer):
+    """With SPARK_CATALOG=hive it has a Hive metastore, and the tests take half as long again."""
+
     name = "spark"
 
     def env(self):
@@ -222,11 +224,15 @@ class SparkServer(ProcessServer):
             "sql.shuffle.partitions": 1,
             "sql.adaptive.enabled": "false",
             "sql.codegen.wholeStage": "false",
+            "sql.codegen.factoryMode": "NO_CODEGEN",
+            "log.level": "ERROR",
+            "sql.catalogImplementation": os.environ.get("SPARK_CATALOG", "in-memory"),
             "sql.leafNodeDefaultParallelism": 1,
             "sql.warehouse.dir": self.folder / "warehouse",
             "sql.legacy.createHiveTableByDefault": "false",
             "sql.session.timeZone": "UTC",
-            "driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -Dderby.system.durability=test",
+            "driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=256M "
+            "-XX:+UseSerialGC -Xms3g -Dderby.system.durability=test",
         }
         return [
             *(f"{self.env()['SPARK_HOME']}/bin/spark-submit", "--master", "local[2]"),
