@@ -7,11 +7,12 @@ from datetime import datetime
 from typing import Any
 
 from seamgate.assess.judged_run import Artifacts
-from seamgate.assess.sampling import sample
+from seamgate.assess.sampling import sample, totals_alone
 from seamgate.checks.finding import OFFENDING_ROWS
 from seamgate.checks.guard import guard_stop
 from seamgate.durations import describe_duration
 from seamgate.engines.base import Engine
+from seamgate.engines.driver import QueryResult
 from seamgate.errors import StatementError
 from seamgate.graph import Check
 from seamgate.ledger.rows import MeasurementRow, TotalRow
@@ -67,7 +68,12 @@ def measure(
             is_last = last_ran[check.id] is result
             source = _source(engine, check, result, sql.get((check.id, result.run_id)))
             unread[check.id, result.run_id] = (check, result, source if is_last else None)
-    read = engine.driver.each(lambda what: _read(engine, artifacts, *what), unread.values())
+    passed = (c.stored_in for c, r, source in unread.values() if source and r.status == "pass")
+    known = {
+        engine.dialect.name(table): row
+        for table, row in totals_alone(engine, filter(None, passed)).items()
+    }
+    read = engine.driver.each(lambda what: _read(engine, artifacts, *what, known), unread.values())
     return dict(zip(unread, read, strict=True)) | found
 
 
@@ -105,13 +111,18 @@ def _source(engine: Engine, check: Check, result: Result, sql: str | None) -> st
 
 
 def _read(
-    engine: Engine, artifacts: Artifacts, check: Check, result: Result, source: str | None
+    engine: Engine,
+    artifacts: Artifacts,
+    check: Check,
+    result: Result,
+    source: str | None,
+    known: Mapping[str, QueryResult],
 ) -> Measured:
     bare = _row(artifacts, check, result, result.status, result.failures, {}, [])
     if source is None:
         return Measured(bare)
     try:
-        stored = sample(engine, source)
+        stored = known.get(source) or sample(engine, source)
     except StatementError as error:
         # Evidence explains a verdict, but the verdict does not wait for it.
         return Measured(bare, unread=str(error).splitlines()[0])

@@ -1,13 +1,17 @@
 """The first rows of a check's evidence, as plain values, whatever the warehouse holds."""
 
 import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from datetime import date
 from decimal import Decimal
 
 from seamgate.checks.finding import Cell
 from seamgate.engines.base import Engine
 from seamgate.engines.driver import QueryResult
+from seamgate.engines.standing import Column
 from seamgate.errors import StatementError
+from seamgate.relation import Relation
 
 SAMPLE_ROWS = 100
 LONGEST_CELL = 500
@@ -34,6 +38,40 @@ def sample(engine: Engine, source: str) -> QueryResult:
     if found is None:
         found = fetch(", ".join(readable(engine.dialect.quote(n)) for n in fetch("*", 0).columns))
     return QueryResult(found.columns, [tuple(map(as_cell, row)) for row in found.rows])
+
+
+def totals_alone(engine: Engine, tables: Iterable[Relation]) -> dict[Relation, QueryResult]:
+    """Of those of seamgate's checks that stored one row and no problem: that row, up to `problem`.
+
+    Checks with the same columns share a statement. What is left out has to be sampled.
+    """
+    dialect, size = engine.dialect, engine.dialect.max_unions
+    alike: dict[tuple[Column, ...], list[Relation]] = defaultdict(list)
+    for table, standing in engine.inspect(tables).items():
+        names = [column.name.lower() for column in standing.columns]
+        if "problem" in names:
+            alike[standing.columns[: names.index("problem") + 1]].append(table)
+    batches = [
+        ([column.name for column in columns], some[start : start + size])
+        for columns, some in alike.items()
+        for start in range(0, len(some), size)
+    ]
+    answers = engine.driver.try_all(
+        " union all ".join(
+            f"select {number}, q.* from (select {', '.join(map(dialect.quote, names))} "
+            f"from {dialect.name(table)} limit 2) as q"
+            for number, table in enumerate(batch)
+        )
+        for names, batch in batches
+    )
+    found = {}
+    for (names, batch), answer in zip(batches, answers, strict=True):
+        rows = answer.rows if isinstance(answer, QueryResult) else []
+        counts = Counter(row[0] for row in rows)
+        for number, *values in rows:
+            if counts[number] == 1 and values[-1] is None and not any(map(_is_clamped, values)):
+                found[batch[number]] = QueryResult(names, [tuple(map(as_cell, values))])
+    return found
 
 
 def _is_clamped(value: object) -> bool:

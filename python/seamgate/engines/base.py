@@ -1,7 +1,7 @@
 """What seamgate changes in a warehouse, in portable SQL. An engine overrides what differs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
@@ -211,6 +211,10 @@ class Engine(Inspector, ABC):
                 *(granting("revoke", what, view, who) for what, who in gone),
                 *(granting("grant", what, view, who) for what, who in sorted(wanted)),
             )
+
+    def granted(self, views: Collection[Relation]) -> Mapping[Relation, set[tuple[str, str]]]:
+        """The `pairs` that these are known to have, where it takes a statement to grant each."""
+        return {}
 
     def absent_roles(self, grantees: Iterable[str]) -> list[str]:
         """Those that `grant` would pass over. Most engines refuse the statement."""

@@ -5,7 +5,7 @@ one that it holds in another case keeps its quotes.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
 from seamgate.engines.base import Engine
@@ -220,6 +220,22 @@ class Snowflake(Engine):
     def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
         shape = self._copied.get(table) or inspection[table]
         self.replace_view(view, f"select * from {DIALECT.name(table)}", shape)
+
+    def granted(self, views: Collection[Relation]) -> Mapping[Relation, set[tuple[str, str]]]:
+        def listing(some: Sequence[Relation]) -> str:
+            schemas = DIALECT.literals(sorted({_stored(view.schema) for view in some}))
+            return (
+                "select object_schema, object_name, privilege_type, grantee "
+                f"from {DIALECT.quote(some[0].database)}.information_schema.object_privileges "
+                f"where object_type = 'VIEW' and granted_to = 'ROLE' and object_schema in ({schemas})"
+            )
+
+        return {
+            view: {
+                (what.lower(), f"role {DIALECT.quote(DIALECT.spelled(who))}") for what, who in rows
+            }
+            for view, rows in self._listed(views, listing).items()
+        }
 
     def admit(self, database: str, schema: str, grantees: Iterable[str]) -> None:
         name, roles = DIALECT.name(Relation(database, schema, "")), map(DIALECT.role, grantees)

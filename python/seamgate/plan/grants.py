@@ -52,12 +52,17 @@ def plan_grants(
     admitted: dict[str, set[str]] = defaultdict(set, {view.schema: set() for view in released})
     for step in steps:
         admitted[step.view.schema].update(*step.grants.values())
-    change.switch += steps
+    granted = engine.granted({step.view for step in steps})
+    change.switch += [s for s in steps if not _is_done(engine, s, granted.get(s.view))]
     change.switch += [
         Admit(f"Granting on {schema}", ledger.database, schema, sorted(grantees))
         for schema, grantees in admitted.items()
     ]
     return warnings
+
+
+def _is_done(engine: Engine, step: Grant, has: set[tuple[str, str]] | None) -> bool:
+    return has is not None and engine.pairs(step.previous) <= engine.pairs(step.grants) <= has
 
 
 def _models(assessment: Assessment, new: Mapping[Relation, ReleaseRow]) -> dict[Relation, Node]:

@@ -53,6 +53,7 @@ VIEWS = {
     "tables": f"select * exclude (view_definition) from ({LISTED})",
     "views": f"select * from ({LISTED}) where table_type = 'VIEW'",
     "object_privileges": "select split_part(name, '.', -1) as object_name, object_type, "
+    "split_part(name, '.', 2) as object_schema, 'ROLE' as granted_to, "
     f"privilege as privilege_type, grantee from {OURS}.privileges",
 }
 
@@ -128,8 +129,7 @@ def rewritten(sql):
 def grant(verb, privileges, kind, name, roles):
     for privilege in re.findall(r"\w+", privileges):
         for role in re.findall(r'(?i)(?:role\s+)?("[^"]+"|\w+)', roles):
-            kind = "SCHEMA" if kind.upper() == "SCHEMA" else "TABLE"
-            row = (stored(name), kind, privilege.upper(), stored(role).partition(".")[2])
+            row = (stored(name), kind.upper(), privilege.upper(), stored(role).partition(".")[2])
             rows(f"delete from {OURS}.privileges where (name, object_type, privilege, grantee) = (?, ?, ?, ?)", *row)  # noqa: E501 # fmt: skip
             if verb.lower() == "grant":
                 rows(f"insert into {OURS}.privileges values (?, ?, ?, ?)", *row)

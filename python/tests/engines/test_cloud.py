@@ -11,6 +11,7 @@ from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, 
 from harness.hooks import Watching
 
 pytestmark = pytest.mark.engines("snowflake", "bigquery", "spark")
+READER = {"roles/bigquery.dataViewer": ["user:ada@example.com"]}
 ODD = 'it\'s \\n a \\ ${spark.app.name} $x; -- "two"\nlines \\'
 
 
@@ -62,23 +63,34 @@ def hooks_statements(project):
 
 
 @pytest.mark.engines("snowflake", "bigquery")
-def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_each_model(project):
+@pytest.mark.parametrize(("is_full", "sizes"), [(False, (2, 4)), (True, (2, 10))])
+def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_each_model(
+    project, engine, is_full, sizes
+):
+    """A full model has a reader and one of seamgate's checks. Each night, a release expires."""
     project.profile(prod=project.warehouse.output() | {"threads": 4})
     project.configure(vars={"seamgate_keep_releases": 1})
     project.load(orders=ids(1))
+    reader = {"snowflake": {"select": ["reporter"]}}.get(engine, READER)
+    config = published() | ({"grants": reader} if is_full else {})
+    checks = [{"seamgate.drift": {"arguments": {"max_drop": 0}}}] * is_full
     hooks, promotions = {}, {}
-    for size in (2, 6):
-        for number in range(size):
-            project.model(f"m{number}", source("orders"), config=published(), columns=UNIQUE_ID)
+    for size in sizes:
+        for n in range(size):
+            project.model(
+                f"m{n}", source("orders"), config=config, columns=UNIQUE_ID, data_tests=checks
+            )
         project.dbt("build")
         project.seamgate("promote")
         hooks[size] = hooks_statements(project)
         promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
         assert promoted.code == 0, promoted.output
         promotions[size] = len(statements(promoted))
-    assert 0 < hooks[2] == hooks[6] <= 15
-    for_each = (promotions[6] - promotions[2]) / 4
-    assert for_each <= 3 and all(sent <= 20 + 4 * size for size, sent in promotions.items())
+    few, many = sizes
+    assert 0 < hooks[few] == hooks[many] <= 15
+    assert promotions[many] - promotions[few] <= 3 * (many - few)
+    assert promotions[few] <= (29 if is_full else 22) + 3 * few
+    assert promotions[many] <= 20 + 4 * many
 
 
 @pytest.mark.engines("snowflake", "bigquery")

@@ -32,7 +32,9 @@ def test_grants_survive_a_switch_and_future_grants_open_nothing_beneath(project)
     night(project, 1)
     project.sql(Native(f"grant select on view {view} to role auditor"))
     night(project, 2)
+    project.sql(Native(f"revoke select on view {view} from role reporter"))
     night(project, 3, 3, code=1)
+    assert len([sql for sql in project.warehouse.sent() if '"ORDERS" to role "REP' in sql]) == 2
     project.seamgate("rollback", "--reason", "wrong")
     assert served(project, "orders") == [1]
     assert readers(project, view) == ["AUDITOR", "REPORTER"]
