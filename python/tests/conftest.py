@@ -42,7 +42,7 @@ def pytest_collection_modifyitems(config, items):
             return False
         if marker := item.get_closest_marker("engines"):
             return engine in marker.args
-        return engine == "duckdb" or "engine" in item.fixturenames
+        return engine == "duckdb" or "new_project" in item.fixturenames
 
     config.hook.pytest_deselected(items=[item for item in items if not wanted(item)])
     items[:] = filter(wanted, items)

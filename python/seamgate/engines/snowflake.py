@@ -227,7 +227,8 @@ class Snowflake(Engine):
             return (
                 "select object_schema, object_name, privilege_type, grantee "
                 f"from {DIALECT.quote(some[0].database)}.information_schema.object_privileges "
-                f"where object_type = 'VIEW' and granted_to = 'ROLE' and object_schema in ({schemas})"
+                "where object_type = 'VIEW' and granted_to = 'ROLE' "
+                f"and object_schema in ({schemas})"
             )
 
         return {

@@ -79,7 +79,7 @@ def test_a_staging_view_is_tested_again_when_its_source_has_changed(project):
     assert cause["measurement"]["evidence"] == [{"unique_field": 2, "n_records": 2}]
 
 
-def test_a_loader_that_writes_during_the_build(project):
+def test_a_loader_that_writes_during_the_build(project, engine):
     at = project.warehouse.raw
     names = ("repeats", "grows", "rewritten")
     project.load(**dict.fromkeys((*names, "joined", "lossy", "known"), ids(1, 2)))
@@ -89,6 +89,8 @@ def test_a_loader_that_writes_during_the_build(project):
         "grows": adding(f"{at}.grows", 3),
         "rewritten": f"update {at}.rewritten set id = id + 10",
     }
+    if engine == "spark":
+        writes["rewritten"] = f"insert overwrite table {at}.rewritten values (11), (12)"
     for name, write in writes.items():
         project.model(name, source(name), config=published() | {"pre_hook": write})
     for name, filtered in (("joined", ""), ("lossy", " where l.id = 1")):

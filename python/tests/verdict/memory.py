@@ -61,6 +61,9 @@ class MemoryEngine:
     def stamps(self, queries):
         return {query: self.query(query).rows[0][0] for query in queries}
 
+    def try_all(self, statements):
+        return self.each(self.query, statements)
+
     def each(self, work, items):
         return list(map(work, items))
 
