@@ -49,7 +49,7 @@ with
     seamgate_ranked as (
         select
             *,
-            row_number() {{ seamgate.per_identifier(plan, plan.whole_order) }} as seamgate_place,
+            row_number() {{ seamgate.per_identifier(plan, plan.whole_order or plan.key_parts) }} as seamgate_place,
             count(*) {{ seamgate.per_identifier(plan, plan.value_order) }} as seamgate_agreeing,
             count(*) {{ seamgate.per_identifier(plan, plan.contender_order) }} as seamgate_contending,
             count(*) {{ seamgate.per_identifier(plan, []) }} as seamgate_copies

@@ -12,6 +12,7 @@ RULED_OUT = {
     r"\)\s*filter\s*\(\s*where\b": "an aggregate has no FILTER",
     r"\bas (not )?materialized\b": "a CTE cannot be MATERIALIZED",
     r"\bwindow\s+\w+\s+as\s*\(": "there is no WINDOW clause",
+    r"\b(row_number|rank)\(\) over \((?:(?!order by)[^()])*\)": "it requires an ORDER BY",
     r"\bdistinct on\b": "there is no DISTINCT ON",
     r"[*/]\s*interval\b|\binterval '[^']*' \w+\s*\*": "an interval cannot be multiplied",
     r"\b(except|intersect) all\b": "there is no EXCEPT ALL or INTERSECT ALL",

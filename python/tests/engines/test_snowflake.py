@@ -90,6 +90,7 @@ def test_names_that_dbt_quotes_keep_their_case(project):
     [
         "select sysdate() at time zone 'UTC'",
         "select count(*) filter (where true)",
+        "select row_number() over (partition by id) from {}.orders",
         'select "id" from {}.orders',
         'select * from {}."orders"',
     ],
