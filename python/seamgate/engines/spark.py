@@ -170,10 +170,9 @@ class Spark(Engine):
         shapes = (f"select * from {rows} as shape limit 0" for rows in (name, f"({query})"))
         old, new = self.driver.query_all(shapes)
         if old == new:
-            self.driver.execute(
-                "set spark.sql.sources.partitionOverwriteMode = static",
-                f"insert overwrite table {name} {query}",
-            )
+            # Not with `execute`: a lease's comment would become part of the value.
+            self.driver.query("set spark.sql.sources.partitionOverwriteMode = static")
+            self.driver.execute(f"insert overwrite table {name} {query}")
         else:
             self.drop(table)
             self.store(table, query)
