@@ -279,7 +279,8 @@ def test_it_compiles_before_its_input_is_built(built):
     built.sql(f"drop table {built.schema}.with_payload")
     built.dbt("compile", "--select", "all_columns", "--target-path", "compiled")
     assert (
-        "with_payload" in built.dbt("run", "-s", "all_columns", "--target-path", "x", code=1).text
+        "with_payload"
+        in built.dbt("run", "-s", "all_columns", "--target-path", "x", code=1).text.lower()
     )
 
 

@@ -35,7 +35,8 @@ def test_a_stand_in_keeps_its_table_until_dbt_has_built_over_it(project):
 
     night(1, "build")
     project.dbt("run", "-s", "orders", env={"NIGHT": "1"})
-    project.sql(f"update {project.schema}_seamgate.objects set relation = null, view_schema = null")
+    unsigned = "project = null, relation = null, view_schema = null"
+    project.sql(f"update {project.schema}_seamgate.objects set {unsigned}")
     first = release_table(project, "orders")
     for name in ("orders", "renamed"):
         stand_in(project, name, release_table(project, name))

@@ -179,6 +179,15 @@ class Spark(Translating):
         return node
 
     def _execute(self, connection, statement):
+        if deleting := re.fullmatch(r"delete from (\S+) where (.*)", statement):  # It has none.
+            table, where = deleting.groups()
+            self.sql(
+                f"create table {table}_rest as select * from {table} where ({where}) is not true",
+                f"truncate table {table}",
+                f"insert into {table} select * from {table}_rest",
+                f"drop table {table}_rest",
+            )
+            return [], []
         with closing(connection.cursor()) as cursor:
             cursor.execute(self.native(statement))
             if not re.match(r"(\s|--.*\n)*\(?(select|with|show)", statement):

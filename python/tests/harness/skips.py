@@ -27,6 +27,11 @@ SKIPS = [
         ["test_a_models_own_failure_clears_once", "test_a_shortfall_that_has_left_the_lookback"],
     ),
     (
+        "spark",
+        "its adapter takes no snapshot of a parquet table",
+        ["test_a_snapshot_keeps_its_history_through_a_reset"],
+    ),
+    (
         "bigquery",
         "the emulator's error for a bad cast begins with a line about something else",
         ["test_a_cause_is_told_once_with_its_evidence_and_chains"],

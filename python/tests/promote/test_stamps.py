@@ -183,9 +183,10 @@ def test_a_good_night_runs_no_test_twice(project, engine):
     project.write("seeds/listed.yml", {"seeds": [{"name": "listed", "columns": UNIQUE_ID}]})
     checked = {"strategy": "check", "check_cols": "all", "unique_key": "id"}
     snapshot = {"name": "past", "relation": "ref('table')", "config": published() | checked}
-    project.write("snapshots/past.yml", {"snapshots": [snapshot | {"columns": UNIQUE_ID}]})
+    if engine != "spark":  # Its parquet tables take no snapshot.
+        project.write("snapshots/past.yml", {"snapshots": [snapshot | {"columns": UNIQUE_ID}]})
     own = {"post_hook": "select count(*) from {{ this }}", "pre_hook": "{{ seamgate.guard() }}"}
-    strategy = "merge" if engine == "bigquery" else "delete+insert"
+    strategy = {"bigquery": "merge", "spark": "insert_overwrite"}.get(engine, "delete+insert")
     merging = {"unique_key": "id", "incremental_strategy": strategy}
     both = f"{ref('inline')} union distinct {ref('listed')}"
     project.model("staged", source("a"), config=published("view"), columns=UNIQUE_ID)

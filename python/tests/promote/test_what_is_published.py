@@ -10,13 +10,16 @@ select * from {{ ref('base') }}
 LONG = "a_model_whose_name_goes_on_for_all_of_fifty_five_letters"[:55]
 
 
-def test_tables_views_incrementals_snapshots_and_seeds(project):
+def test_tables_views_incrementals_snapshots_and_seeds(project, engine):
     project.load(base=ids(1, 2, 3))
     project.model("base", source("base"), columns=UNIQUE_ID)
     project.model("as_table", ref("base"), config=published())
     project.model("as_view", ref("as_table"), config=published("view"), columns=UNIQUE_ID)
     project.model("growing", appending(ref("base")), config=published("incremental"))
-    project.write("snapshots/snap.sql", SNAPSHOT)
+    if engine == "spark":  # Its parquet tables take no snapshot.
+        project.model("snap", ref("base"), config=published())
+    else:
+        project.write("snapshots/snap.sql", SNAPSHOT)
     project.write("seeds/listed.csv", "id\n7\n")
     project.write("seeds/listed.yml", {"seeds": [{"name": "listed", "config": published()}]})
     names = ("as_table", "as_view", "growing", "snap")
@@ -74,11 +77,10 @@ def test_a_view_must_be_tested_after_its_parents_last_build(project):
     assert promote(project, code=1) == {"seen": "check_failed"}
 
 
-def test_a_view_that_cannot_be_read_holds_only_itself(project):
+def test_a_view_that_cannot_be_read_holds_only_itself(project, engine):
     project.model("base", "select '1' as id union all select 'x'")
-    project.model(
-        "bad", "select cast(id as integer) as id from {{ ref('base') }}", config=published("view")
-    )
+    number = "to_number(id, '9')" if engine == "spark" else "cast(id as integer)"
+    project.model("bad", ref("base").replace("*", f"{number} as id"), config=published("view"))
     project.model("good", "select 1 as id", config=published())
     project.dbt("build")
     assert promote(project, code=1) == {"bad": "build_failed", "good": "published"}

@@ -43,7 +43,7 @@ def labels(project, name, *values):
 
 
 @pytest.fixture(scope="module")
-def shop(new_project):
+def shop(new_project, engine):
     project = copy_example(new_project())
     products(project, "since_removed")
     project.dbt("build")
@@ -56,7 +56,8 @@ def shop(new_project):
     products(project)
     labels(project, "labels", KEY, KEY)
     labels(project, "accepted", "a", "a")
-    project.model("broken", "select cast('s3cret' as integer) as n", config=published())
+    broken = "raise_error('s3cret') + 1" if engine == "spark" else "cast('s3cret' as integer)"
+    project.model("broken", f"select {broken} as n", config=published())
     project.dbt("build", code=1)
     project.seamgate("override", "accepted", "--reason", HOSTILE, "--by", OWNER, "--until", "1d")
     project.seamgate("promote", code=1)
