@@ -95,7 +95,7 @@ def cases_of(number, left, right):
 def real_join(project, number, left, right):
     """Each left row's matches, and the right rows with none. None if the engine refuses."""
     raw, on = project.warehouse.raw, f"l.{left.quoted} = r.{right.quoted}"
-    rows = f"(select *, row_number() over () as n from {raw}.l{number})"
+    rows = f"(select *, row_number() over (order by {left.quoted}) as n from {raw}.l{number})"
     with suppress(Exception):
         matches, (alone,) = project.warehouse.each(
             [
@@ -137,7 +137,7 @@ def test_a_pair_that_the_engine_cannot_join_is_refused_with_both_types(ran, engi
     wrong = {key: outcomes[key].message for key in refused if joins[key[1]]}
     assert wrong == {}
     assert refused == {key for key in outcomes if not joins[key[1]]}
-    assert bool(refused) == (engine != "duckdb")
+    assert bool(refused) == (engine not in ("duckdb", "spark"))
     for key in refused:
         assert outcomes[key].message.count(", of type ") == 2, drawn[key[1]]
 

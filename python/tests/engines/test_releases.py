@@ -32,7 +32,7 @@ def test_dbt_goes_on_building_around_the_releases(project):
     assert sorted(name[:9] for name in kept) == ["r2_events", "r2_orders", "r2_recent"]
 
 
-def test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_docs(project):
+def test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_docs(project, engine):
     project.configure(models={"+persist_docs": {"relation": True, "columns": True}})
     docs = {"description": "One order", "columns": [{"name": "id", "description": "Its own"}]}
     project.model("orders", appending(source("orders")), config=published("table"), **docs)
@@ -41,11 +41,10 @@ def test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_do
     promote(project)
     project.dbt("docs", "generate", "--no-compile")
     described = project.artifact("catalog")["nodes"]["model.shop.orders"]
-    assert (described["metadata"]["type"], described["metadata"]["comment"]) == (
-        "BASE TABLE",
-        "One order",
-    )
-    assert described["columns"]["id"]["comment"] == "Its own"
+    assert described["metadata"]["type"] in ("BASE TABLE", "table")
+    if engine != "spark":  # Its adapter lists no comments.
+        assert described["metadata"]["comment"] == "One order"
+        assert described["columns"]["id"]["comment"] == "Its own"
 
     project.model("orders", appending(source("orders")), config=published("incremental"))
     project.load(orders=ids(7))
