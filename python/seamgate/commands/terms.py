@@ -42,8 +42,9 @@ def coerced_type(adapter: str, left: str, right: str) -> str | None:
     kinds = {kind_of_type(left), kind_of_type(right)}
     if left == right:
         return None
-    if adapter == "duckdb" and "text" in kinds and len(kinds) > 1:
-        return right if kind_of_type(left) == "text" else left
+    if adapter in ("duckdb", "spark") and "text" in kinds and len(kinds) > 1:
+        other = right if kind_of_type(left) == "text" else left
+        return "double" if adapter == "spark" and other.startswith("decimal") else other
     if adapter == "postgres" and kinds == {"text"}:
         return "bpchar" if {left, right} == {"bpchar", "character varying"} else "text"
     if adapter == "postgres" and "float" in kinds and kinds <= {"float", "other"}:

@@ -97,6 +97,10 @@ class Dialect:
         """The inside of an `in (...)`. With no values, nothing matches."""
         return ", ".join(map(self.literal, values)) or "null"
 
+    def with_zone(self, time: str, kind: str) -> str:
+        """So that a time of this type arrives with its zone, if it has one: as text if need be."""
+        return time
+
     def seconds_since(self, timestamp: str) -> str:
         return f"cast(extract(epoch from {self.utc_now} - {timestamp}) as bigint)"
 

@@ -126,10 +126,13 @@ class Inspector:
         found = self.values(selects.values())
         return {query: found[select] for query, select in selects.items()}
 
-    def counts(self, sources: Iterable[str], at_most: int) -> dict[str, int | StatementError]:
+    def counts(
+        self, sources: Iterable[str], at_most: int | None = None
+    ) -> dict[str, int | StatementError]:
         """The rows of each name or bracketed query, counted no further than needed."""
-        some = "select count(*) as n from (select 1 as one from {} as counted limit {}) as few"
-        queries = {source: some.format(source, at_most) for source in sources}
+        some = "select count(*) as n from (select 1 as one from {} as counted{}) as few"
+        limit = "" if at_most is None else f" limit {at_most}"
+        queries = {source: some.format(source, limit) for source in sources}
         found = self.values(queries.values())
         return {source: found[query] for source, query in queries.items()}
 

@@ -20,6 +20,7 @@ from seamgate.relation import Relation
 
 _TABLE = re.compile(r"(?:from|join)\s+(`\w+`\.`\w+`)")
 _LONGEST_POLL_SECONDS = 0.1
+_IN_SQL = {"long": "bigint", "short": "smallint", "byte": "tinyint"}
 
 
 class SparkDialect(Dialect):
@@ -43,6 +44,11 @@ class SparkDialect(Dialect):
 
     def quote(self, identifier: str) -> str:
         return "`" + identifier.replace("`", "``") + "`"
+
+    def with_zone(self, time: str, kind: str) -> str:
+        """PyHive gives an instant as the session's clock shows it, without the zone."""
+        iso = self.literal("yyyy-MM-dd HH:mm:ss.SSSSSSxxx")
+        return f"date_format({time}, {iso})" if kind == "timestamp" else time
 
     def seconds_since(self, timestamp: str) -> str:
         return f"timestampdiff(second, {timestamp}, {self.utc_now})"
@@ -214,7 +220,7 @@ def _standing(described: str) -> Standing:
     columns = re.findall(r"^ \|-- (.+): (\S+) \(nullable", schema, re.MULTILINE)
     return Standing(
         "view" if kind and kind[1] == "VIEW" else "table",
-        tuple(Column(*column) for column in columns),
+        tuple(Column(name, _IN_SQL.get(kind, kind)) for name, kind in columns),
         query and query[1],
         is_plain=not re.search(r"^Provider: (?!parquet|orc|hive)", head, re.MULTILINE),
     )

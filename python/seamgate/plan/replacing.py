@@ -13,7 +13,6 @@ from seamgate.relation import Relation
 from seamgate.verdict.judge import Outcome
 from seamgate.verdict.timeline import Version
 
-_ALL = 10**15
 _MOST_NAMED = 10
 
 
@@ -60,7 +59,7 @@ def replacements(assessment: Assessment) -> dict[str, Replacement]:
 def count_rows(engine: Engine, relations: Sequence[Relation]) -> dict[Relation, int]:
     """One that cannot be read is left out."""
     names = {relation: engine.dialect.name(relation) for relation in relations}
-    counts = engine.counts(names.values(), at_most=_ALL)
+    counts = engine.counts(names.values())
     return {r: rows for r, name in names.items() if isinstance(rows := counts[name], int)}
 
 

@@ -69,7 +69,8 @@ def aggregate(source: Engine, probe: Probe, since: date | None, until: date) -> 
             "a timestamp or ISO text. For seconds since 1970, write "
             f"{dialect.from_epoch.format(time)}."
         )
-    return f"select min({time}), {', '.join(totals)}\n{rows}\ngroup by {slices}"
+    first = dialect.with_zone(f"min({time})", types[probe.time])
+    return f"select {first}, {', '.join(totals)}\n{rows}\ngroup by {slices}"
 
 
 def _refuse_unknown_names(probe: Probe, columns: list[str], texts: list[str]) -> None:
