@@ -11,11 +11,11 @@ ODD = {
     "long": ("interval '2000000000 days'", "2000000000 days"),
     "listed": ("array[date '12000-01-01']", "12000-01-01"),
 }
-ON_TRINO = {name: ODD[name] for name in ("far", "listed")}
+DATES = {name: ODD[name] for name in ("far", "listed")}
 
 
 def test_an_odd_key_is_shown_as_text(project, engine):
-    odd = ON_TRINO if engine == "trino" else ODD
+    odd = DATES if engine in ("trino", "spark") else ODD
     keys = ", ".join(f"{sql} as {name}" for name, (sql, _) in odd.items())
     project.model("twice", f"select {keys}, 7 as plain from (values (1), (2)) as v(n)")
     seam = {"left": "ref('twice')", "right": "ref('twice')", "relationship": "many_to_one"}

@@ -26,7 +26,7 @@ def nightly(project, name, rows, **config):
 def test_an_increment_that_no_test_saw_is_carried_until_one_has(project, tonight):
     failing = "select {{ 'nonsense' if env_var('NIGHT') == '2' else 1 }}"
     # Only some adapters run a hook outside their transaction. The others have none around DDL.
-    is_inside = project.warehouse.name in ("snowflake", "bigquery")
+    is_inside = project.warehouse.name in ("snowflake", "bigquery", "spark")
     broken = {"post_hook": [{"sql": failing, "transaction": is_inside}]}
     for name, rows, config in [("untested", "a", {}), ("half", "a", broken), ("sound", "b", {})]:
         nightly(project, name, rows, **config)
