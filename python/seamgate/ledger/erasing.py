@@ -16,7 +16,7 @@ from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
 from seamgate.ledger.sql import Read
 from seamgate.relation import Relation
-from seamgate.verdict.results import gist
+from seamgate.verdict.gist import gist
 
 T = TypeVar("T")
 ERASED = "(erased)"

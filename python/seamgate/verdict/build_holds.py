@@ -6,8 +6,8 @@ from seamgate.checks.guard import guard_stop
 from seamgate.graph import Manifest
 from seamgate.verdict.builds import DEFERRED, UNFINISHED, WHOLE, rival
 from seamgate.verdict.facts import Candidate, History
+from seamgate.verdict.gist import gist
 from seamgate.verdict.holds import Cause, Hold, Reason
-from seamgate.verdict.results import gist
 from seamgate.verdict.timeline import Version
 
 _FAILED = Cause.FAILURE | Cause.BAD_ROWS

@@ -12,6 +12,7 @@ from seamgate.durations import describe_duration
 from seamgate.graph import KEEPING, Check
 from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, PREDATING, RESET
 from seamgate.verdict.facts import Result
+from seamgate.verdict.gist import gist
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.sightings import Span
 from seamgate.verdict.timeline import Timeline, Version
@@ -319,9 +320,3 @@ def outcome_in_words(result: Result) -> str:
     if result.failures is None:
         return verb
     return f"{verb}, with {result.failures:,} failure{'' if result.failures == 1 else 's'}"
-
-
-def gist(message: str | None) -> str:
-    """The line of dbt's error that says what went wrong: the first only names the node."""
-    lines = [line.strip() for line in (message or "").splitlines() if line.strip()]
-    return "".join(lines[1:2] if len(lines) > 1 and " Error" in lines[0] else lines[:1])[:300]

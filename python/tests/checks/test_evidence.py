@@ -16,7 +16,9 @@ DATES = {name: ODD[name] for name in ("far", "listed")}
 
 def test_an_odd_key_is_shown_as_text(project, engine):
     odd = DATES if engine in ("trino", "spark") else ODD
-    keys = ", ".join(f"{sql} as {name}" for name, (sql, _) in odd.items())
+    keys = ", ".join(
+        f"{project.warehouse.expression(sql)} as {name}" for name, (sql, _) in odd.items()
+    )
     project.model("twice", f"select {keys}, 7 as plain from (values (1), (2)) as v(n)")
     seam = {"left": "ref('twice')", "right": "ref('twice')", "relationship": "many_to_one"}
     seam |= {"keys": [*odd, "plain"], "output": "at_most"}

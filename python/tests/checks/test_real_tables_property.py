@@ -1,5 +1,6 @@
 """Awkward names and pairs of key types, against the join that the engine itself makes."""
 
+import os
 import random
 import unicodedata
 from contextlib import suppress
@@ -59,7 +60,8 @@ class Side:
     def spelled(self, pick):
         """As someone might write it."""
         loose = unicodedata.normalize("NFD", self.name.swapcase().replace("SS", "ß"))
-        return pick.choice([self.name, self.quoted, loose, f"coalesce({self.quoted}, null)"])
+        in_sql = f"`{self.name}`" if os.environ["SEAMGATE_TEST_ENGINE"] == "spark" else self.quoted
+        return pick.choice([self.name, self.quoted, loose, f"coalesce({in_sql}, null)"])
 
 
 def trials(engine):

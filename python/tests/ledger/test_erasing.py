@@ -53,7 +53,8 @@ def declare(project, **variables):
     seam = {"seamgate.cardinality": {"name": "once", "arguments": SEAM}}
     project.model("people", source("people"), data_tests=[seam])
     # The database's error quotes the name that is no number.
-    mart = "select id, name, cast(case when id = 9 then name else '0' end as integer) as n from "
+    name = "raise_error(name)" if project.warehouse.name == "spark" else "name"
+    mart = f"select id, name, cast(case when id = 9 then {name} else '0' end as integer) as n from "
     project.model("mart", mart + "{{ ref('people') }}", config=published())
     odd = {"accepted_values": {"arguments": {"values": ["a"]}, "config": {"store_failures": True}}}
     odd["accepted_values"]["config"]["severity"] = "warn"

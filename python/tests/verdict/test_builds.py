@@ -6,6 +6,7 @@ import pytest
 
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
+from seamgate.verdict.gist import gist
 from verdict.records import check, ephemeral, source, table, view
 from verdict.story import DEPENDED_ON, EMPTY, GONE, PUBLISHED, SUPERSEDED, UNCHANGED, Story
 
@@ -347,3 +348,15 @@ def test_a_chain_of_2000_models(kind):
     story.dbt(" ".join([*names, "t", "end"]))
     story.dbt(" ".join(names))
     assert story.promote() == {"end": PUBLISHED}
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["no such column", "LINE 1"],
+        ["000904 (42000): SQL compilation error: error line 3 at position 7", "no such column"],
+        ["Database Error", "org.apache.hive.AnException: in a.BException: no such column", "at a"],
+    ],
+)
+def test_a_hold_quotes_the_line_that_names_the_cause(lines):
+    assert gist("\n  ".join(["Runtime Error in model a (a.sql)", *lines])) == "no such column"
