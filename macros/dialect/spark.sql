@@ -58,11 +58,13 @@
 
 {% macro spark__timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
 
-{# Text is read as the other side's type, and as a double beside a decimal. #}
+{# Text is read as the other side's type. A decimal meets text or a float as a double. #}
 {% macro spark__coerced_type(terms) %}
     {% set rest = terms | rejectattr("kind", "eq", "text") | list %}
     {% set types = rest | map(attribute="type") | unique | list %}
-    {{ return(none if types | length != 1 else "double" if rest[0].kind == "decimal" else types[0]) }}
+    {% set kinds = terms | map(attribute="kind") | list %}
+    {% if "decimal" in kinds and ("text" in kinds or "float" in kinds) %}{{ return("double") }}{% endif %}
+    {{ return(types[0] if types | length == 1 else none) }}
 {% endmacro %}
 
 {# `coalesce` would make text of a number, where `=` makes a number of the text. #}

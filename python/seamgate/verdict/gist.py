@@ -1,15 +1,15 @@
 """The line of dbt's error that says what went wrong."""
 
 import re
+from itertools import chain
 
-_PREAMBLE = re.compile(
-    r"^Database Error$|^org\.apache\.hive\..*Exception: "  # Spark's
-    r"|^.*SQL compilation error:( error line.*)?$"  # Snowflake's
-)
+_HEADING = re.compile(r"\w+ Error( in .*)?|.*SQL compilation error:( error line .*)?")
+_JAVA_CAUSE = re.compile(r"Caused by: [\w.$]+: (.+)")
 
 
 def gist(message: str | None) -> str:
+    """dbt and Snowflake begin with headings, and Spark with what became of the error."""
     lines = [line.strip() for line in (message or "").splitlines() if line.strip()]
-    if len(lines) > 1 and " Error" in lines[0]:  # That one only names the node.
-        lines = [*filter(None, (_PREAMBLE.sub("", line) for line in lines[1:])), lines[1]]
-    return "".join(lines[:1])[:300]
+    causes = (found[1] for line in lines if (found := _JAVA_CAUSE.fullmatch(line)))
+    said = (line for line in lines if not _HEADING.fullmatch(line))
+    return next(chain(causes, said, lines), "")[:300]

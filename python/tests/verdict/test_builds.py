@@ -355,7 +355,7 @@ def test_a_chain_of_2000_models(kind):
     [
         ["no such column", "LINE 1"],
         ["000904 (42000): SQL compilation error: error line 3 at position 7", "no such column"],
-        ["Database Error", "org.apache.hive.AnException: in a.BException: no such column", "at a"],
+        ["Database Error", "a.Failure: task 0 failed", "Caused by: a.Fault: no such column"],
     ],
 )
 def test_a_hold_quotes_the_line_that_names_the_cause(lines):
