@@ -17,8 +17,8 @@ SKIPS = [
         ["test_totals[as people write-"],
     ),
     (
-        "bigquery spark",
-        "the model's `with` lists a recursive CTE's columns, which the engine refuses",
+        "bigquery spark trino",
+        "the engine refuses the model's `with recursive`",
         ["test_a_cte_is_measured_as_a_relation_would_be[recursive]"],
     ),
     (
