@@ -38,8 +38,8 @@ class Event:
     recorded_at: datetime
     details: str | None
 
-    def on_warehouse_clock(self, time: datetime) -> datetime:
-        return time + (self.recorded_at - self.machine_at)
+    def on_warehouse_clock(self, time: datetime, pace: float = 1.0) -> datetime:
+        return self.recorded_at + (time - self.machine_at) * pace
 
 
 def events(ledger: Ledger, where: str) -> list[Event]:
@@ -114,13 +114,13 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
     for run_id, event in (ended | began).items():
         start = began.get(run_id) or _as_start(event, (row[2] for row in rows[run_id]))
         end = ended.get(run_id)
-        ended_at = end.recorded_at if end else None
+        ended_at, pace = (end.recorded_at, _pace(start, end)) if end else (None, 1.0)
         results: dict[str, Result] = {}
         for node_id, status, started_at, completed_at, *rest, details in rows[run_id]:
             if node_id in results if status in ("began", "ephemeral") else end is None:
                 continue  # A result replaces `began`, once its whole event is there.
             status = plain_status(node_id, status)
-            times = timing(start, ended_at, status, started_at, completed_at)
+            times = timing(start, ended_at, status, started_at, completed_at, pace)
             failures, message, fingerprint = rest
             results[node_id] = Result(
                 node_id, run_id, status, *times, failures, message, fingerprint, _details(details)
@@ -151,6 +151,13 @@ def _as_start(end: Event, times: Iterable[datetime | None]) -> Event:
     return replace(end, machine_at=first, recorded_at=end.on_warehouse_clock(first))
 
 
+def _pace(start: Event, end: Event) -> float:
+    """A first row that was slow to arrive makes each node seem later than it was. Fitted between
+    the two rows, the nodes keep their order, and all come before the closing stamps."""
+    ours, theirs = end.machine_at - start.machine_at, end.recorded_at - start.recorded_at
+    return theirs / ours if ours > theirs > timedelta(0) else 1.0
+
+
 def _as_own(result: Result, manifest: Manifest) -> Result | None:
     """A build is of whichever node has its relation now. Other vars may move a node."""
     details, nodes = result.details, manifest.nodes
@@ -178,6 +185,7 @@ def timing(
     status: str,
     started_at: datetime | None,
     completed_at: datetime | None,
+    pace: float = 1.0,
 ) -> tuple[datetime, datetime]:
     """A node's time within its run. Machines' clocks differ, so the warehouse's rules."""
     start = began.recorded_at
@@ -186,7 +194,7 @@ def timing(
     end = max(ended_at or start, start)
     if started_at is None or completed_at is None:
         return start, end
-    first, last = (began.on_warehouse_clock(time) for time in (started_at, completed_at))
+    first, last = (began.on_warehouse_clock(time, pace) for time in (started_at, completed_at))
     return min(max(first, start), end), min(max(last, start), end)
 
 

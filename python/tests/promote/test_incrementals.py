@@ -1,5 +1,7 @@
 """Held rows never ride out with a later build, and a reset loses nothing."""
 
+import pytest
+
 from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
 from harness.warehouses import Table
 
@@ -46,6 +48,25 @@ def test_rows_from_a_failed_input_stay_held_until_they_are_cleared(project):
         [1, 2, 3, 666],
     ]
     assert sorted(project.sql(f"select id from {kept}")) == [(1,), (2,), (3,), (666,)]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_they_stay_held_though_each_runs_first_row_was_slow_to_arrive(project):
+    project.model("base", source("base"))
+    project.write("tests/plausible.sql", at_most(100))
+    project.model("growing", appending(ref("base")), config=published("incremental"))
+    project.load(base=ids(1))
+    project.dbt("build")
+    promote(project)
+    project.load(base=ids(666))
+    project.dbt("run")
+    project.dbt("test", code=1)
+    project.load(base=ids(2))
+    project.dbt("build")
+    sent_earlier = "machine_at = machine_at - interval '5 seconds' where event = 'began'"
+    project.sql(f"update {project.schema}_seamgate.runs set {sent_earlier}")
+    assert promote(project, code=1) == {"growing": "carries_held_rows"}
+    assert served(project, "growing") == [1]
 
 
 def test_a_models_own_failure_clears_once_its_check_passes_over_those_rows(project):
