@@ -16,6 +16,9 @@ def stand_in(project, name, table):
     candidate = f"{project.schema}.{name}"
     project.sql(
         f"drop table if exists {candidate}",
+        # Trino's file metastore keeps the folder of dbt's last backup, and renames no view to it.
+        f"create view {candidate}__dbt_backup as select 1 as id",
+        f"drop view {candidate}__dbt_backup",
         f"create view {candidate} as select * from {table}",
         *([f"comment on view {candidate} is '{MARK}'"] * (project.warehouse.name == "postgres")),
     )
