@@ -11,7 +11,7 @@ from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
 from seamgate.assess.refusals import check_addresses
 from seamgate.assess.rowwise import RowwiseViews
-from seamgate.assess.stamps import UNREAD, moved
+from seamgate.assess.stamps import UNREAD, moved, stamp_queries
 from seamgate.engines.standing import Standing
 from seamgate.errors import NoUsableRun
 from seamgate.graph import Manifest
@@ -129,8 +129,9 @@ def assess(
         )
         for key, c in candidates.items()
     }
-    readable = (v for v in awaiting(timeline) if not candidates[v.node.id].problem)
-    if stamps := moved(engine, timeline, readable):
+    readable = [v for v in awaiting(timeline) if not candidates[v.node.id].problem]
+    queries = stamp_queries(timeline, readable)
+    if stamps := moved(timeline, readable, queries, engine.stamps(queries.values())):
         timeline = Timeline(manifest, replace(history, standing=stamps))
     judgement = judge(timeline, run_ids, candidates)
     touched = [verdict for verdict in judgement.verdicts if verdict.is_touched]

@@ -1,9 +1,8 @@
-"""Ask the warehouse for the candidates' stamps, with the SQL that the hooks journaled."""
+"""Compare the candidates' stamps with what the SQL that the hooks journaled gives now."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from seamgate.engines.base import Engine
 from seamgate.verdict.facts import Stamp
 from seamgate.verdict.timeline import Timeline, Version
 
@@ -27,20 +26,29 @@ def watched(timeline: Timeline, version: Version) -> dict[str, Stamp]:
     }
 
 
-def moved(engine: Engine, timeline: Timeline, versions: Iterable[Version]) -> dict[str, Stamp]:
+def stamp_queries(timeline: Timeline, versions: Iterable[Version]) -> dict[str, str]:
+    """By key, what `Engine.stamps` has to be asked about these candidates."""
+    keys = {key for version in versions for key in watched(timeline, version)}
+    return {
+        key: stamp.query
+        for run in sorted(timeline.history.runs, key=lambda run: run.began_at)
+        for key, stamp in run.closing.items()
+        if key in keys and stamp.query
+    }
+
+
+def moved(
+    timeline: Timeline,
+    versions: Iterable[Version],
+    queries: Mapping[str, str],
+    read: Mapping[str, object],
+) -> dict[str, Stamp]:
     """By key, the stamps that are no longer what the timeline last had of these candidates.
 
     Each is marked, so that it equals none from before. A table that has gone back to earlier rows
     is then tested again, and so the journal learns which rows were published.
     """
     known = {key: s for version in versions for key, s in watched(timeline, version).items()}
-    queries = {
-        key: stamp.query
-        for run in sorted(timeline.history.runs, key=lambda run: run.began_at)
-        for key, stamp in run.closing.items()
-        if key in known and stamp.query
-    }
-    read = engine.stamps(queries.values())
     now = {key: value for key, query in queries.items() if isinstance(value := read[query], str)}
     return {
         key: replace(stamp, value=_MARK + now.get(key, UNREAD), era="")

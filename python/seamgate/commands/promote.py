@@ -9,13 +9,13 @@ from seamgate.assess.assessment import Assessment, assess, require_journal
 from seamgate.assess.from_ledger import parsed, with_runs, with_sql
 from seamgate.assess.hold_rows import hold_key
 from seamgate.assess.judged_run import Artifacts, read_artifacts
-from seamgate.assess.stamps import moved, watched
+from seamgate.assess.stamps import moved, stamp_queries, watched
 from seamgate.commit.change import Change, StepFailed
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.commit.steps import Copy, Store
 from seamgate.engines.base import Busy
 from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
-from seamgate.ledger.journal import events_since, project_vars
+from seamgate.ledger.journal import events_since, journal_stamp, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
@@ -211,11 +211,6 @@ def _refuse_if_overtaken(assessment: Assessment) -> None:
     published = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
     if not published:
         return
-    if new := events_since(ledger, assessment.since, assessment.events):
-        ids = {part.node.id for version in published for part in version.parts()}
-        ids |= {check.id for key in set(ids) for check in assessment.manifest.guarding[key]}
-        if ids & ledger.journaled_nodes(event.invocation_id for event in new):
-            raise Overtaken
     frozen = [
         version
         for version in published
@@ -227,5 +222,15 @@ def _refuse_if_overtaken(assessment: Assessment) -> None:
             for hold in assessor.holds(part)
         )
     ]
-    if keys := moved(ledger.engine, assessor.timeline, frozen).keys():
+    queries = stamp_queries(assessor.timeline, frozen)
+    journal, as_read = journal_stamp(ledger, assessment.since, assessment.events)
+    read = ledger.engine.stamps([journal, *queries.values()])
+    if read[journal] != as_read and (
+        new := events_since(ledger, assessment.since, assessment.events)
+    ):
+        ids = {part.node.id for version in published for part in version.parts()}
+        ids |= {check.id for key in set(ids) for check in assessment.manifest.guarding[key]}
+        if ids & ledger.journaled_nodes(event.invocation_id for event in new):
+            raise Overtaken
+    if keys := moved(assessor.timeline, frozen, queries, read).keys():
         raise Overtaken([v.node.id for v in frozen if keys & watched(assessor.timeline, v).keys()])

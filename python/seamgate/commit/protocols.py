@@ -1,21 +1,23 @@
 """The two ways to make a change whole or not at all."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import timedelta
 
 from seamgate.commit import intents
-from seamgate.commit.change import Change
+from seamgate.commit.change import Change, apply_steps
+from seamgate.commit.steps import Step
+from seamgate.engines.standing import Standing
 from seamgate.errors import WarehouseError
 from seamgate.ledger.reader import Ledger
+from seamgate.relation import Relation
 
 
 @dataclass(frozen=True)
 class Commit:
     ledger: Ledger
     change: Change
-    apply: Callable[..., None]
-    """`apply_steps`, on the ledger's engine."""
+    on_step: Callable[[Step], None]
     before_switch: Callable[[], None]
     patience: timedelta
 
@@ -27,6 +29,11 @@ class Commit:
         else:
             self._by_intent()
 
+    def _apply(
+        self, steps: Iterable[Step], known: Mapping[Relation, Standing] | None = None
+    ) -> None:
+        apply_steps(self.ledger.engine, steps, known, self.on_step)
+
     def _in_one_transaction(self) -> None:
         """Readers are kept out only at its end."""
         ledger, change, altered = self.ledger, self.change, set(self.change.altered)
@@ -34,14 +41,14 @@ class Commit:
         late = [step for step in change.stage if altered.intersection(step.relations())]
 
         def switch() -> None:
-            self.apply(late)
-            self.apply(change.switch)
+            self._apply(late)
+            self._apply(change.switch)
             self._seal()
             ledger.append([change.header])
 
         try:
             with ledger.engine.transaction():
-                self.apply(s for s in change.stage if not altered.intersection(s.relations()))
+                self._apply(s for s in change.stage if not altered.intersection(s.relations()))
                 self.before_switch()
                 ledger.append(change.rows)
                 ledger.engine.exclusively(switch, change.altered, self.patience)
@@ -53,11 +60,11 @@ class Commit:
         try:
             if change.stage:
                 intents.write_intent(ledger, change, intents.STAGE)
-                self.apply(change.stage, change.seen)
+                self._apply(change.stage, change.seen)
             self._seal()
             self.before_switch()
             intents.write_intent(ledger, change, intents.SWITCH)
-            self.apply(change.switch)
+            self._apply(change.switch)
             ledger.append([*change.rows, change.header])
         except Exception as error:
             if not self._is_finished_after(error):

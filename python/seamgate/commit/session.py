@@ -5,10 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
-from functools import partial
 
 from seamgate.commit import intents
-from seamgate.commit.change import Change, StepFailed, apply_steps
+from seamgate.commit.change import Change, StepFailed
 from seamgate.commit.protocols import Commit
 from seamgate.commit.steps import Step
 from seamgate.engines import open_engine
@@ -45,8 +44,7 @@ class Session:
                 begun.add(id(step))
                 on_step(step.doing, len(begun) - 1, total)
 
-        apply = partial(apply_steps, self.ledger.engine, on_step=tell)
-        Commit(self.ledger, change.dated(), apply, before_switch, self.patience).make()
+        Commit(self.ledger, change.dated(), tell, before_switch, self.patience).make()
 
 
 def drop_objects(

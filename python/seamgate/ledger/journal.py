@@ -85,10 +85,20 @@ def has_run(ledger: Ledger, node_ids: Collection[str], before: datetime) -> bool
     )
 
 
+def journal_stamp(ledger: Ledger, since: datetime, seen: Collection[Event]) -> tuple[str, str]:
+    """A query for `Engine.stamps`, and what it gives while `events_since` has nothing new."""
+    count = ledger.engine.dialect.cast("count(*)", "text")
+    query = f"select {count} as stamp from {ledger.sql.table('runs')} where {_from(ledger, since)}"
+    return query, str(sum(event.recorded_at >= since for event in seen))
+
+
 def events_since(ledger: Ledger, since: datetime, seen: Collection[Event]) -> list[Event]:
     """What has been journaled after `seen` was read."""
-    recent = events(ledger, f"recorded_at >= {ledger.engine.dialect.literal(max(since, _EPOCH))}")
-    return list(set(recent).difference(seen))
+    return list(set(events(ledger, _from(ledger, since))).difference(seen))
+
+
+def _from(ledger: Ledger, since: datetime) -> str:
+    return f"recorded_at >= {ledger.engine.dialect.literal(max(since, _EPOCH))}"
 
 
 def journal_reads(ledger: Ledger, run_ids: Collection[str]) -> tuple[Read[Values], Read[Values]]:

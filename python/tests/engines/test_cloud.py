@@ -63,7 +63,7 @@ def hooks_statements(project):
 
 
 @pytest.mark.engines("snowflake", "bigquery")
-@pytest.mark.parametrize(("is_full", "sizes"), [(False, (2, 4)), (True, (2, 10))])
+@pytest.mark.parametrize(("is_full", "sizes"), [(False, (1, 4)), (True, (2, 10))])
 def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_each_model(
     project, engine, is_full, sizes
 ):
@@ -89,7 +89,7 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
     few, many = sizes
     assert 0 < hooks[few] == hooks[many] <= 15
     assert promotions[many] - promotions[few] <= 3 * (many - few)
-    assert promotions[few] <= (29 if is_full else 22) + 3 * few
+    assert promotions[few] <= (28 if is_full else 21) + 3 * few
     assert promotions[many] <= 20 + 4 * many
 
 
