@@ -19,7 +19,7 @@ from seamgate.plan.promotion import Promotion
 from seamgate.project.settings import Settings
 
 MODELS, REPLAYED = 30, 8
-JOURNAL = ("runs", "node_results")
+JOURNAL = ("runs", "node_results", "stamps")
 
 
 class LongLedger:
@@ -50,7 +50,7 @@ class LongLedger:
                 self._replay(ledger, f"replay-{night}")
                 count = f"select count(distinct invocation_id) from {ledger.sql.table('runs')}"
                 journaled = ledger.engine.driver.scalar(count)
-        assert journaled == runs
+        assert runs <= journaled < runs + REPLAYED  # A promotion may run a test again.
         return shutil.copy(self.file, self.folder / f"{runs}_nights")
 
     def check(self, report: Promotion) -> None:
