@@ -50,7 +50,8 @@ class LongLedger:
                 self._replay(ledger, f"replay-{night}")
                 count = f"select count(distinct invocation_id) from {ledger.sql.table('runs')}"
                 journaled = ledger.engine.driver.scalar(count)
-        assert runs <= journaled < runs + REPLAYED  # A promotion may run a test again.
+        retests = REPLAYED - 1 if self.held else 0  # Each promotion may then run a test again.
+        assert runs <= journaled <= runs + retests
         return shutil.copy(self.file, self.folder / f"{runs}_nights")
 
     def check(self, report: Promotion) -> None:

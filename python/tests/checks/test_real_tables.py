@@ -205,9 +205,9 @@ def test_the_expression_that_the_error_offers_works(outcomes):
     assert outcomes["seconds"].totals("failures", "landed_rows") == (0, 1)
 
 
-def test_keys_of_unknown_types_never_hide_a_fan_out(outcomes):
+def test_keys_of_unknown_types_never_hide_a_fan_out(outcomes, engine):
     assert outcomes["unrendered"].status in ("fail", "error")
-    assert "where false))" in outcomes["unrendered"].compiled
+    assert ("greatest((k)" if engine == "spark" else "coalesce(") in outcomes["unrendered"].compiled
 
 
 @pytest.mark.engines("duckdb", "postgres")

@@ -41,7 +41,7 @@ def test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_do
     promote(project)
     project.dbt("docs", "generate", "--no-compile")
     described = project.artifact("catalog")["nodes"]["model.shop.orders"]
-    assert described["metadata"]["type"] in ("BASE TABLE", "table")
+    assert described["metadata"]["type"] == ("table" if engine == "spark" else "BASE TABLE")
     if engine != "spark":  # Its adapter lists no comments.
         assert described["metadata"]["comment"] == "One order"
         assert described["columns"]["id"]["comment"] == "Its own"
