@@ -10,12 +10,19 @@
 
 {% macro spark__utc_now() %}convert_timezone('UTC', localtimestamp()){% endmacro %}
 
-{# Parquet has no update, so an erasure writes one run's or one change's partition again. #}
+{#
+    Parquet has no update, so an erasure writes one run's or one change's partition again.
+    Jobs append to the journal at once. By default they share a folder for unfinished files, and the
+    first to end deletes it. With these options each moves its own file into place, and no more.
+#}
 {% macro spark__ledger_table_options(name) -%}
-    using {{ "delta" if target.type == "databricks" else "parquet" }}
-    {%- if name in seamgate.updated_tables() %}
-    options (partitionOverwriteMode = 'dynamic') partitioned by ({{ "invocation_id" if name == "node_results" else "change_id" }})
-    {%- endif %}
+    using {{ "delta" if target.type == "databricks" else "parquet" }} options (partitionOverwriteMode = 'dynamic'
+    {%- if name in seamgate.journal_tables() and target.type == "spark" %}
+    {%- for option, value in {"algorithm.version": 2, "cleanup.skipped": "true", "task.cleanup.enabled": "true", "marksuccessfuljobs": "false"}.items() %},
+        'mapreduce.fileoutputcommitter.{{ option }}' = '{{ value }}'
+    {%- endfor %}
+    {%- endif %})
+    {%- if name in seamgate.updated_tables() %} partitioned by ({{ "invocation_id" if name == "node_results" else "change_id" }}){% endif %}
 {%- endmacro %}
 
 {# One statement for each schema. In other formats than these, a table's files do not show its rows. #}

@@ -23,6 +23,8 @@
     }) }}
 {% endmacro %}
 
+{% macro journal_tables() %} {{ return(["runs", "node_results", "stamps", "freshness", "ledger_format"]) }} {% endmacro %}
+
 {% macro updated_tables() %} {{ return(["intents", "changes", "verdicts", "holds", "measurements", "node_results"]) }} {% endmacro %}
 
 {% macro var_names() %}

@@ -193,6 +193,21 @@ class Spark(Engine):
                 f"insert into {new} select * from {old}",
             )
 
+    def restore(
+        self,
+        candidate: Relation,
+        table: Relation,
+        kept: Relation,
+        since: datetime,
+        inspection: Inspection,
+    ) -> None:
+        """An overwrite that is interrupted leaves the table empty."""
+        name = DIALECT.name(candidate)
+        if inspection.get(candidate) and self.counts([name], at_most=1)[name] == 0:
+            self._overwrite(candidate, table, inspection)
+        else:
+            super().restore(candidate, table, kept, since, inspection)
+
     def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
         found = inspection.get(candidate)
         if found and found.columns == inspection[table].columns:

@@ -8,7 +8,7 @@ import json
 from typing import Any
 
 from seamgate.errors import ConfigError, StatementError
-from seamgate.ledger.columns import COLUMNS, UPDATED
+from seamgate.ledger.columns import COLUMNS, JOURNAL, UPDATED
 from seamgate.ledger.limits import VARS
 from seamgate.ledger.sql import LedgerSql, Read
 
@@ -90,6 +90,8 @@ def as_jinja() -> str:
         "{# Do not edit: `python -m seamgate.ledger.format` prints this file. #}\n"
         f"{{% macro ledger_format() %}} {{{{ return({FORMAT}) }}}} {{% endmacro %}}\n\n"
         f"{{% macro ledger_columns() %}}\n    {{{{ return({{\n{tables}    }}) }}}}\n"
+        "{% endmacro %}\n\n"
+        f"{{% macro journal_tables() %}} {{{{ return({json.dumps(list(JOURNAL))}) }}}} "
         "{% endmacro %}\n\n"
         f"{{% macro updated_tables() %}} {{{{ return({json.dumps(UPDATED)}) }}}} "
         "{% endmacro %}\n\n"

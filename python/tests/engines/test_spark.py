@@ -2,9 +2,9 @@
 
 import pytest
 
-from engines.faults import Delay, Paused, statements
+from engines.faults import Delay, Kill, Paused, kill, statements
 from harness.cloud_warehouses import Native
-from harness.gate import UNIQUE_ID, ids, outcomes, published, served, source
+from harness.gate import UNIQUE_ID, appending, ids, ledger, outcomes, published, served, source
 
 pytestmark = pytest.mark.engines("spark")
 
@@ -35,3 +35,19 @@ def test_a_write_by_another_connection_is_seen_after_the_freeze(project):
     project.sql(f"insert into {project.schema}.orders values (1)")
     assert outcomes(promoting.resume()) == {"orders": "check_failed"}
     assert "orders" not in project.warehouse.relations(f"{project.schema}_published")
+
+
+def test_a_reset_that_dies_inside_its_overwrite_is_finished_and_keeps_what_it_set_aside(project):
+    config = published("incremental")
+    project.model("events", appending(source("events")), config=config, columns=UNIQUE_ID)
+    for rows, code in (([1], 0), ([2, 2], 1)):
+        project.load(events=ids(*rows))
+        project.dbt("build", code=code)
+        project.seamgate("promote", code=code)
+    kill(project, Kill(matching="^insert overwrite"), "reset-candidate", "events")
+    project.sql(Native(f"truncate table {project.schema}.events"))  # As the overwrite begins.
+    project.seamgate("status", code=None)
+    assert project.sql(f"select id from {project.schema}.events") == [(1,)]
+    (kept,) = ledger(project, "objects", "object_name", "kind = 'reset'")
+    aside = f"{project.schema}_seamgate_quarantine.{kept['object_name']}"
+    assert sorted(project.sql(f"select id from {aside}")) == [(1,), (2,), (2,)]

@@ -43,11 +43,10 @@ def test_any_text_is_journaled(project):
     assert [row["message"] for row in said] == [*TEXTS, "nul \ufffd half \ufffd and \ufffd"]
 
 
-@pytest.mark.smoke("trino")
-@pytest.mark.engines("postgres", "trino")
+@pytest.mark.smoke("trino", "spark")
+@pytest.mark.engines("postgres", "trino", "snowflake", "spark")
 def test_jobs_that_write_at_the_same_instant_are_all_journaled(project):
-    """Iceberg tries a plain append again when another has committed first."""
-    jobs, writes = range(4), r"^insert into \S+(runs|node_results)"
+    jobs, writes = range(4), r"(?i)^insert into \S+(runs|node_results)"
     for job in jobs:
         project.model(f"m{job}", "select 1 as id", config=published())
     project.dbt("run")
@@ -62,6 +61,7 @@ def test_jobs_that_write_at_the_same_instant_are_all_journaled(project):
     assert len(list(project.folder.glob("step*"))) == 4 * len(jobs)
     assert len(ledger(project, "runs")) == 2 * (len(jobs) + 1)
     assert len(ledger(project, "node_results", where="status = 'success'")) == 2 * len(jobs)
+    assert len(ledger(project, "stamps", where="event = 'ended'")) == 2 * len(jobs)
 
 
 @pytest.mark.engines("postgres")
