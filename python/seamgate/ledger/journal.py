@@ -138,6 +138,9 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
         ran = (result for result in results.values() if result.status != REUSED)
         own = filter(None, (_as_own(result, manifest) for result in ran))
         reaches = json.loads(end.details or "{}") if end else {}
+        opening, closing, writes = stamps[run_id]
+        if end and pace < 1:
+            writes = {key: _among_nodes(made, start, end) for key, made in writes.items()}
         runs.append(
             Run(
                 run_id,
@@ -146,7 +149,9 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
                 {result.node_id: result for result in own},
                 start.command,
                 start.partial_kind,
-                *stamps[run_id],
+                opening,
+                closing,
+                writes,
                 tuple(reaches.get("start_reaches", ())),
                 tuple(reaches.get("end_reaches", ())),
                 run_id in began,
@@ -166,6 +171,17 @@ def _pace(start: Event, end: Event) -> float:
     the two rows, the nodes keep their order, and all come before the closing stamps."""
     ours, theirs = end.machine_at - start.machine_at, end.recorded_at - start.recorded_at
     return theirs / ours if ours > theirs > timedelta(0) else 1.0
+
+
+def _among_nodes(writes: Writes, start: Event, end: Event) -> Writes:
+    """Where the last row was the quicker to arrive, it tells best what dbt's clock showed at a
+    write. By the first, one that came just after a build would seem to be part of it."""
+
+    def fitted(time: datetime | None) -> datetime | None:
+        ahead = end.recorded_at - end.machine_at
+        return time and start.on_warehouse_clock(time - ahead, _pace(start, end))
+
+    return replace(writes, first_at=fitted(writes.first_at), last_at=fitted(writes.last_at))
 
 
 def _as_own(result: Result, manifest: Manifest) -> Result | None:

@@ -1,10 +1,14 @@
 """What was tested is what is served, whoever writes and whenever. Each project has many cases."""
 
+import re
 import shutil
+import time
+from dataclasses import dataclass
+from pathlib import Path
 
 import pytest
 
-from engines.faults import Paused
+from engines.faults import Paused, until
 from harness.gate import (
     UNIQUE_ID,
     appending,
@@ -17,8 +21,10 @@ from harness.gate import (
     served,
     source,
 )
+from harness.hooks import Watching
 from harness.warehouses import Table
 
+RESULTS = r"(?i)insert into \S+node_results"
 VIEW = {"materialized": "view"}
 JOIN = "select l.id from {} as l left join {} as r on l.id = r.id"
 
@@ -139,6 +145,34 @@ def test_a_hook_that_updates_every_row_that_dbt_wrote(project):
     project.dbt("build")
     assert set(promote(project, code=1).values()) == {"check_failed"}
     assert served(project, "of_table") == served(project, "of_incremental") == [1, 2]
+
+
+@dataclass
+class SlowStart:
+    """The run's first row is long on its way. Once its nodes are done, the run waits for `go`."""
+
+    folder: Path
+    last: str = ""
+
+    def at(self, sql):
+        if "'began'" in self.last and re.match(RESULTS, self.last):
+            time.sleep(15)
+        elif "'success'" in sql and re.match(RESULTS, sql):
+            (self.folder / "built").touch()
+            until((self.folder / "go").exists)
+        self.last = sql
+
+
+@pytest.mark.engines("trino", "snowflake", "bigquery", "spark")
+def test_a_write_just_after_a_build_is_seen_though_the_first_row_was_slow_to_arrive(project):
+    project.load(orders=ids(1))
+    project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
+    building = project.start("dbt", "build", before=Watching(SlowStart(project.folder).at))
+    until((project.folder / "built").exists)
+    project.sql(adding(f"{project.schema}.orders", 1))
+    (project.folder / "go").touch()
+    assert building.wait().code == 0
+    assert promote(project, code=1) == {"orders": "check_failed"}
 
 
 def test_a_candidate_with_no_test_that_someone_wrote_to_is_published_with_a_warning(project):
