@@ -162,6 +162,7 @@ def _not_ours(
     built = [node.relation for node in nodes if not node.is_source]
     stored = [check.stored_in for check in checks if check.stored_in]
     stored += [record_table(relation) for relation in built]
+    built += [relation._replace(name=f"{relation.name}__dbt_backup") for relation in built]
     kinds = ledger.engine.kinds([*built, *stored])
     if tables := sorted(str(table) for table in built if kinds.get(table) == "table"):
         yield f"dbt's own tables keep their rows until it builds them anew: {', '.join(tables)}."

@@ -83,6 +83,7 @@ def release_duckdb() -> None:
         used = manager._ENV
         if used and used.creds.path != ":memory:" and not getattr(used, "handle_count", 0):
             manager.close_all_connections()
+            used.close()  # Before 1.12, it leaves that to the garbage collector.
 
 
 def _dbt_main() -> Any:

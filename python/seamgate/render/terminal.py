@@ -69,9 +69,12 @@ def print_json(value: Any) -> None:
 def progress() -> Iterator[OnStep]:
     """A progress line on stderr, if that is a terminal."""
     console = Console(stderr=True)
+    if not console.is_terminal:
+        yield lambda doing, done, total: None
+        return
     what = TextColumn("{task.description}", markup=False)
     columns = (SpinnerColumn(), MofNCompleteColumn(), TimeElapsedColumn(), what)
-    bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
+    bar = Progress(*columns, console=console, transient=True)
     task = bar.add_task("Connecting", total=None)
 
     def on_step(doing: str, done: int, total: int) -> None:
