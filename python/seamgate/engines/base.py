@@ -1,11 +1,11 @@
 """What seamgate changes in a warehouse, in portable SQL. An engine overrides what differs."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime, timedelta
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from seamgate.engines.inspector import Inspector
 from seamgate.engines.lock import Lock
@@ -16,6 +16,12 @@ from seamgate.project.connection import Connection
 from seamgate.relation import Relation
 
 Grants = Mapping[str, Sequence[str]]
+
+
+class NewRows(NamedTuple):
+    table: Relation
+    columns: Sequence[str]
+    rows: Sequence[Sequence[object]]
 
 
 @dataclass(frozen=True)
@@ -96,17 +102,26 @@ class Engine(Inspector, ABC):
             f"insert into {self.dialect.name(table)} "
             f"({', '.join(map(self.dialect.quote, columns))}) values "
         )
+        for values in self._batched(f"({self.dialect.literals(row)})" for row in rows):
+            self.driver.execute(head + values)
+
+    def append(self, *waves: Sequence[NewRows]) -> None:
+        """No row arrives before those of an earlier wave, or the earlier ones of its table."""
+        for wave in waves:
+            self.driver.each(lambda new: self.insert(*new), wave)
+
+    def _batched(self, rows: Iterable[str]) -> Iterator[str]:
+        """As lists that each fit a statement."""
         batch: list[str] = []
         length = 0
-        for row in rows:
-            values = f"({self.dialect.literals(row)})"
+        for values in rows:
             if batch and length + len(values.encode()) > self.dialect.max_statement_bytes:
-                self.driver.execute(head + ", ".join(batch))
+                yield ", ".join(batch)
                 batch, length = [], 0
             batch.append(values)
             length += len(values.encode()) + 2
         if batch:
-            self.driver.execute(head + ", ".join(batch))
+            yield ", ".join(batch)
 
     def update(self, table: Relation, column: str, value: str, where: str) -> None:
         """Of a ledger table. `value` and `where` are SQL."""
@@ -213,7 +228,8 @@ class Engine(Inspector, ABC):
             )
 
     def granted(self, views: Collection[Relation]) -> Mapping[Relation, set[tuple[str, str]]]:
-        """The `pairs` that these are known to have, where it takes a statement to grant each."""
+        """The `pairs` that these are known to have, where it takes a statement to grant each.
+        One without a name is a schema."""
         return {}
 
     def absent_roles(self, grantees: Iterable[str]) -> list[str]:

@@ -5,10 +5,11 @@ one that it holds in another case keeps its quotes.
 """
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any, ClassVar
 
-from seamgate.engines.base import Engine
+from seamgate.engines.base import Engine, NewRows
 from seamgate.engines.dialect import BACKSLASH_ESCAPES, Dialect
 from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Lease
@@ -39,6 +40,15 @@ def _stored(name: str) -> str:
     if quoted := _QUOTED.fullmatch(name):
         return quoted[1].replace('""', '"')
     return name.upper() if _PLAIN.fullmatch(name) else name
+
+
+def _slots(rows: Sequence[Sequence[object]]) -> Iterator[str]:
+    """For each column, a name that only values of its type go by."""
+    seen: Counter[str] = Counter()
+    for values in zip(*rows, strict=True):
+        kind = next((type(value).__name__.lower() for value in values if value is not None), "")
+        seen[kind] += 1
+        yield f"{kind}_{seen[kind]}" if kind else "null"
 
 
 class SnowflakeDialect(Dialect):
@@ -168,9 +178,14 @@ class Snowflake(Engine):
         try:
             policies = rows_of(references, "policy_name, tag_name", list(found))
         except StatementError as error:
-            if getattr(error.__cause__, "errno", None) != _NOT_IN_THIS_EDITION:
-                raise
-            return {}
+            if getattr(error.__cause__, "errno", None) == _NOT_IN_THIS_EDITION:
+                return {}
+            self.now()  # If it is the connection that failed, no table is to blame.
+            if len(found) == 1:
+                why = f"may have a policy that dbt's role needs `apply` to see ({error})"
+                return dict.fromkeys(found, Restriction(why))
+            each = self.driver.each(lambda r: self._policies({r: found[r]}), found)
+            return {relation: why for one in each for relation, why in one.items()}
         tagged = sorted({relation for relation, _, tag in policies if tag})
         tags = rows_of("tag_references_all_columns({}, 'table')", "tag_name, level", tagged)
         inherited = {(r, tag) for r, tag, level in tags if level not in ("TABLE", "COLUMN")}
@@ -183,6 +198,25 @@ class Snowflake(Engine):
             for relation, policy, tag in policies
             if (relation, tag) in inherited
         }
+
+    def append(self, *waves: Sequence[NewRows]) -> None:
+        """One statement fills all the tables, from a list whose columns they share by type."""
+        tables = [new for wave in waves for new in wave]
+        if len(tables) < 2:
+            super().append(tables)
+            return
+        slots = [list(_slots(new.rows)) for new in tables]
+        shared = sorted({slot for own in slots for slot in own} - {"null"})
+        intos, values = [], []
+        for number, (new, own) in enumerate(zip(tables, slots, strict=True)):
+            columns = ", ".join(map(DIALECT.quote, new.columns))
+            into = f"into {DIALECT.name(new.table)} ({columns}) values ({', '.join(own)})"
+            intos.append(f"when place = {number} then {into}")
+            given = (dict(zip(own, row, strict=True)) for row in new.rows)
+            values += [f"({DIALECT.literals([number, *map(row.get, shared)])})" for row in given]
+        for rows in self._batched(values):
+            listed = f"(values {rows}) as given (place, {', '.join(shared)})"
+            self.driver.execute(f"insert first {' '.join(intos)} select * from {listed}")
 
     # All that seamgate makes is transient: dbt's tables are, and they have no permanent clone.
 
@@ -225,10 +259,11 @@ class Snowflake(Engine):
         def listing(some: Sequence[Relation]) -> str:
             schemas = DIALECT.literals(sorted({_stored(view.schema) for view in some}))
             return (
-                "select object_schema, object_name, privilege_type, grantee "
+                "select coalesce(object_schema, object_name), "
+                "iff(object_type = 'VIEW', object_name, ''), privilege_type, grantee "
                 f"from {DIALECT.quote(some[0].database)}.information_schema.object_privileges "
-                "where object_type = 'VIEW' and granted_to = 'ROLE' "
-                f"and object_schema in ({schemas})"
+                "where object_type in ('VIEW', 'SCHEMA') and granted_to = 'ROLE' "
+                f"and coalesce(object_schema, object_name) in ({schemas})"
             )
 
         return {

@@ -136,10 +136,7 @@ class Ledger:
         )
 
     def append(self, rows: Iterable[Row]) -> None:
-        """A change's header goes in after all the others have."""
-        rows = list(rows)
-        self.sql.insert(row for row in rows if not isinstance(row, ChangeRow))
-        self.sql.insert(row for row in rows if isinstance(row, ChangeRow))
+        self.sql.insert(rows)
 
     def append_missing(self, rows: Sequence[Row]) -> None:
         """Finish an append of one change's rows. Those that arrived are the first of each table."""

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Generic, NamedTuple, TypeVar
 
-from seamgate.engines.base import Engine
+from seamgate.engines.base import Engine, NewRows
 from seamgate.ledger.columns import COLUMNS
-from seamgate.ledger.rows import NodeRow, Row
+from seamgate.ledger.rows import ChangeRow, NodeRow, Row
 from seamgate.ledger.scope import Scope, address
 from seamgate.relation import Relation
 
@@ -127,14 +127,14 @@ class LedgerSql:
         self._fetched |= {read: answer.rows for read, answer in found.items()}
 
     def insert(self, rows: Iterable[Row]) -> None:
-        """All tables at once, and each one's rows in order."""
+        """Each table's rows in order, and a change's header after all the others."""
         self.forget()
         by_table: dict[type[Row], list[list[Any]]] = defaultdict(list)
         for row in rows:
             by_table[type(row)].append(row.stored())
-        self.engine.driver.each(
-            lambda k: self.engine.insert(self.relation(k.TABLE), k.columns(), by_table[k]), by_table
-        )
+        new = {k: NewRows(self.relation(k.TABLE), k.columns(), by_table[k]) for k in by_table}
+        headers = [new.pop(ChangeRow)] if ChangeRow in new else []
+        self.engine.append(list(new.values()), headers)
 
     def forget(self) -> None:
         self._fetched.clear()

@@ -52,12 +52,13 @@ def plan_grants(
     admitted: dict[str, set[str]] = defaultdict(set, {view.schema: set() for view in released})
     for step in steps:
         admitted[step.view.schema].update(*step.grants.values())
-    granted = engine.granted({step.view for step in steps})
+    standing = {step.view for step in steps if step.view in kinds}
+    granted = engine.granted(standing | {view._replace(name="") for view in standing})
     change.switch += [s for s in steps if not _is_done(engine, s, granted.get(s.view))]
-    change.switch += [
-        Admit(f"Granting on {schema}", ledger.database, schema, sorted(grantees))
-        for schema, grantees in admitted.items()
-    ]
+    for schema, grantees in admitted.items():
+        inside = granted.get(ledger.at(schema, ""), set())
+        outside = sorted(who for who in grantees if not engine.pairs({"usage": [who]}) <= inside)
+        change.switch.append(Admit(f"Granting on {schema}", ledger.database, schema, outside))
     return warnings
 
 

@@ -42,7 +42,9 @@ def plan_quarantine(
     kept = {_subject(row) for row in objects}
     every = {_subject(item.row): item for item in _wanted(assessment)}
     wanted = {key: item for key, item in every.items() if key not in kept and key not in failed}
-    found = engine.screened(engine.inspect(i.candidate for i in wanted.values() if i.candidate))
+    candidates = {item.candidate for item in wanted.values() if item.candidate}
+    found = {r: assessment.standing[r] for r in candidates & assessment.standing.keys()}
+    found |= engine.screened(engine.inspect(candidates - found.keys()))
     restricted = {relation for relation, standing in found.items() if standing.restriction}
     wanted = {key: item for key, item in wanted.items() if item.candidate not in restricted}
     counts = engine.counts((item.source for item in wanted.values()), at_most=cap + 1)

@@ -16,7 +16,7 @@ import pyarrow
 import sqlglot
 from snowflake.connector.errors import ProgrammingError
 from sqlglot import exp
-from strict_snowflake import refusal
+from strict_snowflake import refusal, single_inserts
 
 _connect = duckdb.connect
 duckdb.connect = lambda *args, **options: _connect(
@@ -53,7 +53,8 @@ VIEWS = {
     "tables": f"select * exclude (view_definition) from ({LISTED})",
     "views": f"select * from ({LISTED}) where table_type = 'VIEW'",
     "object_privileges": "select split_part(name, '.', -1) as object_name, object_type, "
-    "split_part(name, '.', 2) as object_schema, 'ROLE' as granted_to, "
+    "if(object_type = 'SCHEMA', null, split_part(name, '.', 2)) as object_schema, "
+    "'ROLE' as granted_to, "
     f"privilege as privilege_type, grantee from {OURS}.privileges",
 }
 
@@ -88,6 +89,9 @@ def token(call):
 
 
 def policies(call):
+    """One without a name is one that the role may not see."""
+    if rows(f"from {OURS}.policies where name = ? and policy_name is null", stored(call[1])):
+        raise ProgrammingError(msg="Policy does not exist or not authorized.", errno=2003)
     return f"(select * from {OURS}.policies where name = '{stored(call[1])}')"
 
 
@@ -168,6 +172,21 @@ def is_transient(name):
 _execute = FakeSnowflakeCursor.execute
 
 
+def insert_first(cursor, sql):
+    """A multi-table insert, whole or not at all. The conditions have to exclude each other."""
+    statements = [insert.sql("snowflake") for insert in single_inserts(sql)]
+    _execute(cursor, "begin")
+    try:
+        for statement in statements:
+            _execute(cursor, statement)
+    except Exception as error:
+        _execute(cursor, "rollback")
+        raise ProgrammingError(msg=str(error), errno=1) from error
+    _execute(cursor, "commit")
+    for statement in statements:
+        note(statement)
+
+
 def execute(cursor, command, *args, **options):
     sql = re.sub(r"(?s)^(\s|/\*.*?\*/|--[^\n]*)*|\s*/\*((?!/\*).)*\*/[\s;]*$", "", command)
     if block := re.match(r"(?s)execute immediate 'begin return \((.*)\); exception when ", sql):
@@ -179,6 +198,9 @@ def execute(cursor, command, *args, **options):
             rows(f"insert into {OURS}.statements values (timezone('UTC', now()), ?)", sql)
             if why := refusal(sql, stored, columns_of, is_transient):
                 raise ProgrammingError(msg=f"SQL compilation error: {why}", errno=1003)
+        if re.match(r"(?i)insert first\b", sql):
+            insert_first(cursor, sql)
+            sql = "select 1"
         if re.match(r"(?i)(begin|commit|rollback)\b", sql):  # DDL would commit it anyway.
             sql = "select 1"
         if found := re.match(

@@ -32,9 +32,22 @@ def refusal(sql, stored, columns_of, is_transient):
     if not re.search(r"(?i)\bselect\b|^insert", bare) or "information_schema" in bare.lower():
         return None
     try:
-        return _wrong_name(sqlglot.parse_one(sql, "snowflake"), stored, columns_of)
+        is_multiple = re.match(r"(?i)insert first\b", sql)
+        trees = single_inserts(sql) if is_multiple else [sqlglot.parse_one(sql, "snowflake")]
+        return next(filter(None, (_wrong_name(tree, stored, columns_of) for tree in trees)), None)
     except sqlglot.errors.SqlglotError as error:
         return str(error)
+
+
+def single_inserts(sql):
+    """What an `insert first` does to each table. An `into` takes only columns and NULL."""
+    tree = sqlglot.parse_one(sql, "snowflake")
+    for branch in tree.expressions:
+        (values,) = branch.this.expression.expressions
+        if not all(isinstance(value, exp.Column | exp.Null) for value in values.expressions):
+            raise sqlglot.errors.ParseError(f"not a column of the subquery: {values}")
+        rows = tree.args["source"].select(*values.expressions, append=False)
+        yield exp.Insert(this=branch.this.this, expression=rows.where(branch.expression))
 
 
 def _wrong_name(tree, stored, columns_of):

@@ -52,6 +52,12 @@ def count(folder, sql):
         print(" ".join(sql.split())[:200], file=log)
 
 
+def promotion_statements(project):
+    promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
+    assert promoted.code == 0, promoted.output
+    return statements(promoted)
+
+
 def hooks_statements(project):
     """Those of a build that are no node's."""
     (project.folder / "sent").unlink(missing_ok=True)
@@ -63,7 +69,7 @@ def hooks_statements(project):
 
 
 @pytest.mark.engines("snowflake", "bigquery")
-@pytest.mark.parametrize(("is_full", "sizes"), [(False, (1, 4)), (True, (2, 10))])
+@pytest.mark.parametrize(("is_full", "sizes"), [(False, (1, 4)), (True, (1, 6))])
 def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_each_model(
     project, engine, is_full, sizes
 ):
@@ -81,16 +87,15 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
                 f"m{n}", source("orders"), config=config, columns=UNIQUE_ID, data_tests=checks
             )
         project.dbt("build")
-        project.seamgate("promote")
+        first = promotion_statements(project)
+        once = [sql for sql in first if sql.startswith(("grant ", "create schema "))]
+        assert len(first) - len(once) <= 20 + 4 * size
         hooks[size] = hooks_statements(project)
-        promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
-        assert promoted.code == 0, promoted.output
-        promotions[size] = len(statements(promoted))
+        promotions[size] = len(promotion_statements(project))
     few, many = sizes
     assert 0 < hooks[few] == hooks[many] <= 15
     assert promotions[many] - promotions[few] <= 3 * (many - few)
-    assert promotions[few] <= (28 if is_full else 21) + 3 * few
-    assert promotions[many] <= 20 + 4 * many
+    assert promotions[few] <= 20 + 4 * few
 
 
 @pytest.mark.engines("snowflake", "bigquery")

@@ -24,8 +24,9 @@ def night(project, *rows, code=0):
 
 
 @pytest.mark.smoke
-def test_grants_survive_a_switch_and_future_grants_open_nothing_beneath(project):
+def test_grants_survive_a_switch_and_future_grants_open_nothing_beneath(project, request):
     project.sql(Native("insert into emulator.future_grants values ('SCHEMA', 'ANALYST')"))
+    request.addfinalizer(lambda: project.sql(Native("delete from emulator.future_grants")))
     config = published() | {"grants": {"select": ["reporter"]}}
     project.model("orders", source("orders"), config=config, columns=UNIQUE_ID)
     view = name(project, "_published", "orders")
@@ -35,6 +36,8 @@ def test_grants_survive_a_switch_and_future_grants_open_nothing_beneath(project)
     project.sql(Native(f"revoke select on view {view} from role reporter"))
     night(project, 3, 3, code=1)
     assert len([sql for sql in project.warehouse.sent() if '"ORDERS" to role "REP' in sql]) == 2
+    admitting = f'grant usage on schema "WAREHOUSE"."{project.schema.upper()}_PUBLISHED"'
+    assert len([sql for sql in project.warehouse.sent() if admitting in sql]) == 1
     project.seamgate("rollback", "--reason", "wrong")
     assert served(project, "orders") == [1]
     assert readers(project, view) == ["AUDITOR", "REPORTER"]
@@ -72,6 +75,19 @@ def test_a_policy_that_a_clone_keeps_is_published_and_one_by_schema_tag_is_held(
     night(project, 7, 7, code=1)
     assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
     assert {row["evidence"] for row in ledger(project, "measurements")} == {"[]"}
+
+
+def test_a_policy_that_dbts_role_may_not_see_holds_its_model_alone(project):
+    for model in ("plain", "secret"):
+        project.model(model, "select 1 as id", config=published())
+    hidden = f"('{name(project, '', 'secret')}', null, null, null)"
+    project.sql(Native(f"insert into emulator.policies values {hidden}"))
+    project.dbt("build")
+    done = project.seamgate("promote", code=1)
+    assert "may have a policy that dbt's role needs `apply` to see" in done.text
+    assert served(project, "plain") == [1]
+    assert "secret" not in project.warehouse.relations(f"{project.schema}_published")
+    assert ledger(project, "objects", "object_name", "kind = 'candidate'") == []
 
 
 def test_names_that_dbt_quotes_keep_their_case(project):

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import Artifacts
+from seamgate.engines.base import Engine
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.driver import QueryResult
 from seamgate.engines.standing import Standing
@@ -69,6 +70,8 @@ class MemoryEngine:
 
     def insert(self, table, columns, rows):
         self.database.executemany(_inserting(table.name, tuple(columns)), rows)
+
+    append = Engine.append
 
     def inspect(self, relations):
         found = {}
