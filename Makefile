@@ -52,11 +52,13 @@ test-dagster test-cosmos: test-%:
 	.venv-$*/bin/pytest python/tests/orchestrators -k $*
 
 # The suite with each dependency at the lowest version that pyproject.toml allows.
+# That dbt-core lacks the cap on sqlparse, whose newer versions refuse a long query.
 test-floors:
 	$(PYTHON) -m venv .venv-floors
-	grep -E '^(dependencies|duckdb|notify) =' pyproject.toml | grep -oE '[a-z0-9.-]+>=[0-9.]+' \
+	grep -E '^(dependencies|duckdb|postgres|trino|notify) =' pyproject.toml | grep -oE '[a-z0-9.-]+>=[0-9.]+' \
 		| sed 's/>=/==/' >.venv-floors/floors.txt
-	.venv-floors/bin/pip install --quiet --editable '.[duckdb,test]' --constraint .venv-floors/floors.txt
+	.venv-floors/bin/pip install --quiet --editable '.[duckdb,postgres,trino,test]' 'sqlparse<0.5.5' \
+		--constraint .venv-floors/floors.txt
 	.venv-floors/bin/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
 
 # The suite under another dbt-core, such as `make test-dbt DBT=1.10.*`.
