@@ -155,6 +155,18 @@ def test_purge_says_what_it_leaves_and_a_hold_outlives_it(project):
 
 
 @pytest.mark.engines("duckdb", "postgres")
+def test_purge_names_a_backup_that_dbt_left(project):
+    project.model("orders", "select 1 as id", config=published())
+    project.dbt("build")
+    promote(project)
+    project.sql(f"create table {project.schema}.orders__dbt_backup as select 1 as id")
+    purged = project.seamgate("purge", "orders", "--reason", "asked", "--json").json
+    tables = (f"{project.schema}.{name}" for name in ("orders", "orders__dbt_backup"))
+    kept = f"dbt's own tables keep their rows until it builds them anew: {', '.join(tables)}."
+    assert kept in purged["remaining"]
+
+
+@pytest.mark.engines("duckdb", "postgres")
 def test_a_purge_that_was_killed_is_finished_by_the_next(project):
     leave_copies(project)
     stops = ["insert into \\S+objects", "insert into \\S+changes"]
