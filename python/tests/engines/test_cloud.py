@@ -53,9 +53,12 @@ def count(folder, sql):
 
 
 def promotion_statements(project):
+    """Without the renewals of its lease, which depend on how long it takes."""
     promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
     assert promoted.code == 0, promoted.output
-    return statements(promoted)
+    sent = statements(promoted)
+    renewals = [sql for sql in sent if re.search(r"(?i)lock_\d", sql)][1:-1]
+    return [sql for sql in sent if sql not in renewals]
 
 
 def hooks_statements(project):
@@ -96,6 +99,24 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
     assert 0 < hooks[few] == hooks[many] <= 15
     assert promotions[many] - promotions[few] <= 3 * (many - few)
     assert promotions[few] <= 20 + 4 * few
+
+
+@pytest.mark.engines("spark")
+def test_on_spark_the_hooks_take_a_fixed_number_and_a_copy_takes_one_more(project):
+    """The driver's `refresh table` is not counted."""
+    project.configure(vars={"seamgate_keep_releases": 1})
+    project.load(orders=ids(1))
+    checks = [{"seamgate.drift": {"arguments": {"max_drop": 0}}}]
+    hooks, promotions = {}, {}
+    for size in (1, 3):
+        for n in range(size):
+            project.model(f"m{n}", source("orders"), config=published(), data_tests=checks)
+        project.dbt("build")
+        project.seamgate("promote")
+        hooks[size] = hooks_statements(project)
+        promotions[size] = len(promotion_statements(project))
+    assert 0 < hooks[1] == hooks[3] <= 15
+    assert promotions == {size: 29 + 4 * size for size in (1, 3)}
 
 
 @pytest.mark.engines("snowflake", "bigquery")
