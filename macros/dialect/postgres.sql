@@ -21,10 +21,18 @@
     {% for row in run_query(query) %}{% do seamgate.ledger_execute(row[0]) %}{% endfor %}
 {% endmacro %}
 
-{# Two first runs may start at once, and `if not exists` races. #}
+{#
+    Two first runs may start at once, and `if not exists` races. The lock needs a transaction, and
+    dbt-postgres begins none in a run hook. Under the profile's `autocommit` it ends none either.
+#}
+{% macro postgres__complete_ledger(version) %}
+    {% do seamgate.ledger_execute("begin; select pg_advisory_xact_lock(hashtext('seamgate create'))") %}
+    {% do seamgate.default__complete_ledger(version) %}
+    {% do run_query("commit") %}
+{% endmacro %}
+
+{# `if not exists` alone would still ask for the right to create schemas. #}
 {% macro postgres__create_ledger_schema(schema) %}
-    {% do seamgate.ledger_execute("select pg_advisory_xact_lock(hashtext('seamgate create'))") %}
-    {# `if not exists` alone would still ask for the right to create schemas. #}
     {% if not adapter.check_schema_exists(schema.database, schema.schema) %}
         {% do seamgate.default__create_ledger_schema(schema.include(database=false)) %}
     {% endif %}

@@ -102,7 +102,7 @@ def kill(project, hook, *args):
 
 
 @dataclass
-class _Pause(_Hook):
+class Pause(_Hook):
     matching: str
     folder: Path
     also: object = None
@@ -124,7 +124,7 @@ class Paused:
     def __init__(self, project, matching, *args, before=None):
         self._folder = project.folder / f"pause_{time.monotonic_ns()}"
         self._folder.mkdir()
-        hook = _Pause(matching, self._folder, before)
+        hook = Pause(matching, self._folder, before)
         self.running = project.start("seamgate", *args, before=hook)
         until(lambda: (self._folder / "paused").exists() or not self.running.process.is_alive())
         assert self.running.process.is_alive(), self.running.wait().output

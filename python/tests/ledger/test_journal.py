@@ -4,6 +4,7 @@ import json
 
 import pytest
 
+from engines.faults import Pause, until
 from harness.gate import ledger, promote, published
 from harness.hooks import InStep, Watching
 
@@ -62,6 +63,28 @@ def test_jobs_that_write_at_the_same_instant_are_all_journaled(project):
     assert len(ledger(project, "runs")) == 2 * (len(jobs) + 1)
     assert len(ledger(project, "node_results", where="status = 'success'")) == 2 * len(jobs)
     assert len(ledger(project, "stamps", where="event = 'ended'")) == 2 * len(jobs)
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize("autocommit", [False, True])
+def test_of_two_first_runs_one_creates_the_ledger_while_the_other_waits(project, autocommit):
+    project.profile(prod=project.warehouse.output() | {"autocommit": autocommit})
+    project.model("a", "select 1 as id", config=published())
+    project.model("b", "select 1 as id", config=published())
+    halfway = Pause(r"^create table if not exists \S+stamps", project.folder)
+    first = project.start("dbt", "run", "--select", "a", before=Watching(halfway.at))
+    until((project.folder / "paused").exists)
+    second = project.start("dbt", "run", "--select", "b", "--target-path", "other")
+    waiting = (
+        "select 1 from pg_stat_activity "
+        "where wait_event = 'advisory' and query like '%seamgate create%'"
+    )
+    until(lambda: project.sql(waiting) or not second.process.is_alive())
+    seen = (second.process.is_alive(), project.warehouse.relations(f"{project.schema}_seamgate"))
+    (project.folder / "go").touch()
+    assert [run.wait().code for run in (first, second)] == [0, 0]
+    assert seen == (True, set())
+    assert len(ledger(project, "node_results", where="status = 'success'")) == 2
 
 
 @pytest.mark.engines("postgres")
