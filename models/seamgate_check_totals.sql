@@ -1,4 +1,4 @@
-select
+select distinct
     measured.measured_at,
     measured.invocation_id,
     measured.check_id,

@@ -21,7 +21,7 @@ with
     -- Every promotion records again each hold that it finds.
     {% set same_hold = "(partition by unique_id, invocation_id, reason, subject, check_id, result_invocation_id, upstream_invocation_id)" %}
     sightings as (
-        select
+        select distinct
             hold.*,
             min(recorded_at) over {{ same_hold }} as first_seen_at,
             max(change_id) over {{ same_hold }} as last_change_id

@@ -1,4 +1,4 @@
-select
+select distinct
     change_id as override_id,
     recorded_at as overridden_at,
     unique_id,

@@ -6,7 +6,10 @@ with
                 partition by lower(view_schema), lower(view_name)
                 order by change_id, {{ seamgate.own_name("release") }}
             ) as replaced_at
-        from {{ seamgate.ledger_rows("releases") }} as released
+        from
+            (
+                select distinct * from {{ seamgate.ledger_rows("releases") }} as kept
+            ) as released
     ),
 
     expired as (
@@ -15,7 +18,7 @@ with
         where event = 'dropped' and kind = 'release'
     )
 
-select
+select distinct
     releases.{{ seamgate.own_name("release") }} as release_number,
     releases.kind,
     releases.origin as origin_release_number,

@@ -10,6 +10,7 @@ from seamgate.commands.narrowing import manifest_if_any, of_tenant, parsed
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
+from seamgate.commit.intents import abandoned
 from seamgate.commit.session import Session, drop_objects, locked, open_ledger
 from seamgate.errors import WarehouseError
 from seamgate.graph import Check, Manifest
@@ -48,6 +49,10 @@ def purge(
             dropped = [row for row in copies if row.object_name not in kept]
             former = checks_had(ledger, names) - checks.keys()
             dropped += _left_by(ledger, manifest, former)
+            dropped += (
+                ObjectRow(kind="abandoned", object_schema=table.schema, object_name=table.name)
+                for table in abandoned(ledger)
+            )
             values = values_of(ledger, names, {*checks, *former})
             faults = []
             if not dry_run:

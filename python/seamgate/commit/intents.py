@@ -7,15 +7,18 @@ switching. Staging cannot be finished later: dbt may have rebuilt the candidates
 import json
 from contextlib import suppress
 from datetime import datetime
+from itertools import groupby
+from operator import attrgetter
 from typing import Any
 
 from seamgate.commit.change import Change, StepFailed, apply_steps
-from seamgate.commit.steps import ACCESS, step_from
+from seamgate.commit.steps import ACCESS, Copy, Store, step_from
 from seamgate.engines.base import Outdated
 from seamgate.errors import WarehouseError
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import TABLES, ChangeRow, IntentRow
 from seamgate.ledger.state import UNDONE
+from seamgate.relation import Relation
 
 STAGE, SWITCH = "stage", "switch"
 _PART = 300_000
@@ -26,12 +29,14 @@ class GrantsRefused(WarehouseError):
 
 
 def write_intent(ledger: Ledger, change: Change, phase: str) -> None:
-    plan: dict[str, Any] = {}
+    plan: dict[str, Any]
     if phase == STAGE:
         plan = {"steps": [step.as_data() for step in change.stage]}
     elif phase == SWITCH:
         rows = [[row.TABLE, row.stored()] for row in (*change.rows, change.header)]
         plan = {"steps": [step.as_data() for step in change.switch], "rows": rows}
+    else:
+        plan = {"tables": [step.table for step in change.stage if isinstance(step, Copy | Store)]}
     text = json.dumps(plan, default=lambda time: {"time": time.isoformat()})
     parts = [text[start : start + _PART] for start in range(0, len(text), _PART)]
     stamp: dict[str, Any] = {"change_id": change.id, "recorded_at": change.header.recorded_at}
@@ -54,8 +59,16 @@ def recover(ledger: Ledger) -> ChangeRow | None:
     header = ChangeRow(change_id=intents[0].change_id, recorded_at=ledger.engine.now(), kind="")
     steps = [step_from(step) for step in (_plan(intents, STAGE) or {}).get("steps", ())]
     ledger.engine.driver.each(lambda step: step.undo(ledger.engine), steps)
-    write_intent(ledger, Change(header), UNDONE)
+    write_intent(ledger, Change(header, steps), UNDONE)
     return None
+
+
+def abandoned(ledger: Ledger) -> list[Relation]:
+    """The copies that have landed after their change was undone, as a dead command's can."""
+    changes = groupby(ledger.undone_intents(), attrgetter("change_id"))
+    plans = (_plan(list(intents), UNDONE) or {} for _, intents in changes)
+    staged = (Relation(*table) for plan in plans for table in plan.get("tables", ()))
+    return sorted(ledger.engine.kinds(staged))
 
 
 def _finish(ledger: Ledger, plan: dict[str, Any]) -> ChangeRow:

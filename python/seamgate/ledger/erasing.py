@@ -15,6 +15,7 @@ from seamgate.ledger.columns import UPDATED
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
 from seamgate.ledger.sql import Read
+from seamgate.ledger.state import UNDONE
 from seamgate.relation import Relation
 from seamgate.verdict.gist import gist
 
@@ -112,8 +113,8 @@ def expire_values(
 def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
     """Needs the lock. An error is erased wherever it is quoted in a row of which `when` holds."""
     sql, literal = ledger.sql, ledger.engine.dialect.literal
-    # A finished change's plan repeats its rows.
-    updates = [("intents", "plan", "''", "plan <> ''")]
+    # A finished change's plan repeats its rows. What closes an undone one has only names.
+    updates = [("intents", "plan", "''", f"plan <> '' and phase <> '{UNDONE}'")]
     said = {gist(v.text) if v.table == "node_results" else _quoted(v.text) for v in values}
     for table, column in _QUOTING:
         texts = said - {"", ERASED}

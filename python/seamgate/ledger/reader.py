@@ -29,7 +29,7 @@ from seamgate.ledger.rows import (
 )
 from seamgate.ledger.scope import Scope, name_of
 from seamgate.ledger.sql import LedgerSql, Read
-from seamgate.ledger.state import NODE, last_change, state
+from seamgate.ledger.state import NODE, UNDONE, last_change, state
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
 
@@ -142,8 +142,8 @@ class Ledger:
     def append_missing(self, rows: Sequence[Row]) -> None:
         """Finish an append of one change's rows. Those that arrived are the first of each table."""
         counts = " union all ".join(
-            f"select '{table}', count(*) from {self.sql.table(table)} "
-            f"where change_id = {rows[0].change_id}"
+            f"select '{table}', count(*) from (select distinct * from {self.sql.table(table)} "
+            f"where change_id = {rows[0].change_id}) as arrived"
             for table in sorted({row.TABLE for row in rows})
         )
         arrived: Counter[str] = Counter(dict(self.sql.query(counts)))
@@ -157,6 +157,9 @@ class Ledger:
         """Those of a change that was neither finished nor undone. It begins with a `refresh`."""
         self.refresh()
         return self._read(self.state.unfinished)
+
+    def undone_intents(self) -> list[IntentRow]:
+        return self.sql.select(IntentRow, f"phase = '{UNDONE}' and plan <> ''")
 
     def last_change(
         self, kind: str | None = None, *, run_id: str | None = None, since: datetime | None = None
@@ -347,7 +350,7 @@ class Ledger:
     def recent_measurements(self, runs: int) -> list[MeasurementRow]:
         """The last `runs` of each of seamgate's checks, so that no job crowds out another."""
         alike = "partition by check_id, project, relation"
-        place = f"row_number() over ({alike} order by measured_at desc)"
+        place = f"dense_rank() over ({alike} order by measured_at desc, invocation_id)"
         return self._measurements_among(
             f"select check_id, invocation_id from (select check_id, invocation_id, {place} as n "
             f"from {self.sql.table('measurements')} where check_type like 'seamgate.%') as ranked "

@@ -41,7 +41,8 @@ class LedgerSql:
         return self.engine.dialect.name(self.relation(name))
 
     def query(self, sql: str) -> list[tuple[Any, ...]]:
-        return self.engine.driver.query(sql).rows
+        """A row that is stored twice counts once: on Spark, an insert can be made again."""
+        return list(dict.fromkeys(self.engine.driver.query(sql).rows))
 
     def matching(self, **columns: Iterable[object] | None) -> str:
         """A condition: each column has one of its values. None leaves a column free."""

@@ -31,7 +31,7 @@ where verdict.place = 1 and (verdict.outcome <> 'retired' or served.view_name is
 def measurements_query(ledger: Ledger, schema: str) -> str:
     behind = f"select *, {_place('table_name', 'rank')} from {_table(ledger, 'release_checks')}"
     return f"""
-select
+select distinct
     served.model,
     served.{ledger.engine.dialect.quote("release")},
     measured.model as measured_model,

@@ -4,9 +4,10 @@ import signal
 
 import pytest
 
-from engines.faults import Kill
+from engines.faults import Kill, kill, statements
 from harness import format_1
-from harness.gate import appending, ledger, promote, published, served, source
+from harness.cloud_warehouses import Native
+from harness.gate import UNIQUE_ID, appending, ledger, promote, published, served, source
 from harness.warehouses import Table
 
 KEY = "erika-mustermann"
@@ -164,6 +165,23 @@ def test_purge_names_a_backup_that_dbt_left(project):
     tables = (f"{project.schema}.{name}" for name in ("orders", "orders__dbt_backup"))
     kept = f"dbt's own tables keep their rows until it builds them anew: {', '.join(tables)}."
     assert kept in purged["remaining"]
+
+
+@pytest.mark.engines("duckdb", "spark")
+def test_purge_drops_a_copy_that_lands_after_its_change_was_undone(project):
+    project.model("people", source("people"), config=published(), columns=UNIQUE_ID)
+    project.load(people=Table("id integer, name varchar", [(1, KEY)]))
+    project.dbt("build")
+    copying = Kill(matching=r"^create table \S+r1_", is_by_intent=True)
+    late = statements(kill(project, copying, "promote"))[-1]
+    assert night(project, (1, "b")) == {"people": "check_failed"}
+    assert night(project) == {"people": "published"}
+    project.seamgate("purge", "people", "--reason", "erases the plans")
+    project.sql(Native(late.replace("select *", f"select '{KEY}' as name")))
+    (left,) = found_in(project)
+    purged = project.seamgate("purge", "people", "--reason", "request 12", "--json").json
+    assert purged["dropped"] == [project.schema + left]
+    assert (found_in(project), served(project, "people")) == (set(), [1])
 
 
 @pytest.mark.engines("duckdb", "postgres")

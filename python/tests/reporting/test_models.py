@@ -7,6 +7,7 @@ import pytest
 from harness.docs import blocks, yaml_blocks
 from harness.gate import ids, published, ref, source
 from seamgate.catalogue import REASONS
+from seamgate.ledger.columns import COLUMNS
 
 VIEWS = ("check_history", "check_totals", "holds", "releases", "overrides")
 EVERYTHING = {f"seamgate_{name}" for name in (*VIEWS, "hold_reasons", "problems")}
@@ -104,6 +105,28 @@ def test_the_seeds_load_whole_and_the_manuals_query_joins_them(shop):
         ("base", REASONS["check_failed"].remedy),
         ("mart", REASONS["upstream_held"].remedy),
     ]
+
+
+def test_a_row_that_is_stored_twice_counts_once(shop):
+    """Spark can make an insert again. The tests below meet the ledger as this one leaves it."""
+
+    def as_read():
+        commands = (("history",), ("explain", "mart"), ("promote", "--dry-run"), ("review",))
+        told = [shop.seamgate(*command, "--json", code=None).json for command in commands]
+        views = [f"_seamgate_reporting.seamgate_{name}" for name in VIEWS]
+        read = [f"select * from {shop.schema}{view}" for view in views]
+        read += [
+            f"select * from {shop.schema}_published.seamgate_measurements",
+            f"select model, built_at, is_held from {shop.schema}_published.seamgate_status",
+        ]
+        return told, [sorted(map(str, shop.sql(query))) for query in read]
+
+    shop.dbt("build", "--select", "base+", code=1)
+    once = as_read()
+    assert all(once[1]) and once[0][2]["models"]
+    tables = [f"{shop.schema}_seamgate.{name}" for name in COLUMNS]
+    shop.sql(*(f"insert into {table} select * from {table}" for table in tables))
+    assert as_read() == once
 
 
 def test_every_column_is_described(shop):
