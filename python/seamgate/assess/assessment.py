@@ -11,7 +11,7 @@ from seamgate.assess.judged_run import Artifacts, as_reported, not_journaled
 from seamgate.assess.measuring import Measured, ResultKey, measure
 from seamgate.assess.refusals import check_addresses
 from seamgate.assess.rowwise import RowwiseViews
-from seamgate.assess.stamps import UNREAD, moved, stamp_queries
+from seamgate.assess.stamps import UNREAD
 from seamgate.engines.standing import Standing
 from seamgate.errors import NoUsableRun
 from seamgate.graph import Manifest
@@ -26,7 +26,7 @@ from seamgate.project.artifacts.exposures import Exposure
 from seamgate.project.settings import Settings
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Candidate
-from seamgate.verdict.judge import Judgement, Outcome, awaiting, judge
+from seamgate.verdict.judge import Judgement, Outcome, judge
 from seamgate.verdict.timeline import Timeline
 
 
@@ -122,13 +122,11 @@ def assess(
     freshness, rowwise = read_freshness(ledger, manifest), RowwiseViews(engine, manifest)
     history = replace(history, totals=totals, freshness=freshness, rowwise=rowwise)
     timeline = Timeline(manifest, history)
-    candidates, standing = inspect_candidates(ledger, timeline, unreadable or {})
-    readable = [v for v in awaiting(timeline) if not candidates[v.node.id].problem]
-    queries = stamp_queries(timeline, readable)
-    if stamps := moved(timeline, readable, queries, engine.stamps(queries.values())):
+    candidates, standing, stamps = inspect_candidates(ledger, timeline, unreadable or {})
+    if stamps:
         timeline = Timeline(manifest, replace(history, standing=stamps))
-        again, there = inspect_candidates(ledger, timeline, unreadable or {})
-        candidates |= {v.node.id: again[v.node.id] for v in readable if v.node.id in again}
+        again, there, _ = inspect_candidates(ledger, timeline, unreadable or {})
+        candidates = again | {key: c for key, c in candidates.items() if c.problem}
         standing |= there
     candidates = {
         key: replace(

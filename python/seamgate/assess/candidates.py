@@ -1,64 +1,107 @@
 """Look at the builds that wait to be published, as they stand in the warehouse."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
+from seamgate.assess.stamps import moved, stamp_queries, watched
 from seamgate.engines.base import Engine
-from seamgate.engines.standing import Standing
+from seamgate.engines.standing import Found, Standing
 from seamgate.errors import StatementError
 from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.views import ledger_views
 from seamgate.relation import Relation
-from seamgate.verdict.facts import Candidate
+from seamgate.verdict.facts import Candidate, Stamp
 from seamgate.verdict.judge import awaiting
-from seamgate.verdict.timeline import Timeline
+from seamgate.verdict.timeline import Timeline, Version
 
 
 def view_for(ledger: Ledger, node: Node) -> Relation:
     return ledger.at(str(node.policy.schema), node.relation.name)
 
 
+class Sight(NamedTuple):
+    candidates: dict[str, Candidate]
+    standing: dict[Relation, Standing]
+    """What is at each one's address, and at those that a promotion writes to."""
+    moved: dict[str, Stamp]
+    """By key. The rest goes by the journal's stamps, so look again if there are any."""
+
+
 def inspect_candidates(
     ledger: Ledger, timeline: Timeline, unreadable: Mapping[Relation, str]
-) -> tuple[dict[str, Candidate], dict[Relation, Standing]]:
-    """Each one's state; and what stands at its address, and at those that a promotion writes to.
-
-    One whose stamp has counted rows is not read, so look again if that stamp has moved.
-    """
-    versions = awaiting(timeline)
-    nodes = [version.node for version in versions]
-    standing = ledger.engine.inspect(
-        [
-            *(relation for n in nodes for relation in (n.relation, view_for(ledger, n))),
-            *ledger_views(ledger, (str(n.policy.schema) for n in timeline.manifest.published)),
-        ]
-    )
-    built = {n.relation: standing[n.relation] for n in nodes if n.relation in standing}
-    standing |= ledger.engine.screened(built)
-    if ledger.engine.capabilities.stamps_count_exactly:
-        counted = built.keys() & {v.node.relation for v in versions if v.stamped_rows}
-        built |= {relation: replace(built[relation], has_rows=True) for relation in counted}
-    filled = ledger.engine.have_rows(built)
-    candidates = {}
-    for version in versions:
-        relation, view = version.node.relation, view_for(ledger, version.node)
-        found, served = standing.get(relation), standing.get(view)
-        has_rows = unreadable.get(relation, filled.get(relation))
-        if found is None:
-            candidate = Candidate(problem=f"{relation} is not in the warehouse")
-        elif isinstance(has_rows, StatementError) and found.kind == "table":
-            raise has_rows
-        elif not isinstance(has_rows, bool):
-            candidate = Candidate(problem=f"{relation} cannot be read: {has_rows}")
-        elif why := unfit(ledger.engine, version.node, found):
-            candidate = Candidate(problem=f"{relation} {why}")
-        elif served and served.restriction:
-            candidate = Candidate(problem=f"{view} {served.restriction}")
+) -> Sight:
+    """One statement has their counts and, unless the timeline has those already, their stamps."""
+    engine, versions = ledger.engine, awaiting(timeline)
+    standing, known = _standing(ledger, timeline, versions)
+    problems = {v: _problem(ledger, v.node, standing, unreadable) for v in versions}
+    fit = [version for version in versions if not problems[version]]
+    counts = {v: query for v in fit if (query := _counting(engine, v, standing[v.node.relation]))}
+    stamped = [] if timeline.history.standing else fit
+    read = engine.stamps([*counts.values(), *stamp_queries(timeline, stamped).values()], known)
+    candidates = {v.node.id: Candidate(problem=why) for v, why in problems.items() if why}
+    for version in fit:
+        relation = version.node.relation
+        found, served = standing[relation], standing.get(view_for(ledger, version.node))
+        candidate = Candidate(dependents=served.broken_by(found) if served else ())
+        if version not in counts:
+            candidate = replace(candidate, has_rows=found.has_rows is not False)
+        elif isinstance(count := read[counts[version]], str):
+            rows = int(count) if found.kind == "view" else None
+            candidate = replace(candidate, has_rows=count != "0", rows=rows)
+        elif isinstance(count, StatementError) and found.kind == "table":
+            raise count
         else:
-            candidate = Candidate(has_rows, dependents=served.broken_by(found) if served else ())
+            candidate = Candidate(problem=f"{relation} cannot be read: {count}")
         candidates[version.node.id] = candidate
-    return candidates, standing
+    readable = [version for version in stamped if not candidates[version.node.id].problem]
+    return Sight(
+        candidates, standing, moved(timeline, readable, stamp_queries(timeline, readable), read)
+    )
+
+
+def _standing(
+    ledger: Ledger, timeline: Timeline, versions: Sequence[Version]
+) -> tuple[dict[Relation, Standing], Found]:
+    """As `Sight` has it; and all that is known, beneath the views too, but not screened."""
+    built = [version.node.relation for version in versions]
+    ours = [
+        *(view_for(ledger, version.node) for version in versions),
+        *ledger_views(ledger, (str(n.policy.schema) for n in timeline.manifest.published)),
+    ]
+    beneath = [part for version in versions for part in version.parts()]
+    views = [p.node.relation for p in beneath if p.materialized == "view" and not p.node.is_source]
+    # Only a table's stamp has an era, and these stamps are about to be read again.
+    counted = {key for v in versions for key, stamp in watched(timeline, v).items() if stamp.era}
+    tables = {p.node.relation for p in beneath if p.node.relation.key in counted}
+    known = dict.fromkeys(tables.difference(built, ours), Standing("table", ()))
+    known |= ledger.engine.inspect([*built, *ours, *views])
+    screened = ledger.engine.screened({r: known[r] for r in built if r in known}, known)
+    return {relation: known[relation] for relation in ours if relation in known} | screened, known
+
+
+def _problem(
+    ledger: Ledger, node: Node, standing: Found, unreadable: Mapping[Relation, str]
+) -> str | None:
+    relation, view = node.relation, view_for(ledger, node)
+    if relation not in standing:
+        return f"{relation} is not in the warehouse"
+    if relation in unreadable:
+        return f"{relation} cannot be read: {unreadable[relation]}"
+    if why := unfit(ledger.engine, node, standing[relation]):
+        return f"{relation} {why}"
+    restriction = view in standing and standing[view].restriction
+    return f"{view} {restriction}" if restriction else None
+
+
+def _counting(engine: Engine, version: Version, found: Standing) -> str | None:
+    """A view is counted whole. A table is asked for one row, if nothing says that it has any."""
+    is_counted = engine.capabilities.stamps_count_exactly and version.stamped_rows
+    if is_counted or found.has_rows is not None:
+        return None
+    name = engine.dialect.name(version.node.relation)
+    return engine.counting(name, at_most=None if found.kind == "view" else 1)
 
 
 def unfit(engine: Engine, node: Node, found: Standing) -> str | None:

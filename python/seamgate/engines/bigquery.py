@@ -10,7 +10,7 @@ from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock
 from seamgate.engines.screening import Restriction, screened
-from seamgate.engines.standing import Column, Inspection, Kind, Standing
+from seamgate.engines.standing import NOTHING, Column, Found, Inspection, Kind, Standing
 from seamgate.errors import StatementError
 from seamgate.relation import Relation
 
@@ -150,7 +150,7 @@ class BigQuery(Engine):
             for relation, table in self._tables(relations).items()
         }
 
-    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+    def stamps(self, queries: Iterable[str], known: Found = NOTHING) -> dict[str, object]:
         """For a table or a view, the hooks journal `table` and its id in place of SQL."""
         ids = {query: query.removeprefix("table ") for query in queries}
         names = {query: name for query, name in ids.items() if name != query}
@@ -162,10 +162,10 @@ class BigQuery(Engine):
         queries = (f"select {sql} as term from {table} where false" for sql, table in terms)
         return [found.types[0] for found in self.driver.query_all(queries)]
 
-    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
-        return screened(self, found, self._policies, {"session_user"})
+    def screened(self, found: Found, known: Found = NOTHING) -> dict[Relation, Standing]:
+        return screened(self, found, known, self._policies, {"session_user"})
 
-    def _policies(self, found: Mapping[Relation, Standing]) -> dict[Relation, Restriction]:
+    def _policies(self, found: Found) -> dict[Relation, Restriction]:
         """A clone keeps them, and they hold through an authorized view."""
 
         def restriction(table: Any) -> Restriction | None:

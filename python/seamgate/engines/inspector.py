@@ -1,14 +1,14 @@
 """What seamgate reads of a warehouse, many relations at once. An engine overrides what differs."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from itertools import groupby
 from typing import Any, ClassVar
 
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.driver import Driver, QueryResult
-from seamgate.engines.standing import Column, Kind, Standing
+from seamgate.engines.standing import NOTHING, Column, Found, Kind, Standing
 from seamgate.errors import StatementError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation
@@ -27,6 +27,8 @@ class Inspector:
     def __init__(self, connection: Connection) -> None:
         self.connection = connection
         self.driver = self.driver_class(connection)
+        self.clock_read: tuple[datetime, float] | None = None
+        """What the warehouse's clock showed, and this machine's, where a query has told."""
 
     def now(self) -> datetime:
         now: datetime = self.driver.scalar(f"select {self.dialect.utc_now}")
@@ -55,8 +57,8 @@ class Inspector:
                 )
         return found
 
-    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
-        """With the restrictions that `inspect` leaves out, as they take a statement each."""
+    def screened(self, found: Found, known: Found = NOTHING) -> dict[Relation, Standing]:
+        """With the restrictions that `inspect` leaves out. What is `known` is not asked again."""
         return dict(found)
 
     def listing(self, relations: Sequence[Relation]) -> str:
@@ -120,21 +122,24 @@ class Inspector:
             left = [query for query in left if query not in found]
         return found
 
-    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+    def stamps(self, queries: Iterable[str], known: Found = NOTHING) -> dict[str, object]:
         """What each `query` that the hooks journaled gives now: text, if it can be read."""
         selects = {query: f"select stamp from ({query}) as stamped" for query in queries}
         found = self.values(selects.values())
         return {query: found[select] for query, select in selects.items()}
 
+    def counting(self, source: str, at_most: int | None = None) -> str:
+        """A query for `stamps`: the rows of a name or a bracketed query, up to `at_most`."""
+        limit = "" if at_most is None else f" limit {at_most}"
+        few = f"(select 1 as one from {source} as counted{limit}) as few"
+        return f"select {self.dialect.cast('count(*)', 'text')} as stamp from {few}"
+
     def counts(
         self, sources: Iterable[str], at_most: int | None = None
     ) -> dict[str, int | StatementError]:
-        """The rows of each name or bracketed query, counted no further than needed."""
-        some = "select count(*) as n from (select 1 as one from {} as counted{}) as few"
-        limit = "" if at_most is None else f" limit {at_most}"
-        queries = {source: some.format(source, limit) for source in sources}
+        queries = {source: self.counting(source, at_most) for source in sources}
         found = self.values(queries.values())
-        return {source: found[query] for source, query in queries.items()}
+        return {s: int(n) if isinstance(n := found[q], str) else n for s, q in queries.items()}
 
     def types_of(self, terms: Sequence[tuple[str, str]]) -> list[str]:
         """Of each expression on its table, in lower case. It reads no row."""
@@ -143,17 +148,6 @@ class Inspector:
 
     def _type_of(self, value: str) -> str:
         return f"lower(typeof({value}))"
-
-    def have_rows(
-        self, found: Mapping[Relation, Standing]
-    ) -> dict[Relation, bool | StatementError]:
-        """For one that cannot be read, the warehouse's error."""
-        names = {r: self.dialect.name(r) for r in found if found[r].has_rows is None}
-        counts = self.counts(names.values(), at_most=1)
-        return {r: bool(standing.has_rows) for r, standing in found.items()} | {
-            relation: rows if isinstance(rows := counts[name], StatementError) else bool(rows)
-            for relation, name in names.items()
-        }
 
     def is_view_over(self, relation: Relation, found: Standing, table: Relation) -> bool:
         reads = self.dialect.reads(found.definition, relation) if found.definition else ()

@@ -55,7 +55,8 @@ class Lease(Lock):
         """End the running statements that end with `tag`, and say whether none is left."""
 
     def acquire(self, patience: Patience) -> datetime | None:
-        self._offset = (self._engine.now() - _EPOCH).total_seconds() - time.time()
+        theirs, ours = self._engine.clock_read or (self._engine.now(), time.time())
+        self._offset = (theirs - _EPOCH).total_seconds() - ours
         began, abandoned = time.monotonic(), None
         while True:
             self._claim = self._claim._replace(renewed=self._now(), made=self._now())

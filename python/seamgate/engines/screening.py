@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from seamgate.engines.base import Engine
-from seamgate.engines.standing import SAME_FOR_ALL, Standing
+from seamgate.engines.standing import SAME_FOR_ALL, Found, Standing
 from seamgate.relation import Relation
 
 
@@ -17,22 +17,28 @@ class Restriction(NamedTuple):
 
 def screened(
     engine: Engine,
-    found: Mapping[Relation, Standing],
-    restrictions: Callable[[Mapping[Relation, Standing]], Mapping[Relation, Restriction]],
+    found: Found,
+    known: Found,
+    restrictions: Callable[[Found], Mapping[Relation, Restriction]],
     asking_who: Container[str],
 ) -> dict[Relation, Standing]:
     """A view has the restrictions of all that it reads, and one for a function `asking_who`."""
+    key = engine.dialect.key
+    by_key = {key(relation): standing for relation, standing in known.items()}
     reads: dict[Relation, set[Relation]] = {}
-    own: dict[Relation, Restriction] = {}
-    level = found
+    level, everything = found, dict(found)
     while level:
-        own |= restrictions(level)
         for relation, standing in level.items():
             query = standing.definition
             reads[relation] = engine.dialect.reads(query, relation) if query else set()
-            if query and _calls(engine, query, asking_who):
-                own[relation] = Restriction("depends on who reads it")
-        level = engine.inspect(set().union(*reads.values()) - reads.keys())
+        new = set().union(*reads.values()) - reads.keys()
+        level = {relation: by_key[key(relation)] for relation in new if key(relation) in by_key}
+        level |= engine.inspect(new - level.keys())
+        everything |= level
+    own = dict(restrictions(everything) if everything else {})
+    for relation, standing in everything.items():
+        if standing.definition and _calls(engine, standing.definition, asking_who):
+            own[relation] = Restriction("depends on who reads it")
 
     def restricted(top: Relation, standing: Standing) -> Standing:
         beneath = [top]

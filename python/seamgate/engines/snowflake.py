@@ -15,7 +15,7 @@ from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Lease
 from seamgate.engines.lock import Lock
 from seamgate.engines.screening import Restriction, screened
-from seamgate.engines.standing import Inspection, Standing
+from seamgate.engines.standing import NOTHING, Found, Inspection, Standing
 from seamgate.errors import StatementError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation
@@ -155,10 +155,10 @@ class Snowflake(Engine):
         queries = (f"select {sql} as term from {table} where false" for sql, table in terms)
         return [found.types[0] for found in self.driver.query_all(queries)]
 
-    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
-        return screened(self, found, self._policies, _ASKING_WHO)
+    def screened(self, found: Found, known: Found = NOTHING) -> dict[Relation, Standing]:
+        return screened(self, found, known, self._policies, _ASKING_WHO)
 
-    def _policies(self, found: Mapping[Relation, Standing]) -> dict[Relation, Restriction]:
+    def _policies(self, found: Found) -> dict[Relation, Restriction]:
         """A clone keeps them, but for one that comes through a tag on what holds the table."""
 
         def rows_of(

@@ -16,7 +16,7 @@ from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock
 from seamgate.engines.screening import screened
-from seamgate.engines.standing import Column, Inspection, Kind, Standing
+from seamgate.engines.standing import NOTHING, Column, Found, Inspection, Kind, Standing
 from seamgate.errors import StatementError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation
@@ -179,23 +179,25 @@ class Spark(Engine):
         self._absent |= {relation for relation, key in keys.items() if key not in found}
         return {relation: found[key] for relation, key in keys.items() if key in found}
 
-    def stamps(self, queries: Iterable[str]) -> dict[str, object]:
+    def stamps(self, queries: Iterable[str], known: Found = NOTHING) -> dict[str, object]:
         """No query gives a view's text, so the hooks journal `view` and its name."""
         wanted = list(queries)
         views = {q: Relation("", *q[5:].split(".")) for q in wanted if q.startswith("view ")}
         # What is read of these from now on is read again, by their stamps, before it is served.
         self.driver.settle([*_tables(" ".join(wanted)), *map(DIALECT.name, views.values())])
-        texts = {
-            view: found.definition or "" for view, found in self.inspect(views.values()).items()
-        }
+        found = {DIALECT.key(relation): standing for relation, standing in known.items()}
+        found |= self.inspect(set(views.values()) - found.keys())
+        texts = {view: standing.definition or "" for view, standing in found.items()}
         stamps = {
             q: md5(texts[view].encode()).hexdigest() if view in texts else None
             for q, view in views.items()
         }
         return {**super().stamps(query for query in wanted if query not in views), **stamps}
 
-    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
-        return screened(self, found, lambda level: {}, {"current_user", "session_user", "user"})
+    def screened(self, found: Found, known: Found = NOTHING) -> dict[Relation, Standing]:
+        return screened(
+            self, found, known, lambda level: {}, {"current_user", "session_user", "user"}
+        )
 
     def append(self, *waves: Sequence[NewRows]) -> None:
         """One statement has the inserts of all the tables, and Spark makes them in order."""

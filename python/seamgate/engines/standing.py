@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import Literal, NamedTuple
 
 from seamgate.errors import StatementError
@@ -65,17 +66,21 @@ class Standing:
         return () if set(self.columns) <= set(table.frozen_columns) else self.dependents
 
 
+Found = Mapping[Relation, Standing]
+NOTHING: Found = MappingProxyType({})
+
+
 class Inspection:
     """Relations that are inspected together, and only if one that is not `known` is asked for."""
 
     def __init__(
         self,
-        inspect: Callable[[Iterable[Relation]], Mapping[Relation, Standing]],
+        inspect: Callable[[Iterable[Relation]], Found],
         relations: Iterable[Relation],
-        known: Mapping[Relation, Standing],
+        known: Found,
     ) -> None:
         self._inspect, self._relations, self._known = inspect, list(relations), known
-        self._found: Mapping[Relation, Standing] | None = None
+        self._found: Found | None = None
         self._looking = threading.Lock()
 
     def get(self, relation: Relation) -> Standing | None:

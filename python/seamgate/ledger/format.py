@@ -5,25 +5,27 @@ this module's output: `python -m seamgate.ledger.format > macros/journal/tables.
 """
 
 import json
+import time
 
 from seamgate.errors import ConfigError, StatementError
 from seamgate.ledger.columns import COLUMNS, JOURNAL, UPDATED
 from seamgate.ledger.limits import VARS
-from seamgate.ledger.sql import LedgerSql
+from seamgate.ledger.sql import LedgerSql, Read, Values
 
 FORMAT = 2
 
 
 def open_format(sql: LedgerSql) -> bool:
     """Whether there is a ledger. An older one is migrated, and a newer one refused."""
-    versions = sql.columns("ledger_format", "version")
+    terms = (("max(version)", "int"), (sql.engine.dialect.utc_now, "time"))
+    versions: Read[Values] = Read(terms, f"from {sql.table('ledger_format')}", list)
     try:
-        found = sql.get(versions)
+        [(version, now)] = sql.get(versions)
     except StatementError:
         if not sql.engine.kinds([sql.relation("ledger_format")]):
             return False
-        found = sql.get(versions)
-    version = max((version for (version,) in found), default=None)
+        [(version, now)] = sql.get(versions)
+    sql.engine.clock_read = now, time.time()
     if version is not None and version > FORMAT:
         raise ConfigError(
             f"The ledger in {sql.schema} has format {version}, and this seamgate reads up to "

@@ -33,13 +33,14 @@ class Replacement:
 
 
 def replacements(assessment: Assessment) -> dict[str, Replacement]:
-    """For each model that is published now. Rows that no stamp has counted take one query."""
+    """For each model that is published now. Rows that are not counted yet take one query."""
     ledger, standing = assessment.ledger, assessment.standing
     versions = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
     known: dict[Relation, int | None] = {}
     for version in versions:
         view, served = view_for(ledger, version.node), assessment.served.get(version.node.id)
-        known[version.node.relation] = version.stamped_rows
+        counted = assessment.candidates[version.node.id].rows
+        known[version.node.relation] = version.stamped_rows if counted is None else counted
         if view in standing:
             is_its = served and ledger.view_of(served) == view and standing[view].kind == "view"
             known[view] = served.row_count if served and is_its else None

@@ -232,6 +232,8 @@ class Candidate:
     has_rows: bool = True
     problem: str | None = None
     """Why it cannot be read."""
+    rows: int | None = None
+    """A view's, which no stamp counts."""
     dependents: tuple[str, ...] = ()
     """Consumers' objects that publishing its columns would break."""
     is_moving: bool = False

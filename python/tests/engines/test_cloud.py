@@ -7,7 +7,17 @@ import pytest
 
 from engines.faults import Delay, statements
 from harness.cloud_warehouses import Native
-from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, served, source
+from harness.gate import (
+    UNIQUE_ID,
+    appending,
+    ids,
+    ledger,
+    promote,
+    published,
+    ref,
+    served,
+    source,
+)
 from harness.hooks import Watching
 
 pytestmark = pytest.mark.engines("snowflake", "bigquery", "spark")
@@ -102,18 +112,35 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
     assert promotions[few] <= 20 + 4 * few
 
 
-def test_a_view_adds_the_statements_that_look_beneath_it(project, engine):
+@pytest.mark.parametrize("materialized", ["view", "incremental"])
+def test_views_and_incrementals_take_as_few_statements(project, materialized):
+    """Each reads a source of its own, through a staging view."""
     project.configure(vars={"seamgate_keep_releases": 1})
-    project.load(orders=ids(1))
     checks = [{"seamgate.drift": {"arguments": {"max_drop": 0}}}]
     for size in (1, 3):
         for n in range(size):
-            project.model(f"m{n}", source("orders"), config=published("view"), data_tests=checks)
-        project.dbt("build")
-        project.seamgate("promote")
-        project.dbt("build")
-        more = {"snowflake": 3, "bigquery": 0, "spark": 6}[engine]
-        assert len(promotion_statements(project)) <= 20 + more + 4 * size
+            project.model(f"s{n}", source(f"raw{n}"), config={"materialized": "view"})
+            sql = ref(f"s{n}") if materialized == "view" else appending(ref(f"s{n}"))
+            project.model(f"m{n}", sql, config=published(materialized), data_tests=checks)
+        for rows in (range(1, 2 * size), range(1, 2 * size + 1)):
+            project.load(**{f"raw{n}": ids(*rows) for n in range(size)})
+            project.dbt("build")
+            sent = promotion_statements(project)
+        assert served(project, f"m{size - 1}") == list(rows)
+        assert len(sent) <= 20 + 4 * size, sent
+
+
+@pytest.mark.engines("snowflake", "spark")
+def test_a_table_beneath_a_view_that_has_come_to_ask_who_reads_it_is_not_published(project):
+    project.load(orders=ids(1), kept=ids(1))
+    project.model("m", source("orders"), config=published("view"), columns=UNIQUE_ID)
+    project.dbt("build")
+    raw = project.warehouse.raw
+    asking = f"select id from {raw}.kept where current_user() <> 'nobody'"
+    project.sql(f"drop table {raw}.orders", Native(f"create view {raw}.orders as {asking}"))
+    (held,) = project.seamgate("promote", "--json", code=1).json["models"]
+    assert "depends on who reads it" in held["holds"][0]["message"]
+    assert "m" not in project.warehouse.relations(f"{project.schema}_published")
 
 
 @pytest.mark.engines("snowflake", "bigquery")

@@ -60,7 +60,7 @@ class MemoryEngine:
     def query(self, sql):
         return QueryResult([], [tuple(map(_typed, row)) for row in self.database.execute(sql)])
 
-    def stamps(self, queries):
+    def stamps(self, queries, known=None):
         return {query: self.query(query).rows[0][0] for query in queries}
 
     def try_all(self, statements):
@@ -84,14 +84,14 @@ class MemoryEngine:
             found |= {relation: self.found[str(relation)]} if str(relation) in self.found else {}
         return {relation: standing for relation, standing in found.items() if standing}
 
-    def screened(self, found):
+    def screened(self, found, known=None):
         return found
 
     def pairs(self, grants):
         return set()
 
-    def have_rows(self, relations):
-        return {relation: relation.name not in self.warehouse.empty for relation in relations}
+    def counting(self, source, at_most):
+        return f"select '{int(source not in self.warehouse.empty)}'"
 
 
 def _typed(value):

@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from seamgate.assess import assessment
+from seamgate.assess import candidates
 from seamgate.verdict import assessor, carried, results
 from verdict.sequences import play
 
@@ -35,7 +35,7 @@ FAULTS = {
         "_saw",
         lambda *_: results.Saw.THESE_ROWS,
     ),
-    "a candidate is not stamped again": (assessment, "moved", lambda *_: {}),
+    "a candidate is not stamped again": (candidates, "moved", lambda *_: {}),
     "only rows that failed are carried": (carried.Carried, "_leaves_rows", _only_failures),
     "a failed batch is forgotten": (carried, "_is_among", lambda *_: True),
     "a stale test holds, and is not run again": (assessor.Assessor, "retests", lambda *_: []),

@@ -1,7 +1,6 @@
 """The engine for Trino with Iceberg. Each statement stands alone."""
 
 import re
-from collections.abc import Mapping
 from contextlib import suppress
 from datetime import datetime
 
@@ -10,7 +9,7 @@ from seamgate.engines.dialect import Dialect
 from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock, Patience
 from seamgate.engines.screening import Restriction, screened
-from seamgate.engines.standing import Inspection, Kind, Standing
+from seamgate.engines.standing import NOTHING, Found, Inspection, Kind, Standing
 from seamgate.engines.trino.iceberg import Definition, read_definition, storable
 from seamgate.errors import ConfigError, StatementError, WarehouseError
 from seamgate.relation import Relation
@@ -72,10 +71,10 @@ class Trino(Engine):
     def lock(self, database: str, schema: str) -> Lock:
         return TrinoLease(self, database, schema)
 
-    def screened(self, found: Mapping[Relation, Standing]) -> dict[Relation, Standing]:
-        return screened(self, found, self._invoked, {"current_user", "current_groups"})
+    def screened(self, found: Found, known: Found = NOTHING) -> dict[Relation, Standing]:
+        return screened(self, found, known, self._invoked, {"current_user", "current_groups"})
 
-    def _invoked(self, found: Mapping[Relation, Standing]) -> dict[Relation, Restriction]:
+    def _invoked(self, found: Found) -> dict[Relation, Restriction]:
         views = [relation for relation, standing in found.items() if standing.definition]
         shown = self.driver.try_all(f"show create view {self.dialect.name(v)}" for v in views)
         return {
