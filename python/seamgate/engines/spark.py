@@ -83,6 +83,9 @@ class SparkDriver(Driver):
         self._settled: dict[str, int] = {}
         self._resettled: set[str] = set()
         """A connection may have these from a view's query, without ever having named them."""
+        self.stamped: set[str] = set()
+        """For these, a new connection takes the place of many refreshes. Should a server give it
+        the same session, it sees the files that a copy saw, which is all that a stamp needs."""
 
     def open(self) -> None:
         super().open()
@@ -95,14 +98,21 @@ class SparkDriver(Driver):
         self._settled |= dict.fromkeys(names, next(self._ticks))
 
     def query(self, sql: str) -> QueryResult:
-        listed = self._listed.at
-        for table in () if sql.startswith(_APPENDING) else _tables(sql):
-            if listed.get(table, 0) < self._settled.get(table, inf):
-                now = next(self._ticks)
-                if table in listed or table in self._resettled:
-                    super().query(f"refresh table {table}")
-                listed[table] = now
+        listed, now = self._listed.at, next(self._ticks)
+        read = () if sql.startswith(_APPENDING) else _tables(sql)
+        due = [table for table in read if listed.get(table, 0) < self._settled.get(table, inf)]
+        stale = [table for table in due if table in listed or table in self._resettled]
+        if len(stale) > 1 and self.stamped.issuperset(stale):
+            self.call(lambda handle: self._disconnect())
+        else:
+            for table in stale:
+                super().query(f"refresh table {table}")
+        listed |= dict.fromkeys(due, now)
         return super().query(sql)
+
+    def _disconnect(self) -> None:
+        self._thread.handle = None
+        self._connection.close()
 
     def _run(self, handle: Any, sql: str) -> QueryResult:
         if not re.match(r"\s*(select|with|show)\b", sql):
@@ -137,6 +147,7 @@ class SparkLease(Lease):
 
 class Spark(Engine):
     dialect = DIALECT
+    driver: SparkDriver
     driver_class = SparkDriver
     capabilities = Capabilities(has_grants=False)
 
@@ -184,7 +195,8 @@ class Spark(Engine):
         wanted = list(queries)
         views = {q: Relation("", *q[5:].split(".")) for q in wanted if q.startswith("view ")}
         # What is read of these from now on is read again, by their stamps, before it is served.
-        self.driver.settle([*_tables(" ".join(wanted)), *map(DIALECT.name, views.values())])
+        self.driver.stamped = set(_tables(" ".join(wanted)))
+        self.driver.settle([*self.driver.stamped, *map(DIALECT.name, views.values())])
         found = {DIALECT.key(relation): standing for relation, standing in known.items()}
         found |= self.inspect(set(views.values()) - found.keys())
         texts = {view: standing.definition or "" for view, standing in found.items()}

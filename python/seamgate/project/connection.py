@@ -34,6 +34,8 @@ class Connection:
     """What a BigQuery profile sets for each job."""
     open: Callable[[], Any]
     """The calling thread's own DB-API connection."""
+    close: Callable[[], None]
+    """That one, so that `open` gives a new one."""
     scrub: Callable[[Exception], str]
     """A driver's error in words, without credentials."""
 
@@ -69,8 +71,9 @@ def connect(
     with borrowed(settings.profiles_dir):
         kind = get_adapter_class_by_name(given.type)
         adapter = kind(config, multiprocessing.get_context("spawn"))
+        scrub = partial(_scrub, profile=profile)
         try:
-            yield Connection(*where, path, limits, open_handle, partial(_scrub, profile=profile))
+            yield Connection(*where, path, limits, open_handle, adapter.release_connection, scrub)
         finally:
             with suppress(Exception):  # The server may be gone; the first error is the one to show.
                 adapter.cleanup_connections()

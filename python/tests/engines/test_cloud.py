@@ -63,10 +63,11 @@ def count(folder, sql):
 
 
 def promotion_statements(project):
-    """Without the renewals of its lease, which depend on how long it takes."""
+    """Without the renewals of its lease, which depend on how long it takes. On Spark, with the
+    statement that PyHive sends on the new connection for the stamps."""
     promoted = project.start("seamgate", "promote", before=Delay(0)).wait()
     assert promoted.code == 0, promoted.output
-    sent = statements(promoted)
+    sent = statements(promoted) + ["use default"] * (project.warehouse.name == "spark")
     renewals = [sql for sql in sent if re.search(r"(?i)lock_\d", sql)][1:-1]
     return [sql for sql in sent if sql not in renewals]
 
@@ -106,24 +107,25 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
         assert len(first) - len(once) <= 20 + 4 * size
         hooks[size] = hooks_statements(project)
         promotions[size] = len(promotion_statements(project))
-    (few, many), each = sizes, 4 if engine == "spark" else 3
+    few, many = sizes
     assert 0 < hooks[few] == hooks[many] <= 15
-    assert promotions[many] - promotions[few] <= each * (many - few)
+    assert promotions[many] - promotions[few] <= 3 * (many - few)
     assert promotions[few] <= 20 + 4 * few
 
 
 @pytest.mark.parametrize("materialized", ["view", "incremental"])
 def test_views_and_incrementals_take_as_few_statements(project, materialized):
-    """Each reads a source of its own, through a staging view."""
+    """Each reads two sources of its own, through a staging view."""
     project.configure(vars={"seamgate_keep_releases": 1})
     checks = [{"seamgate.drift": {"arguments": {"max_drop": 0}}}]
     for size in (1, 3):
         for n in range(size):
-            project.model(f"s{n}", source(f"raw{n}"), config={"materialized": "view"})
+            both = f"{source(f'a{n}')} union all {source(f'b{n}')} where id < 0"
+            project.model(f"s{n}", both, config={"materialized": "view"})
             sql = ref(f"s{n}") if materialized == "view" else appending(ref(f"s{n}"))
             project.model(f"m{n}", sql, config=published(materialized), data_tests=checks)
         for rows in (range(1, 2 * size), range(1, 2 * size + 1)):
-            project.load(**{f"raw{n}": ids(*rows) for n in range(size)})
+            project.load(**{f"{side}{n}": ids(*rows) for side in "ab" for n in range(size)})
             project.dbt("build")
             sent = promotion_statements(project)
         assert served(project, f"m{size - 1}") == list(rows)

@@ -80,12 +80,14 @@ def test_a_change_whose_rows_stop_halfway_has_no_header_until_they_are_all_there
     assert check_books(project) == 1
 
 
-def test_a_write_by_another_connection_is_seen_after_the_freeze(project):
-    project.model("orders", source("orders"), config=published(), columns=UNIQUE_ID)
+@pytest.mark.parametrize("materialized", ["table", "view"])
+def test_a_write_by_another_connection_is_seen_after_the_freeze(project, materialized):
+    project.model("orders", source("orders"), config=published(materialized), columns=UNIQUE_ID)
     project.load(orders=ids(1))
     project.dbt("build")
     promoting = Paused(project, r"^create table \S+r1_", "promote", "--json")
-    project.sql(f"insert into {project.schema}.orders values (1)")
+    schema = project.schema if materialized == "table" else project.warehouse.raw
+    project.sql(f"insert into {schema}.orders values (1)")
     assert outcomes(promoting.resume()) == {"orders": "check_failed"}
     assert "orders" not in project.warehouse.relations(f"{project.schema}_published")
 

@@ -180,7 +180,7 @@ def test_a_view_that_differs_by_reader_is_held_and_not_quarantined(project):
 def test_a_catalog_that_holds_no_views_is_refused_by_name(project):
     """Trino's own `system` catalog is one."""
     connection = Connection(
-        "trino", "prod", "system", "runtime", 1, None, {}, project.warehouse.connect, str
+        "trino", "prod", "system", "runtime", 1, None, {}, project.warehouse.connect, list, str
     )
     with pytest.raises(ConfigError, match="The Trino catalog system cannot hold views"):
         Trino(connection).lock("system", "runtime").acquire(lambda: timedelta(0))
