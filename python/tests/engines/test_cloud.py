@@ -110,7 +110,7 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
     few, many = sizes
     assert 0 < hooks[few] == hooks[many] <= 15
     assert promotions[many] - promotions[few] <= 3 * (many - few)
-    assert promotions[few] <= 20 + 4 * few
+    assert promotions[few] <= 20 + 3 * few
 
 
 @pytest.mark.parametrize("materialized", ["view", "incremental"])
@@ -129,7 +129,7 @@ def test_views_and_incrementals_take_as_few_statements(project, materialized):
             project.dbt("build")
             sent = promotion_statements(project)
         assert served(project, f"m{size - 1}") == list(rows)
-        assert len(sent) <= 20 + 4 * size, sent
+        assert len(sent) <= 20 + 3 * size, sent
 
 
 @pytest.mark.engines("snowflake", "spark")
