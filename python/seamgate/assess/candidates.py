@@ -39,7 +39,8 @@ def inspect_candidates(
     fit = [version for version in versions if not problems[version]]
     counts = {v: query for v in fit if (query := _counting(engine, v, standing[v.node.relation]))}
     stamped = [] if timeline.history.standing else fit
-    read = engine.stamps([*counts.values(), *stamp_queries(timeline, stamped).values()], known)
+    queries = stamp_queries(timeline, stamped)
+    read = engine.stamps([*counts.values(), *queries.values()], known)
     candidates = {v.node.id: Candidate(problem=why) for v, why in problems.items() if why}
     for version in fit:
         relation = version.node.relation
@@ -56,9 +57,7 @@ def inspect_candidates(
             candidate = Candidate(problem=f"{relation} cannot be read: {count}")
         candidates[version.node.id] = candidate
     readable = [version for version in stamped if not candidates[version.node.id].problem]
-    return Sight(
-        candidates, standing, moved(timeline, readable, stamp_queries(timeline, readable), read)
-    )
+    return Sight(candidates, standing, moved(timeline, readable, queries, read))
 
 
 def _standing(
