@@ -43,7 +43,10 @@ def plan_quarantine(
     every = {_subject(item.row): item for item in _wanted(assessment)}
     wanted = {key: item for key, item in every.items() if key not in kept and key not in failed}
     candidates = {item.candidate for item in wanted.values() if item.candidate}
-    found = {r: assessment.standing[r] for r in candidates & assessment.standing.keys()}
+    # No stamp has shown that what is beneath an unreadable view is what it was screened as.
+    nodes = assessment.manifest.nodes
+    sound = {nodes[key].relation for key, c in assessment.candidates.items() if not c.problem}
+    found = {relation: assessment.standing[relation] for relation in candidates & sound}
     found |= engine.screened(engine.inspect(candidates - found.keys()))
     restricted = {relation for relation, standing in found.items() if standing.restriction}
     wanted = {key: item for key, item in wanted.items() if item.candidate not in restricted}

@@ -92,6 +92,21 @@ def test_a_write_by_another_connection_is_seen_after_the_freeze(project, materia
     assert "orders" not in project.warehouse.relations(f"{project.schema}_published")
 
 
+def test_a_view_that_fails_halfway_and_has_come_to_ask_who_reads_it_is_not_quarantined(project):
+    project.configure(vars={"seamgate_quarantine_rows": 1})
+    project.load(orders=ids(1))
+    project.model("m", source("orders"), config=published("view"), columns=UNIQUE_ID)
+    project.dbt("build")
+    orders = f"{project.warehouse.raw}.orders"
+    asking = (
+        "select cast(id as int) as id from range(0, 5000, 1, 1) "
+        "where current_user() <> 'nobody' and assert_true(id < 4999) is null"
+    )
+    project.sql(f"drop table {orders}", Native(f"create view {orders} as {asking}"))
+    assert "cannot be read" in project.seamgate("promote", code=1).text
+    assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
+
+
 def test_a_dead_command_keeps_its_lease_as_its_last_statement_may_run_on(project):
     project.configure(vars={"seamgate_lock_timeout": "1s"})
     project.model("orders", "select 1 as id", config=published())
