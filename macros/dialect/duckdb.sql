@@ -29,6 +29,9 @@ greatest(
     {% endset %}
     {% set standing = {} %}
     {% for row in run_query(listing) %}{% do standing.update({row[:3] | join(".") | lower: row}) %}{% endfor %}
+    {% set defined = "from duckdb_functions() where function_type = 'macro' and not internal" %}
+    {% set has_views = standing.values() | map(attribute=6) | select | list %}
+    {% set macros = run_query("select lower(function_name), macro_definition %s order by 2" % defined).rows if has_views else [] %}
     {% set found = {} %}
     {% for key, want in wanted.items() %}
         {% if seamgate.duckdb_is_external(want.get("node")) %}
@@ -44,10 +47,16 @@ greatest(
                 {% set sources = seamgate.upstream([want.node.unique_id], nodes, only_live=true).values() if reads_more and "node" in want else [] %}
                 {% set external = namespace(any=false) %}
                 {% for source in sources if seamgate.duckdb_is_external(source) %}{% set external.any = true %}{% endfor %}
-                {% if external.any or not reads_more %}
-                    {% set query = "select md5(any_value(sql)) as stamp from duckdb_views() where (database_name, schema_name, view_name) = (%s, %s, %s)"
-                        % (seamgate.journal_value(database), seamgate.journal_value(schema), seamgate.journal_value(name)) %}
-                    {% set one = {"kind": "view", "stamp": definition, "query": query, "reads": reads} %}
+                {% set names, called = [], [] %}
+                {% for macro_name, text in macros if '"function_name":"%s"' % macro_name in tree | lower %}
+                    {% do names.append(seamgate.journal_value(macro_name)) %}{% do called.append(text) %}
+                {% endfor %}
+                {% set further = seamgate.view_reads(called | join(" "), [database]) if called else [] %}
+                {% if (external.any or not reads_more) and further is not none %}
+                    {% set of_macros = " || (select md5(string_agg(macro_definition, '' order by macro_definition)) %s and lower(function_name) in (%s))" % (defined, names | join(", ")) %}
+                    {% set query = "select md5(any_value(sql))%s as stamp from duckdb_views() where (database_name, schema_name, view_name) = (%s, %s, %s)"
+                        % (of_macros if called else "", seamgate.journal_value(database), seamgate.journal_value(schema), seamgate.journal_value(name)) %}
+                    {% set one = {"kind": "view", "stamp": definition ~ (local_md5(called | join) if called else ""), "query": query, "reads": reads + further} %}
                 {% endif %}
             {% endif %}
             {% do found.update({key: one}) %}

@@ -55,8 +55,15 @@
     {% endfor %}
     {% if not rows %}{{ return({}) }}{% endif %}
     {% set may_read = "has_schema_privilege({0}.relnamespace, 'usage') and has_table_privilege({0}.oid, 'select') and {0}.relispopulated" %}
+    {# The text of those that a view calls, but for extensions'. No dependency shows what they read. #}
+    {% set functions -%}
+        (select string_agg(concat(prosrc, pg_get_function_sqlbody(p.oid)), chr(10) order by p.oid) from pg_depend join pg_proc as p on p.oid = refobjid
+        where (classid, objid, refclassid) = ('pg_rewrite'::regclass, r.oid, 'pg_proc'::regclass)
+            and p.oid not in (select objid from pg_depend where classid = 'pg_proc'::regclass and deptype = 'e'))
+    {%- endset %}
+    {% set stamp = "md5(concat(r.ev_action, %s))" % functions %}
     {% set listing %}
-        select wanted.key, format('%I.%I', n.nspname, c.relname), c.relkind::text, md5(r.ev_action::text), behind.reads, behind.is_opaque
+        select wanted.key, format('%I.%I', n.nspname, c.relname), c.relkind::text, {{ stamp }}, {{ functions }}, behind.reads, behind.is_opaque
         from (values {{ rows | join(", ") }}) as wanted (key, schema_name, name)
         join pg_namespace as n on lower(n.nspname) = lower(wanted.schema_name)
         join pg_class as c on c.relnamespace = n.oid and lower(c.relname) = lower(wanted.name)
@@ -74,11 +81,12 @@
         order by (n.nspname, c.relname) = (wanted.schema_name, wanted.name)
     {% endset %}
     {% set found = {} %}
-    {% for key, name, kind, definition, reads, is_opaque in run_query(listing) %}
-        {% set one = {"kind": "opaque" if is_opaque or kind == "f" else "table", "name": name} %}
-        {% if kind == "v" and not is_opaque %}
-            {% set query = "select max(md5(ev_action::text)) as stamp from pg_rewrite where rulename = '_RETURN' and ev_class = to_regclass(%s)" % seamgate.journal_value(name) %}
-            {% set one = {"kind": "view", "stamp": definition, "query": query, "reads": fromjson(reads or "[]")} %}
+    {% for key, name, kind, definition, called, reads, is_opaque in run_query(listing) %}
+        {% set further = seamgate.view_reads(called, [target.database]) if called else [] %}
+        {% set one = {"kind": "opaque" if kind in ("v", "f") else "table", "name": name} %}
+        {% if kind == "v" and not is_opaque and further is not none %}
+            {% set query = "select max(%s) as stamp from pg_rewrite as r where rulename = '_RETURN' and ev_class = to_regclass(%s)" % (stamp, seamgate.journal_value(name)) %}
+            {% set one = {"kind": "view", "stamp": definition, "query": query, "reads": fromjson(reads or "[]") + further} %}
         {% endif %}
         {% do found.update({key: one}) %}
     {% endfor %}

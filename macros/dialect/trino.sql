@@ -42,16 +42,17 @@
     {{ return(found) }}
 {% endmacro %}
 
-{# The current snapshot's id. To merge files is a `replace`, which changes no row. #}
+{# The current snapshot's id, and the columns, which change without one. To merge files is a `replace`, which changes no row. #}
 {% macro trino__table_stamp(name, previous, is_new_table) %}
+    {% set shape = "to_hex(md5(to_utf8(typeof((select seamgate_row.*, 1 from %s as seamgate_row where false)))))" % name %}
     {% set name = name[:-1] if name.endswith('"') else name.rsplit(".", 1) | join('."') %}
     {% set records = "coalesce(cast(element_at(summary, '%s') as bigint), 0)" %}
-    select stamp, stamp as mark, row_count, cast(null as bigint) as written_rows, cast(null as bigint) as writers,
-        coalesce(previous_at >= coalesce(rewritten_at, previous_at), false) as has_grown,
+    select concat(mark, ':', shape) as stamp, mark, row_count, cast(null as bigint) as written_rows, cast(null as bigint) as writers,
+        coalesce(previous_at >= coalesce(rewritten_at, previous_at){{ " and strpos(%s, shape) > 0" % previous.stamp if previous }}, false) as has_grown,
         cast(array_min(filter(writes, one -> {{ "coalesce(one > previous_at, true)" if previous else "false" }})) at time zone 'UTC' as timestamp(6)) as first_changed_at,
         cast(array_max(writes) at time zone 'UTC' as timestamp(6)) as changed_at
     from (
-        select cast(coalesce(max_by(snapshot_id, committed_at), 0) as varchar) as stamp,
+        select cast(coalesce(max_by(snapshot_id, committed_at), 0) as varchar) as mark, {{ shape }} as shape,
             coalesce(max_by({{ records % "total-records" }} - {{ records % "total-position-deletes" }}, committed_at), 0) as row_count,
             max(committed_at) filter (where snapshot_id = {{ previous.mark if previous else 0 }}) as previous_at,
             max(committed_at) filter (where operation not in ('append', 'replace')) as rewritten_at,

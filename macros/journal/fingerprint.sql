@@ -1,4 +1,4 @@
-{# How a node was defined when it ran. python/seamgate/artifacts/fingerprints.py is its twin. #}
+{# How a node was defined when it ran. python/seamgate/project/artifacts/fingerprints.py is its twin. #}
 {% macro fingerprint(node) %}
     {% set config = node.config %}
     {% if node.resource_type == "test" %}

@@ -59,32 +59,39 @@
 {% macro stampable(touched, hashable, nodes) %}
     {% set gated, tested = seamgate.watched_nodes(nodes) %}
     {% set published = seamgate.upstream(seamgate.published_ids(), nodes, only_live=true) %}
+    {% set databases = nodes.values() | map(attribute="database") | map("default", "", true) | map("lower") | unique | list %}
     {% set found, wanted = {}, {} %}
     {% for id, node in touched.items() if id in tested or (id in gated and node.resource_type != "source") %}
         {% set key = seamgate.relation_key(node) %}
+        {% set want = {
+            "address": seamgate.address(node), "node": node, "is_tested": id in tested,
+            "may_hash": id in tested and id in hashable, "is_published": id in published,
+        } %}
         {% if node.resource_type == "function" or node.config.get("materialized") == "ephemeral" %}
-            {% do found.update({key: {"kind": "ephemeral", "stamp": node.checksum.checksum}}) %}
-        {% elif key not in wanted or id in tested %}
-            {% do wanted.update({key: {
-                "address": seamgate.address(node), "node": node, "is_tested": id in tested,
-                "may_hash": id in tested and id in hashable, "is_published": id in published,
-            }}) %}
+            {% set reads = seamgate.spelled_reads(node, databases) if id in tested else [] %}
+            {% do wanted.setdefault(key, dict(want, inline={"kind": "ephemeral", "stamp": node.checksum.checksum, "reads": reads})) %}
+        {% elif key not in wanted or id in tested or "inline" in wanted[key] %}
+            {% do wanted.update({key: want}) %}
         {% endif %}
     {% endfor %}
     {% set level = namespace(wanted=wanted) %}
     {% for _ in range(100) %}
         {% if not level.wanted %}{% break %}{% endif %}
-        {% set standing, behind = seamgate.find_relations(level.wanted, nodes), {} %}
+        {% set stored, behind = {}, {} %}
+        {% for key, want in level.wanted.items() if "inline" not in want %}{% do stored.update({key: want}) %}{% endfor %}
+        {% set standing = seamgate.find_relations(stored, nodes) if stored else {} %}
         {% for key, want in level.wanted.items() if key in standing or "node" in want %}
-            {% set one = standing.get(key) or {"kind": "missing", "stamp": "missing"} %}
+            {% set one = want.get("inline") or standing.get(key) or {"kind": "missing", "stamp": "missing"} %}
             {% do one.update({"reads": one.get("reads", []) if want.is_tested else [], "is_published": want.is_published}) %}
             {% if one.kind != "opaque" or want.may_hash %}{% do found.update({key: one}) %}{% endif %}
             {% for address in one.reads %}
                 {% set read = address | join(".") | lower | replace('"', "") %}
-                {% if read not in wanted %}
-                    {% do behind.update({read: {
-                        "address": address, "is_tested": true, "may_hash": want.may_hash, "is_published": want.is_published,
-                    }}) %}
+                {% set known = behind.get(read) or wanted.get(read) or {"address": address} %}
+                {# A model may be read by its name too, and so be needed for more than the graph shows. #}
+                {% if not known.get("is_tested") or (want.is_published and not known.is_published) %}
+                    {% do behind.update({read: dict(
+                        known, is_tested=true, may_hash=known.get("may_hash") or want.may_hash, is_published=known.get("is_published") or want.is_published,
+                    )}) %}
                 {% endif %}
             {% endfor %}
         {% endfor %}

@@ -2,23 +2,44 @@
 {#
     The addresses that a view's query reads, on an engine that lists no dependencies. `home` is the
     view's database and schema. A column among these names is just not found. None if it reads a
-    table function, or a table without its schema.
+    table function, or a table without its schema; with `or_some`, those are passed over.
 #}
-{% macro view_reads(definition, home) %}
+{% macro view_reads(definition, home, or_some=false) %}
     {% set re = modules.re %}
     {% set part = '(?:"(?:[^"]|"")+"|`[^`]+`|\\w+)' %}
     {% set text = "'(?:[^'\\\\]|\\\\.)*'" if seamgate.has_backslash_escapes() else "'[^']*'" %}
     {% set sql = re.sub('(?s)("[^"]*"|`[^`]*`)|--[^\\n]*|/\\*.*?\\*/|' ~ text, "\\1", definition) %}
-    {% set sql = re.sub("(?i)\\b(distinct|extract\\s*\\(\\s*\\w+|(trim|substring)\\s*\\([^()]*?)\\s+from\\b|\\btable\\s*\\(\\s*(?=flatten|generator)", " ", sql) %}
+    {% set sql = re.sub("(?i)\\b(distinct|extract\\s*\\(\\s*\\w*|(trim|substring)\\s*\\([^()]*?)\\s+from\\b|\\btable\\s*\\(\\s*(?=flatten|generator)", " ", sql) %}
     {% set known = re.findall("(%s)\\s*(?:\\([^()]*\\))?\\s+as\\s*\\(" % part, sql | lower) %}
-    {% set known = known + "select with values unnest lateral flatten generator explode range".split() %}
+    {% set known = known + "select with values unnest lateral flatten generator explode range generate_series".split() %}
     {% set reads = [] %}
     {% for way, name in re.findall("(?i)(\\bfrom\\b|\\bjoin\\b|,)(?=[\\s(]*(%s(?:\\.%s){0,2}))" % (part, part), sql) | unique %}
         {% set parts = re.findall('"(?:[^"]|"")+"|[^.`]+', name) %}
-        {% if way == "," and parts | length < (3 if home[0] else 2) %}
+        {# After a comma, two parts are most often a column of an alias. #}
+        {% if way == "," and parts | length < (3 if home[0] and parts[0] not in reads | map(attribute=1) else 2) %}
         {% elif parts | length > 1 %}{% do reads.append(([home[0]] + parts)[-3:]) %}
-        {% elif name | lower not in known %}{{ return(none) }}
+        {% elif name | lower not in known and not or_some %}{{ return(none) }}
         {% endif %}
+    {% endfor %}
+    {{ return(reads) }}
+{% endmacro %}
+
+{#
+    The addresses that an ephemeral model or a function spells out, in one of the project's
+    `databases`. No hook can compile it, so of its Jinja only what is looked up is filled in.
+#}
+{% macro spelled_reads(node, databases) %}
+    {% set re, pieces, reads = modules.re, [], [] %}
+    {% set lookup = "target\\.(\\w+)|(var|env_var)\\(\\s*['\"]((?!DBT_ENV_SECRET)\\w+)['\"]\\s*(?:,\\s*['\"](.*)['\"]\\s*)?\\)" %}
+    {% for piece in re.split("(?s)[{][{]-?\\s*(.*?)\\s*-?[}][}]", re.sub("(?s)[{]#.*?#[}]|[{]%.*?%[}]", " ", node.raw_code)) %}
+        {% set found = loop.index is even and seamgate.fullmatch(lookup, piece) %}
+        {% if not found %}{% do pieces.append("?" if loop.index is even else piece) %}
+        {% elif found[1] %}{% do pieces.append(target.get(found[1], "?")) %}
+        {% else %}{% do pieces.append((var if found[2] == "var" else env_var)(found[3], found[4] or "?")) %}
+        {% endif %}
+    {% endfor %}
+    {% for address in seamgate.view_reads(pieces | join, seamgate.address(node), or_some=true) %}
+        {% if address[0] | trim('"') | lower in databases and "?" not in address | join %}{% do reads.append(address) %}{% endif %}
     {% endfor %}
     {{ return(reads) }}
 {% endmacro %}

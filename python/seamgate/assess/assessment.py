@@ -69,8 +69,14 @@ class Assessment:
     @cached_property
     def same_as_served(self) -> set[str]:
         """The nodes whose candidates hold what is served of them, and so need no new copy."""
-        served = {key: row.stamp for key, row in self.served.items()}
-        return {key for key, stamp in self.stamps.items() if served.get(key) == stamp}
+        nodes = self.manifest.nodes
+        return {
+            key
+            for key, row in self.served.items()
+            if key in self.stamps and row.stamp == self.stamps[key]
+            # On some engines, a new column moves no stamp.
+            if row.column_types == dict(self.standing[nodes[key].relation].frozen_columns)
+        }
 
 
 def require_journal(settings: Settings, ledger: Ledger) -> None:

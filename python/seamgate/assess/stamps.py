@@ -22,7 +22,7 @@ def watched(timeline: Timeline, version: Version) -> dict[str, Stamp]:
         key: span.last
         for part in version.parts()
         for key, span in part.spans.items()
-        if key in keys and part.materialized != "ephemeral"
+        if key in keys and (part.materialized != "ephemeral" or key != part.node.relation.key)
     }
 
 

@@ -52,7 +52,7 @@ class Promotion:
     release: int | None
     models: Sequence[ModelReport]
     holds: Sequence[HoldRow]
-    """All of them, upstream too: `inspect.chain` follows them to their causes."""
+    """All of them, upstream too: `commands.chain` follows them to their causes."""
     measurements: Mapping[ResultKey, MeasurementRow]
     quarantined: Sequence[ObjectRow]
     is_dry_run: bool = False

@@ -70,7 +70,7 @@ def _unchanged(assessment: Assessment, versions: Sequence[Version]) -> dict[str,
     """The served releases that hold just what their candidates do, and so can be served again."""
     ledger, served = assessment.ledger, assessment.served
     same = [v.node.id for v in versions if v.node.id in assessment.same_as_served]
-    tables = {key: ledger.table_of(served[key]) for key in same if key in served}
+    tables = {key: ledger.table_of(served[key]) for key in same}
     standing = ledger.engine.kinds(tables.values())
     return {key: served[key] for key, table in tables.items() if table in standing}
 

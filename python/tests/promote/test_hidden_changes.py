@@ -1,0 +1,119 @@
+"""Changes that dbt's graph does not show, or that touch no row."""
+
+import pytest
+
+from harness.gate import (
+    UNIQUE_ID,
+    appending,
+    ids,
+    outcomes,
+    promote,
+    published,
+    ref,
+    served,
+    source,
+)
+
+EPHEMERAL = {"materialized": "ephemeral"}
+DEFINING = {
+    "duckdb": "create or replace macro {name}(n) as ({body})",
+    "postgres": "create or replace function {name}(n int) returns int language sql as '{body}'",
+}
+
+
+def test_an_ephemeral_model_that_names_a_table_without_source(project):
+    at = project.warehouse.raw
+    project.load(
+        **dict.fromkeys(("plain", "by_var", "by_target", "listed", "still", "grows"), ids(1, 2))
+    )
+    project.configure(vars={"landing": at})
+    suffix = at.removeprefix(project.schema)
+    tables = {
+        "plain": f"{at}.plain as t",
+        "by_var": "{{ var('landing') }}.by_var as t",
+        "by_target": f"{{{{ target.schema }}}}{suffix}.by_target as t",
+        "listed": f"{at}.still as still, {at}.listed as t where still.id = 1",
+        "grows": f"{at}.grows as t",
+    }
+    for name, table in tables.items():
+        query = f"{{# it's from nowhere #}} select {{{{ 't.id' }}}} from {table}"
+        project.model(f"stg_{name}", query, config=EPHEMERAL, columns=UNIQUE_ID)
+        project.model(name, ref(f"stg_{name}"), config=published())
+    project.dbt("build")
+    first = project.seamgate("promote", "--json")
+    assert (outcomes(first), first.json["retests"]) == (dict.fromkeys(tables, "published"), [])
+
+    project.sql(*(f"insert into {at}.{n} values ({3 if n == 'grows' else 2})" for n in tables))
+    project.dbt("build", "-s", *tables)
+    assert promote(project, code=1) == dict.fromkeys(tables, "upstream_held") | {
+        "grows": "published"
+    }
+    assert [served(project, name) for name in tables] == [[1, 2]] * 4 + [[1, 2, 3]]
+
+
+def test_published_views_over_what_is_named_without_ref(project):
+    project.load(a=ids(1))
+    project.model("built", source("a"), columns=UNIQUE_ID)
+    project.model("of_built", ref("built"), config=published())
+    project.model(
+        "inline", f"select * from {project.warehouse.raw}.a", config=EPHEMERAL, columns=UNIQUE_ID
+    )
+    project.model("of_inline", ref("inline"), config=published("view"))
+    project.dbt("build")
+    named = f"select * from {project.schema}.built"
+    project.model("named", named, config=published("view"), columns=UNIQUE_ID)
+    project.dbt("build", "-s", "named", "of_built")
+    project.sql(f"insert into {project.warehouse.raw}.a values (1)")
+    finished = project.seamgate("promote", "--json")
+    assert outcomes(finished) == {
+        **dict.fromkeys(("named", "of_built"), "published"),
+        "of_inline": "upstream_held",
+    }
+    assert [retest["name"] for retest in finished.json["retests"]] == ["unique on inline.id"]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_view_that_calls_a_function_which_reads_a_table(project, engine):
+    at = project.warehouse.raw
+    project.load(a=ids(1, 2), steps=ids(1))
+    bodies = {
+        "looked_up": f"select n * max(id) from {at}.steps",
+        "redefined": "select n * 2",
+        "pure": "select n + cast(extract(day from current_date) * 0 as integer)",
+    }
+    for name, body in bodies.items():
+        project.sql(DEFINING[engine].format(name=f"{at}.{name}", body=body))
+        clock = ", now() as seen_at" * (name == "pure")
+        query = source("a").replace("*", f"{at}.{name}(id) as id{clock}")
+        project.model(name, query, config=published("view"), columns=UNIQUE_ID)
+    project.dbt("build")
+    project.sql(
+        f"update {at}.steps set id = 0",
+        DEFINING[engine].format(name=f"{at}.redefined", body="select n * 0"),
+    )
+    assert promote(project, code=1) == dict.fromkeys(bodies, "check_failed") | {"pure": "published"}
+    assert served(project, "pure") == [1, 2]
+
+
+def test_an_incremental_model_that_gains_a_column_and_no_row(project):
+    project.load(a=ids(1))
+    config = published("incremental") | {"on_schema_change": "append_new_columns"}
+    for columns in ("id", "id, id as twin"):
+        project.model("events", appending(source("a").replace("*", columns)), config=config)
+        project.dbt("build")
+        assert promote(project) == {"events": "published"}
+    assert served(project, "events", "id, twin") == [(1, None)]
+
+
+@pytest.mark.engines("duckdb", "postgres", "trino")
+def test_a_column_that_is_swapped_after_its_test(project):
+    project.model(
+        "orders",
+        "select 1 as id, 0 as shop union all select 2, 0",
+        config=published(),
+        columns=UNIQUE_ID,
+    )
+    project.dbt("build")
+    altering = f"alter table {project.schema}.orders rename column"
+    project.sql(f"{altering} id to old_id", f"{altering} shop to id")
+    assert promote(project, code=1) == {"orders": "check_failed"}
