@@ -137,9 +137,9 @@
         % seamgate.grouped_key_counts(dict(seam, left=alone.left, right=alone.right, columns=keys.split(", "))) %}
     {% set pairs = run_query(exact).rows[0][0] | int if seam.left.parts else rows * most %}
     {% if pairs > limit %}
+        {% set counts = modules.re.sub("(?<=\\d)(?=(\\d{3})+\\b)", ",", "%s pairs of rows, and the limit is %s" % (pairs, limit)) %}
         {% do exceptions.raise_compiler_error(
-            "{}: `condition` would be tried on {:,} pairs of rows, and the limit is {:,}. Put the join's equalities in `keys`, filter a side, or raise `max_pairs`."
-            .format(seam.who, pairs, limit)
+            "%s: `condition` would be tried on %s. Put the join's equalities in `keys`, filter a side, or raise `max_pairs`." % (seam.who, counts)
         ) %}
     {% endif %}
 {% endmacro %}

@@ -86,10 +86,9 @@
     {% if stops %}
         {# Where there are no transactions, the keys would stay behind. #}
         {% do seamgate.drop_record(record) %}
-        {# A compiler error would get a macro trace after the line that the command reads. #}
-        {% do exceptions.raise_database_error(
-            "seamgate.guard stopped " ~ model.name ~ " before its join. " ~ report ~ "\nseamgate_guard: " ~ tojson(result)
-        ) %}
+        {% set message = "seamgate.guard stopped " ~ model.name ~ " before its join. " ~ report ~ "\nseamgate_guard: " ~ tojson(result) %}
+        {# A compiler error gets a macro trace after the last line, but dbt 2.0 has no other kind. #}
+        {% do exceptions.raise_database_error(message) if dbt_version.startswith("1.") else exceptions.raise_compiler_error(message) %}
     {% endif %}
     {% do exceptions.warn("seamgate.guard let " ~ model.name ~ " be built. " ~ report) %}
     {{ return(predicted | int) }}

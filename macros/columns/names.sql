@@ -13,7 +13,7 @@
 
 {#
     A name without what people do not mean by it: case, outer spaces, and accents that are stored
-    apart from their letters. Jinja has no unicodedata, but the IDNA codec composes them.
+    apart from their letters. Jinja has no unicodedata, but dbt 1's IDNA codec composes them.
 #}
 {% macro folded(name) %}
     {% set pieces = [] %}
@@ -23,7 +23,7 @@
     ) %}
         {% do pieces.append(
             piece.encode("idna").decode("idna")
-            if loop.index is even
+            if loop.index is even and dbt_version.startswith("1.")
             else piece
         ) %}
     {% endfor %}

@@ -76,12 +76,12 @@ greatest(
     {% set text = '"%s":("(?:[^"\\\\]|\\\\.)*")' %}
     {% set ctes = modules.re.findall(text % "key", tree | lower) %}
     {% for node in tree.split('"type":"TABLE_FUNCTION"')[1:] %}
-        {% set name = fromjson(modules.re.search(text % "function_name", node)[1]) | lower %}
+        {% set name = fromjson(modules.re.search(text % "function_name", node).group(1)) | lower %}
         {% if name not in ("unnest", "range", "generate_series", "json_each", "json_tree") %}{% do more.append(name) %}{% endif %}
     {% endfor %}
     {% for node in tree.split('"type":"BASE_TABLE"')[1:] %}
         {% set said = [] %}
-        {% for field in ("catalog_name", "schema_name", "table_name") %}{% do said.append(modules.re.search(text % field, node)[1] | lower) %}{% endfor %}
+        {% for field in ("catalog_name", "schema_name", "table_name") %}{% do said.append(modules.re.search(text % field, node).group(1) | lower) %}{% endfor %}
         {% if said[1] != '""' or said[2] not in ctes %}
             {% set catalog, within, name = fromjson("[" ~ said | join(",") ~ "]") %}
             {% set there = [] %}

@@ -1,15 +1,14 @@
 -- fmt: off
 {% macro postgres__utc_now() %}(clock_timestamp() at time zone 'UTC'){% endmacro %}
 
-{# PostgreSQL cuts a name at 63 bytes, and dbt would not find it under the whole. #}
 {% macro postgres__ledger_schema() %}
-    {% if target.schema.encode() | length > 61 %}
+    {% if seamgate.byte_length(target.schema) > 61 %}
         {% do exceptions.raise_compiler_error(
             "seamgate names its schemas after the target's, and " ~ target.schema
             ~ " leaves no room in PostgreSQL's 63 bytes. Use a name of at most 61."
         ) %}
     {% endif %}
-    {{ return((target.schema ~ "_seamgate").encode()[:63].decode("utf-8", "ignore")) }}
+    {{ return(seamgate.cut_name(target.schema ~ "_seamgate")) }}
 {% endmacro %}
 
 {% macro postgres__close_to_defaults(table) %}

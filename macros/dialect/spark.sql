@@ -34,9 +34,9 @@
         {% for _, name, _, about in run_query("show table extended in %s like %s" % (seamgate.quoted(schema), seamgate.text_literal(keys | join("|")))) if name in keys %}
             {% set sql = seamgate.quoted(schema) ~ "." ~ seamgate.quoted(name) %}
             {% set view = modules.re.search("(?ms)^View Text: (.*?)\\nView Original Text: ", about) %}
-            {% set reads = seamgate.view_reads(view[1], ["", schema]) if view else none %}
+            {% set reads = seamgate.view_reads(view.group(1), ["", schema]) if view else none %}
             {% set one = {"kind": "table" if modules.re.search("(?m)^Provider: (parquet|orc|json|csv|avro)$", about) else "opaque", "name": sql} %}
-            {% if reads is not none %}{% set one = {"kind": "view", "stamp": local_md5(view[1]), "query": "view " ~ schema ~ "." ~ name, "reads": reads} %}{% endif %}
+            {% if reads is not none %}{% set one = {"kind": "view", "stamp": local_md5(view.group(1)), "query": "view " ~ schema ~ "." ~ name, "reads": reads} %}{% endif %}
             {% do found.update({keys[name]: one}) %}
         {% endfor %}
     {% endfor %}

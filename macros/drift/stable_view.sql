@@ -19,11 +19,7 @@
         if named | lower in ("true", "yes")
         else named
     ) %}
-    {# PostgreSQL cuts a name at 63 bytes, and dbt would not find it under the whole. #}
-    {% for spelling in [
-        schema,
-        schema.encode()[:63].decode("utf-8", "ignore"),
-    ] | unique %}
+    {% for spelling in [schema, seamgate.cut_name(schema)] | unique %}
         {% set view = adapter.get_relation(
             target.get("database"), seamgate.as_stored(spelling), node.alias
         ) %}

@@ -34,9 +34,11 @@
 {% macro node_hooks(node, kinds=("pre", "post")) %}
     {% set texts = [] %}
     {% for kind in kinds %}
-        {% for hook in node.config.get(kind ~ "-hook") or node.config.get(
-            kind ~ "_hook"
-        ) or [] %}
+        {% for hook in seamgate.as_list(
+            node.config.get(kind ~ "-hook")
+            or node.config.get(kind ~ "_hook")
+            or []
+        ) %}
             {% do texts.append(hook if hook is string else hook.sql) %}
         {% endfor %}
     {% endfor %}

@@ -34,8 +34,8 @@
     {% for piece in re.split("(?s)[{][{]-?\\s*(.*?)\\s*-?[}][}]", re.sub("(?s)[{]#.*?#[}]|[{]%.*?%[}]", " ", node.raw_code)) %}
         {% set found = loop.index is even and seamgate.fullmatch(lookup, piece) %}
         {% if not found %}{% do pieces.append("?" if loop.index is even else piece) %}
-        {% elif found[1] %}{% do pieces.append(target.get(found[1], "?")) %}
-        {% else %}{% do pieces.append((var if found[2] == "var" else env_var)(found[3], found[4] or "?")) %}
+        {% elif found.group(1) %}{% do pieces.append(target.get(found.group(1), "?")) %}
+        {% else %}{% do pieces.append((var if found.group(2) == "var" else env_var)(found.group(3), found.group(4) or "?")) %}
         {% endif %}
     {% endfor %}
     {% for address in seamgate.view_reads(pieces | join, seamgate.address(node), or_some=true) %}

@@ -65,7 +65,7 @@
     {% set batch = namespace(rows=[], length=0) %}
     {% for row in tuples %}
         {% do batch.rows.append(row) %}
-        {% set batch.length = batch.length + row.encode() | length %}
+        {% set batch.length = batch.length + seamgate.byte_length(row) %}
         {% if loop.last or batch.length > 400000 %}
             {% do seamgate.ledger_execute(
                 into ~ " values " ~ batch.rows | join(", ")

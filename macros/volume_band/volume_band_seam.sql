@@ -94,7 +94,7 @@
 {#
     A judged interval (age 0), `slot` before the newest closed one, and the earlier ones like it: the
     same weekday and hour, or the weeks or months before. There are more than `history`, to replace
-    those in the calendar.
+    those in the calendar. Each has its `order` as text, since dbt 2.0 cannot sort times.
 #}
 {% macro peer_intervals(grid, slot, count) %}
     {% set newest = seamgate.intervals_before(grid.closed_until, grid.unit, slot + 1) %}
@@ -117,6 +117,7 @@
                     "slot": slot,
                     "age": age,
                     "start": start,
+                    "order": start.strftime("%Y%m%d%H%M"),
                     "first_day": local.strftime("%Y-%m-%d"),
                     "last_day": seamgate.intervals_before(
                         next, "hour", 1

@@ -3,7 +3,7 @@
 {% macro volume_band_sql(seam) -%}
 {%- set grid, whole, text = seam.grid, seamgate.sql_type("int"), seamgate.sql_type("text") -%}
 {%- set least = seam.min_width.amount ~ (" * 0.01 * middle" if seam.min_width.is_percent else "") -%}
-{%- set oldest = seam.peers | map(attribute="start") | min -%}
+{%- set oldest = (seam.peers | sort(attribute="order"))[0].start -%}
 {%- set is_shown = "outside > 0" if seam.evidence else "false" -%}
 {%- set peers = [] -%}
 {%- for peer in seam.peers %}{% do peers.append([peer.slot, peer.age, seamgate.timestamp_literal(peer.start), "date '%s'" % peer.first_day, "date '%s'" % peer.last_day]) %}{% endfor -%}

@@ -1,8 +1,11 @@
 """Rows and arguments in, result out: many cases of a generic test in one dbt run."""
 
 import json
+import os
 import re
 from dataclasses import dataclass, field
+
+from harness.process import OTHER_DBT
 
 
 @dataclass
@@ -87,7 +90,11 @@ def _outcomes(project, count):
         if result["unique_id"].startswith("test.")
     }
     ordered = [results[f"case_{number}"] for number in range(count)]
-    stored = [r for r in ordered if r["status"] in ("pass", "warn", "fail") and r["relation_name"]]
+    ran = (r for r in ordered if r["status"] in ("pass", "warn", "fail"))
+    stored = [r for r in ran if r.get("relation_name")]
+    if OTHER_DBT in os.environ:  # It says `fail` of a query's error too.
+        there = project.warehouse.relations(f"{project.schema}_dbt_test__audit")
+        stored = [r for r in stored if r["unique_id"].split(".")[2] in there]
     rows = project.warehouse.each([f"select * from {r['relation_name']}" for r in stored])
     rows_of = {r["unique_id"]: found for r, found in zip(stored, rows, strict=True)}
     return [

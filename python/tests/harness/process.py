@@ -16,6 +16,13 @@ from pathlib import Path
 
 ENTRY_POINTS = {"dbt": ("dbt.cli.main", "cli"), "seamgate": ("seamgate.cli", "main")}
 TIMEOUT_SECONDS = 900
+OTHER_DBT = "SEAMGATE_TEST_DBT"
+"""The variable that names a dbt 2.0 program. It runs a test's dbt commands, but not seamgate's."""
+_FOR_OTHER = {
+    "DBT_LOG_LEVEL_FILE": "off",
+    "DBT_DISABLE_VERSION_CHECK": "true",
+    "HTTPS_PROXY": "http://127.0.0.1:9",  # It would download a driver.
+}
 
 _context = multiprocessing.get_context("forkserver")
 _context.set_forkserver_preload(["harness.preload"])
@@ -74,6 +81,7 @@ def _fork_dbt(command, env, *, cwd=None, log=None):
 
     global _context
     _context = multiprocessing.get_context("fork")
+    env = {name: value for name, value in env.items() if name != OTHER_DBT}
     if Path(command[0]).name == "dbt":
         running = Running("dbt", command[1:], cwd or Path.cwd(), base=env)
     elif retesting.__name__ in command:
@@ -98,6 +106,8 @@ def _child(program, args, cwd, environment, folder, before):
             importlib.import_module(f"seamgate.{module}").run_process = _fork_dbt
     if before:
         before()
+    if program == "dbt" and (other := environment.get(OTHER_DBT)):
+        os.execve(other, [other, *args], environment | _FOR_OTHER)
     if program:
         module, function = ENTRY_POINTS[program]
         getattr(importlib.import_module(module), function)(args, prog_name=program)
