@@ -18,7 +18,7 @@ greatest(
     {% for key in wanted %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}
     {% set key = "lower(concat_ws('.', database_name, schema_name, name))" %}
     {% set listing %}
-        select database_name, schema_name, name, is_view, d.type = 'duckdb' and sql not ilike '%rowid%', md5(sql),
+        select database_name, schema_name, name, is_view, d.type = 'duckdb' and not regexp_matches(sql, '(?i)\browid\b'), md5(sql),
             case when is_view and {{ key }} in ({{ keys | join(", ") }})
                 then json_serialize_sql(regexp_replace(sql, '^CREATE .*? AS ', '', 's'))::varchar end
         from (
@@ -102,15 +102,28 @@ greatest(
         {%- else %}false{% endif %} as has_grown,
         coalesce(max(row_id), -1)::varchar as mark, count(*) as row_count,
         null::bigint as written_rows, null::bigint as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
-    from (select rowid as row_id, {{ seamgate.duckdb_row_hash() }} as row_hash from {{ name }} as seamgate_row)
+    from ({{ seamgate.duckdb_row_hashes(name, "rowid") }})
 {% endmacro %}
 
 {% macro duckdb__rows_hash(name) %}
-    select concat(count(*), ':', sum({{ seamgate.duckdb_row_hash() }})) as stamp from {{ name }} as seamgate_row
+    select concat(count(*), ':', sum(row_hash)) as stamp from ({{ seamgate.duckdb_row_hashes(name, "0") }})
 {% endmacro %}
 
-{# With the row's type, which this way is hashed once and not for each row. #}
-{% macro duckdb_row_hash() %}hash(xor(hash(seamgate_row), hash(typeof(seamgate_row)))){% endmacro %}
+{#
+    Each row's `row_id` and `row_hash`, which covers its type too. `hash` alone takes a 128-bit -1 for 0, an
+    empty list for NULL, a month for 30 days, and follows a collation. The cases are settled as it is planned.
+#}
+{% macro duckdb_row_hashes(name, id) -%}
+    select seamgate_id as row_id, hash(xor(hash(*columns(* exclude (seamgate_id, seamgate_type))), seamgate_type)) as row_hash
+    from (
+        select {{ id }} as seamgate_id, hash(typeof(seamgate_row)) as seamgate_type, case
+            when regexp_full_match(typeof(columns(*)), 'BOOLEAN|U?(TINY|SMALL|BIG)?INT(EGER)?|FLOAT|DOUBLE|DATE|TIME[A-Z_ ]*|UUID|BLOB|DECIMAL.(.|1[0-8]),[0-9]+.') then hash(columns(*))
+            when regexp_full_match(typeof(columns(*)), 'HUGEINT|DECIMAL[^[]+') then hash(columns(*), try_cast(columns(*) as double))
+            else hash(encode(columns(*)::varchar))
+        end
+        from {{ name }} as seamgate_row
+    )
+{%- endmacro %}
 
 {# `describe` knows files and views as they are now, but raises for what is absent. #}
 {% macro duckdb__described_columns(relation, source) %}
