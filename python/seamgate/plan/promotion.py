@@ -22,7 +22,7 @@ from seamgate.plan.verdict_rows import retired_rows, verdict_rows
 from seamgate.project.artifacts.exposures import Exposure
 from seamgate.verdict.holds import Retest
 from seamgate.verdict.horizon import horizon
-from seamgate.verdict.judge import Outcome
+from seamgate.verdict.judge import Outcome, Verdict
 from seamgate.verdict.warnings import warnings
 
 
@@ -35,7 +35,7 @@ class ModelReport:
     warnings: Sequence[str]
     holds: Sequence[HoldRow]
     is_touched: bool
-    """Whether the judged run built, skipped or tested it."""
+    """Whether the judged run built, skipped or tested it, or no promotion has told of its hold."""
     served: ReleaseRow | None
     """After the promotion."""
     is_first: bool = False
@@ -131,7 +131,7 @@ def plan(
             verdict.node.policy.owner,
             warned[verdict.node.id],
             open_holds[verdict.node.id] if verdict.outcome == Outcome.HELD else [],
-            verdict.is_touched,
+            verdict.is_touched or _is_newly_held(assessment, verdict),
             served.get(verdict.node.id),
             verdict.node.id in first,
             replaced[verdict.node.id].changes if verdict.node.id in replaced else (),
@@ -152,6 +152,13 @@ def plan(
     return change, Promotion(
         *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices
     )
+
+
+def _is_newly_held(assessment: Assessment, verdict: Verdict) -> bool:
+    """As after `dbt run` and then `dbt test`, for a model with no test of its own."""
+    last = assessment.last_verdicts.get(verdict.node.id)
+    told = last and (last.outcome, last.invocation_id)
+    return verdict.outcome == Outcome.HELD and told != (Outcome.HELD, verdict.version.build.run.id)
 
 
 def kept_evidence(objects: Sequence[ObjectRow]) -> dict[ResultKey, str]:

@@ -248,3 +248,14 @@ def test_a_microbatch_model_that_partly_succeeded_is_held(project):
     project.dbt("build", *window)
     assert promote(project) == {"b": "published"}
     assert served(project, "b") == [1, 2, 3]
+
+
+def test_a_hold_that_no_promotion_has_told_of_is_this_jobs(project):
+    project.model("staged", "select 1 as id union all select 1", columns=UNIQUE_ID)
+    project.model("untested", ref("staged"), config=published())
+    project.model("other", "select 1 as id", config=published())
+    project.dbt("run")
+    project.dbt("test", code=1)
+    assert "1 published, 1 held" in project.seamgate("promote", code=1).text
+    project.dbt("build", "-s", "other")
+    assert "1 still held from an earlier run" in project.seamgate("promote").text
