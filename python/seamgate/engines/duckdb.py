@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from seamgate.engines.base import Capabilities, Engine
 from seamgate.engines.dialect import Dialect
 from seamgate.engines.lock import Lock, Patience
-from seamgate.engines.standing import Inspection
+from seamgate.engines.standing import Inspection, Standing
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
@@ -20,7 +20,7 @@ class DuckDBDialect(Dialect):
     sqlglot = "duckdb"
     utc_now = "make_timestamp(epoch_us(current_timestamp))"
     epoch_seconds = "epoch({})"
-    digest = "count(*), sum(hash(whole_row))"
+    digest = "count(*), sum(hash(encode(whole_row::varchar)))"
 
     def name_in_view(self, relation: Relation) -> str:
         # Without the database, so that the view works when the file is attached under any name.
@@ -80,17 +80,16 @@ class DuckDB(Engine):
     def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
         """A primary key or a unique constraint becomes a unique index."""
         super().copy(source, table, inspection)
-        its = (
-            "(lower(database_name), lower(schema_name), lower(table_name)) "
-            f"= ({self.dialect.literals(source.folded())})"
-        )
-        indexes = self.driver.query(f"select sql from duckdb_indexes() where {its}").rows
-        keys = self.driver.query(
-            f"select constraint_column_names from duckdb_constraints() where {its} "
-            "and constraint_type in ('PRIMARY KEY', 'UNIQUE')"
-        ).rows
+        self._index_alike(source, table)
+
+    def _index_alike(self, source: Relation, table: Relation) -> None:
+        indexes = self.driver.query(f"select sql from duckdb_indexes() {self._of(source)}").rows
         kept = [found.groups("") for (sql,) in indexes if (found := _INDEX.match(sql))]
-        kept += [("unique ", f"({', '.join(map(self.dialect.quote, key))})") for (key,) in keys]
+        kept += [
+            ("unique ", f"({', '.join(map(self.dialect.quote, columns))})")
+            for kind, columns, _ in self._constraints(source)
+            if kind in ("PRIMARY KEY", "UNIQUE")
+        ]
         self.driver.execute(
             *(
                 f"create {unique}index {self.dialect.quote(f'{table.name}_{number}')} "
@@ -99,14 +98,36 @@ class DuckDB(Engine):
             )
         )
 
+    def _constraints(self, table: Relation) -> list[tuple[str, list[str], str]]:
+        listed = "select constraint_type, constraint_column_names, constraint_text"
+        return self.driver.query(f"{listed} from duckdb_constraints() {self._of(table)}").rows
+
+    def _of(self, table: Relation) -> str:
+        names = "(lower(database_name), lower(schema_name), lower(table_name))"
+        return f"where {names} = ({self.dialect.literals(table.folded())})"
+
     def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
-        """In place if the columns are the same, which keeps its constraints and indexes."""
         found, name = inspection.get(candidate), self.dialect.name(candidate)
         with self.transaction():
-            if found and found.columns == inspection[table].columns:
-                self.driver.execute(
-                    f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
-                )
-            else:
-                self.drop(candidate)
-                self.copy(table, candidate, inspection)
+            if not found or found.columns != inspection[table].columns:
+                self._reshape(candidate, table, inspection[table])
+            self.driver.execute(
+                f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
+            )
+
+    def _reshape(self, candidate: Relation, table: Relation, wanted: Standing) -> None:
+        """Empty, with a release's columns, and its own constraints on those: a contract's."""
+        names = {column.name for column in wanted.columns}
+        kept = [found for found in self._constraints(candidate) if names.issuperset(found[1])]
+        required = {columns[0] for kind, columns, _ in kept if kind == "NOT NULL"}
+        parts = [
+            f"{self.dialect.quote(name)} {kind}{' not null' * (name in required)}"
+            for name, kind in wanted.columns
+        ]
+        parts += [text for kind, _, text in kept if kind != "NOT NULL"]
+        self.drop(candidate)
+        self.driver.execute(
+            f"create table {self.dialect.name(candidate)} ({', '.join(parts)})",
+            *self.dialect.commenting("table", candidate, wanted.comments),
+        )
+        self._index_alike(table, candidate)
