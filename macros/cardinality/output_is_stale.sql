@@ -19,7 +19,7 @@
         {% do seen.append(id) %}
         {% set node = graph.nodes[id] %}
         {% if id in selected_resources or (
-            node.config.materialized in ["view", "ephemeral"]
+            seamgate.is_live(node)
             and seamgate.any_rebuilt(node.depends_on.nodes, seen)
         ) %}
             {{ return(true) }}

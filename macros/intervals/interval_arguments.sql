@@ -5,7 +5,9 @@
     {# PostgreSQL reads a bare name, such as CET, as a fixed offset with no daylight saving. #}
     {% if "/" in wanted %}
         {# dbt 2.0 has no list, and raises for a name that it does not know. #}
-        {% set zones = modules.pytz.all_timezones or [modules.pytz.timezone(wanted) | string] %}
+        {% set zones = modules.pytz.all_timezones or [
+            modules.pytz.timezone(wanted) | string
+        ] %}
         {% for zone in zones if zone | lower == wanted %}
             {{ return(zone) }}
         {% endfor %}

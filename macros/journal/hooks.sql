@@ -36,6 +36,10 @@
     {% for kind, texts in seamgate.inner_run_hooks(nodes).items() if texts %}
         {% do reaches.update({kind ~ "_reaches": seamgate.hooks_reach(texts, names)}) %}
     {% endfor %}
+    {# dbt 2.0 has no run hook in its graph, not even this one. #}
+    {% if not nodes.values() | selectattr("resource_type", "eq", "operation") | list %}
+        {% do reaches.update({"are_hooks_hidden": true}) %}
+    {% endif %}
     {% do seamgate.journal(
         "ended", seamgate.result_rows(results, nodes, names), reaches
     ) %}

@@ -67,9 +67,8 @@
             "address": seamgate.address(node), "node": node, "is_tested": id in tested,
             "may_hash": id in tested and id in hashable, "is_published": id in published,
         } %}
-        {% if node.resource_type == "function" or node.config.get("materialized") == "ephemeral" %}
-            {% set reads = seamgate.spelled_reads(node, databases) if id in tested else [] %}
-            {% do wanted.setdefault(key, dict(want, inline={"kind": "ephemeral", "stamp": node.checksum.checksum, "reads": reads})) %}
+        {% if seamgate.is_inline(node) %}
+            {% do wanted.setdefault(key, dict(want, inline=seamgate.inline_stamp(node, id in tested, databases))) %}
         {% elif key not in wanted or id in tested or "inline" in wanted[key] %}
             {% do wanted.update({key: want}) %}
         {% endif %}

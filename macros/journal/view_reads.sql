@@ -23,23 +23,3 @@
     {% endfor %}
     {{ return(reads) }}
 {% endmacro %}
-
-{#
-    The addresses that an ephemeral model or a function spells out, in one of the project's
-    `databases`. No hook can compile it, so of its Jinja only what is looked up is filled in.
-#}
-{% macro spelled_reads(node, databases) %}
-    {% set re, pieces, reads = modules.re, [], [] %}
-    {% set lookup = "target\\.(\\w+)|(var|env_var)\\(\\s*['\"]((?!DBT_ENV_SECRET)\\w+)['\"]\\s*(?:,\\s*['\"](.*)['\"]\\s*)?\\)" %}
-    {% for piece in re.split("(?s)[{][{]-?\\s*(.*?)\\s*-?[}][}]", re.sub("(?s)[{]#.*?#[}]|[{]%.*?%[}]", " ", node.raw_code)) %}
-        {% set found = loop.index is even and seamgate.fullmatch(lookup, piece) %}
-        {% if not found %}{% do pieces.append("?" if loop.index is even else piece) %}
-        {% elif found.group(1) %}{% do pieces.append(target.get(found.group(1), "?")) %}
-        {% else %}{% do pieces.append((var if found.group(2) == "var" else env_var)(found.group(3), found.group(4) or "?")) %}
-        {% endif %}
-    {% endfor %}
-    {% for address in seamgate.view_reads(pieces | join, seamgate.address(node), or_some=true) %}
-        {% if address[0] | trim('"') | lower in databases and "?" not in address | join %}{% do reads.append(address) %}{% endif %}
-    {% endfor %}
-    {{ return(reads) }}
-{% endmacro %}

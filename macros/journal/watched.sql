@@ -23,10 +23,15 @@
 
 {# Whether a query on it reads its parents as they are then. #}
 {% macro is_live(node) %}
+    {{ return(node.config.get("materialized") == "view" or seamgate.is_inline(node)) }}
+{% endmacro %}
+
+{# Whether it does so without being a table or a view. #}
+{% macro is_inline(node) %}
     {{
         return(
             node.resource_type == "function"
-            or node.config.get("materialized") in ("view", "ephemeral")
+            or node.config.get("materialized") in ("ephemeral", "table_function")
         )
     }}
 {% endmacro %}

@@ -14,8 +14,10 @@ from seamgate.contract import Contract
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
-LIVE = ("view", "ephemeral")
-"""The materializations that read their parents anew at each query."""
+INLINE = ("ephemeral", "table_function")
+"""The materializations that are neither a table nor a view."""
+LIVE = ("view", *INLINE)
+"""Those that read their parents anew at each query."""
 KEEPING = ("incremental", "snapshot")
 """Those that keep rows from one build to the next."""
 _ANY_READS = " (...)"
@@ -83,6 +85,8 @@ class Check:
     fingerprint: str = ""
     whole_fingerprint: str = ""
     """That which it would have without its `where`."""
+    has_steady_where: bool = False
+    """Whether its `where` says which rows it is about, and is no window on the newest ones."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     config: Mapping[str, Any] = field(default_factory=dict)
     """Those of severity, where, warn_if and error_if that are set."""
@@ -158,6 +162,7 @@ class Manifest:
     orphans: tuple[str, ...] = ()
     """The refs that lead nowhere, and have tests declared on them."""
     disabled: frozenset[str] = frozenset()
+    has_other_end_hooks: bool = False
 
     @cached_property
     def published(self) -> list[Node]:

@@ -29,6 +29,7 @@ def reset_candidate(
         served.release,
         kept.address,
         kept.row_count,
+        done.lost,
         served,
         kept,
         _flags=done.flags,

@@ -7,7 +7,7 @@ from dataclasses import replace
 from seamgate.assess.measuring import Measured, ResultKey
 from seamgate.checks.guard import guard_stop
 from seamgate.engines.base import Engine
-from seamgate.graph import Manifest
+from seamgate.graph import INLINE, Manifest
 from seamgate.ledger.erasing import ERASED
 from seamgate.relation import Relation
 from seamgate.verdict.facts import Run
@@ -83,7 +83,7 @@ def _relations(manifest: Manifest, node_ids: Iterable[str]) -> Iterator[Relation
     seen, left = set(node_ids), list(node_ids)
     while left:
         node = manifest.nodes[left.pop()]
-        if node.materialized == "ephemeral":
+        if node.materialized in INLINE:
             left += set(node.parents) - seen
             seen.update(node.parents)
         else:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
+from seamgate.graph import INLINE
 from seamgate.verdict.facts import Stamp
 from seamgate.verdict.timeline import Timeline, Version
 
@@ -22,7 +23,7 @@ def watched(timeline: Timeline, version: Version) -> dict[str, Stamp]:
         key: span.last
         for part in version.parts()
         for key, span in part.spans.items()
-        if key in keys and (part.materialized != "ephemeral" or key != part.node.relation.key)
+        if key in keys and (part.materialized not in INLINE or key != part.node.relation.key)
     }
 
 

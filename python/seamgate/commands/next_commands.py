@@ -60,7 +60,10 @@ def next_commands(
             yield "if it still has the held rows", command
     yield from (step for _, way in ways for step in way or ())
     yield "then", "seamgate promote"
-    final = {hold.unique_id for hold in roots if hold.is_final or not hold.is_latest}
+    # An override of the rows that a model carries covers the builds that brought them.
+    carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}
+    ways = [(hold, way) for hold, way in ways if hold.is_latest or hold.unique_id not in carriers]
+    final = {hold.unique_id for hold, _ in ways if hold.is_final or not hold.is_latest}
     has_skipped = any(link.hold.build_status == "skipped" for link in links)
     for hold, way in ways:
         if hold.unique_id not in final and hold.reason != "not_tested" and way != []:

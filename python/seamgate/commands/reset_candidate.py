@@ -9,12 +9,13 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
 from seamgate.errors import ConfigError
-from seamgate.ledger.journal import last_built_as
+from seamgate.ledger.builds import batches_lost, last_built_as
 from seamgate.ledger.rows import ObjectRow, ReleaseRow
 from seamgate.ledger.stamps import stamp_reset
 from seamgate.plan.names import table_name
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
+from seamgate.verdict.facts import Batch
 from seamgate.verdict.judge import Outcome
 
 
@@ -23,6 +24,8 @@ class CandidateReset:
     release: ReleaseRow
     kept: ObjectRow
     """All that the candidate held."""
+    lost: Batch | None
+    """The microbatches that have to be built again."""
     flags: str
 
 
@@ -50,7 +53,7 @@ def reset_candidate(
         if done := session.recovered:
             for row in ledger.resets():
                 if (row.change_id, row.unique_id) == (done.change_id, key):
-                    return CandidateReset(release, row, settings.flags)
+                    return CandidateReset(release, row, batches_lost(ledger, row), settings.flags)
 
         header = ledger.new_change("reset", ledger.now(), **signature._asdict())
         candidate, table = built.relation, ledger.table_of(release)
@@ -89,4 +92,5 @@ def reset_candidate(
         )
         session.make(change, on_step)
         stamp_reset(ledger, header, candidate)
-    return CandidateReset(release, kept, settings.flags)
+        lost = batches_lost(ledger, replace(kept, recorded_at=header.recorded_at))
+    return CandidateReset(release, kept, lost, settings.flags)

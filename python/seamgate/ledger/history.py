@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from seamgate.graph import Manifest
+from seamgate.ledger.builds import batches_lost
 from seamgate.ledger.freshness import freshness_reads
 from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.reader import Ledger
@@ -65,10 +66,14 @@ def read_history(
     served: Mapping[str, ReleaseRow],
     verdicts: Mapping[str, VerdictRow],
 ) -> History:
-    resets = [
-        Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp)
-        for row, stamp in with_stamps(ledger, ledger.resets())
-    ]
+    resets = []
+    for row, stamp in with_stamps(ledger, ledger.resets()):
+        now_served = served.get(row.unique_id or "")
+        is_past = now_served and now_served.built_at > row.recorded_at
+        lost = None if is_past else batches_lost(ledger, row)
+        resets += [
+            Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp, lost)
+        ]
     sql, reads = ledger.sql, _of_runs(ledger, [run.id for run in runs])
     published = sql.in_scope(sql.get(reads.published))
     holds: dict[BuildKey, list[RecordedHold]] = defaultdict(list)

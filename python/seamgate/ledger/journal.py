@@ -134,11 +134,20 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
             times = timing(start, ended_at, status, started_at, completed_at, pace)
             failures, message, fingerprint = rest
             results[node_id] = Result(
-                node_id, run_id, status, *times, failures, message, fingerprint, _details(details)
+                node_id,
+                run_id,
+                status,
+                *times,
+                failures,
+                message,
+                fingerprint,
+                read_details(details),
             )
         ran = (result for result in results.values() if result.status != REUSED)
         own = filter(None, (_as_own(result, manifest) for result in ran))
         reaches = json.loads(end.details or "{}") if end else {}
+        if reaches.get("are_hooks_hidden") and manifest.has_other_end_hooks:
+            reaches["end_reaches"] = ["*"]
         opening, closing, writes = stamps[run_id]
         if end and pace < 1:
             writes = {key: _among_nodes(made, start, end) for key, made in writes.items()}
@@ -225,23 +234,13 @@ def timing(
     return min(max(first, start), end), min(max(last, start), end)
 
 
-def last_built_as(ledger: Ledger, unique_id: str) -> Details:
-    """How a model was defined on this target, the last time that dbt built it."""
-    found = ledger.engine.driver.query(
-        f"select details from {ledger.sql.table('node_results')} "
-        f"where {ledger.sql.matching(unique_id=[unique_id])} and completed_at is not null "
-        "order by completed_at desc limit 1"
-    )
-    return _details(found.rows[0][0] if found.rows else None)
-
-
 def project_vars(ledger: Ledger, run_id: str | None = None) -> Mapping[str, Any]:
     """The `seamgate_*` vars as that run saw them, or else as the newest run did."""
     return next((json.loads(text) for (text,) in ledger.sql.get(settings(ledger.sql, run_id))), {})
 
 
 @lru_cache(maxsize=65536)
-def _details(text: str | None) -> Details:
+def read_details(text: str | None) -> Details:
     if not text:
         return _NO_DETAILS
     stored = json.loads(text)

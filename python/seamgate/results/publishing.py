@@ -232,6 +232,8 @@ class ResetResult(CommandResult):
     release: int
     kept: str
     kept_rows: int | None
+    missing_batches: tuple[str, str] | None
+    """Of a microbatch model: the start and the end of what has to be built again."""
     _served: rows.ReleaseRow = field(repr=False)
     _kept: rows.ObjectRow = field(repr=False)
 

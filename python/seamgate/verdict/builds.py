@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest, Node
-from seamgate.verdict.facts import BEFORE_JOURNAL, History, Result, Run
+from seamgate.verdict.facts import BEFORE_JOURNAL, Details, History, Result, Run
 
 DAWN, DOOM = datetime.min, datetime.max
 NO_RUN = Run(BEFORE_JOURNAL, DAWN, DAWN, {})
@@ -78,7 +78,9 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
         node = manifest.nodes.get(reset.node_id)
         closing = {node.relation.key: reset.stamp} if node and reset.stamp else {}
         run = Run(reset.run_id, reset.at, reset.at, {}, closing=closing)
-        found[reset.node_id].append(stand_in(reset.node_id, RESET, run))
+        details = Details(failed_batches=(reset.lost,) if reset.lost else ())
+        result = Result(reset.node_id, run.id, RESET, reset.at, reset.at, details=details)
+        found[reset.node_id].append(Build(result, run))
     for node_id in manifest.nodes.keys() | found.keys():
         ordered = sorted(found[node_id], key=lambda build: build.result.completed_at)
         found[node_id] = [stand_in(node_id, PREDATING), *ordered]

@@ -9,7 +9,7 @@ from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import Batch, BuildKey, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
-from seamgate.verdict.results import Results
+from seamgate.verdict.results import Results, outcome_in_words
 from seamgate.verdict.timeline import Timeline, Version
 
 LONGEST_CHAIN = 10
@@ -40,15 +40,22 @@ class Carried:
             )
             if not is_pending:
                 cause = Cause.UNPROVEN if taint.is_untested else Cause.BAD_ROWS
-                return Hold(Reason.CARRIES_HELD_ROWS, taint.message, cause=cause, upstream=origin)
+                message = taint.message + "".join(self._retried(taint, version))
+                return Hold(Reason.CARRIES_HELD_ROWS, message, cause=cause, upstream=origin)
         return None
+
+    def _retried(self, taint: Taint, version: Version) -> Iterator[str]:
+        for check in self._checks(taint, version):
+            result = "where" in check.config and self._results.counting(check.whole, version)
+            if result and result.status not in PASSING:
+                yield f"; without its `where`, it {outcome_in_words(result)}"
 
     def retests(self, version: Version) -> Iterator[Retest]:
         """A filtered test can see untested rows if it is run without its filter."""
         for taint in self.taints(version):
             for check in self._checks(taint, version) if taint.is_untested else ():
                 if (
-                    "where" in check.config
+                    self._results.covering(check) is not check
                     and self._results.counting(check.whole, version) is None
                     and self._results.can_retest(check, version)
                 ):
@@ -124,7 +131,10 @@ class Carried:
                 left[taint] = version
         for start, end in version.build.result.details.failed_batches:
             window = f"--event-time-start '{start}' --event-time-end '{end}'"
-            message = f"it lacks a batch that failed, which {window} builds"
+            what = (
+                "what a reset took out" if version.build.status == RESET else "a batch that failed"
+            )
+            message = f"it lacks {what}, which {window} builds"
             left.setdefault(Taint(message, batch=(start, end)), version)
         return left
 
@@ -199,7 +209,9 @@ class Carried:
     def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
         if check.config.get("severity") == "warn":
             return True
-        check = check.whole if "where" in check.config else check
+        check = self._results.covering(check)
+        if "where" in check.config and not taint.is_untested:
+            check = check.whole
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False

@@ -142,6 +142,8 @@ class Reset:
     at: datetime
     stamp: Stamp | None = None
     """Of what it left. A reset that was interrupted has none, nor one of format 1."""
+    lost: Batch | None = None
+    """The microbatches that it took out."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -55,6 +55,13 @@ class Results:
         results = reversed(self._timeline.results(check.id))
         return list(islice((result for result in results if self._is_sound(check, result)), 1))
 
+    def covering(self, check: Check) -> Check:
+        """The form of a check in which a pass speaks for the rows of earlier builds too."""
+        known = (check.fingerprint, check.whole_fingerprint)
+        results = self._timeline.results(check.id) if check.has_steady_where else ()
+        is_steady = check.has_steady_where and all((r.fingerprint or "") in known for r in results)
+        return check if is_steady or "where" not in check.config else check.whole
+
     def saw(self, check: Check, version: Version, result: Result) -> Saw:
         if result is self._later_pass(check, version):
             return Saw.MORE_ROWS
@@ -130,7 +137,7 @@ class Results:
         span, is_rowwise = version.spans.get(key), check.kind.is_rowwise and len(check.reads) == 1
         if not (version.materialized in KEEPING and is_rowwise and span and span.is_known):
             return None
-        whole = check.whole if "where" in check.config else check
+        whole = self.covering(check)
         for result in self._timeline.results(check.id, version.until):
             is_pass = result.status in PASSING and self._is_sound(whole, result)
             if is_pass and (seen := self._sightings.tested(key, result)) and seen.is_known:

@@ -72,7 +72,10 @@ class Sightings:
             if before:
                 spans[key] = Span(before.stamp, (after or before).stamp, before.at)
                 if reads := [read for read in spans[key].last.reads if read not in keys]:
-                    known = {p.relation.key for p in awaited(self._manifest, node.id, build.result)}
+                    # A materialization of the project's own may have made a view, too.
+                    is_live = (build.result.details.materialized or node.materialized) in LIVE
+                    parents = awaited(self._manifest, node.id, build.result) if is_live else ()
+                    known = {parent.relation.key for parent in parents}
                     keys += [read for read in reads if read not in known]
         return spans
 

@@ -13,6 +13,7 @@ from harness.gate import (
     served,
     source,
 )
+from harness.warehouses import Table
 
 EPHEMERAL = {"materialized": "ephemeral"}
 DEFINING = {
@@ -64,7 +65,7 @@ def test_published_views_over_what_is_named_without_ref(project):
     project.model("named", named, config=published("view"), columns=UNIQUE_ID)
     project.dbt("build", "-s", "named", "of_built")
     project.sql(f"insert into {project.warehouse.raw}.a values (1)")
-    finished = project.seamgate("promote", "--json")
+    finished = project.seamgate("promote", "--json", code=1)
     assert outcomes(finished) == {
         **dict.fromkeys(("named", "of_built"), "published"),
         "of_inline": "upstream_held",
@@ -117,3 +118,84 @@ def test_a_column_that_is_swapped_after_its_test(project):
     altering = f"alter table {project.schema}.orders rename column"
     project.sql(f"{altering} id to old_id", f"{altering} shop to id")
     assert promote(project, code=1) == {"orders": "check_failed"}
+
+
+def test_an_ephemeral_model_whose_sql_changes_without_its_file(project):
+    project.load(a=Table("id integer, night integer", [(1, 1), (1, 2), (2, 2)]))
+    project.model("base", source("a"))
+    project.configure(vars={"parent": "{{ ref('base') }}"})
+    nights = {
+        "by_var": "{{ var('since', 2) }}",
+        "by_env": "{{ env_var('SINCE', '2') }}",
+        "by_macro": "{{ outer_macro() }}",
+        "by_macros_var": "{{ of_var() }}",
+        "unmoved": "{{ var('other', 2) }}",
+    }
+    macros = "{% macro outer_macro() %}{{ inner_macro() }}{% endmacro %}"
+    macros += "{% macro of_var() %}{{ var('since', 2) }}{% endmacro %}"
+    macros += "{% macro inner_macro() %}NIGHT{% endmacro %}"
+    project.write("macros/since.sql", macros.replace("NIGHT", "2"))
+    for name, night in nights.items():
+        query = f"select id from {{{{ var('parent') }}}} where night >= {night}"
+        project.model(f"stg_{name}", query, config=EPHEMERAL, columns=UNIQUE_ID)
+        project.model(name, ref(f"stg_{name}"), config=published())
+    project.dbt("build")
+    assert promote(project) == dict.fromkeys(nights, "published")
+
+    project.write("macros/since.sql", macros.replace("NIGHT", "1"))
+    project.dbt("build", "-s", *nights, "--vars", "since: 1", env={"SINCE": "1"})
+    finished = project.seamgate("promote", "--json", code=1, env={"SINCE": "1"})
+    assert outcomes(finished) == dict.fromkeys(nights, "upstream_held") | {"unmoved": "published"}
+    assert len(finished.json["retests"]) == 4
+    assert [served(project, name) for name in nights] == [[1, 2]] * 5
+
+
+@pytest.mark.engines("duckdb")
+def test_materializations_that_read_their_parents_at_each_query(project):
+    project.load(a=ids(1))
+    made = (
+        "{% call statement('main') %} create or replace view {{ this }} as {{ sql }} {% endcall %}"
+    )
+    made += "{{ adapter.commit() }}{{ return({'relations': [this.incorporate(type='view')]}) }}"
+    project.write(
+        "macros/own.sql", "{% materialization own, default %}" + made + "{% endmaterialization %}"
+    )
+    for kind, call in (("table_function", "()"), ("own", "")):
+        project.model(kind, source("a"), config={"materialized": kind})
+        project.model(f"of_{kind}", ref(kind) + call, config=published())
+        repeats = f"select id from ({ref(kind)}{call}) group by id having count(*) > 1"
+        project.write(f"tests/{kind}_is_unique.sql", repeats)
+    project.dbt("build")
+    first = project.seamgate("promote", "--json")
+    assert set(outcomes(first).values()) == {"published"}
+    project.sql(f"insert into {project.warehouse.raw}.a values (1)")
+    project.dbt("build", "-s", "of_table_function", "of_own")
+    assert set(promote(project, code=1).values()) == {"upstream_held"}
+    assert served(project, "of_table_function") == served(project, "of_own") == [1]
+
+
+@pytest.mark.engines("duckdb")
+def test_values_that_duckdb_hashes_alike(project):
+    pairs = {
+        "cents": ("cast(-0.01 as decimal(38, 2))", "0"),
+        "summed": ("cast(-1 as hugeint)", "0"),
+        "listed": ("cast([] as integer[])", "null"),
+        "zero_first": ("[0, 1]", "[1]"),
+        "nested": ("{'a': cast(null as integer)}", "null"),
+        "span": ("interval 1 month", "interval 30 day"),
+        "cased": ("'mcdonald' collate nocase", "'McDonald'"),
+    }
+    at = project.warehouse.raw
+    project.load(**dict.fromkeys(pairs, ids()))
+    for name, (before, _) in pairs.items():
+        project.sql(f"create or replace table {at}.{name} as select {before} as borrowid")
+        tested = [{"name": "borrowid", "data_tests": ["unique"]}]
+        project.model(name, source(name), config=published(), columns=tested)
+    project.dbt("build")
+    assert project.seamgate("promote", "--json").json["retests"] == []
+    for name, (_, after) in pairs.items():
+        project.sql(f"delete from {at}.{name}", f"insert into {at}.{name} values ({after})")
+    project.dbt("build")
+    promote(project)
+    shown = [served(project, name, "cast(borrowid as varchar)")[0] for name in pairs]
+    assert shown == ["0.00", "0", None, "[1]", None, "30 days", "McDonald"]

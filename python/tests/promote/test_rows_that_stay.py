@@ -142,3 +142,42 @@ def test_a_snapshot_that_another_target_shares(project):
             project.dbt("build", "--target", target, "--target-path", target)
         found = project.seamgate("promote", "--target-path", "prod", "--json").json
         assert (found["models"][0]["warnings"], len(found["retests"])) == (written, retests)
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_where_that_is_part_of_the_tests_meaning_stays(project):
+    def only(where):
+        return [{"name": "id", "data_tests": [{"unique": {"config": {"where": where}}}]}]
+
+    config = published() | {"strategy": "check", "check_cols": "all", "unique_key": "id"}
+    past = {"name": "past", "relation": "source('raw', 'a')", "config": config}
+    project.write(
+        "snapshots/past.yml", {"snapshots": [past | {"columns": only("dbt_valid_to is null")}]}
+    )
+    query = "select id, state, state <> 'old' as is_new from {{ source('raw', 'b') }}"
+    project.model("scoped", query, config=published("incremental"), columns=only("state <> 'old'"))
+    reset = {
+        "pre_hook": "{% if is_incremental() %} update {{ this }} set is_new = false {% endif %}"
+    }
+    project.model("flagged", query, config=published("incremental") | reset, columns=only("is_new"))
+    for night, commands in enumerate([["build"], ["snapshot", "run"], ["build"]], 1):
+        columns = "id integer, state varchar"
+        project.load(
+            a=Table(columns, [(1, f"state {night}")]),
+            b=Table(columns, [(night, "new"), (0, "old")]),
+        )
+        for command in commands:
+            project.dbt(command)
+        if night == 1:
+            promote(project)
+
+    finished = project.seamgate("promote", "--json", code=1)
+    assert outcomes(finished) == {
+        **dict.fromkeys(("past", "scoped"), "published"),
+        "flagged": "carries_held_rows",
+    }
+    assert [retest["name"] for retest in finished.json["retests"]] == ["unique on flagged.id"]
+    assert (served(project, "past"), served(project, "scoped")) == ([1, 1, 1], [0, 0, 0, 1, 2, 3])
+    explained = project.seamgate("explain", "flagged").text
+    assert "without its `where`, it failed, with 1 failure" in explained
+    assert "seamgate override flagged" in explained

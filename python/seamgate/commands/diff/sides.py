@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from seamgate.errors import ConfigError
-from seamgate.ledger.journal import last_built_as
+from seamgate.ledger.builds import last_built_as
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow
 from seamgate.relation import Relation

@@ -7,6 +7,7 @@ from typing import Any
 from seamgate.checks import check_type
 from seamgate.graph import Check, Manifest, Node
 from seamgate.project.artifacts.addresses import address
+from seamgate.project.artifacts.filters import is_steady
 from seamgate.project.artifacts.fingerprints import check_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.artifacts.refs import named_in
@@ -78,6 +79,7 @@ class CheckReader:
             identity=raw["name"] if is_named else self._identity(raw, kind, guards[0], read),
             fingerprint=check_fingerprint(raw),
             whole_fingerprint=check_fingerprint(raw, where=None),
+            has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
             arguments=arguments,
             config=_config(config),
             is_named=is_named,
@@ -89,6 +91,9 @@ class CheckReader:
             may_store=config.get("store_failures") is not False,
             fail_calc=config.get("fail_calc"),
         )
+
+    def _config_of(self, node_id: str) -> Raw:
+        return dict(self._document["nodes"].get(node_id, {}).get("config", {}))
 
     def _identity(self, raw: Raw, kind: str, home: str, read: list[Node]) -> str:
         column = raw.get("column_name") or raw["test_metadata"]["kwargs"].get("column_name")

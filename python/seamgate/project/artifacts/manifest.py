@@ -1,5 +1,6 @@
 """Read manifest.json."""
 
+import re
 from collections.abc import Mapping
 from datetime import timedelta
 from graphlib import TopologicalSorter
@@ -16,6 +17,7 @@ from seamgate.project.artifacts.meta import Meta
 from seamgate.project.contracts import read_contract
 
 SCHEMA = "manifest/v12"
+_OTHER_END_HOOK = r"operation\.(?!seamgate\.).*-on-run-end-"
 
 
 def read_manifest(target_path: Path) -> Manifest:
@@ -46,7 +48,10 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     name, run_id = metadata["project_name"], metadata["invocation_id"]
     unguarding, orphans = frozenset(tests - checks.keys()), tuple(sorted(reader.orphans))
     disabled = frozenset(document["disabled"] or ())
-    return Manifest(name, run_id, nodes, checks, has_journal, unguarding, orphans, disabled)
+    has_hooks = any(re.match(_OTHER_END_HOOK, key) for key in document["nodes"])
+    return Manifest(
+        name, run_id, nodes, checks, has_journal, unguarding, orphans, disabled, has_hooks
+    )
 
 
 def _freshness(source: Mapping[str, Any]) -> timedelta | None:

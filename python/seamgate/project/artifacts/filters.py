@@ -1,0 +1,15 @@
+"""Tell a test's `where` that is part of its meaning from one that is a window on new rows."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+_STEADY = re.compile(r"'9999-12-31[^']*'|\b[01]\b|\b(in|not|and|or|coalesce|lower|upper|trim)\s*\(")
+_MOVING = re.compile(r"\b\d|\w\s*\(|\b(select|current_\w+|local\w*time\w*|sys\w+|now|today)\b")
+
+
+def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
+    """It is not if it has a date, a number, a query or the clock, or if a hook may reset a flag."""
+    hooks = str([given for key, given in model_config.items() if key.endswith("hook")]).lower()
+    is_moving = _MOVING.search(_STEADY.sub(" ", str(where).lower()))
+    return bool(where) and not is_moving and not re.search(r"(update|merge)\b", hooks)

@@ -1,0 +1,32 @@
+"""A `where` that is in doubt counts as a window."""
+
+import pytest
+
+from seamgate.project.artifacts.filters import is_steady
+
+STEADY = [
+    "dbt_valid_to is null",
+    "valid_to = '9999-12-31 00:00:00'",
+    "NOT _fivetran_deleted and is_test = 0",
+    "lower(status) not in ('void', 'draft') or (amount > 0 and line2 is not null)",
+]
+MOVING = [
+    None,
+    "day = current_date",
+    "day >= '2025-01-07'",
+    "night = 3",
+    "at > NOW ()",
+    "day = (select day from latest)",
+    "day in (select day from latest)",
+    "is_recent(day)",
+    "day > sysdate - 1",
+]
+
+
+@pytest.mark.parametrize("where", STEADY + MOVING)
+def test_which_are_steady(where):
+    assert is_steady(where, {"post-hook": [{"sql": "analyze x"}]}) == (where in STEADY)
+
+
+def test_a_hook_may_reset_a_flag():
+    assert not is_steady("is_new", {"pre-hook": [{"sql": "\n\tUPDATE x set is_new = false"}]})
