@@ -29,7 +29,7 @@ def reset_candidate(
         served.release,
         kept.address,
         kept.row_count,
-        done.lost,
+        (done.lost[0][0], done.lost[-1][1]) if done.lost else None,
         served,
         kept,
         _flags=done.flags,

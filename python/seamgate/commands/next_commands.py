@@ -1,12 +1,13 @@
 """The commands that clear a model's holds."""
 
 import shlex
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 
 from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.chain import Link
 from seamgate.commands.present import Present
 from seamgate.ledger.rows import HoldRow
+from seamgate.verdict.facts import Batch
 from seamgate.verdict.holds import Reason
 from seamgate.verdict.judge import Judgement
 
@@ -88,9 +89,17 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, 
                     yield key, [("to test it", shlex.join(["dbt", "test", "--select", name]))]
             elif hold.reason == Reason.CARRIES_HELD_ROWS and version.is_current:
                 if all(taint.batch for taint in taints):
-                    yield key, [_batch(name, *taint.batch) for taint in taints if taint.batch]
+                    yield key, [_batch(name, *span) for span in _joined(t.batch for t in taints)]
                 elif all(t.is_untested for t in taints) and any(assessor.carried.retests(version)):
                     yield key, []
+
+
+def _joined(batches: Iterable[Batch | None]) -> list[Batch]:
+    spans: list[Batch] = []
+    for start, end in sorted(set(filter(None, batches))):
+        is_next = spans and spans[-1][1] >= start
+        spans.append((spans.pop()[0] if is_next else start, end))
+    return spans
 
 
 def _batch(name: str, start: str, end: str) -> tuple[str, str]:

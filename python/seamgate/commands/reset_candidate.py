@@ -24,7 +24,7 @@ class CandidateReset:
     release: ReleaseRow
     kept: ObjectRow
     """All that the candidate held."""
-    lost: Batch | None
+    lost: tuple[Batch, ...]
     """The microbatches that have to be built again."""
     flags: str
 

@@ -23,29 +23,25 @@ def last_built_as(ledger: Ledger, unique_id: str) -> Details:
     return next((built.details for built in builds), Details())
 
 
-def batches_lost(ledger: Ledger, reset: ObjectRow) -> Batch | None:
-    """From the first to the last microbatch that a reset takes out. dbt builds none again."""
-    builds = list(_builds(ledger, reset.unique_id or "", reset.relation, '"batches"'))
+def batches_lost(ledger: Ledger, reset: ObjectRow) -> tuple[Batch, ...]:
+    """The microbatches that a reset takes out, in order. dbt does not build them again."""
+    builds = list(_builds(ledger, reset.unique_id or "", reset.relation))
     released = [built for built in builds if built.run_id == reset.invocation_id]
     since = max((built.at for built in released), default=datetime.min)
     # The release has those before its own last one, which may not have been over.
     last = max((start for built in released for start, _ in built.details.batches), default="")
     later = (built for built in builds if since < built.at <= reset.recorded_at)
-    lost = [batch for built in later for batch in built.details.batches if batch[0] >= last]
-    return (min(start for start, _ in lost), max(end for _, end in lost)) if lost else None
+    return tuple(sorted({b for built in later for b in built.details.batches if b[0] >= last}))
 
 
-def _builds(
-    ledger: Ledger, unique_id: str, address: str | None, having: str = ""
-) -> Iterator[_Built]:
+def _builds(ledger: Ledger, unique_id: str, address: str | None) -> Iterator[_Built]:
     """Newest first. A row of format 1 has no address."""
     rows = ledger.sql.query(
         "select ran.invocation_id, ran.recorded_at, built.details "
         f"from {ledger.sql.table('node_results')} as built "
         f"join {ledger.sql.table('runs')} as ran on ran.invocation_id = built.invocation_id "
         f"where {ledger.sql.matching(unique_id=[unique_id], event=['ended'])} "
-        "and completed_at is not null "
-        f"and built.details like {ledger.engine.dialect.literal(f'%{having}%')} order by 2 desc"
+        "and completed_at is not null order by 2 desc"
     )
     for run_id, at, text in rows:
         details = read_details(text)

@@ -70,7 +70,7 @@ def read_history(
     for row, stamp in with_stamps(ledger, ledger.resets()):
         now_served = served.get(row.unique_id or "")
         is_past = now_served and now_served.built_at > row.recorded_at
-        lost = None if is_past else batches_lost(ledger, row)
+        lost = () if is_past else batches_lost(ledger, row)
         resets += [
             Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp, lost)
         ]

@@ -78,7 +78,7 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
         node = manifest.nodes.get(reset.node_id)
         closing = {node.relation.key: reset.stamp} if node and reset.stamp else {}
         run = Run(reset.run_id, reset.at, reset.at, {}, closing=closing)
-        details = Details(failed_batches=(reset.lost,) if reset.lost else ())
+        details = Details(failed_batches=reset.lost)
         result = Result(reset.node_id, run.id, RESET, reset.at, reset.at, details=details)
         found[reset.node_id].append(Build(result, run))
     for node_id in manifest.nodes.keys() | found.keys():

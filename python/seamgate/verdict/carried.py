@@ -129,13 +129,15 @@ class Carried:
         for taint in (self._taint(version, h) for h in holds if self._leaves_rows(version, h)):
             if not _is_outlasted(taint, left):
                 left[taint] = version
-        for start, end in version.build.result.details.failed_batches:
+        missing, is_reset = (
+            version.build.result.details.failed_batches,
+            version.build.status == RESET,
+        )
+        for batch in missing:
+            start, end = (missing[0][0], missing[-1][1]) if is_reset else batch
+            what = "what a reset took out" if is_reset else "a batch that failed"
             window = f"--event-time-start '{start}' --event-time-end '{end}'"
-            what = (
-                "what a reset took out" if version.build.status == RESET else "a batch that failed"
-            )
-            message = f"it lacks {what}, which {window} builds"
-            left.setdefault(Taint(message, batch=(start, end)), version)
+            left.setdefault(Taint(f"it lacks {what}, which {window} builds", batch=batch), version)
         return left
 
     def _leaves_rows(self, version: Version, hold: Hold) -> bool:

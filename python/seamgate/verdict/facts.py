@@ -142,7 +142,7 @@ class Reset:
     at: datetime
     stamp: Stamp | None = None
     """Of what it left. A reset that was interrupted has none, nor one of format 1."""
-    lost: Batch | None = None
+    lost: tuple[Batch, ...] = ()
     """The microbatches that it took out."""
 
 

@@ -1,7 +1,5 @@
 """What `reset-candidate` must keep, and what it leaves to be built again."""
 
-import shlex
-
 import pytest
 
 from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
@@ -42,7 +40,10 @@ def test_the_batches_that_it_takes_out_have_to_be_built_again(project):
         f"it lacks what a reset took out, which {lost}" in project.seamgate("promote", code=1).text
     )
     assert served(project, "b") == [1, 2]
-    project.dbt("build", *shlex.split(lost))
+    assert project.seamgate("explain", "b", "--json").json["next"][0].endswith(lost)
+    build(2, 3)
+    assert promote(project, code=1) == {"b": "carries_held_rows"}
+    build(3, 5)
     assert promote(project) == {"b": "published"}
     assert served(project, "b") == [1, 2, 3, 4, 5, 6]
 

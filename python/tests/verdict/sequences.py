@@ -219,7 +219,10 @@ class Sequence:
             self.warehouse.write(key, sorted(row[:3] for row in contents.rows), stored.rows)
             self.ledger.reset(self.manifest, release)
             build = Build(self.world.before, self.warehouse.now, "reset", frozenset(stored.rows))
-            build.inputs, build.missing_batches = (contents,), earlier.missing_batches
+            made = [(b, days) for b, days in self.world.batches[key] if b.job.has_reported]
+            last = max((d for b, days in made if b is contents.build for d in days), default=0)
+            lost = {d for b, days in made if b.at > contents.build.at for d in days if d >= last}
+            build.inputs, build.missing_batches = (contents,), earlier.missing_batches | lost
             self.world.builds[key] = build
             self.world.skipped.discard(key)
             self.counts["resets"] += 1

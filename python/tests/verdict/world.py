@@ -86,6 +86,7 @@ class World:
     def __init__(self, ledger):
         self.ledger, self.warehouse = ledger, ledger.warehouse
         self.builds, self.sightings, self.skipped = {}, defaultdict(list), set()
+        self.batches = defaultdict(list)
         self.jobs, self.running, self.log, self.script = [], [], [], []
         self.states = defaultdict(list)
         """By key, the rows that outsiders found and left, each with its time."""
@@ -289,6 +290,7 @@ class Dbt:
             failed = {fault} if is_batch else set()
             built = set(self.flags["days"]) - failed
             build.missing_batches = (build.missing_batches - built) | failed
+            self.world.batches[node.relation.key].append((build, built))
             build.status = "partial success" if failed else build.status
             for name, days in (("batches", built), ("failed_batches", failed)):
                 details[name] = [(f"day {day}", f"day {day + 1}") for day in days]
