@@ -18,7 +18,7 @@ BESIDE_dagster = dagster-dbt
 BESIDE_cosmos = astronomer-cosmos 'apache-airflow>=3.1'
 CLOUD = test-snowflake test-bigquery test-spark
 
-.PHONY: demo test test-postgres test-trino $(CLOUD) test-dbt test-floors test-dagster test-cosmos
+.PHONY: demo test test-postgres test-trino $(CLOUD) test-dbt test-dbt-2 test-floors test-dagster test-cosmos
 .PHONY: test-installs lint format bench
 .SECONDARY:
 
@@ -42,6 +42,7 @@ BY_ENGINE = checks contract diff engines example ledger promote/test_stamps.py p
 smoke-postgres:
 	$(MAKE) test-postgres ARGS='$(addprefix python/tests/,$(BY_ENGINE))'
 
+smoke-trino: export TRINO_JIT_LEVEL = 1
 smoke-spark: export SPARK_CATALOG = hive
 smoke-%:
 	$(MAKE) test-$* ARGS='-m smoke'
@@ -67,6 +68,22 @@ test-dbt:
 	.venv-dbt/bin/pip install --quiet --only-binary dbt-core-experimental-parser \
 		--editable '.[test]' 'dbt-core==$(DBT)' dbt-duckdb dbt-postgres dbt-trino
 	.venv-dbt/bin/pytest --numprocesses $(JOBS) --dist loadscope $(ARGS)
+
+# Tests in which dbt 2.0 builds, and the command promotes through dbt 1. Both need one DuckDB.
+WITH_DBT_2 = checks/test_drift.py checks/test_volume_band.py checks/test_source_count_zones.py \
+	checks/test_cardinality_condition.py example/test_orders.py promote/test_nights.py \
+	promote/test_hidden_changes.py promote/test_stamps.py::test_a_hook_that_updates_every_row_that_dbt_wrote
+test-dbt-2: DBT_2 = $(CURDIR)/.venv-dbt-2
+test-dbt-2:
+	$(PYTHON) -m venv $(DBT_2)/command && $(PYTHON) -m venv $(DBT_2)/dbt
+	$(DBT_2)/command/bin/pip install --quiet --editable '.[duckdb,test]' 'dbt-core<1.12' duckdb==1.5.1
+	$(DBT_2)/dbt/bin/pip install --quiet dbt-core==2.0.0a4
+	micromamba create --yes --quiet --prefix $(DBT_2)/driver --channel conda-forge libduckdb=1.5.1
+	printf 'manifest_version = 1\nname = "DuckDB"\n[Driver]\nentrypoint = "duckdb_adbc_init"\nshared = "%s"\n' \
+		$(DBT_2)/driver/lib/libduckdb.so >$(DBT_2)/duckdb.toml
+	SEAMGATE_TEST_DBT=$(DBT_2)/dbt/bin/dbt ADBC_DRIVER_PATH=$(DBT_2) $(DBT_2)/command/bin/pytest \
+		--numprocesses $(JOBS) --dist loadscope $(addprefix python/tests/,$(WITH_DBT_2)) \
+		-k 'not whose_sql_changes' $(ARGS)
 
 test-installs:
 	PYTHON=$(PYTHON) .ci/installs

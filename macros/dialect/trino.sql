@@ -62,8 +62,9 @@
     )
 {% endmacro %}
 
+{# A row's hash is a sum of its values', so a swap between two rows would cancel out. A map's is not. #}
 {% macro trino__rows_hash(name) %}
-    select concat(cast(count(*) as varchar), ':', coalesce(to_hex(checksum(one)), '')) as stamp
+    select concat(cast(count(*) as varchar), ':', coalesce(to_hex(checksum(map(array[1], array[one]))), '')) as stamp
     from (select (select seamgate_row.*) as one from {{ name }} as seamgate_row)
 {% endmacro %}
 

@@ -20,7 +20,7 @@ MOMENTS = {
 
 @pytest.fixture
 def server(engine):
-    server = PostgresServer() if engine == "postgres" else TrinoServer(has_worker=False)
+    server = PostgresServer() if engine == "postgres" else TrinoServer()
     yield server
     server.remove()
 

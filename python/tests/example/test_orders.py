@@ -19,7 +19,8 @@ def served(project):
 @pytest.fixture(scope="module")
 def shop(new_project):
     project = copy_example(new_project())
-    assert "WARN=0" in project.dbt("build").stdout
+    project.dbt("build")
+    assert {r["status"] for r in project.artifact("run_results")["results"]} == {"success", "pass"}
     assert promote(project) == dict.fromkeys(PUBLISHED, "published")
     return project
 

@@ -66,50 +66,50 @@ class PostgresServer:
 
 
 class TrinoServer:
-    """A coordinator and a separate worker, with the Iceberg catalog `iceberg`.
+    """One node, with the Iceberg catalog `iceberg`.
 
     TRINO_PREFIX is where conda-forge's trino-server is installed.
     """
 
-    def __init__(self, has_worker=True):
+    def __init__(self):
         self.port = free_port()
-        self._nodes = {"coordinator": self.port} | ({"worker": free_port()} if has_worker else {})
         self.folder = Path(tempfile.mkdtemp(prefix="seamgate-trino-"))
         self._prefix = Path(os.environ["TRINO_PREFIX"])
-        self._processes = []
         (self.folder / "plugins").mkdir()
         (self.folder / "warehouse").mkdir()
         (self.folder / "plugins/iceberg").symlink_to(
             self._prefix / "opt/trino-server/plugin/iceberg"
         )
-        for node, port in self._nodes.items():
-            self._configure(node, port)
+        self._configure()
         self.start()
 
-    def _configure(self, node, port):
-        coordinator = node == "coordinator"
-        is_only_planning = coordinator and "worker" in self._nodes
+    def _configure(self):
         files = {
             "config.properties": [
-                f"coordinator={str(coordinator).lower()}",
-                *(["node-scheduler.include-coordinator=false"] if is_only_planning else []),
-                f"http-server.http.port={port}",
+                f"http-server.http.port={self.port}",
                 "http-server.log.enabled=false",
                 f"discovery.uri=http://127.0.0.1:{self.port}",
                 f"plugin.dir={self.folder}/plugins",
                 "query.max-history=20",
                 "query.min-expire-age=30s",
+                # It goes through all the tasks that it remembers, five times a second.
+                "task.info.max-age=10s",
+                "task.concurrency=1",
+                "task.cpu-timer-enabled=false",
+                "task.per-operator-cpu-timer-enabled=false",
             ],
             "node.properties": [
                 "node.environment=test",
-                f"node.id={node}",
+                "node.id=only",
                 "node.bind-ip=127.0.0.1",
                 "node.internal-address=127.0.0.1",
             ],
             "jvm.config": [
-                "-Xmx3G",
-                "-XX:TieredStopAtLevel=1",
-                "-XX:ReservedCodeCacheSize=256M",
+                "-Xmx4G",
+                "-XX:+UseParallelGC",
+                # The second compiler pays only in a long run.
+                f"-XX:TieredStopAtLevel={os.environ.get('TRINO_JIT_LEVEL', 4)}",
+                "-XX:ReservedCodeCacheSize=512M",
                 "-Djdk.attach.allowAttachSelf=true",
             ],
             "catalog/iceberg.properties": [
@@ -120,27 +120,23 @@ class TrinoServer:
             ],
         }
         for name, lines in files.items():
-            path = self.folder / node / "etc" / name
+            path = self.folder / "etc" / name
             path.parent.mkdir(parents=True, exist_ok=True)
             path.write_text("\n".join(lines) + "\n")
 
     def start(self):
         path = f"{self._prefix}/bin{os.pathsep}{os.environ['PATH']}"
-        for node in self._nodes:
-            home = self.folder / node
-            launcher = [self._prefix / "opt/trino-server/bin/launcher", "run"]
-            with (home / "log").open("a") as log:
-                self._processes.append(
-                    subprocess.Popen(
-                        [*launcher, "--etc-dir", home / "etc", "--data-dir", home / "data"],
-                        env={**os.environ, "PATH": path},
-                        stdout=log,
-                        stderr=log,
-                    )
-                )
-        self._wait_for_worker()
+        launcher = [self._prefix / "opt/trino-server/bin/launcher", "run"]
+        with (self.folder / "log").open("a") as log:
+            self._process = subprocess.Popen(
+                [*launcher, "--etc-dir", self.folder / "etc", "--data-dir", self.folder / "data"],
+                env={**os.environ, "PATH": path},
+                stdout=log,
+                stderr=log,
+            )
+        self._wait()
 
-    def _wait_for_worker(self):
+    def _wait(self):
         import trino
 
         deadline = time.monotonic() + 240
@@ -149,7 +145,7 @@ class TrinoServer:
                 with trino.dbapi.connect(host="127.0.0.1", port=self.port, user="dbt") as link:
                     cursor = link.cursor()
                     cursor.execute("select count(*) from system.runtime.nodes")
-                    if cursor.fetchall() == [[len(self._nodes)]]:
+                    if cursor.fetchall() == [[1]]:
                         return
             except (trino.exceptions.Error, trino.exceptions.HttpError):
                 pass
@@ -158,10 +154,8 @@ class TrinoServer:
         raise RuntimeError(f"Trino did not start; its logs are in {self.folder}")
 
     def stop(self):
-        while self._processes:
-            process = self._processes.pop()
-            process.kill()
-            process.wait()
+        self._process.kill()
+        self._process.wait()
 
     def remove(self):
         self.stop()

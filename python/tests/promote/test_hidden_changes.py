@@ -199,3 +199,17 @@ def test_values_that_duckdb_hashes_alike(project):
     promote(project)
     shown = [served(project, name, "cast(borrowid as varchar)")[0] for name in pairs]
     assert shown == ["0.00", "0", None, "[1]", None, "30 days", "McDonald"]
+
+
+@pytest.mark.engines("trino")
+def test_values_that_change_places_in_rows_that_are_hashed(project):
+    project.load(a=Table("id integer, twin integer", [(1, 1), (2, 2)]))
+    query = source("a").replace("*", "id, twin") + " cross join table(sequence(1, 1))"
+    project.model("pairs", query, config=published("view"))
+    project.write("tests/alike.sql", ref("pairs") + " where id <> twin")
+    project.dbt("build")
+    assert promote(project) == {"pairs": "published"}
+    project.model("copied", ref("pairs"), config=published())
+    project.sql(f"update {project.warehouse.raw}.a set twin = 3 - twin")
+    project.dbt("build", "-s", "copied")
+    assert promote(project, code=1)["copied"] == "upstream_held"
