@@ -8,23 +8,39 @@
     {% for name in seamgate.var_names() %}
         {% do settings.update({name: var(name, none)}) %}
     {% endfor %}
-    {% set args = invocation_args_dict %}
     {% set run = {
         "event": event,
         "command": flags.WHICH if selected_resources else "retry",
         "target_name": target.name,
         "dbt_version": dbt_version,
-        "partial_kind": (
-            "empty"
-            if args.get("empty")
-            else "sample" if args.get("sample") else none
-        ),
+        "partial_kind": seamgate.partial_kind(),
         "settings": tojson(settings),
         "details": tojson(details) if details else none,
         "machine_at": modules.datetime.datetime.now(modules.pytz.utc),
     } %}
     {% do seamgate.append_rows("runs", [run]) %}
     {% do adapter.commit() %}
+{% endmacro %}
+
+{# dbt 2.0 has no `sample` among its arguments, but shows the command as it was typed. #}
+{% macro partial_kind() %}
+    {% set args = invocation_args_dict %}
+    {% if args.get("empty") %} {{ return("empty") }}{% endif %}
+    {% set is_typed = modules.re.search(
+        " --sample[ =]", args.get("invocation_command") or ""
+    ) %}
+    {% set is_set = (
+        is_typed
+        or env_var("DBT_SAMPLE", "")
+        or env_var("DBT_ENGINE_SAMPLE", "")
+    ) %}
+    {{
+        return(
+            "sample"
+            if (args.get("sample") if dbt_version.startswith("1.") else is_set)
+            else none
+        )
+    }}
 {% endmacro %}
 
 {#
