@@ -154,7 +154,7 @@ def test_no_role_finds_a_marker_that_it_could_not_read_in_a_candidate(project):
     for name, cause in (
         ("salaries", "salaries has row-level security"),
         ("over_mine", "mine, which runs with its reader's rights"),
-        ("calling", "calling depends on who reads it"),
+        ("calling", "calling calls tenant, which depends on who reads it"),
         ("asking", "asking depends on who reads it"),
     ):
         assert cause in models[name]["holds"][0]["message"]
@@ -252,3 +252,48 @@ def test_grants_that_would_undo_a_column_grant_hold_the_model(project):
     )
     assert promote(project, code=1) == {"cards": "build_failed"}
     assert project.warehouse.search("narrow", "mark") == set()
+
+
+def test_a_view_that_reaches_restricted_rows_through_functions_is_held(project):
+    at, owner = project.warehouse.raw, project.warehouse.roles["owner"]
+    project.load(
+        pay=Table("id integer, pay varchar", [(1, "mark")]), plain=Table("id integer", [1])
+    )
+    bodies = {
+        "pay_of": f"select pay from {at}.pay where id = n",
+        "is_owner": f"select (current_user = '{owner}')::text",
+        "masked": f"select case when {at}.is_owner(n) = 'true' then 'mark' end",
+        "harmless": f"select 'pay' as pay from {at}.plain where id = n",
+    }
+    project.sql(
+        f"alter table {at}.pay enable row level security",
+        *(
+            f"create function {at}.{name}(n int) returns text language sql as $${body}$$"
+            for name, body in bodies.items()
+        ),
+    )
+    for name in ("pay_of", "masked", "harmless"):
+        query = source("plain").replace("*", f"{at}.{name}(id) as shown")
+        project.model(name, query, config=granted(project, "analyst", materialized="view"))
+    project.dbt("build")
+    finished = project.seamgate("promote", "--json", code=1)
+    held = dict.fromkeys(("pay_of", "masked"), "build_failed")
+    assert outcomes(finished) == held | {"harmless": "published"}
+    assert f"calls {at}.is_owner, which depends on who reads it" in finished.stdout
+    assert project.warehouse.search("analyst", "mark") == set()
+
+
+def test_a_revoked_default_of_one_schema_stays_revoked(project):
+    analyst = project.warehouse.roles["analyst"]
+    for schema in (project.schema, f"{project.schema}_published"):
+        project.sql(
+            f"create schema {schema}",
+            f"grant usage on schema {schema} to {analyst}",
+            f"alter default privileges in schema {schema} grant select on tables to {analyst}",
+        )
+    closed = {"post_hook": f"revoke all on {{{{ this }}}} from {analyst}"}
+    project.model("closed", "select 'mark' as shown", config=published() | closed)
+    project.model("shared", "select 'mark' as shown", config=published())
+    project.dbt("build")
+    promote(project)
+    assert project.warehouse.search("analyst", "mark") == {"s.shared", "s_published.shared"}

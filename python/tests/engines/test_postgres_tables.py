@@ -208,3 +208,39 @@ def test_long_and_mixed_case_names(project):
         assert read() == [night, night + 1, night + 2]
     project.seamgate("reset-candidate", f"{start}_growing")
     assert len(project.sql(f'select * from "{schema}_published".seamgate_status')) == 3
+
+
+def test_a_table_whose_heir_repeats_its_key(project):
+    hooks = [
+        "alter table {{ this }} add primary key (id)",
+        "create table {{ this.schema }}.heir () inherits ({{ this }})",
+        "insert into {{ this.schema }}.heir values (1)",
+    ]
+    project.model("a", "select 1 as id", config=published() | {"post_hook": hooks})
+    project.dbt("build")
+    assert promote(project) == {"a": "published"}
+    assert served(project, "a") == [1, 1]
+
+
+def test_a_reset_is_refused_while_a_foreign_key_points_at_the_candidate(project):
+    project.load(a=ids(1))
+    project.model("b", source("a"), config=published("incremental") | {"indexes": INDEXES})
+    project.dbt("build")
+    promote(project)
+    child = f"{project.warehouse.raw}.child"
+    project.sql(f"create table {child} (id integer references {project.schema}.b (id))")
+    refused = project.seamgate("reset-candidate", "b", code=4).text
+    assert f"{child} has a foreign key to {project.schema}.b, so that was not reset" in refused
+
+
+def test_drift_and_diff_on_a_collation_of_the_projects_own(project):
+    project.load(a=Table("id integer, name text", [(1, "ann")]))
+    project.sql(f'create collation {project.warehouse.raw}.own from "C"')
+    query = source("a").replace("*", f"id, name collate {project.warehouse.raw}.own as name")
+    drift = {"seamgate.drift": {"arguments": {"group_by": "name", "max_drop": 0}}}
+    project.model("b", query, config=published(), data_tests=[drift])
+    project.dbt("build")
+    promote(project)
+    project.sql(f"update {project.warehouse.raw}.a set name = 'bob'")
+    assert "Got 1 result" in project.dbt("build", code=1).text
+    assert project.seamgate("diff", "b", "--keys", "id", "--json").json["rows_changed"] == 1

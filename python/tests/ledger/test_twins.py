@@ -2,7 +2,7 @@
 
 from harness.gate import UNIQUE_ID, ledger, published
 from harness.project import ROOT
-from seamgate.engines.postgres import catalog
+from seamgate.engines.postgres import restriction
 from seamgate.ledger.columns import COLUMNS
 from seamgate.ledger.format import FORMAT, as_jinja
 from seamgate.project.artifacts.manifest import read_manifest
@@ -14,7 +14,7 @@ def test_the_hooks_list_of_tables_is_current():
 
 def test_the_checks_ask_postgres_about_restrictions_as_the_command_does():
     macro = ROOT / "macros/dialect/postgres_restriction.sql"
-    assert macro.read_text("utf-8") == catalog.as_jinja()
+    assert macro.read_text("utf-8") == restriction.as_jinja()
 
 
 def test_the_hooks_and_the_command_agree(project):

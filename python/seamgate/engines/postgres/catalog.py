@@ -6,6 +6,7 @@ from typing import Any
 
 from seamgate.engines.postgres import types
 from seamgate.engines.postgres.dialect import DIALECT
+from seamgate.engines.postgres.restriction import RESTRICTION
 from seamgate.engines.standing import SAME_FOR_ALL, Column, Privilege, Standing
 from seamgate.relation import Relation
 
@@ -54,9 +55,10 @@ from (
 ) as acls (name, acl), aclexplode(acls.acl) as p
 where p.grantee <> rel.relowner"""
 
-_READERS_EVERYWHERE = f"""
+_READERS_BY_DEFAULT = f"""
 select json_agg({GRANTEE}) from pg_default_acl as d, aclexplode(d.defaclacl) as p
-where (d.defaclrole, d.defaclobjtype, d.defaclnamespace) = (rel.relowner, 'r', 0)
+where (d.defaclrole, d.defaclobjtype) = (rel.relowner, 'r')
+    and d.defaclnamespace in (0, rel.relnamespace)
     and p.privilege_type = 'SELECT' and p.grantee <> rel.relowner"""
 
 _COMMENTS = """
@@ -64,48 +66,12 @@ select json_agg(json_build_array(a.attname, d.description)) from pg_description 
 left join pg_attribute as a on a.attrelid = d.objoid and a.attnum = d.objsubid
 where d.classoid = 'pg_class'::regclass and d.objoid = rel.oid"""
 
-_WHO_ASKS = (
-    "current_user|session_user|current_role|system_user|getpgusername|current_setting|pg_has_role"
-    r"|has_\w+_privilege"
-)
-# In a view's parse tree, operations 9 to 12 are current_role, current_user, user and session_user.
-# Each `offset 0` keeps the planner from judging every relation in the database first.
-_RESTRICTION = rf"""
-with recursive beneath (id) as (
-    select rel.oid
-    union
-    select d.refobjid from beneath, lateral (
-        select d.refobjid from pg_class as v join pg_rewrite as r on r.ev_class = v.oid
-        join pg_depend as d on d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
-        where v.oid = id and v.relkind = 'v' and d.refclassid = 'pg_class'::regclass offset 0
-    ) as d
-)
-select case when id = rel.oid then why else 'reads ' || id::regclass || ', which ' || why end
-from beneath, lateral (select case
-    when b.relrowsecurity then 'has row-level security'
-    when (
-        select option_value::boolean from pg_options_to_table(b.reloptions)
-        where option_name = 'security_invoker'
-    ) then 'runs with its reader''s rights'
-    when r.ev_action::text ~ (
-        select 'SQLVALUEFUNCTION :op (9|10|11|12) |:funcid (' || string_agg(oid::text, '|') || ') '
-        from pg_proc where proname ~ '^({_WHO_ASKS})$'
-    ) or (
-        select bool_or(case f.prokind when 'f' then pg_get_functiondef(f.oid) end
-            ~* '\m({_WHO_ASKS})\M')
-        from pg_depend as d join pg_proc as f on f.oid = d.refobjid
-        where d.classid = 'pg_rewrite'::regclass and d.objid = r.oid
-            and d.refclassid = 'pg_proc'::regclass
-    ) then 'depends on who reads it'
-    end from pg_class as b left join pg_rewrite as r on r.ev_class = b.oid and b.relkind = 'v'
-    where b.oid = id offset 0
-) as found (why)
-where why is not null order by id <> rel.oid, 1 limit 1"""
-
 
 @dataclass(frozen=True)
 class PostgresStanding(Standing):
     partition_key: str | None = None
+    has_heirs: bool = False
+    """Whether tables inherit from it. Its unique indexes do not span their rows."""
     apart: Mapping[str, types.Apart] = field(default_factory=dict)
     """How each of the `retyped` columns is frozen."""
 
@@ -122,10 +88,10 @@ def among(relations: Sequence[Relation]) -> str:
 def describing(relations: Sequence[Relation], home: str) -> str:
     """`home` is the schema of the releases."""
     dependents = f"select json_agg(distinct name) from ({DEPENDENTS.format(oid='rel.oid')}) as d"
-    parts = (types.COLUMNS, _COMMENTS, _RESTRICTION, _PRIVILEGES, _READERS_EVERYWHERE)
+    parts = (types.COLUMNS, _COMMENTS, RESTRICTION, _PRIVILEGES, _READERS_BY_DEFAULT)
     return (
         f"select nspname, relname, quote_ident({DIALECT.literal(home)}), relkind, "
-        "pg_get_partkeydef(rel.oid), "
+        "pg_get_partkeydef(rel.oid), relhassubclass and relkind = 'r', "
         "case relkind when 'v' then pg_get_viewdef(rel.oid) end, "
         f"case relkind when 'v' then ({dependents}) end, "
         f"{', '.join(f'({part})' for part in parts)} {among(relations)}"
@@ -133,7 +99,8 @@ def describing(relations: Sequence[Relation], home: str) -> str:
 
 
 def read(row: Sequence[Any], is_release: bool) -> PostgresStanding:
-    home, kind, key, query, dependents, columns, comments, restriction, given, everywhere = row
+    home, kind, key, has_heirs, query, dependents, *parts = row
+    columns, comments, restriction, given, usual = parts
     apart, tie = ({}, None) if is_release else types.apart(columns or (), home)
     privileges = tuple(Privilege(*privilege) for privilege in given or ())
     readers = [privilege for privilege in privileges if privilege.action == "select"]
@@ -149,16 +116,8 @@ def read(row: Sequence[Any], is_release: bool) -> PostgresStanding:
         retyped={name: frozen.type for name, frozen in apart.items()},
         dependents=tuple(sorted(dependents or ())),
         privileges=privileges,
-        withheld=frozenset({*(everywhere or ()), *(r.grantee for r in readers)} - whole),
+        withheld=frozenset({*(usual or ()), *(r.grantee for r in readers)} - whole),
         partition_key=key,
+        has_heirs=has_heirs,
         apart=apart,
-    )
-
-
-def as_jinja() -> str:
-    """macros/dialect/postgres_restriction.sql"""
-    return (
-        "-- fmt: off\n"
-        f"{{# Do not edit: `catalog.as_jinja()` in {__package__} gives this file. #}}\n"
-        f"{{% macro postgres_restriction() %}}{_RESTRICTION}\n{{% endmacro %}}\n"
     )

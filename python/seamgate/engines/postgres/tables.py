@@ -7,6 +7,7 @@ from seamgate.engines.driver import Driver
 from seamgate.engines.postgres.catalog import PostgresStanding
 from seamgate.engines.postgres.dialect import DIALECT
 from seamgate.engines.standing import Standing
+from seamgate.errors import WarehouseError
 from seamgate.relation import Relation
 
 # Not defaults, checks or foreign keys, which would tie the copy to what dbt may drop.
@@ -31,7 +32,8 @@ def copying(
         shape = next(parts) if found.apart else old
         if found.apart:
             yield from _reshaping(old, found, shape)
-        yield f"create table {new} (like {shape} {_KEPT}){_partitioned(found.partition_key)}"
+        kept = _KEPT + " excluding indexes" * found.has_heirs
+        yield f"create table {new} (like {shape} {kept}){_partitioned(found.partition_key)}"
         if found.apart:
             yield f"drop table {shape}"
         if found.partition_key:
@@ -74,6 +76,14 @@ def refilling(
 ) -> Iterator[str]:
     """In place, so that the candidate keeps its indexes, its grants and the views over it."""
     name, quote, has = DIALECT.name(candidate), DIALECT.quote, dict(found.columns)
+    if referring := driver.query(
+        "select conrelid::regclass::text from pg_constraint "
+        f"where confrelid = {DIALECT.oid(candidate)} and conrelid <> confrelid"
+    ).rows:
+        raise WarehouseError(
+            f"{referring[0][0]} has a foreign key to {candidate}, so that was not reset. "
+            "Drop the key, reset it, and add the key again."
+        )
     yield f"truncate {name}"
     for column in has.keys() - dict(wanted.columns):
         yield f"alter table {name} drop column {quote(column)}"
