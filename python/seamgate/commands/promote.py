@@ -19,13 +19,14 @@ from seamgate.ledger.journal import events_since, journal_stamp, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
+from seamgate.ledger.scope import digest
 from seamgate.plan.promotion import Promotion, plan
 from seamgate.plan.retention import expire
 from seamgate.progress import OnStep
 from seamgate.project.artifacts.run_results import RunResults
 from seamgate.project.connection import declared_vars
 from seamgate.project.retesting import run_tests
-from seamgate.project.settings import Settings
+from seamgate.project.settings import Settings, cli_vars
 from seamgate.relation import Relation
 from seamgate.verdict.holds import Reason, Retest
 from seamgate.verdict.judge import Outcome
@@ -54,6 +55,8 @@ def promote(
     on_step: OnStep = lambda doing, done, total: None,
 ) -> Promotion:
     artifacts = _journaled(settings) if from_ledger else read_artifacts(settings, earlier)
+    if not earlier and _is_of_other_vars(artifacts, settings):
+        artifacts = _journaled(settings)
     retested: list[Retest] = []
     notices: list[str] = []
     while True:
@@ -80,6 +83,12 @@ def promote(
     distinct = {(retest.check.id, retest.is_whole): retest for retest in reversed(retested)}
     retests = sorted((*done.retests, *distinct.values()), key=lambda retest: retest.check.label)
     return replace(done, notices=notices, flags=settings.flags, retests=retests)
+
+
+def _is_of_other_vars(artifacts: Artifacts, settings: Settings) -> bool:
+    """Then dbt's last run may be another tenant's than the one that is meant."""
+    given, ran = cli_vars(settings), artifacts.runs[-1].vars
+    return digest(given) != digest({name: ran[name] for name in given if name in ran})
 
 
 def _journaled(settings: Settings) -> Artifacts:

@@ -78,6 +78,20 @@ def test_a_tenant_rolls_back_to_its_own_rows_and_keeps_its_own_releases(project,
     assert project.seamgate("explain", "items", "--json").json["holds"] == []
 
 
+@pytest.mark.engines("duckdb")
+def test_promote_is_about_the_tenant_that_it_is_given_whoever_ran_last(project):
+    tenants = Tenants(project, places(project)["schema"])
+    for tenant, row in (("a", 1), ("b", 2)):
+        tenants.night(tenant, row)
+    for tenant, row in (("a", 3), ("b", 4)):
+        project.load(**{tenant: ids(row)})
+        project.dbt("build", *of(tenant))
+    assert promote(project, *of("a")) == {"items": "published"}
+    assert tenants.served() == [[3], [2]]
+    assert promote(project, *of("b")) == {"items": "published"}
+    assert tenants.served() == [[3], [4]]
+
+
 @pytest.mark.engines("duckdb", "postgres")
 def test_no_hold_or_override_passes_between_tenants(project):
     tenants = Tenants(project, places(project)["schema"], seamgate_reporting=True)
@@ -233,12 +247,12 @@ def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):
     adopted = project.seamgate("promote", "--adopt", "--json", *dev)
     assert outcomes(adopted) == {"items": "published"} and serving() == "dev"
     assert project.sql(f"select release from {schema}.seamgate_status") == [(1,)]
-    changes = ledger(project, "changes")
+    changes = sorted(map(str, ledger(project, "changes")))
     assert "--adopt" in project.seamgate("rollback", *REASON, code=2).text
     project.configure()
     project.dbt("build")
     assert "--adopt" in project.seamgate("promote", code=2).text
-    assert serving() == "dev" and ledger(project, "changes") == changes
+    assert serving() == "dev" and sorted(map(str, ledger(project, "changes"))) == changes
 
     assert night(project, *dev) == {"items": "published"}, "it publishes there already"
     project.seamgate("rollback", "--to", "0", *REASON, *dev)
