@@ -70,6 +70,10 @@ class Dialect:
         """Ways to make text of a value. The last is for what is nested."""
         return (self.cast("{}", "text"), self.json)
 
+    def exactly(self, value: str, kind: str) -> str:
+        """A value of this type, in a form that equals only what a reader sees as the same."""
+        return value
+
     def decimal(self, value: str, scale: int) -> str:
         return f"cast({value} as decimal(38, {scale}))"
 

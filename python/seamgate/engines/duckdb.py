@@ -22,6 +22,10 @@ class DuckDBDialect(Dialect):
     epoch_seconds = "epoch({})"
     digest = "count(*), sum(hash(encode(whole_row::varchar)))"
 
+    def exactly(self, value: str, kind: str) -> str:
+        is_loose = kind.lower().partition(" ")[0] in ("varchar", "interval")
+        return f'cast({value} as varchar) collate "binary"' if is_loose else value
+
     def name_in_view(self, relation: Relation) -> str:
         # Without the database, so that the view works when the file is attached under any name.
         return f"{self.quote(relation.schema)}.{self.quote(relation.name)}"

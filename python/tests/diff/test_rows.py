@@ -206,3 +206,19 @@ def test_a_key_that_all_rows_share_is_refused_without_joining_them_all(project):
     project.sql(f"create schema {raw}", f"create table {raw}.flat as {rows}")
     [refusal] = compare(project, [(["flat", "flat"], ["id"])])
     assert "id = 1 is on 200,000 rows" in refusal
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_values_that_the_engine_calls_equal_and_readers_do_not(project, engine):
+    raw = project.warehouse.raw
+    project.sql(f"create schema {raw}")
+    loose = "cast('{}' as varchar) collate nocase"
+    if engine == "postgres":
+        project.sql(f"create extension citext schema {raw}")
+        loose = f"cast('{{}}' as {raw}.citext)"
+    for table, name, span in (("old", "ann", "1 month"), ("new", "ANN", "30 days")):
+        values = f"{loose.format(name)} as name, cast('{span}' as interval) as span"
+        project.sql(f"create table {raw}.{table} as select 1 as id, {values}")
+    keyed, whole = compare(project, [(["old", "new"], ["id"]), (["old", "new"], [])])
+    assert counts(keyed) == (0, 0, 1, {"name": 1, "span": 1})
+    assert counts(whole) == (1, 1, None, {})

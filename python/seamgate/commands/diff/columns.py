@@ -92,7 +92,9 @@ def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
     """A retyped column is compared by value if it can be, as 1 with 1.0; else as 7 with '7'."""
     before, after = (engine.dialect.quote(column.name) for column in (pair.before, pair.after))
     if pair.family:
-        yield replace(pair, forms=(before, after))
+        exactly = engine.dialect.exactly
+        forms = exactly(before, pair.before.type), exactly(after, pair.after.type)
+        yield replace(pair, forms=forms)
     for ours in engine.dialect.text_forms:
         for theirs in engine.dialect.text_forms:
             yield replace(pair, forms=(ours.format(before), theirs.format(after)), is_text=True)

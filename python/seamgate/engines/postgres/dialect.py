@@ -21,6 +21,10 @@ class PostgresDialect(Dialect):
         name = re.sub(r"(?i)^group\s+", "", grantee.strip())
         return name[1:-1].replace('""', '"') if name.startswith('"') else name.lower()
 
+    def exactly(self, value: str, kind: str) -> str:
+        is_loose = re.search(r"\bcitext$|^interval[^[]*$|^[^[]* collate ", kind, re.IGNORECASE)
+        return f'cast({value} as text) collate "default"' if is_loose else value
+
     def oid(self, relation: Relation) -> str:
         """SQL for the relation's id: NULL if it is not there."""
         return f"to_regclass({self.literal(self.name(relation))})"
