@@ -184,6 +184,10 @@
 {% macro strip(text, characters, both=true) %}{{ return(adapter.dispatch("strip", "seamgate")(text, characters, both)) }}{% endmacro %}
 {% macro default__strip(text, characters, both) %}{{ "trim" if both else "ltrim" }}({{ text }}, {{ characters }}){% endmacro %}
 
+{# A value that can share a union with the same column of a release. #}
+{% macro uncollated(value, kind) %}{{ return(adapter.dispatch("uncollated", "seamgate")(value, kind)) }}{% endmacro %}
+{% macro default__uncollated(value, kind) %}{{ return(value) }}{% endmacro %}
+
 {# With each accent joined to its letter. #}
 {% macro composed(text) %}{{ return(adapter.dispatch("composed", "seamgate")(text)) }}{% endmacro %}
 {% macro default__composed(text) %}normalize({{ text }}){% endmacro %}

@@ -101,7 +101,9 @@
         {{ (stamp.format("filter (where not " ~ is_new ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,
         coalesce((array_agg(id::text order by age(id) < 0, age(id)))[1], '2') as mark,
         coalesce(sum(n), 0)::bigint as row_count,
-        coalesce(sum(n) filter (where {{ is_new }}), 0)::bigint as written_rows,
+        {#- To retype a column, dbt writes every row again, and does not count that. #}
+        {%- set is_retyped = "starts_with({0}, {1}::oid || ':') and not starts_with({0}, max(shape))".format(previous.stamp, table) if previous else "false" %}
+        case when not ({{ is_retyped }}) then coalesce(sum(n) filter (where {{ is_new }}), 0)::bigint end as written_rows,
         {#- The transaction that made a table counts among its writers, though another has rewritten every row. #}
         count(id) filter (where {{ is_new }}){{ " + coalesce(bool_and(id <> creator)::integer, 0)" if is_new_table }} as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
     from (
@@ -202,3 +204,6 @@
     {% set unordered = column.kind == "nested" or column.type in "json xml point line lseg box path polygon circle".split() %}
     {{ return("cast(" ~ column.sql ~ " as text)" if unordered else column.sql) }}
 {% endmacro %}
+
+{# A release has its own twin of a collation that dbt could drop, and a union takes only one. #}
+{% macro postgres__uncollated(value, kind) %}{{ return('(%s) collate "default"' % value if kind == "text" else value) }}{% endmacro %}

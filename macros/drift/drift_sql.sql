@@ -80,7 +80,7 @@ where place = 1 or (problem is not null and place <= {{ seam.evidence }})
         {% set select %}
 select
     {%- for term in side.groups %}
-    {{ seamgate.sortable(term) | trim }} as group_{{ loop.index }},
+    {{ seamgate.uncollated(seamgate.sortable(term) | trim, term.kind) }} as group_{{ loop.index }},
     {%- endfor %}
     {%- for term in side.measures %}
     {{ seamgate.drift_figure(term) }} as {{ "figure" if groups else name }}_{{ loop.index }},

@@ -2,9 +2,15 @@
 {# No hook can compile an ephemeral model or a function, so its stamp is of all that goes into its SQL. #}
 {% macro inline_stamp(node, is_tested, databases) %}
     {% set text = seamgate.with_macros(node) %}
-    {% set given, values = invocation_args_dict.get("vars") or {}, [] %}
-    {% for kind, name in modules.re.findall("\\b(var|env_var)\\s*\\(\\s*['\"]((?!DBT_ENV_SECRET)[^'\"]+)", text) %}
-        {% do values.append(given.get(name, "") if kind == "var" else env_var(name, "")) %}
+    {% set given = invocation_args_dict.get("vars") or {} %}
+    {% set values = [] %}
+    {% for kind, name in (modules.re.findall("\\b(var|env_var)\\s*\\(\\s*(['\"]\\w+['\"](?=\\s*[,)])|)", text) if is_tested else []) %}
+        {% if not name and kind == "var" %}{% do values.append(given | dictsort) %}
+        {% elif kind == "var" and name[1:-1] in given %}{% do values.append(given[name[1:-1]]) %}
+        {% else %}
+            {# A var may give the time of day, which is another in each hook. #}
+            {% do values.append(modules.re.sub("\\d\\d:\\d\\d[\\d:.]*", "", seamgate.looked_up("%s(%s)" % (kind, name)) | string)) %}
+        {% endif %}
     {% endfor %}
     {% set reads = seamgate.spelled_reads(node, databases) if is_tested else [] %}
     {{ return({"kind": "ephemeral", "stamp": local_md5(text ~ values | join("|")), "reads": reads}) }}

@@ -54,7 +54,7 @@ class Stamping:
             (result.started_at, writes.newest)
             for result, key in built
             if (writes := run.writes.get(key)) and writes.newest
-            if writes.rows == result.details.writes.rows
+            if writes.rows is not None and writes.rows == result.details.writes.rows
         ]
         self._starts = [start for start, _ in ids]
         self._oldest_from = list(accumulate((newest for _, newest in ids[::-1]), _older))[::-1]
@@ -124,8 +124,9 @@ class Stamping:
         later = self._oldest_from[place : place + 1]
         if writes.newest and later and _older(writes.newest, later[0]) != writes.newest:
             return True
+        is_miscounted = None not in (own.rows, writes.rows) and own.rows != writes.rows
         return own.transactions is not None and (
-            (writes.transactions or 0) > own.transactions or own.rows not in (None, writes.rows)
+            (writes.transactions or 0) > own.transactions or is_miscounted
         )
 
 

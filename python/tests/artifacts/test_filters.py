@@ -20,6 +20,9 @@ MOVING = [
     "day in (select day from latest)",
     "is_recent(day)",
     "day > sysdate - 1",
+    "day >= 'yesterday'",
+    "at > __3_days_ago__",
+    "at > __window_start__",
 ]
 
 

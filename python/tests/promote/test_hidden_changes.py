@@ -123,13 +123,21 @@ def test_a_column_that_is_swapped_after_its_test(project):
 def test_an_ephemeral_model_whose_sql_changes_without_its_file(project):
     project.load(a=Table("id integer, night integer", [(1, 1), (1, 2), (2, 2)]))
     project.model("base", source("a"))
-    project.configure(vars={"parent": "{{ ref('base') }}"})
+    project.configure(
+        vars={
+            "parent": "{{ ref('base') }}",
+            "first": "{{ env_var('SINCE', '2') }}",
+            "at": "{{ modules.datetime.datetime.now() }}",
+        }
+    )
     nights = {
         "by_var": "{{ var('since', 2) }}",
         "by_env": "{{ env_var('SINCE', '2') }}",
         "by_macro": "{{ outer_macro() }}",
         "by_macros_var": "{{ of_var() }}",
-        "unmoved": "{{ var('other', 2) }}",
+        "by_vars_env": "{{ var('first') }}",
+        "by_any_name": "{{ var('sin' ~ 'ce', 2) }}",
+        "unmoved": "{{ var('other', 2) }} and '{{ var('at') }}' <> ''",
     }
     macros = "{% macro outer_macro() %}{{ inner_macro() }}{% endmacro %}"
     macros += "{% macro of_var() %}{{ var('since', 2) }}{% endmacro %}"
@@ -146,8 +154,8 @@ def test_an_ephemeral_model_whose_sql_changes_without_its_file(project):
     project.dbt("build", "-s", *nights, "--vars", "since: 1", env={"SINCE": "1"})
     finished = project.seamgate("promote", "--json", code=1, env={"SINCE": "1"})
     assert outcomes(finished) == dict.fromkeys(nights, "upstream_held") | {"unmoved": "published"}
-    assert len(finished.json["retests"]) == 4
-    assert [served(project, name) for name in nights] == [[1, 2]] * 5
+    assert len(finished.json["retests"]) == 6
+    assert [served(project, name) for name in nights] == [[1, 2]] * 7
 
 
 @pytest.mark.engines("duckdb")

@@ -26,7 +26,7 @@ def nightly(project, name, rows, **config):
 def test_an_increment_that_no_test_saw_is_carried_until_one_has(project, tonight):
     failing = "select {{ 'nonsense' if env_var('NIGHT') == '2' else 1 }}"
     # Only some adapters run a hook outside their transaction. The others have none around DDL.
-    is_inside = project.warehouse.name in ("snowflake", "bigquery", "spark")
+    is_inside = project.warehouse.name not in ("duckdb", "postgres")
     broken = {"post_hook": [{"sql": failing, "transaction": is_inside}]}
     for name, rows, config in [("untested", "a", {}), ("half", "a", broken), ("sound", "b", {})]:
         nightly(project, name, rows, **config)
@@ -53,13 +53,13 @@ def test_an_increment_that_no_test_saw_is_carried_until_one_has(project, tonight
 
 
 def test_a_write_between_a_reset_and_the_next_build_is_tested(project, tonight):
-    for name in ("written", "left"):
+    for name in ("written", "alone"):
         nightly(project, name, "a")
     tonight(1)
     project.load(a=ids(1))
     project.dbt("build")
     promote(project)
-    for name in ("written", "left"):
+    for name in ("written", "alone"):
         project.seamgate("reset-candidate", name, "--reason", "a bad night")
     project.sql(f"insert into {project.schema}.written values (1, 1)")
     tonight(2)
@@ -67,9 +67,9 @@ def test_a_write_between_a_reset_and_the_next_build_is_tested(project, tonight):
     project.dbt("build")
 
     finished = project.seamgate("promote", "--json", code=1)
-    assert outcomes(finished) == {"written": "carries_held_rows", "left": "published"}
+    assert outcomes(finished) == {"written": "carries_held_rows", "alone": "published"}
     assert len(finished.json["retests"]) == 1
-    assert [served(project, name) for name in ("written", "left")] == [[1], [1, 2]]
+    assert [served(project, name) for name in ("written", "alone")] == [[1], [1, 2]]
 
 
 @pytest.mark.engines("duckdb", "postgres")

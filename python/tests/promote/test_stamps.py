@@ -450,3 +450,16 @@ def test_tests_that_cannot_be_run_again_hold_only_their_models(project):
     finished = project.seamgate("promote", "--json", code=1)
     assert outcomes(finished) == {"stale": "changed_since_tested", "fresh": "published"}
     assert "could not be run again" in finished.stderr and "dbt deps" in finished.stderr
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_column_that_dbt_widens_is_no_other_writer(project):
+    query = source("a").replace("*", "id, cast(id as varchar({{ var('width') }})) as name")
+    project.model("wide", appending(query), config=published("incremental"), columns=UNIQUE_ID)
+    project.model("child", ref("wide"), config=published())
+    for row in (1, 2):
+        project.load(a=ids(row))
+        project.dbt("build", "--vars", f"width: {5 * row}")
+        models = project.seamgate("promote", "--json").json["models"]
+    assert [w for model in models for w in model["warnings"] if "has written" in w] == []
+    assert served(project, "child") == [1, 2]

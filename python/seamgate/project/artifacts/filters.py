@@ -5,7 +5,9 @@ from collections.abc import Mapping
 from typing import Any
 
 _STEADY = re.compile(r"'9999-12-31[^']*'|\b[01]\b|\b(in|not|and|or|coalesce|lower|upper|trim)\s*\(")
-_MOVING = re.compile(r"\b\d|\w\s*\(|\b(select|current_\w+|local\w*time\w*|sys\w+|now|today)\b")
+_CLOCK = r"current_\w+|local\w*time\w*|sys\w+|now|today|yesterday|tomorrow|\w*_ago_*"
+_MOVING = re.compile(rf"(?<![a-z\d])\d|\w\s*\(|[{{$]|\b(select|{_CLOCK}|__\w+__)\b")
+"""With the placeholders that a project's own `get_where_subquery` may fill in."""
 
 
 def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
