@@ -35,7 +35,7 @@ class ModelReport:
     warnings: Sequence[str]
     holds: Sequence[HoldRow]
     is_touched: bool
-    """Whether the judged run built, skipped or tested it, or no promotion has told of its hold."""
+    """Whether the judged run built, skipped or tested it, or ended the job that built it."""
     served: ReleaseRow | None
     """After the promotion."""
     is_first: bool = False
@@ -155,10 +155,14 @@ def plan(
 
 
 def _is_newly_held(assessment: Assessment, verdict: Verdict) -> bool:
-    """As after `dbt run` and then `dbt test`, for a model with no test of its own."""
+    """`dbt test` ends the job that `dbt run` began, also for a model with no test of its own."""
     last = assessment.last_verdicts.get(verdict.node.id)
     told = last and (last.outcome, last.invocation_id)
-    return verdict.outcome == Outcome.HELD and told != (Outcome.HELD, verdict.version.build.run.id)
+    return (
+        assessment.judgement.assessor.timeline.runs[assessment.run_id].command == "test"
+        and verdict.outcome == Outcome.HELD
+        and told != (Outcome.HELD, verdict.version.build.run.id)
+    )
 
 
 def kept_evidence(objects: Sequence[ObjectRow]) -> dict[ResultKey, str]:

@@ -65,7 +65,7 @@ def test_published_views_over_what_is_named_without_ref(project):
     project.model("named", named, config=published("view"), columns=UNIQUE_ID)
     project.dbt("build", "-s", "named", "of_built")
     project.sql(f"insert into {project.warehouse.raw}.a values (1)")
-    finished = project.seamgate("promote", "--json", code=1)
+    finished = project.seamgate("promote", "--json")
     assert outcomes(finished) == {
         **dict.fromkeys(("named", "of_built"), "published"),
         "of_inline": "upstream_held",

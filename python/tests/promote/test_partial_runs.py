@@ -107,7 +107,7 @@ def test_a_sources_result_counts_for_the_rows_that_it_saw(project):
     project.dbt("test", code=1)
     project.warehouse.load({"a": ids(3)})
     project.dbt("test")
-    assert promote(project) == {"b": "upstream_held"}
+    assert promote(project, code=1) == {"b": "upstream_held"}
     assert served(project, "b") == [1, 2]
 
 

@@ -320,7 +320,7 @@ def test_holds_pass_through_a_function(project):
     project.model("mart", "select {{ function('total') }}() as id", config=published())
     project.dbt("build", "--exclude-resource-type", "test")
     project.dbt("test", code=1)
-    assert promote(project) == {"mart": "upstream_held"}
+    assert promote(project, code=1) == {"mart": "upstream_held"}
 
 
 def test_a_result_under_other_vars_is_no_result(project):
