@@ -44,7 +44,7 @@ def _speaking(history: History, version: Version) -> Freshness | None:
             continue
         # A row from before the last result, which that did not see, was not loaded when it says.
         was_loaded = after.loaded_at <= version.since and (
-            before.at < after.loaded_at or before.loaded_at in (None, after.loaded_at)
+            before.at < after.loaded_at or before.age is None or before.loaded_at == after.loaded_at
         )
         if not was_loaded:
             break
@@ -58,7 +58,7 @@ def _in_words(source: Node, found: Freshness) -> str:
     if found.age is None:
         return f"`dbt source freshness` could not check {source.name} {when}"
     if found.loaded_at is None:
-        return f"{source.name} was stale {when}, with no rows"
+        return f"{source.name} was stale {when}, as dbt found no rows"
     limit = f", past its limit of {describe_duration(found.limit)}" if found.limit else ""
     state = "stale" if found.is_error else "late"
     return f"{source.name} was {state} {when}, at {describe_duration(found.age)} old{limit}"

@@ -52,7 +52,7 @@ def test_an_error_holds_and_a_warning_warns(project):
     assert told["fresh"] == ""
     assert told["late"].endswith("at 12h old, past its limit of 6h")
     assert told["stale"].endswith("at 3d old, past its limit of 2d")
-    assert told["empty"].endswith("with no rows")
+    assert told["empty"].endswith("as dbt found no rows")
     assert "could not check raw.broken" in told["broken"]
 
 

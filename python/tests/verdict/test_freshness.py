@@ -46,6 +46,17 @@ def test_every_build_is_held_until_one_reads_it_fresh():
     assert shop.warnings["mart"] == []
 
 
+def test_a_late_load_does_not_clear_a_build_that_found_no_rows():
+    shop = Shop()
+    row = ("raw", "db.raw.raw", "error", None, 10**10, 86400, shop.tick())
+    shop.ledger.engine.insert(SimpleNamespace(name="freshness"), (*COLUMNS, "recorded_at"), [row])
+    assert shop.night() == STALE
+    shop.loaded_at = shop.tick() - DAY / 2
+    shop.freshness("pass")
+    assert shop.promote() == {"mart": STALE}
+    assert shop.night("mart") == PUBLISHED
+
+
 def test_a_table_keeps_the_staleness_of_what_it_read():
     shop = Shop(table("stg", "raw"), table("mart", "stg", publish=True))
     shop.freshness("error")
