@@ -137,10 +137,19 @@
     {{ return(dict(side, conditions=conditions | select | list)) }}
 {% endmacro %}
 
-{# Whether any of these texts names one of the columns, outside its strings and calls. #}
+{# Whether any of these texts names one of the columns, outside its strings, calls, types and units of time. #}
 {% macro reads_any(texts, columns) %}
+    {% set unit = "(year|quarter|month|week|day|hour|minute|second)s?\\b" %}
+    {% set others = [
+        "\\binterval\\s*('[^']*'|\\d+)(\\s*" ~ unit ~ ")?",
+        "(\\b(date|time\\w*|time\\s+zone)\\s*)?'[^']*'",
+        "(\\bextract\\s*\\(|\\bas\\b|::)\\s*\\w+",
+        "\\b(date|timestamp)(add|diff)\\s*\\(\\s*" ~ unit,
+    ] %}
     {% for text in texts if text is string %}
-        {% set words = seamgate.folded(modules.re.sub("'[^']*'", " ", text)) %}
+        {% set words = seamgate.folded(
+            modules.re.sub(others | join("|"), " ", text | lower)
+        ) %}
         {% for column in columns %}
             {% set name = modules.re.escape(column.folded) %}
             {% if modules.re.search("(?<!\\w)" ~ name ~ "(?!\\w|\\s*\\()", words) %}

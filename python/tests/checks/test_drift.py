@@ -112,6 +112,14 @@ EXPECTED = {
         drift(WIDER, max_drop=0, group_by="tax"),
         (0, "new_columns", None, 1),
     ),
+    "new columns that are named like SQL's words": (
+        drift(
+            Table(f"{SALES}, year integer, date integer", [("north", 10, 1, 1)]),
+            max_drop=0,
+            filter="extract(year from date '2024-01-01') = 2024",
+        ),
+        (1, "compared", 4, 1),
+    ),
     "no evidence": (drift([], max_drop=0, group_by="region", evidence=0), (3, "compared", 4, 0)),
     "some evidence": (drift([], max_drop=0, group_by="region", evidence=2), (3, "compared", 4, 0)),
 }
