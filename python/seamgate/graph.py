@@ -55,6 +55,15 @@ class Node:
     """A digest of its config and descriptions, which decide what a copy keeps beside the rows."""
     sql: str | None = None
     """Of an ephemeral model, if dbt compiled it."""
+    file: str | None = None
+    """Its file's name, if dbt would take its own for a folder's or a package's too."""
+
+    @property
+    def selector(self) -> str:
+        """What selects it in dbt, and nothing else."""
+        if self.is_source:
+            return f"source:{self.name}"
+        return f"file:{self.file}" if self.file else self.name
 
     @property
     def is_published(self) -> bool:

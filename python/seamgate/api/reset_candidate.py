@@ -32,5 +32,6 @@ def reset_candidate(
         (done.lost[0][0], done.lost[-1][1]) if done.lost else None,
         served,
         kept,
+        done.selector,
         _flags=done.flags,
     )

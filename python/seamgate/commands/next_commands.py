@@ -48,16 +48,18 @@ def next_commands(
         if hold.unique_id in served:
             command = f"seamgate reset-candidate {shlex.quote(hold.model)}"
             yield "to set its held rows aside, before you build", command
-    if stale := [_selector(hold) for hold in rebuilt if hold.reason == "source_stale"]:
+    if stale := [_selector(state, hold) for hold in rebuilt if hold.reason == "source_stale"]:
         command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
         yield "once it is loaded", command
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
-    to_build = (f"@{_selector(h)}" for h in rebuilt if h.reason != "breaking_change")
+    to_build = (f"@{_selector(state, h)}" for h in rebuilt if h.reason != "breaking_change")
     if selected := list(dict.fromkeys(to_build)):
         yield "once it is mended", shlex.join(["dbt", "build", "--select", *selected])
     for hold in carrying:
         if hold.unique_id not in served and hold.unique_id.startswith("model."):
-            command = f"dbt build --full-refresh --select {shlex.quote(hold.model + '+')}"
+            command = (
+                f"dbt build --full-refresh --select {shlex.quote(_selector(state, hold) + '+')}"
+            )
             yield "if it still has the held rows", command
     yield from (step for _, way in ways for step in way or ())
     yield "then", "seamgate promote"
@@ -78,7 +80,7 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, 
     assessor = judgement.assessor
     for version, holds in held_versions(judgement):
         node, taints = version.node, assessor.carried.taints(version)
-        name = f"source:{node.name}" if node.is_source else node.name
+        name = node.selector
         for hold in holds:
             key = (node.id, version.build.run.id, hold.reason.value, hold.check_id)
             check = assessor.timeline.manifest.checks.get(hold.check_id or "")
@@ -124,5 +126,7 @@ def _carrying(state: Present, links: Sequence[Link]) -> list[HoldRow]:
     ]
 
 
-def _selector(hold: HoldRow) -> str:
+def _selector(state: Present, hold: HoldRow) -> str:
+    if state.manifest and (node := state.manifest.nodes.get(hold.unique_id)):
+        return node.selector
     return f"source:{hold.model}" if hold.unique_id.startswith("source.") else hold.model

@@ -26,6 +26,7 @@ class CandidateReset:
     """All that the candidate held."""
     lost: tuple[Batch, ...]
     """The microbatches that have to be built again."""
+    selector: str
     flags: str
 
 
@@ -35,7 +36,9 @@ def reset_candidate(
     with open_ledger(settings) as everyones, locked(everyones) as session:
         ledger = of_tenant(settings, everyones)
         engine, verdicts = ledger.engine, ledger.verdicts()
-        key, name = find_model(typed, verdicts, manifest_if_any(settings))
+        manifest = manifest_if_any(settings)
+        key, name = find_model(typed, verdicts, manifest)
+        selector = manifest.nodes[key].selector if manifest and key in manifest.nodes else name
         release = ledger.served().get(key)
         # The journal, not the manifest, which may be another target's.
         built = last_built_as(ledger, key)
@@ -53,7 +56,8 @@ def reset_candidate(
         if done := session.recovered:
             for row in ledger.resets():
                 if (row.change_id, row.unique_id) == (done.change_id, key):
-                    return CandidateReset(release, row, batches_lost(ledger, row), settings.flags)
+                    lost = batches_lost(ledger, row)
+                    return CandidateReset(release, row, lost, selector, settings.flags)
 
         header = ledger.new_change("reset", ledger.now(), **signature._asdict())
         candidate, table = built.relation, ledger.table_of(release)
@@ -93,4 +97,4 @@ def reset_candidate(
         session.make(change, on_step)
         stamp_reset(ledger, header, candidate)
         lost = batches_lost(ledger, replace(kept, recorded_at=header.recorded_at))
-    return CandidateReset(release, kept, lost, settings.flags)
+    return CandidateReset(release, kept, lost, selector, settings.flags)

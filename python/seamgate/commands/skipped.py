@@ -22,4 +22,4 @@ def catch_up(
         elif reached.intersection(node.parents):
             reached.add(node.id)
             freed += [node] if node.id in skipped else []
-    return [["build", "--select", *(node.name for node in freed)]] if freed else []
+    return [["build", "--select", *(node.selector for node in freed)]] if freed else []

@@ -64,7 +64,7 @@ def show_reset(screen: Screen, done: ResetResult) -> None:
     screen.line(plain(f"The candidate of {name} is back to {release_name(done._served)}", "bold"))
     screen.line(f"What it held is kept, and never expires: {kept(done._kept)}", indent=2)
     screen.heading("Next, once its input is mended")
-    build = ["dbt", "build", "--select", f"@{name}"]
+    build = ["dbt", "build", "--select", f"@{done._selector}"]
     if window := done.missing_batches:
         build += ["--event-time-start", window[0], "--event-time-end", window[1]]
     for command in (shlex.join(build), "seamgate promote"):

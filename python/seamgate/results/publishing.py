@@ -236,6 +236,7 @@ class ResetResult(CommandResult):
     """Of a microbatch model: the start and the end of what has to be built again."""
     _served: rows.ReleaseRow = field(repr=False)
     _kept: rows.ObjectRow = field(repr=False)
+    _selector: str = field(repr=False)
 
 
 @dataclass(frozen=True)

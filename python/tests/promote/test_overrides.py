@@ -2,7 +2,20 @@
 
 import shlex
 
-from harness.gate import UNIQUE_ID, ids, ledger, outcomes, promote, published, source
+import pytest
+
+from harness.gate import (
+    UNIQUE_ID,
+    appending,
+    ids,
+    ledger,
+    outcomes,
+    promote,
+    published,
+    ref,
+    served,
+    source,
+)
 from harness.warehouses import Table
 
 AWKWARD = "it's 100% {{ x }} <script>[red] \\'; é"
@@ -74,6 +87,23 @@ def test_until_covers_later_builds_that_are_no_worse_and_review_notices(project,
     shop.deliver(customers=["a", "a", "a", "b"])
     project.dbt("build", code=1)
     assert promote(project, code=1)["fct"] == "check_failed"
+
+
+@pytest.mark.engines("duckdb")
+def test_catching_up_builds_no_folder_that_shares_a_models_name(project):
+    project.load(a=ids(1, 1), b=ids(1, 2))
+    project.model("parent", source("a"), columns=UNIQUE_ID)
+    meta = "{{ config(materialized='incremental', meta={'seamgate_publish': true}) }}"
+    project.write("models/orders/orders.sql", meta + ref("parent"))
+    project.write("models/orders/history.sql", meta + appending(source("b")))
+    project.dbt("build", code=1)
+    promote(project, code=1)
+    project.load(b=ids(2))
+    accepted = project.seamgate("override", "parent", "--until", "3d", "--reason", "known")
+    assert "dbt build --select file:orders.sql" in accepted.text
+    ran = project.seamgate("run", "--json", "--", "-s", "parent+", "--full-refresh")
+    assert outcomes(ran) == {"orders": "published", "history": "unchanged"}
+    assert served(project, "history") == [1, 2]
 
 
 def test_an_override_expires(project):

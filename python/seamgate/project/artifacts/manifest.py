@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import timedelta
 from graphlib import TopologicalSorter
-from pathlib import Path
+from pathlib import Path, PurePath
 from typing import Any
 
 from seamgate.graph import Manifest, Node, Policy
@@ -34,6 +35,11 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     }
     owners = {g["name"]: owner_of(g) or g["name"] for g in (document["groups"] or {}).values()}
     nodes = {key: _node(raw, raws, owners) for key, raw in raws.items()}
+    folders = {part for raw in document["nodes"].values() for part in raw.get("fqn", ())[:-1][:2]}
+    for key, node in nodes.items():
+        file = PurePath(raws[key]["original_file_path"].replace("\\", "/"))
+        if node.name in folders and node.name == file.stem:
+            nodes[key] = replace(node, file=file.name)
     order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
     nodes = {key: nodes[key] for key in order}
     metadata = document["metadata"]
