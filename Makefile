@@ -73,6 +73,7 @@ test-dbt:
 WITH_DBT_2 = checks/test_drift.py checks/test_volume_band.py checks/test_source_count_zones.py \
 	checks/test_cardinality_condition.py example/test_orders.py promote/test_nights.py \
 	promote/test_hidden_changes.py promote/test_partial_runs.py::test_empty_and_sampled_builds_are_partial \
+	promote/test_rows_that_stay.py::test_a_failed_batch_holds_the_model_until_it_is_built \
 	promote/test_stamps.py::test_a_hook_that_updates_every_row_that_dbt_wrote
 test-dbt-2: DBT_2 = $(CURDIR)/.venv-dbt-2
 test-dbt-2:

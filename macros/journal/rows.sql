@@ -57,7 +57,30 @@
             ) %}
         {% endif %}
     {% endfor %}
-    {{ return(rows) }}
+    {{ return(rows + seamgate.unreported_batches(rows, nodes, names)) }}
+{% endmacro %}
+
+{# dbt 2.0 has no result for a microbatch model that failed, so any of its batches may be missing. #}
+{% macro unreported_batches(rows, nodes, names) %}
+    {% if dbt_version.startswith("1.") or flags.WHICH == "test" %}
+        {{ return([]) }}
+    {% endif %}
+    {% set reported, found = rows | map(attribute="unique_id") | list, [] %}
+    {% for id in selected_resources if id in nodes and seamgate.is_microbatch(nodes[id]) and id not in reported %}
+        {% set begin = (nodes[id].config.begin | string)[:10] ~ " 00:00:00" %}
+        {% set details = seamgate.build_details(nodes[id], {}, names) %}
+        {% do details.update(
+            {
+                "failed_batches": [
+                    [begin, run_started_at.strftime("%Y-%m-%d %H:%M:%S")]
+                ]
+            }
+        ) %}
+        {% do found.append(
+            {"unique_id": id, "status": "error", "details": tojson(details)}
+        ) %}
+    {% endfor %}
+    {{ return(found) }}
 {% endmacro %}
 
 {# What a build is judged by, even after the project has changed. #}

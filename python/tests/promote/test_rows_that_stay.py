@@ -1,10 +1,12 @@
 """An incremental model's rows are sound only if a passing test has seen them."""
 
+import os
 import shlex
 
 import pytest
 
 from harness.gate import ids, outcomes, promote, published, ref, served, source
+from harness.process import OTHER_DBT
 from harness.warehouses import Table
 
 NIGHT = "select id, {{ env_var('NIGHT') }} as night from {{ source('raw', 'SOURCE') }}"
@@ -102,9 +104,9 @@ def test_a_failed_batch_holds_the_model_until_it_is_built(project):
         rows = [(third if day == 3 else day, f"2020-01-0{day} 05:00") for day in range(1, 7)]
         project.load(a=Table("id varchar, at_time timestamp", rows))
 
-    def build(first, last, code=0):
+    def build(first, last, *flags, code=0):
         window = ("--event-time-start", f"2020-01-0{first}", "--event-time-end", f"2020-01-0{last}")
-        project.dbt("build", *window, code=code)
+        project.dbt("build", *window, *flags, code=code)
 
     batches = {"incremental_strategy": "microbatch", "batch_size": "day", "begin": "2020-01-01"}
     batches |= {"concurrent_batches": False, "event_time": "at_time"}
@@ -118,9 +120,15 @@ def test_a_failed_batch_holds_the_model_until_it_is_built(project):
     build(5, 7)
     held = project.seamgate("promote", code=1).text
     assert "carries_held_rows: it lacks a batch that failed" in held
-    assert "--event-time-start '2020-01-03 00:00:00' --event-time-end '2020-01-04 00:00:00'" in held
-    command, *_ = project.seamgate("explain", "b", "--json").json["next"]
-    project.dbt(*shlex.split(command)[1:])
+    if OTHER_DBT in os.environ:  # It does not say which.
+        build(1, 7, "--full-refresh")
+    else:
+        assert (
+            "--event-time-start '2020-01-03 00:00:00' --event-time-end '2020-01-04 00:00:00'"
+            in held
+        )
+        command, *_ = project.seamgate("explain", "b", "--json").json["next"]
+        project.dbt(*shlex.split(command)[1:])
     assert promote(project) == {"b": "published"}
     assert served(project, "b") == [1, 2, 3, 4, 5, 6]
 
