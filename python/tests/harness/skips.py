@@ -62,6 +62,11 @@ SKIPS = [
         ["test_real_tables_property.py"],
     ),
     (
+        "bigquery spark",
+        "its adapter cannot add a column to the emulator's table, or to a parquet one",
+        ["test_an_incremental_model_that_gains_a_column_and_no_row"],
+    ),
+    (
         "snowflake bigquery",
         "the emulator's catalogue has no comments",
         ["test_a_published_table_keeps_its_rows_when_it_is_made_incremental_and_its_docs"],

@@ -22,7 +22,7 @@ DEFINING = {
 }
 
 
-def test_an_ephemeral_model_that_names_a_table_without_source(project):
+def test_an_ephemeral_model_that_names_a_table_without_source(project, engine):
     at = project.warehouse.raw
     project.load(
         **dict.fromkeys(("plain", "by_var", "by_target", "listed", "still", "grows"), ids(1, 2))
@@ -36,6 +36,8 @@ def test_an_ephemeral_model_that_names_a_table_without_source(project):
         "listed": f"{at}.still as still, {at}.listed as t where still.id = 1",
         "grows": f"{at}.grows as t",
     }
+    if engine == "bigquery":  # The emulator finds no table after a comma.
+        tables["listed"] = f"{at}.listed as t"
     for name, table in tables.items():
         query = f"{{# it's from nowhere #}} select {{{{ 't.id' }}}} from {table}"
         project.model(f"stg_{name}", query, config=EPHEMERAL, columns=UNIQUE_ID)
