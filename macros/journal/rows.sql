@@ -116,7 +116,11 @@
         "snapshot",
         "seed",
     ) %}
-        {% if not seamgate.node_hooks(node, ["post"]) %}
+        {% set before = seamgate.node_hooks(node, ["pre"]) | join(" ") %}
+        {% set writes_before = modules.re.search(
+            "(?i)\\b(update|insert|merge)\\b", before
+        ) %}
+        {% if not (writes_before or seamgate.node_hooks(node, ["post"])) %}
             {% do details.update(
                 {"transactions": batches.successful | length if batches else 1}
             ) %}

@@ -184,7 +184,7 @@ def test_a_where_that_is_part_of_the_tests_meaning_stays(project):
         **dict.fromkeys(("past", "scoped"), "published"),
         "flagged": "carries_held_rows",
     }
-    assert [retest["name"] for retest in finished.json["retests"]] == ["unique on flagged.id"]
+    assert {retest["name"] for retest in finished.json["retests"]} == {"unique on flagged.id"}
     assert (served(project, "past"), served(project, "scoped")) == ([1, 1, 1], [0, 0, 0, 1, 2, 3])
     explained = project.seamgate("explain", "flagged").text
     assert "without its `where`, it failed, with 1 failure" in explained

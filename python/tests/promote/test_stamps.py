@@ -453,10 +453,14 @@ def test_tests_that_cannot_be_run_again_hold_only_their_models(project):
 
 
 @pytest.mark.engines("duckdb", "postgres")
-def test_a_column_that_dbt_widens_is_no_other_writer(project):
-    query = source("a").replace("*", "id, cast(id as varchar({{ var('width') }})) as name")
-    project.model("wide", appending(query), config=published("incremental"), columns=UNIQUE_ID)
-    project.model("child", ref("wide"), config=published())
+@pytest.mark.parametrize("how", ["widened", "pre_hook"])
+def test_rows_that_dbt_writes_again_and_does_not_count_are_no_other_writers(project, how):
+    width = "{{ var('width') }}" if how == "widened" else 5
+    query = source("a").replace("*", f"id, cast(id as varchar({width})) as name")
+    hook = "{% if is_incremental() %} update {{ this }} set name = 'old' {% endif %}"
+    config = published("incremental") | ({"pre_hook": hook} if how == "pre_hook" else {})
+    project.model("kept", appending(query), config=config, columns=UNIQUE_ID)
+    project.model("child", ref("kept"), config=published())
     for row in (1, 2):
         project.load(a=ids(row))
         project.dbt("build", "--vars", f"width: {5 * row}")
