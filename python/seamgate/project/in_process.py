@@ -21,6 +21,9 @@ _BORROWING = threading.RLock()
 class _Flags(Namespace):
     """Those that are not given are off."""
 
+    INDIRECT_SELECTION = "eager"
+    """dbt's default. It cannot read selectors.yml without one."""
+
     def __getattr__(self, name: str) -> None:
         return None
 
