@@ -1,7 +1,7 @@
 {# The results of `dbt source freshness`. An error's text is left out: it can quote a value. #}
 {% macro journal_freshness(results) %}
     {% set nodes, rows = seamgate.graph_nodes(), [] %}
-    {% for result in results if result.node.unique_id.startswith("source.") %}
+    {% for result in results if result.node.unique_id.startswith("source.") and result.status | string | lower != "skipped" %}
         {% set source = nodes[result.node.unique_id] %}
         {% set status = result.status | string | lower %}
         {% set is_measured = status in ("pass", "warn", "error") %}

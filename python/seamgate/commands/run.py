@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import timedelta
+from time import monotonic
 from typing import IO
 
 from seamgate.assess.assessment import assess
@@ -11,9 +13,10 @@ from seamgate.commands.mentions import may_declare
 from seamgate.commands.skipped import catch_up
 from seamgate.commit.session import open_ledger
 from seamgate.errors import EXIT_HELD, NoUsableRun
+from seamgate.ledger.freshness import has_freshness
 from seamgate.plan.promotion import Promotion
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
-from seamgate.project.dbt_process import run_dbt
+from seamgate.project.dbt_process import Exited, run_dbt
 from seamgate.project.in_process import build_options
 from seamgate.project.settings import Settings, load_project
 
@@ -23,16 +26,24 @@ _HOOKS_FLAG = "source_freshness_run_project_hooks"
 
 
 def check_freshness(settings: Settings, log: IO[str] | None) -> list[str]:
-    """The hook journals the results, and the verdict reads them. Returns what to warn of.
-
-    dbt's exit code says nothing more: whatever kept it from running stops the build too.
-    """
+    """The hook journals the results, and the verdict reads them. Returns what to warn of."""
     if not any(may_declare(settings, key) for key in ("error_after", "warn_after")):
         return []
-    run_dbt(settings, ["source", "freshness"], log)
-    if load_project(settings).flags.get(_HOOKS_FLAG, True):
-        return []
-    return [f"Source freshness holds nothing, as the flag {_HOOKS_FLAG} is off in dbt_project.yml."]
+    began = monotonic()
+    # A default selector could leave a source out, and so could `fail_fast`.
+    exited = run_dbt(settings, ["source", "freshness", "-s", "source:*", "--no-fail-fast"], log)
+    if not load_project(settings).flags.get(_HOOKS_FLAG, True):
+        return [f"Source freshness holds nothing, as {_HOOKS_FLAG} is off in dbt_project.yml."]
+    if exited.code and not _is_journaled_since(settings, began):
+        raise _unusable("source freshness", exited, "journaled no results, so nothing was built")
+    return []
+
+
+def _is_journaled_since(settings: Settings, began: float) -> bool:
+    with suppress(NoUsableRun), open_ledger(settings) as ledger:
+        now = ledger.engine.now()
+        return ledger.exists and has_freshness(ledger, now - timedelta(seconds=monotonic() - began))
+    return False
 
 
 def build(settings: Settings, dbt_args: Sequence[str], log: IO[str] | None) -> list[RunResults]:
@@ -60,11 +71,15 @@ def _run(settings: Settings, args: Sequence[str], log: IO[str] | None) -> RunRes
     exited = run_dbt(settings, args, log)
     after = _results_if_any(settings)
     if after is None or (before and before.invocation_id == after.invocation_id):
-        raise NoUsableRun(
-            f"`dbt {args[0]}` ended with exit code {exited.code} and wrote no results, so nothing "
-            f"was promoted. Its own output says why.\n{exited.output[-_LAST_OUTPUT:]}".rstrip()
-        )
+        raise _unusable(args[0], exited, "wrote no results, so nothing was promoted")
     return after
+
+
+def _unusable(command: str, exited: Exited, outcome: str) -> NoUsableRun:
+    return NoUsableRun(
+        f"`dbt {command}` ended with exit code {exited.code} and {outcome}. "
+        f"Its own output says why.\n{exited.output[-_LAST_OUTPUT:]}".rstrip()
+    )
 
 
 def _results_if_any(settings: Settings) -> RunResults | None:

@@ -1,6 +1,6 @@
 """Read the results of `dbt source freshness` that the hook journaled."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest
 from seamgate.ledger.reader import Ledger
@@ -31,6 +31,11 @@ def read_freshness(ledger: Ledger, manifest: Manifest) -> dict[str, list[Freshne
             age, limit = (None if s is None else timedelta(seconds=int(s)) for s in lengths)
             found[key].append(Freshness(at, status, loaded_at, age, limit))
     return found
+
+
+def has_freshness(ledger: Ledger, since: datetime) -> bool:
+    is_new = f"recorded_at >= {ledger.engine.dialect.literal(since)}"
+    return bool(ledger.sql.get(ledger.sql.columns("freshness", "status", is_new)))
 
 
 def _sources(manifest: Manifest) -> dict[str, str]:

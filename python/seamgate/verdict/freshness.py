@@ -56,7 +56,7 @@ def _speaking(history: History, version: Version) -> Freshness | None:
 def _in_words(source: Node, found: Freshness) -> str:
     when = f"at {found.at:%Y-%m-%d %H:%M} UTC"
     if found.age is None:
-        return f"`dbt source freshness` could not check {source.name} {when}"
+        return f"`dbt source freshness` could not check {source.name} {when}: its log says why"
     if found.loaded_at is None:
         return f"{source.name} was stale {when}, as dbt found no rows"
     limit = f", past its limit of {describe_duration(found.limit)}" if found.limit else ""

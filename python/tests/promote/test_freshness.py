@@ -73,3 +73,32 @@ def test_run_checks_first_and_yesterday_stands_until_it_is_fresh(project):
     project.seamgate("override", "raw.orders", "--reason", "a holiday", "--until", "1d")
     assert promote(project) == {"orders": "published"}
     assert [row["status"] for row in ledger(project, "freshness")] == ["pass", "error"]
+
+
+@pytest.mark.engines("duckdb")
+def test_neither_a_default_selector_nor_fail_fast_changes_what_run_checks(project):
+    deliver(project, a_stale=[72], b_fresh=[1], c_fresh=[1])
+    declare(project, "a_stale", "b_fresh", "c_fresh")
+    project.configure(flags={"fail_fast": True})
+    nightly = {"name": "nightly", "default": True, "definition": {"method": "fqn", "value": "*"}}
+    project.write("selectors.yml", {"selectors": [nightly]})
+    project.profile(prod=project.warehouse.output() | {"threads": 1})
+    assert outcomes(project.seamgate("run", "--json", code=1)) == {
+        "a_stale": "source_stale",
+        **dict.fromkeys(("b_fresh", "c_fresh"), "published"),
+    }
+    project.dbt("source", "freshness", "--select", "source:*", code=1)
+    project.dbt("build")
+    assert promote(project, code=1)["c_fresh"] == "published"
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_run_stops_if_a_hook_keeps_the_results_from_the_ledger(project):
+    deliver(project, orders=[1])
+    declare(project, "orders")
+    project.seamgate("run")
+    deliver(project, orders=[72])
+    hook = "{% for r in results %}{{ r.node.checksum.checksum[:0] }}{% endfor %}"
+    project.package("monitor", **{"on-run-end": hook})
+    assert "journaled no results, so nothing was built" in project.seamgate("run", code=3).text
+    assert served(project, "orders") == [1]
