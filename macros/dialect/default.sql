@@ -171,6 +171,10 @@
     {{ return(seamgate.as_decimal(seamgate.cast_as(term.sql, "text") if term.kind == "float" else term.sql, scale)) }}
 {% endmacro %}
 
+{# A decimal, for an engine whose decimals can be NaN. That stops the query, as its cast does elsewhere. #}
+{% macro finite(decimal) %}{{ return(adapter.dispatch("finite", "seamgate")(decimal)) }}{% endmacro %}
+{% macro default__finite(decimal) %}{{ return(decimal) }}{% endmacro %}
+
 {# ---- Text ---- #}
 
 {# A value of any type as text. #}

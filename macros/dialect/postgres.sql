@@ -189,6 +189,8 @@
     {{ return(seamgate.default__exact_decimal(spelled if term.kind in ["float", none] else term, scale)) }}
 {% endmacro %}
 
+{% macro postgres__finite(decimal) %}{{ return("({0} + 0 * cast(sign({0}) as integer))".format(decimal)) }}{% endmacro %}
+
 {% macro postgres__matches(text, pattern) %}{{ text }} ~ '^({{ pattern }})$'{% endmacro %}
 
 {% macro postgres__composed(text) -%}

@@ -114,7 +114,7 @@ group by {{ range(1, groups | length + 1) | join(", ") }}
 {# Every measure takes one type, as they share a column. #}
 {% macro drift_figure(term) %}
     {% set plain = term if term.kind in ("float", none) else dict(term, kind="decimal", type=none) %}
-    {{ return(seamgate.exact_decimal(plain, 6) | trim) }}
+    {{ return(seamgate.finite(seamgate.exact_decimal(plain, 6) | trim)) }}
 {% endmacro %}
 
 {# A sum of floats depends on the order of its rows, so its last digits are no change. #}

@@ -3,16 +3,14 @@
     Groups become text after counting, so that the two sides may type them differently.
 #}
 {% macro counted_rows(name, side, seam) -%}
-    {%- set keys = (
-        side.groups
-        | map(attribute="sql")
-        | list
-        + (
-            [seamgate.time_slice(side.time, seam.grid, side.stored_zone)]
-            if side.time
-            else []
-        )
-    ) -%}
+    {#- By place, as PostgreSQL refuses a constant in a `group by`. #}
+    {%- set first = 2 if side.time else 1 %}
+    {%- set keys = range(first, first + side.groups | length) | list %}
+    {%- if side.time %}
+        {%- do keys.append(
+            seamgate.time_slice(side.time, seam.grid, side.stored_zone)
+        ) %}
+    {%- endif %}
     {{ name }}_slices as (
         select
             {%- if side.time %} min({{ side.time.sql }}) as first_time, {%- endif %}

@@ -45,10 +45,16 @@
             select
                 {{ keys }},
                 {%- for n in seam.sum_numbers %}
-                    coalesce(
-                        {{ combine }} (source_sum_{{ n }}), 0
-                    ) as source_sum_{{ n }},
-                    coalesce(sum(landed_sum_{{ n }}), 0) as landed_sum_{{ n }},
+                    {%- for name, total in {
+                        "source": combine,
+                        "landed": "sum",
+                    }.items() %}
+                        {{
+                            seamgate.finite(
+                                "coalesce(%s(%s_sum_%s), 0)" % (total, name, n)
+                            )
+                        }} as {{ name }}_sum_{{ n }},
+                    {%- endfor %}
                 {%- endfor %}
                 {%- if seam.has_control %}
                     coalesce(
@@ -124,7 +130,7 @@
                                 seam.tolerance,
                                 "source_count",
                             )
-                        }}
+                        }} or (source_count = 0 and landed_count > 0)
                     then 'rows_surplus'
                     {%- for n in seam.sum_numbers %}
                         when

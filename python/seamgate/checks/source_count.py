@@ -1,5 +1,6 @@
 """seamgate.source_count: its result in words and in charts, and what it means for a verdict."""
 
+from collections import Counter
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
 from typing import Any
@@ -40,12 +41,16 @@ _ADVICE = {
     "rows_missing": _RELOAD,
     "not_in_source": _SURPLUS,
     "rows_surplus": _SURPLUS,
-    "sum_differs": "The counts agree but a sum does not: look for updates, rounding or a new unit.",
+    "sum_differs": "A sum differs: look for updates, rounding, a new unit, or tolerated rows.",
 }
 _TOLERABLE = {"rows_missing", "rows_surplus", "sum_differs"}
 _WIDEST = Decimal("0.1")
 """A tolerance holds for every interval, so one above this share would hide a real loss."""
 _SHIFTED = "The totals agree, so rows may only have moved: compare the time zones of both sides."
+_REGROUPED = (
+    "The totals agree, so the groups may only be spelled differently. "
+    "A seed loses a code's leading zeros unless `column_types` makes it text."
+)
 
 
 def describe(measurement: Measurement) -> Finding:
@@ -64,9 +69,12 @@ def describe(measurement: Measurement) -> Finding:
     if problems & {"empty_model", "empty_source"}:
         return Finding(_declared(arguments), measured, advice=" ".join(advice))
     measured.append(f"{amount(disagreements, 'disagreement')}, {amount(failures, 'row')} off")
-    if source == landed and {_RELOAD, _SURPLUS} <= set(advice) and time_column(arguments):
-        advice.insert(0, _SHIFTED)
     complete = len(evidence) == disagreements
+    if source == landed and {_RELOAD, _SURPLUS} <= set(advice):
+        off: Counter[Cell] = Counter()
+        for row in evidence:
+            off[row["interval_start"]] += count(row, "landed_count") - count(row, "source_count")
+        advice.insert(0, _SHIFTED if any(off.values()) else _REGROUPED)
     columns = _columns(arguments)
     return Finding(
         _declared(arguments),
@@ -156,7 +164,7 @@ def _widened(declared: Any, pairs: Sequence[tuple[Decimal, Decimal]]) -> Any:
     if not gaps:
         return declared or 0
     # Jinja has a value that only dbt knows.
-    if "{" in text or any(gap > _WIDEST * whole for gap, whole in gaps):
+    if "{" in text or any(gap.is_nan() or gap > _WIDEST * whole for gap, whole in gaps):
         return None
     if not text.endswith("%"):
         needed = max(gap for gap, _ in gaps)

@@ -239,3 +239,10 @@ def test_the_offered_yaml_and_the_manuals(outcomes, project):
         "closed": drift(after, before, **closed),
     }
     assert [o.status for o in run(project, cases).values()] == ["pass", "fail", "pass", "fail"]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_no_figure_passes_against_a_served_one_that_is_no_number(project):
+    case = drift(floats(1), floats("NaN"), measures="sum(x)", max_drop="10%")
+    outcome = run(project, {"": case})[""]
+    assert (outcome.status, "nan" in outcome.message.lower()) == ("error", True)

@@ -172,6 +172,16 @@ EXPECTED = {
         (0, 3, 2, 2),
         [],
     ),
+    "control: rows on a quiet day, whatever the tolerance": (
+        controlled(days(WED, WED), control((WED, 0)), tolerance=5),
+        (2, 1, 0, 2),
+        [("rows_surplus", WED, 0, 2)],
+    ),
+    "a constant for a group": (
+        queried(regions((MON, "shop")), days(MON), group_by={"region": "'shop'"}),
+        (0, 1, 1, 1),
+        [],
+    ),
     "control: a gap inside the lookback": (
         controlled(days(TUE), control((TUE, 1)), lookback=3),
         (2, 3, 1, 1),
@@ -364,3 +374,14 @@ def test_evidence_names_the_group_and_both_sums(outcomes):
 @pytest.mark.parametrize("name", ["negative sums", "control: a quiet day"])
 def test_each_input_is_named_once(outcomes, name):
     assert outcomes[name].compiled.count("_raw") == 2
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_sum_that_is_no_number_stops_the_check(project):
+    sound, flawed = (
+        Table("day date, amount double precision", [(MON, 1), (MON, value)]) for value in (9, "NaN")
+    )
+    sides = {"source": (sound, flawed), "landed": (flawed, sound), "both": (flawed, flawed)}
+    cases = {name: queried(*two, sums="amount", sum_tolerance="1%") for name, two in sides.items()}
+    for outcome in run_cases(project, cases).values():
+        assert (outcome.status, "nan" in outcome.message.lower()) == ("error", True)

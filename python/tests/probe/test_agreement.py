@@ -63,7 +63,7 @@ def test_names_and_types_mean_the_same_to_both(probing):
     orders = Table(columns, [(time, 1234567.5, "123456789012.34", True) for time in written])
     probing.source.load({"orders": orders})
     grid = {"interval_column": "ORDER", "time_zone": "Asia/Kathmandu"}
-    grid |= {"sums": ["unit price", "user"]}
+    grid |= {"sums": ["unit price", "user", "ispaid"]}
     probing.declare(totals=grid | {"where": "ispaid"})
     arguments = grid | {"control_table": "source('controls', 'totals')"}
     check = {"seamgate.source_count": {"name": "agrees", "arguments": arguments}}

@@ -45,6 +45,8 @@ def aggregate(source: Engine, probe: Probe, since: date | None, until: date) -> 
         kind = kind_of_type(types[text])
         is_spelled = kind == "text" or (kind == "float" and dialect.spells_floats)
         value = trimmed(sql(text)) if is_spelled else sql(text)
+        if types[text] in ("bool", "boolean"):
+            value = f"case when {value} then 1 else 0 end"
         totals.append(f"sum({dialect.decimal(value, probe.sum_scale)})")
     rows = f"from {table}\nwhere {sql(probe.where or 'true')}"
     if not probe.time:
