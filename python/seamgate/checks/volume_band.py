@@ -76,10 +76,16 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
     return [Plot("The band", rows, band=band), bars("Rows outside it", runs, "failures")]
 
 
+def _caveat(totals: Row) -> str | None:
+    is_warming = totals.get("state") == "warming_up"
+    return "judged nothing: it has too few earlier intervals to learn from" if is_warming else None
+
+
 TYPE = CheckType(
     "seamgate.volume_band",
     describe=describe,
     plots=_plots,
+    caveat=_caveat,
     coverage=lambda _: Coverage.WINDOW,
     only_plausibility=True,
 )

@@ -68,7 +68,8 @@ def fitting_yaml(row: MeasurementRow, finding: Finding) -> str | None:
     declared = {
         "name": row.declaration.get("name"),
         "arguments": dict(finding.fitting_arguments or row.declaration["arguments"]),
-        "config": {**row.declaration["config"], **finding.fitting_config},
+        # Left out, the severity could fall to the project's, or to a band's own `warn`.
+        "config": {"severity": "error", **row.declaration["config"], **finding.fitting_config},
     }
     test = {row.check_type: {key: value for key, value in declared.items() if value}}
     return yaml.safe_dump([test], sort_keys=False, allow_unicode=True, width=200).rstrip()

@@ -44,7 +44,8 @@ def banded(newest):
     sizes = (newest, 20, 20, 20, 20)
     days = [DAY - timedelta(weeks=n) for n, size in enumerate(sizes) for _ in range(size)]
     arguments = {"interval_column": "day", "as_of": str(DAY + timedelta(1))}
-    return Case("seamgate.volume_band", arguments, {"rows": Table("day date", days)}, "rows")
+    tables = {"rows": Table("day date", days)}
+    return Case("seamgate.volume_band", arguments, tables, "rows", {"severity": "error"})
 
 
 def decided(rejected):
@@ -144,7 +145,7 @@ def test_an_offer_admits_today_and_nothing_far_worse(project, offers):
         (name, number): replace(
             case,
             arguments=case.arguments | offers[name][0],
-            config=offers[name][1] | {"severity": "error"},
+            config=offers[name][1],
         )
         for name, cases in OFFERED.items()
         for number, case in enumerate(cases)

@@ -9,6 +9,7 @@ from statistics import median
 import pytest
 
 from harness.cases import Case, run_cases
+from harness.gate import published
 from harness.measurements import measurement
 from harness.warehouses import Table
 from seamgate.checks.volume_band import describe
@@ -221,3 +222,13 @@ def test_a_lookback_judges_each_interval_by_its_own_peers(outcomes):
 
 def test_severity_can_be_raised(outcomes):
     assert (outcomes["as an error"].status, outcomes["as an error"].failures) == ("fail", 85)
+
+
+@pytest.mark.engines("duckdb")
+def test_promote_warns_of_a_band_that_judged_nothing(project):
+    band = {"seamgate.volume_band": {"name": "band", "arguments": {"interval_column": "day"}}}
+    project.model("young", "select current_date - 1 as day", config=published(), data_tests=[band])
+    [model] = project.seamgate("run", "--json").json["models"]
+    assert model["warnings"] == [
+        "band judged nothing: it has too few earlier intervals to learn from"
+    ]
