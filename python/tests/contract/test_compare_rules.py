@@ -71,6 +71,21 @@ def test_under_other_keys_there_are_only_totals(shop):
 
 
 @pytest.mark.engines("duckdb")
+def test_an_incremental_model_is_compared_on_all_of_its_input(shop):
+    redeclare(shop, SECOND)
+    whole = shop.seamgate("compare-rules", "order_decisions", "--json").json
+    around = (
+        "{{ config(materialized='incremental') }} select %s from (" + decide("arrivals") + ") d"
+    )
+    shop.write("models/order_decisions.sql", around % "*" + " where not {{ is_incremental() }}")
+    assert whole["moved"] > 0
+    assert shop.seamgate("compare-rules", "order_decisions", "--json").json == whole
+    shop.write("models/order_decisions.sql", around % "order_id as id, seamgate_rule_version")
+    assert "keep its key order_id" in shop.seamgate("compare-rules", "order_decisions", code=2).text
+    redeclare(shop, SECOND)
+
+
+@pytest.mark.engines("duckdb")
 def test_a_model_without_a_contract_is_refused(shop):
     refused = shop.seamgate("compare-rules", "Orders", code=2)
     assert "orders has no seamgate_contract with a version. These have one: order_d" in refused.text

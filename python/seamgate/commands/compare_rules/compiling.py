@@ -54,7 +54,8 @@ def compile_under(settings: Settings, model: Compiled, contract: Contract) -> st
 
 
 def _compile(settings: Settings, selector: str) -> Mapping[str, Any]:
-    args = ["compile", "--select", selector, "--indirect-selection", "empty"]
+    """In full: an incremental model's filter would leave only the rows that are new."""
+    args = ["compile", "--full-refresh", "--select", selector, "--indirect-selection", "empty"]
     try:
         with (
             dbt_aside(settings, args) as folder,

@@ -1,8 +1,11 @@
 """Count how identifiers move between two queries of decisions."""
 
+import re
 from collections.abc import Sequence
 
+from seamgate.commands.terms import find_column
 from seamgate.engines.base import Engine
+from seamgate.errors import ConfigError
 from seamgate.results import (
     MovedIdentifiers,
 )
@@ -33,8 +36,10 @@ def _move(
 def _key_sql(engine: Engine, query: str, keys: Sequence[str]) -> list[str]:
     """As in the contract, a key is the column of that name in any letter case, or else SQL."""
     columns = engine.driver.query(f"select * from (\n{query}\n) as decisions where 1 = 0").columns
-    named = {name.lower(): name for name in columns} | {name: name for name in columns}
-    found = [named.get(key.strip('"')) or named.get(key.strip('"').lower()) for key in keys]
+    found = [find_column(columns, key) for key in keys]
+    for key, name in zip(keys, found, strict=True):
+        if not name and re.fullmatch(r'[\w ]+|"[^"]+"', key):
+            raise ConfigError(f"The model has to keep its key {key}, to pair its decisions by.")
     return [
         engine.dialect.quote(name) if name else f"({key}\n)"
         for key, name in zip(keys, found, strict=True)
