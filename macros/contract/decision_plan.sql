@@ -26,7 +26,10 @@
 
     {% set newest = [] %}
     {% for term in order %}
-        {% do newest.append(term.sql ~ " desc nulls last") %}
+        {% do newest.append(
+            seamgate.null_if_missing(term, contract.missing_values)
+            ~ " desc nulls last"
+        ) %}
     {% endfor %}
     {% set rest = [] %}
     {% for column in columns if seamgate.sortable(column) not in keys + values %}
@@ -82,12 +85,18 @@
             {(term.text.split() | join | lower) ~ " " ~ term.text: term}
         ) %}
     {% endfor %}
+    {# `lower(code)` makes `n/a` of `N/A`. #}
+    {% set given = contract.missing_values | reject("none") | map("string") | list %}
+    {% set recased = (
+        given + given | map("lower") | list + given | map("upper") | list
+    ) %}
     {% for spelling in expressions | sort %}
         {% set alias = "seamgate_" ~ noun ~ "_" ~ loop.index %}
         {% do selected.update(
             {
                 alias: seamgate.null_if_missing(
-                    expressions[spelling], contract.missing_values
+                    expressions[spelling],
+                    recased | unique(case_sensitive=true) | list,
                 )
             }
         ) %}

@@ -1,26 +1,35 @@
 {#
-    A term, or NULL where its text is one of `missing_values`. The result keeps the term's type, so
+    A term, or NULL where it is one of `missing_values`. The result keeps the term's type, so
     a number can be missing too (-1, say). A number or a time is not cast to look for `N/A`.
 #}
 {% macro null_if_missing(term, missing_values) %}
-    {% set never_words = term.kind in [
-        "integer",
-        "decimal",
-        "float",
-        "date",
-        "timestamp",
-        "instant",
-    ] %}
-    {% set literals = [] %}
+    {% set is_number = term.kind in ["integer", "decimal", "float"] %}
+    {% set is_time = term.kind in ["date", "timestamp", "instant"] %}
+    {% set has_places = is_number and term.kind != "integer" and term.type != "money" %}
+    {% set day = "(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])" %}
+    {% set texts, tests = [], [] %}
     {% for value in missing_values if value is not none and term.kind != "nested" %}
-        {% if not never_words or modules.re.search(
-            "(?i)[0-9]|nan|inf", value | string
+        {% set text = value | string %}
+        {% if not (is_number or is_time) or modules.re.search(
+            "(?i)[0-9]|nan|inf", text
         ) %}
-            {% do literals.append(seamgate.text_literal(value)) %}
+            {% do texts.append(seamgate.text_literal(text)) %}
+        {% endif %}
+        {# As text, -999 is not -999.00, and a day is not its midnight. #}
+        {% if has_places and seamgate.fullmatch("-?[0-9]+([.][0-9]+)?", text) %}
+            {% do tests.append(term.sql ~ " = " ~ text) %}
+        {% elif is_time and seamgate.fullmatch(day, text) %}
+            {% do tests.append(term.sql ~ " = " ~ seamgate.day_literal(text)) %}
         {% endif %}
     {% endfor %}
-    {% if not literals %} {{ return(term.sql) }} {% endif %}
-    {% set text = "cast(" ~ term.sql ~ " as " ~ seamgate.sql_type("text") ~ ")" %}
-    {% set missing = text ~ " in (" ~ (literals | join(", ")) ~ ")" %}
-    {{ return("case when " ~ missing ~ " then null else " ~ term.sql ~ " end") }}
+    {% if not texts %} {{ return(term.sql) }} {% endif %}
+    {% do tests.append(
+        "%s in (%s)"
+        % (seamgate.cast_as(term.sql, "text"), texts | join(", "))
+    ) %}
+    {{
+        return(
+            "case when %s then null else %s end" % (tests | join(" or "), term.sql)
+        )
+    }}
 {% endmacro %}

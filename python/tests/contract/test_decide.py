@@ -94,7 +94,17 @@ MODELS = {
     ),
     "by_expression": (
         decide("spellings"),
-        {"version": 1, "keys": "lower(trim(code))", "values": [], "missing_values": "n/a"},
+        {"version": 1, "keys": "lower(trim(code))", "values": [], "missing_values": "N/A"},
+    ),
+    "typed": (
+        decide("sentinels"),
+        {
+            "version": 1,
+            "keys": "id",
+            "on_conflict": "latest",
+            "order_by": "sent",
+            "missing_values": ["N/A", -999, "1900-01-01"],
+        },
     ),
     "all_columns": (
         "{{ seamgate.decide(ref('with_payload')) }}",
@@ -121,6 +131,10 @@ def built(new_project, engine):
         awkward=Table(
             '"Order ID" varchar, "Group" varchar, note varchar',
             [("a-", "b", "it's"), ("a-", "b", None), ("a", "-b", "{{ x }}"), ("a", None, "x")],
+        ),
+        sentinels=Table(
+            "id integer, sent varchar, cost decimal(10, 2), share double precision, due timestamp",
+            [(1, "2020", -999, -999, "1900-01-01 00:00:00"), (1, "N/A", 1, 1, None)],
         ),
         spellings=Table("code varchar", ["a1", " A1", "b2", "N/A"]),
     )
@@ -257,6 +271,12 @@ def test_a_key_may_be_an_expression(rows):
 
 def test_a_number_may_stand_for_null(rows):
     assert only(rows["all_columns"], "both")["amount_units"] is None
+
+
+def test_a_missing_value_is_found_in_any_type_and_is_never_the_latest(rows):
+    assert [tuple(row.values())[:6] for row in rows["typed"]] == [
+        (1, "2020", None, None, None, "accepted")
+    ]
 
 
 def test_ephemeral_inputs_give_the_same_decisions(rows):
