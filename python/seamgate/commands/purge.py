@@ -17,7 +17,7 @@ from seamgate.graph import Check, Manifest
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, ObjectRow
-from seamgate.ledger.scope import Scope
+from seamgate.ledger.scope import Scope, address, name_of
 from seamgate.plan.retention import in_use
 from seamgate.project.settings import Settings, cli_vars
 
@@ -76,6 +76,7 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
     """Names by unique id. A parent that once held a model counts, though it is one no longer."""
     verdicts = ledger.verdicts()
     names = dict(find_model(name, verdicts, manifest) for name in typed)
+    names |= _former(ledger, manifest, names)
     known = {key: row.model for key, row in verdicts.items() if not row.view_schema}
     known |= {key: node.name for key, node in manifest.nodes.items()}
     parents = defaultdict(set, {key: set(node.parents) for key, node in manifest.nodes.items()})
@@ -87,6 +88,19 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
         names |= {key: known[key] for key in new}
         waiting += new
     return names
+
+
+def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> dict[str, str]:
+    """The ids that had these models' relations or published names, before a rename."""
+    nodes = [manifest.nodes[key] for key in ids if key in manifest.nodes]
+    relations = set(map(address, nodes))
+    views = {name_of(node.policy.schema, node.relation.name) for node in nodes if node.is_published}
+    return {
+        row.unique_id: row.model
+        for row in ledger.everyones_verdicts()
+        if row.unique_id not in manifest.nodes and ledger.scope.is_projects(row)
+        if row.relation in relations or name_of(row.view_schema, row.view_name or "") in views
+    }
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:

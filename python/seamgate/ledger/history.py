@@ -75,7 +75,7 @@ def read_history(
             Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp, lost)
         ]
     sql, reads = ledger.sql, _of_runs(ledger, [run.id for run in runs])
-    published = sql.in_scope(sql.get(reads.published))
+    published = ledger.scope.releases(sql.get(reads.published))
     holds: dict[BuildKey, list[RecordedHold]] = defaultdict(list)
     for node_id, run_id, *hold in sql.get(reads.holds):
         holds[node_id, run_id].append(RecordedHold(*hold))
@@ -83,7 +83,7 @@ def read_history(
         now=now,
         runs=runs,
         published={(row.unique_id, row.invocation_id or ""): row.recorded_at for row in published},
-        withdrawn=withdrawn(published, sql.in_scope(ledger.rollbacks())),
+        withdrawn=withdrawn(published, ledger.scope.releases(ledger.rollbacks())),
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
         served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,

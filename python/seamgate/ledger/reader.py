@@ -267,9 +267,12 @@ class Ledger:
         ids = [row.unique_id for row in rows if self.scope.is_projects(row)]
         return len(set(ids)) < len(ids)
 
+    def everyones_verdicts(self) -> list[VerdictRow]:
+        """Each node's last, at each address that it has had."""
+        return self._read(self.state.verdicts)
+
     def held(self) -> list[VerdictRow]:
-        """Everyone's nodes whose last verdict is a hold."""
-        return [row for row in self._read(self.state.verdicts) if row.outcome == "held"]
+        return [row for row in self.everyones_verdicts() if row.outcome == "held"]
 
     def holds(self, change_ids: Iterable[int]) -> list[HoldRow]:
         return self.sql.select(HoldRow, self.sql.matching(change_id=change_ids))

@@ -92,6 +92,19 @@ class Scope:
                 found.append(row)
         return found
 
+    def releases(self, rows: Iterable[ReleaseRow]) -> list[ReleaseRow]:
+        """Those of a renamed model go to the one that has its relation now, as its builds do."""
+        heirs = {
+            address(node): key for key, node in (self.nodes or {}).items() if node.is_published
+        }
+        renamed = (
+            replace(row, unique_id=heirs[row.relation])
+            if row.relation in heirs and self.is_projects(row) and not self.has(row)
+            else row
+            for row in rows
+        )
+        return [row for row in renamed if self.has(row)]
+
     def is_projects(self, row: NodeRow) -> bool:
         if row.project is None:
             return _package(str(row.unique_id)) in self.packages

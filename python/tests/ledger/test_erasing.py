@@ -140,6 +140,23 @@ def test_purge_drops_what_a_check_stored_before_it_was_changed(project):
 
 
 @pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("was_published", [True, False])
+def test_purge_reaches_what_a_model_left_under_its_earlier_name(project, was_published):
+    config = published() | {"alias": "folk"}
+    columns = [{"name": "name", "data_tests": ["unique"]}]
+    project.model("old", source("people"), config=config, columns=columns)
+    if was_published:
+        night(project, (2, KEY))
+    assert night(project, (2, KEY), (3, KEY)) == {"old": "check_failed"}
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/old.{suffix}").unlink()
+    project.model("new", source("people"), config=config)
+    assert night(project) == {"new": "published"}
+    project.seamgate("purge", "new", "--reason", "request 12")
+    assert found_in(project) == set()
+
+
+@pytest.mark.engines("duckdb")
 def test_purge_says_what_it_leaves_and_a_hold_outlives_it(project):
     declare(project)
     night(project, (2, KEY))

@@ -2,13 +2,13 @@
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
 
 
-def rename(project, old, new, sql):
+def rename(project, old, new, sql, materialized=None):
     for suffix in ("sql", "yml"):
         (project.folder / f"models/{old}.{suffix}").unlink()
-    project.model(new, sql, config=published() | {"alias": "items"})
+    project.model(new, sql, config=published(materialized) | {"alias": "items"})
 
 
 def test_a_renamed_model_takes_over_its_view_and_its_past(project):
@@ -33,6 +33,21 @@ def test_a_renamed_model_takes_over_its_view_and_its_past(project):
     status = project.seamgate("status", "--json").json["models"]
     assert [(model["name"], model["release"]) for model in status] == [("new", 3)]
     assert project.seamgate("explain", "new", "--json").json["held"] is False
+
+
+@pytest.mark.engines("duckdb")
+def test_rows_that_were_rolled_back_stay_held_under_a_new_name(project):
+    sql = appending(source("items"))
+    project.model("old", sql, config=published("incremental") | {"alias": "items"})
+    for row in (1, 2):
+        project.load(items=ids(row))
+        project.seamgate("run")
+    project.seamgate("rollback", "--reason", "2 is wrong")
+    rename(project, "old", "new", sql, "incremental")
+    project.load(items=ids(3))
+    project.dbt("build")
+    assert promote(project, code=1) == {"new": "carries_held_rows"}
+    assert served(project, "items") == [1]
 
 
 @pytest.mark.engines("duckdb")
