@@ -64,7 +64,12 @@ def _planned(ledger: Ledger, typed: Sequence[str], to: int | None, header: Chang
     release = header.release or 0
     if to is not None and to >= release > 1:
         raise ConfigError(f"There is no release {to}: the newest is {release - 1}.")
-    earlier, left = _earlier(ledger, _wanted(ledger, typed, to))
+    chosen, wanted = _wanted(ledger, typed, to)
+    earlier, left = _earlier(ledger, wanted)
+    # Not its group alone, which would leave the model that is meant as it is.
+    if not earlier or (typed and to is None and chosen.isdisjoint(r.unique_id for r, _ in earlier)):
+        why = f"{', '.join(left)} has no earlier release" if left else "that is what is served"
+        raise ConfigError(f"There is nothing to roll back: {why}.")
     uncounted = [ledger.table_of(row) for pair in earlier for row in pair if row.row_count is None]
     counts = count_rows(ledger.engine, uncounted)
 
@@ -89,8 +94,10 @@ def _served_again(then: ReleaseRow, now: ReleaseRow, release: int) -> ReleaseRow
     return replace(now, release=release, kind="rollback", **fields)
 
 
-def _wanted(ledger: Ledger, typed: Sequence[str], to: int | None) -> list[tuple[ReleaseRow, int]]:
-    """What each name serves, and the release that it goes back to. A group goes back as one."""
+def _wanted(
+    ledger: Ledger, typed: Sequence[str], to: int | None
+) -> tuple[set[str], list[tuple[ReleaseRow, int]]]:
+    """The models that are meant; and for their groups, what is served and the release wanted."""
     names = sorted(names_in(ledger), key=lambda name: name.verdict.outcome != RETIRED)
     verdicts = {row.unique_id: row for row, _ in names}
     served = {row.unique_id: now for row, now in names if now and verdicts[row.unique_id] is row}
@@ -109,7 +116,8 @@ def _wanted(ledger: Ledger, typed: Sequence[str], to: int | None) -> list[tuple[
     for key in chosen:
         release = served[key].origin - 1 if to is None else to
         back_to[groups[key]] = min(release, back_to.get(groups[key], release))
-    return [(served[key], back_to[group]) for key, group in groups.items() if group in back_to]
+    wanted = [(served[key], back_to[group]) for key, group in groups.items() if group in back_to]
+    return set(chosen), wanted
 
 
 def _earlier(
@@ -137,9 +145,6 @@ def _earlier(
             )
         elif then.table_name != now.table_name:
             found.append((now, then))
-    if not found:
-        why = f"{', '.join(left)} has no earlier release" if left else "that is what is served"
-        raise ConfigError(f"There is nothing to roll back: {why}.")
     return found, left
 
 

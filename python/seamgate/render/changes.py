@@ -39,6 +39,8 @@ def show_rollback(screen: Screen, done: RollbackResult) -> None:
         if model.rows is not None:
             told += f", with {amount(model.rows, 'row')}"
             told += "" if model.replaced_rows is None else f" in place of {model.replaced_rows:,}"
+        if model.dropped_columns:
+            told += f", and without {', '.join(model.dropped_columns)}"
         screen.line(told, indent=2)
     for name in done.left:
         screen.line(f"{name} has no earlier release, and is served as before", indent=2)

@@ -212,6 +212,8 @@ class RolledBackModel:
     replaces: int
     """The release that made the table which was served."""
     replaced_rows: int | None
+    dropped_columns: Sequence[str]
+    """Those that readers lose, as the earlier table lacks them."""
     _served: ReleaseRow = field(repr=False)
 
 

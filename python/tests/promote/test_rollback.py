@@ -2,6 +2,8 @@
 
 from datetime import datetime, timedelta
 
+import pytest
+
 from harness.gate import UNIQUE_ID, ids, ledger, promote, published, ref, served, source
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.rows import ObjectRow
@@ -60,6 +62,19 @@ def test_rollback_copies_nothing_and_keeps_groups_together(project):
     assert set(night(project, 4).values()) == {"published"}
     rollback(project, "alone")
     assert serving() == [4, 4, 1]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_group_does_not_go_back_for_a_member_that_cannot(project):
+    project.model("first", source("a"), config=published(group="pair"))
+    night(project, 1)
+    project.write("models/first.sql", f"select *, 0 as tax from ({source('a')}) as a")
+    project.model("second", source("a"), config=published(group="pair"))
+    night(project, 2)
+    assert "second has no earlier release" in rollback(project, "second", code=2).text
+    assert served(project, "first") == [2]
+    assert "in place of 1, and without tax" in rollback(project, "first").text
+    assert served(project, "first", "*") == [1]
 
 
 def test_old_releases_and_quarantines_expire_and_a_quarantine_is_capped(project):
