@@ -54,6 +54,7 @@ class Assessment:
     exposures: Mapping[str, Sequence[Exposure]]
     withheld: Mapping[ResultKey, str]
     """What the journal is to say in place of errors that could quote restricted rows."""
+    is_from_ledger: bool
 
     @cached_property
     def stamps(self) -> dict[str, str]:
@@ -148,6 +149,5 @@ def assess(
             "Promote that one when it ends."
         )
     facts = (candidates, standing, served, verdicts, measured, measurements, artifacts.exposures)
-    return Assessment(
-        ledger, manifest, run_ids[-1], now, since, events, judgement, *facts, withheld
-    )
+    read = (now, since, events, judgement, *facts, withheld)
+    return Assessment(ledger, manifest, run_ids[-1], *read, artifacts.is_from_ledger)

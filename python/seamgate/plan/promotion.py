@@ -155,11 +155,13 @@ def plan(
 
 
 def _is_newly_held(assessment: Assessment, verdict: Verdict) -> bool:
-    """`dbt test` ends the job that `dbt run` began, also for a model with no test of its own."""
+    """`dbt test` ends the job that `dbt run` began, also for a model with no test of its own.
+    And a job that is judged from the ledger may have had a process that was killed."""
     last = assessment.last_verdicts.get(verdict.node.id)
     told = last and (last.outcome, last.invocation_id)
+    command = assessment.judgement.assessor.timeline.runs[assessment.run_id].command
     return (
-        assessment.judgement.assessor.timeline.runs[assessment.run_id].command == "test"
+        (command == "test" or assessment.is_from_ledger)
         and verdict.outcome == Outcome.HELD
         and told != (Outcome.HELD, verdict.version.build.run.id)
     )

@@ -52,6 +52,8 @@ def main(path: str) -> None:
             node.config.where = None if request["tests"][key] else node.config.where
         elif "on-run-end" in node.tags and node.package_name != "seamgate":
             del manifest.nodes[key]
+    for key in manifest.unit_tests.keys() & request["tests"].keys():
+        manifest.unit_tests[key].config.tags = [_TAG]
     manifest.build_flat_graph()
     selection = ["--select", f"tag:{_TAG}", "--indirect-selection", "empty"]
     ran = dbtRunner(manifest).invoke(["test", *selection, "--no-fail-fast", "--write-json", *flags])

@@ -15,7 +15,7 @@ from seamgate.verdict.freshness import stale_hold
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.overrides import with_overrides
 from seamgate.verdict.recorded import recorded_holds
-from seamgate.verdict.removed import removed_holds
+from seamgate.verdict.removed import lost_failures, removed_holds
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.walk import needs_first
@@ -147,6 +147,7 @@ class Assessor:
         for check in manifest.guarding[version.node.id]:
             yield self.results.hold(check, version)
         yield from removed_holds(self.timeline, version)
+        yield from lost_failures(self.timeline, self.results, version)
         yield rules_hold(history, version)
         yield stale_hold(history, version)
         yield self.carried.hold(version)

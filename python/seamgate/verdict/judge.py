@@ -1,8 +1,9 @@
 """Decide, for each published model, whether it is published, held, unchanged or superseded."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
+from itertools import islice
 
 from seamgate.graph import Node
 from seamgate.verdict.assessor import Assessor
@@ -183,9 +184,9 @@ def _hold_groups(
     while True:
         added: dict[Version, Hold] = {}
         for group, versions in due.items():
-            members = (latest[node.id] for node in group.members)
-            if culprit := next((v for v in members if _holds_group(assessor, v, versions)), None):
-                message = f"{culprit.node.name}, of its group {group.name}, is held"
+            members = [latest[node.id] for node in group.members]
+            for culprit, how in islice(_culprits(assessor, latest, members, versions), 1):
+                message = f"{culprit.node.name}, {how}of its group {group.name}, is held"
                 hold = Hold(
                     Reason.GROUP_HELD, message, culprit.node.id, upstream=culprit, is_final=True
                 )
@@ -195,6 +196,16 @@ def _hold_groups(
         assessor.hold_for_groups(added)
 
 
-def _holds_group(assessor: Assessor, version: Version, due: list[Version]) -> bool:
-    is_judged = version in due or assessor.settled_at(version) is not None
-    return is_judged and bool(assessor.open(version))
+def _culprits(
+    assessor: Assessor, latest: Mapping[str, Version], members: list[Version], due: list[Version]
+) -> Iterator[tuple[Version, str]]:
+    for member in members:
+        if (member in due or assessor.settled_at(member)) and assessor.open(member):
+            yield member, ""
+    # An orchestrator does not start what dbt would skip, so the journal has no attempt at it.
+    manifest = assessor.timeline.manifest
+    for member in (member for member in members if member not in due):
+        for key in sorted(manifest.ancestors(member.node.id) & latest.keys()):
+            is_newer = latest[key].build.result.completed_at > member.build.result.completed_at
+            if is_newer and any(Cause.FAILURE in h.cause for h in assessor.open(latest[key])):
+                yield latest[key], f"which feeds {member.node.name} "

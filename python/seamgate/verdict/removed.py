@@ -1,10 +1,13 @@
 """Follow the checks that held a node, so that deleting one is no way back to green."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from seamgate.graph import Check
+from seamgate.verdict.builds import PASSING
+from seamgate.verdict.facts import Result
 from seamgate.verdict.freshness import freshness_subject
-from seamgate.verdict.holds import Hold, Reason
+from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.results import Results, outcome_in_words
 from seamgate.verdict.timeline import Timeline, Version
 
 _BY_A_CHECK = (Reason.CHECK_FAILED, Reason.NOT_TESTED, Reason.CHECK_REMOVED)
@@ -25,6 +28,39 @@ def removed_holds(timeline: Timeline, version: Version) -> list[Hold]:
     ]
 
 
+def lost_failures(timeline: Timeline, results: Results, version: Version) -> Iterator[Hold]:
+    """Those that no promotion has seen: the project that is judged is not the one that ran."""
+    for check_id in sorted(timeline.lost.get(version.node.id, ())):
+        ran = timeline.results(check_id, version.since, version.until)
+        for result in [r for r in ran if not timeline.runs[r.run_id].partial][-1:]:
+            results.consulted.add(result.run_id)
+            if result.status not in PASSING and _is_unanswered(timeline, result, version):
+                message = f"{_name(result)} {outcome_in_words(result)}, and is now gone or disabled"
+                yield Hold(Reason.CHECK_REMOVED, message, _name(result), Cause.BAD_ROWS)
+
+
+def _is_unanswered(timeline: Timeline, result: Result, version: Version) -> bool:
+    """New arguments make a new id. The test that has them is of the same name or type."""
+    manifest, name = timeline.manifest, _name(result)
+    reads = dict(result.details.reads).keys() & manifest.nodes.keys()
+    others = (check for key in reads for check in manifest.guarding[key])
+    recorded = (hold for holds in timeline.history.recorded_holds.values() for hold in holds)
+    return not (
+        version.node.id in manifest.ancestors(*reads - {version.node.id})
+        or any((h.check_id, h.result_run_id) == (result.node_id, result.run_id) for h in recorded)
+        or any(
+            check.name == name or check.type.rpartition(".")[2] in name
+            for check in others
+            if set(check.reads) == reads and check.id not in timeline.runs[result.run_id].results
+        )
+    )
+
+
+def _name(result: Result) -> str:
+    """A test's id is `test.<package>.<name>`, and a generic one's ends in a digest."""
+    return result.node_id.split(".")[:3][-1]
+
+
 def open_checks(
     checks: Sequence[Check], before: Mapping[str, int], holds: Sequence[Hold], *, was_checked: bool
 ) -> dict[str, int]:
@@ -33,8 +69,8 @@ def open_checks(
     for hold in holds:
         if hold.is_open and hold.reason in _BY_A_CHECK and hold.subject:
             is_removal = hold.reason == Reason.CHECK_REMOVED
-            count = before[hold.subject] if is_removal else len(kin(checks, hold.subject))
+            count = before.get(hold.subject, 0) if is_removal else len(kin(checks, hold.subject))
             found[hold.subject] = max(count, found.get(hold.subject, 0))
         elif hold.is_open and hold.reason == Reason.SOURCE_STALE and not hold.upstream:
             found[hold.subject] = 1
-    return found
+    return {subject: count for subject, count in found.items() if count}

@@ -83,6 +83,8 @@ class Results:
         if result.status in PASSING:
             return None
         is_proof = result.status == "fail" and self.saw(check, version, result) == Saw.THESE_ROWS
+        is_earlier = result.started_at < version.build.run.began_at
+        is_stale = check.is_unit and is_earlier and version.is_current
         return Hold(
             Reason.CHECK_FAILED,
             f"{check.label} {outcome_in_words(result)}",
@@ -92,6 +94,7 @@ class Results:
             result,
             # The journal learns of a result only when its run ends.
             found_at=self._timeline.runs[result.run_id].ended_at or result.completed_at,
+            retest=Retest(check, "it failed before this build") if is_stale else None,
         )
 
     def can_retest(self, check: Check, version: Version) -> bool:
@@ -150,12 +153,13 @@ class Results:
         return [r for r in self._timeline.results(check.id, *life) if self._is_sound(check, r)]
 
     def _of_unit(self, check: Check, version: Version) -> list[Result]:
-        """A unit test runs before its model, so it is about the attempt of its own run, if any."""
+        """A unit test is about its model's SQL. One in a later build's run may be of other SQL."""
         run, runs = version.build.run, self._timeline.runs
         return [
             result
-            for result in self._timeline.results(check.id, run.began_at, version.until)
-            if result.run_id == run.id or version.node.id not in runs[result.run_id].results
+            for result in self._timeline.results(check.id, DAWN, version.until)
+            if runs[result.run_id].began_at <= run.began_at
+            or version.node.id not in runs[result.run_id].results
             if self._is_sound(check, result)
         ]
 

@@ -110,10 +110,15 @@ class Timeline:
             for node_id, builds in self.attempts.items()
         }
         self._results: dict[str, list[Result]] = defaultdict(list)
+        self.lost: dict[str, set[str]] = defaultdict(set)
+        """For each node: the tests that have read it, and that the project no longer has."""
         for run in history.runs:
             for check_id, result in run.results.items():
-                if check_id in manifest.checks and result.status != "skipped":
+                is_lost = check_id.startswith("test.") and check_id not in manifest.checks
+                if result.status != "skipped" and (is_lost or check_id in manifest.checks):
                     self._results[check_id].append(result)
+                    for node_id, _ in result.details.reads if is_lost else ():
+                        self.lost[node_id].add(check_id)
         for results in self._results.values():
             results.sort(key=_STARTED)
         self.sightings = Sightings(manifest, history, self._builds)

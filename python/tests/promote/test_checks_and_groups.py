@@ -25,6 +25,12 @@ def test_any_dbt_test_gates_and_leaves_evidence(project):
     assert project.sql(f"select * from {evidence['down']}") == [(1,)]
     assert "error_if: '> 1'" not in project.seamgate("explain", "twice").text
 
+    for sql, outcome in (("id * 3", "check_failed"), ("id + 3", "published")):
+        project.write("models/doubled.sql", f"select {sql} as id from {{{{ ref('up') }}}}")
+        project.dbt("run", "-s", "doubled")
+        assert promote(project, code=None)["doubled"] == outcome
+    assert served(project, "doubled") == [4]
+
 
 def test_a_reconciliation_holds_its_outputs_and_what_dbt_built_from_them(project):
     def split(lost):

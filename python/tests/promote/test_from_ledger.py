@@ -2,6 +2,8 @@
 
 import shutil
 
+import pytest
+
 from harness.gate import UNIQUE_ID, ids, outcomes, promote, published, ref, served, source
 
 
@@ -32,6 +34,33 @@ def test_every_run_in_the_journal_is_judged(project):
     assert project.sql(f"select * from {evidence}") == [(2, 2)]
     assert served(project, "mart") == [1, 2]
     assert not (project.folder / "target").exists()
+
+
+@pytest.mark.engines("duckdb")
+def test_a_checkout_without_the_test_that_failed_publishes_nothing(project):
+    def allow(*values):
+        test = {"accepted_values": {"arguments": {"values": list(values)}}}
+        columns = [{"name": "id", "data_tests": [test] if values else []}]
+        project.model("orders", source("orders"), config=published(), columns=columns)
+
+    project.load(orders=ids(1, 2))
+    allow(1)
+    project.dbt("build", code=1)
+    allow()
+    assert promote(project, "--from-ledger", code=1) == {"orders": "check_removed"}
+    allow(1, 2)
+    project.dbt("test")
+    assert promote(project, "--from-ledger") == {"orders": "published"}
+
+
+@pytest.mark.engines("duckdb")
+def test_a_process_that_was_killed_fails_the_job(project):
+    for name in "ab":
+        project.model(name, "select 1 as id", config=published())
+    project.dbt("run", "-s", "a")
+    project.sql(f"delete from {project.schema}_seamgate.runs where event = 'ended'")
+    project.dbt("run", "-s", "b")
+    assert promote(project, "--from-ledger", code=1) == {"a": "build_failed", "b": "published"}
 
 
 def test_a_pull_request_reads_what_is_served_and_not_a_held_candidate(project):

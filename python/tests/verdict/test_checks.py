@@ -174,6 +174,26 @@ def test_a_unit_test_holds_but_is_not_needed(script, outcome):
     assert story.promote() == {"orders": outcome}
 
 
+@pytest.mark.parametrize(("again", "outcome"), [("", PUBLISHED), ("unit:fail", "check_failed")])
+def test_a_unit_test_that_failed_before_the_build_runs_again(again, outcome):
+    story = orders(check("unit", "orders", type="unit"))
+    story.dbt("unit:fail", command="test")
+    story.dbt("orders unique")
+    assert story.promote(again=again) == {"orders": outcome}
+    assert set(story.retested) == {"unit"}
+
+
+def test_a_failure_holds_though_its_check_is_gone_by_the_first_promotion():
+    story = orders(check("other", "orders"))
+    story.dbt("orders unique other:fail")
+    story.declare(without="other")
+    story.dbt("unique", command="test")
+    assert story.promote() == {"orders": "check_removed"}
+    assert story.why("orders") == "other failed, with 1 failure, and is now gone or disabled"
+    story.dbt("orders unique")
+    assert story.promote() == {"orders": PUBLISHED}
+
+
 def test_a_check_that_held_cannot_be_deleted():
     story = orders()
     story.dbt("orders unique:fail")

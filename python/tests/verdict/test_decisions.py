@@ -32,6 +32,18 @@ def test_a_member_that_was_not_rebuilt_is_a_warning():
     assert story.promote() == {"a": UNCHANGED, "b": "group_held"}
 
 
+def test_a_member_that_a_failure_kept_from_starting_holds_its_group():
+    story = grouped()
+    story.declare(table("up"), check("tup", "up"), without="b")
+    story.declare(table("b", "up", group="sales"))
+    story.dbt("up tup:fail")
+    story.dbt("a ta")
+    assert story.promote() == {"a": "group_held", "b": UNCHANGED}
+    assert story.why("a") == "up, which feeds b of its group sales, is held"
+    story.dbt("up tup b")
+    assert story.promote() == {"a": PUBLISHED, "b": PUBLISHED}
+
+
 def test_a_group_is_superseded_as_one():
     story = grouped()
     story.dbt("a ta b")
