@@ -147,7 +147,8 @@ greatest(
 {% macro duckdb__coerced_type(terms) %}
     {% set rest = terms | rejectattr("kind", "in", ["text", "boolean"]) | list or terms | rejectattr("kind", "eq", "text") | list %}
     {% set types = rest | map(attribute="type") | unique | list %}
-    {{ return(types[0] if types | length == 1 else none) }}
+    {% set are_integers = rest | map(attribute="kind") | unique | list == ["integer"] and "text" in terms | map(attribute="kind") %}
+    {{ return(types[0] if types | length == 1 else "hugeint" if are_integers else none) }}
 {% endmacro %}
 
 {#

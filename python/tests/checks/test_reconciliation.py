@@ -1,10 +1,13 @@
 """reconciliation on worked examples, with dbt's own config, and with wrong arguments."""
 
+from dataclasses import replace
+
 import pytest
 
 from harness.cases import run_cases
 from harness.equations import equation
 from harness.seams import EPHEMERAL, HUNDRED_THOUSAND, changed
+from harness.warehouses import Table
 
 TOTALS = ("failures", "arrivals", "identifiers", "unkeyed_rows")
 UNKEYED = [("unkeyed_mismatch", None)]
@@ -231,3 +234,11 @@ def test_bad_argument(outcomes, message):
     assert "Compilation Error in test case_" in outcomes[message].message
     assert "seamgate.reconciliation: " in outcomes[message].message
     assert message in outcomes[message].message
+
+
+@pytest.mark.engines("duckdb")
+def test_text_is_read_as_a_number_beside_integers_of_two_widths(project):
+    case = equation(["007", "8"], {"accepted": [], "rejected": []}, "k varchar")
+    tables = case.tables | {"o0": Table("k integer", [7]), "o1": Table("k bigint", [8])}
+    outcome = run_cases(project, {"widths": replace(case, tables=tables)})["widths"]
+    assert (outcome.status, outcome.failures) == ("pass", 0)
