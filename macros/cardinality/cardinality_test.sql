@@ -8,6 +8,9 @@
     {% endif %}
     {% set node = seamgate.checked_model(model) %}
     {% set output = none if seamgate.output_is_stale(node) else relation %}
+    {% if seam.left.cte and node and seamgate.keeps_rows(node) and not (seam.output_cte or arguments.get("output")) %}
+        {% do seamgate.cannot_read_ctes(seam, node, "that may have only the newest of the model's rows. Name the join's CTE in `output_cte`, or write `output: unchecked`") %}
+    {% endif %}
     {% if seam.ctes %}{{ return(seamgate.cte_seam_sql(seam, node, relation, output)) }}{% endif %}
 
     {% if node.get("unique_id") in selected_resources and seamgate.may_have_guard(node) and not (seamgate.only_compiling() or seamgate.is_microbatch(node)) %}

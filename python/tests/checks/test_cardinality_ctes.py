@@ -40,6 +40,7 @@ CASES = {
         PLAIN.replace("a.k = b.k", "true"), output_cte="joined", right_where="k = 2"
     ),
     "keys are not stored": changed(ctes(PLAIN), config={"store_failures": False}),
+    "growing": ctes(PLAIN, GUARDED + "{{ config(materialized='incremental') }}"),
     "unguarded": ctes(PLAIN, ""),
     "not a name": ctes(PLAIN, "", left={"cte": 1}),
 }
@@ -85,6 +86,10 @@ def test_without_the_guard_the_test_says_so(built):
     assert built[1]["unguarded"].status == "error"
     assert f'Give the model the config pre_hook: "{GUARD}"' in built[1]["unguarded"].message
     assert "It must be the name of one of the model's CTEs" in built[1]["not a name"].message
+
+
+def test_an_increment_is_not_taken_for_the_whole_output(built):
+    assert "or write `output: unchecked`" in built[1]["growing"].message
 
 
 def check(name="seam", **arguments):
