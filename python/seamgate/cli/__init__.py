@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import logging
 import sys
 from typing import Any
 
@@ -78,3 +79,4 @@ def main() -> None:
     # they are made and again at exit, takes a fifth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    logging.getLogger("sqlglot").disabled = True  # SQL that it cannot read is reported as such.

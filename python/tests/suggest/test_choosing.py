@@ -24,6 +24,7 @@ TABLES = {
     "products": "product_id, kind",
     "regions": "region_id, name",
 }
+CALL = "{}".format
 MODEL = Model("model.shop.m", "m")
 ON = "on o.customer_id = c.customer_id"
 JOIN = f"select o.* from @orders o left join @customers c {ON}"
@@ -78,7 +79,7 @@ def load_keys(database, left, right):
 
 def arguments(outcome):
     (seam,) = outcome.seams
-    return Declarer(str).seam(seam, MODEL)["seamgate.cardinality"]["arguments"]
+    return Declarer(CALL).seam(seam, MODEL)["seamgate.cardinality"]["arguments"]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +210,7 @@ def test_a_range_join_is_declared_to_one_with_its_condition(
         f"with c as (select *, valid_to as ends from @customers), o as (select * from @orders) "
         f"select 1 from o join c {on.replace('c.valid_to', 'c.ends')}"
     )
-    test = Declarer(str, "error").seam(outcome.seams[0], MODEL)["seamgate.cardinality"]
+    test = Declarer(CALL, "error").seam(outcome.seams[0], MODEL)["seamgate.cardinality"]
     assert test["arguments"]["condition"] == "l.ordered_at between r.valid_from and r.valid_to"
     assert test["arguments"].get("keys") == (["customer_id"] if ON in on else None)
     assert test["arguments"]["relationship"] == "many_to_one"
@@ -268,6 +269,7 @@ def declared(left_key="customer_id", right_key="customer_id", where=(), swapped=
         (declared(where=("REGION_ID=2",)), ["suggested", "declared"]),
         (declared('"Customer_Id"', "cast(customer_id as int)"), ["declared", "suggested"]),
         (declared(swapped=True), ["declared", "suggested"]),
+        (declared(where=("is_current = 1",)), ["suggested", "suggested"]),
         (declared("order_id"), ["suggested", "suggested"]),
         (declared("((("), ["suggested", "suggested"]),
     ],
@@ -293,7 +295,7 @@ def test_yaml_keeps_text_as_text_and_names_each_seam_once(database, decide):
     models = [Model(f"model.shop.m.v{v}", "m" * 60, version=v) for v in (1, 2)]
     surveys = [Survey(model, decide(f"{sql} union all {sql}")) for model in models]
     name_seams(surveys, existing=[])
-    (entry,) = yaml.safe_load(render_yaml(Declarer(str).additions(surveys)))["models"]
+    (entry,) = yaml.safe_load(render_yaml(Declarer(CALL).additions(surveys)))["models"]
     tests = [t["seamgate.cardinality"] for v in entry["versions"] for t in v["data_tests"]]
     assert [test["arguments"]["left_where"] for test in tests] == [
         f"cast(status as text) <> '{text}'"

@@ -29,7 +29,7 @@ FILES = {
     "all in brackets": ("{models: [{name: m, config: {pre_hook: one}}]}\n", ["one"], []),
     "empty values": ("models:\n  - name: m\n    config:\n    data_tests:  # soon\n", [], []),
     "dashes at the margin": (
-        'models:\n- name: m\n  config:\n    pre-hook:\n    - "one"\n  tests:\n  - old:\n      a:\n'
+        'models:\n- name: m\n  config:\n    pre_hook:\n    - "one"\n  tests:\n  - old:\n      a:\n'
         "  columns:\n  - name: k\n    tests: [unique]\n",
         ["one"],
         [{"old": {"a": None}}],
@@ -59,6 +59,11 @@ def test_the_entry_is_merged_and_the_rest_is_kept(name):
     assert "bracket" in name or is_kept(old.splitlines(), new.splitlines())
     assert new.count("\r\n") in (0, new.count("\n"))
     assert edited(new, ADDITION) == new
+
+
+def test_a_hook_gets_the_spelling_that_dbt_leaves_unrendered():
+    new = edited("models:\n  - name: m\n    config:\n      pre-hook: one\n", ADDITION)
+    assert yaml.safe_load(new)["models"][0]["config"] == {"pre_hook": ["one", GUARD]}
 
 
 def test_a_comment_stays_above_the_entry_that_it_is_about():

@@ -3,7 +3,7 @@
 import pytest
 
 from seamgate.commands.suggest.finding import ModelSql, find_joins
-from seamgate.commands.suggest.joins import Unresolved
+from seamgate.commands.suggest.joins import COMPUTED, Unresolved
 from seamgate.commands.suggest.query import Input
 
 PLAIN = "orders(customer_id) = customers(customer_id)"
@@ -32,6 +32,17 @@ TRACED = {
     "upper case": (
         "SELECT 1 FROM @orders O LEFT OUTER JOIN @customers C ON (O.CUSTOMER_ID = c.Customer_Id)",
         PLAIN,
+    ),
+    "tuples": (
+        "select 1 from @orders o join @customers c "
+        "on (o.customer_id, o.order_id) = (c.customer_id, c.region_id)",
+        "orders(customer_id, order_id) = customers(customer_id, region_id)",
+    ),
+    "any is no key": (f"{JOIN} and o.order_id = any(c.region_id)", PLAIN),
+    "a time zone": (
+        "with o as (select ordered_at + 1 as t from @orders) "
+        "select 1 from o join @customers c on o.t at time zone 'UTC' = c.valid_to",
+        "orders((ordered_at + 1) at time zone 'UTC') = customers(valid_to)",
     ),
     "using": ("select * from @orders left join @customers using (customer_id)", PLAIN),
     "natural": ("select * from @orders natural join @customers", PLAIN),
@@ -191,6 +202,20 @@ def test_a_filter_that_jinja_computed_is_not_frozen(joins_in, value, incremental
     sql = f"{JOIN} where o.status = 'paid' and o.ordered_at > "
     (join,) = joins_in(sql + value, written=sql + "{{ mark }}", incremental=incremental)
     assert join.lefts[0].where == "status = 'paid'"
+
+
+@pytest.mark.parametrize(
+    ("written", "compiled"),
+    [
+        ("and c.region_id = {{ var('region', 7) }}", "and c.region_id = 7"),
+        ("and c.region_id = '{{ env_var('REGION') }}'", "and c.region_id = 'eu'"),
+        ("{% if target.name == 'dev' %} and c.is_current {% endif %}", "and c.is_current"),
+    ],
+)
+def test_a_filter_that_a_setting_decides_is_not_frozen(joins_in, written, compiled):
+    sql = f"{JOIN} and c.valid_to = 'never' "
+    (join,) = joins_in(sql + compiled, written=sql + written)
+    assert (join.right.where, join.right.flow.drops) == ("valid_to = 'never'", COMPUTED)
 
 
 UNRESOLVED = {

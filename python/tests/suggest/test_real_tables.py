@@ -46,3 +46,26 @@ def test_what_it_prints_is_the_real_join_and_passes(project, engine):
     assert printed.count("FANS OUT: 1 rows become 2,") == len(PAIRS[engine])
     project.write("models/seams.yml", printed)
     project.dbt("test", "--warn-error")
+
+
+@pytest.mark.engines("duckdb")
+def test_a_declaration_outlasts_types_vars_and_versions(project):
+    codes = Table("k varchar, region varchar", [("7", "eu"), ("007", "us")])
+    project.load(ids=Table("k integer", [7]), codes=codes)
+    ids, codes = (f"{{{{ source('raw', '{name}') }}}}" for name in ("ids", "codes"))
+    models = {
+        "dim_v1": f"select * from {ids}",
+        "grouped": f"with r as (select k from {codes} group by k) "
+        f"select l.k from {ids} l left join r on l.k = r.k",
+        "by_var": f"select l.k from {ids} l left join {codes} r "
+        "on l.k = r.k and r.region = '{{ var('region', 'eu') }}'",
+        "latest": f"select l.k from {ids} l left join {{{{ ref('dim') }}}} r on l.k = r.k",
+    }
+    for name, sql in models.items():
+        project.write(f"models/{name}.sql", sql)
+    project.write("models/dim.yml", {"models": [{"name": "dim", "versions": [{"v": 1}]}]})
+    project.dbt("run")
+    said = project.seamgate("suggest")
+    assert "right: ref('dim')\n" in said.stdout
+    assert "FANS OUT: 1 rows become 2," in said.stdout
+    assert "has a filter that Jinja computes" in said.text and "'eu'" not in said.stdout

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from seamgate.commands.suggest.declared import Declared
-from seamgate.commands.suggest.joins import Join, Side
+from seamgate.commands.suggest.joins import COMPUTED, Join, Side
 from seamgate.commands.suggest.measuring import JoinMeasures, KeyCounts
 from seamgate.commands.suggest.outcomes import JoinOutcome, JoinStatus, Model, Seam
 from seamgate.commands.suggest.output import CountRows, choose_outputs
@@ -71,6 +71,8 @@ def _obstacle(join: Join, measured: JoinMeasures) -> str | None:
         return f"it could not be measured: {measured.error}"
     # A check that sees a part of the join says something only if that part repeats no row.
     if any(counts.most_right_matched > 1 for counts in measured.counts):
+        if join.right.flow.drops == COMPUTED:
+            return f"the right side {COMPUTED}; make that side a top-level CTE"
         return join.no_left or (join.residual and f"`{join.residual}` cannot be declared")
     return None
 

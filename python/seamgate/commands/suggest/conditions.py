@@ -75,7 +75,7 @@ def read_condition(scope: Scope, join: exp.Join) -> Condition:
 def _key(part: Expr, left: set[str], right: set[str]) -> tuple[Expr, Expr] | None:
     """The left and the right operand of an equality between the two sides."""
     equality = _spelled_out_null_safe(part) or part
-    if not isinstance(equality, exp.EQ | exp.NullSafeEQ):
+    if not isinstance(equality, exp.EQ | exp.NullSafeEQ) or equality.find(exp.Any, exp.All):
         return None
     one, other = bare(equality.left), bare(equality.right)
     for mine, theirs in ((one, other), (other, one)):

@@ -10,8 +10,8 @@ from seamgate.commands.suggest.editing import Document, merged
 from seamgate.commands.suggest.joins import CTE, Side
 from seamgate.commands.suggest.outcomes import JoinOutcome, Model, Seam, Survey, UniqueKey
 
-# The `ref()` or `source()` call for a node.
-Call = Callable[[str], str]
+# The `ref()` or `source()` call for a node, as another one reads it.
+Call = Callable[[str, str | None], str]
 GUARD = "{{ seamgate.guard() }}"
 PROJECT_FILE, NEW_FILE = "dbt_project.yml", "seamgate.yml"
 HOST = "seamgate_packages"
@@ -36,7 +36,10 @@ class Declarer:
 
     def seam(self, seam: Seam, model: Model) -> dict[str, Any]:
         """The test as it stands under `data_tests`. Defaults are left out, but for `join`."""
-        arguments: dict[str, Any] = {"left": self._side(seam.left), "right": self._side(seam.right)}
+        arguments: dict[str, Any] = {
+            "left": self._side(seam.left, model),
+            "right": self._side(seam.right, model),
+        }
         if seam.left.keys == seam.right.keys:
             arguments["keys"] = list(seam.left.keys)
         else:
@@ -62,18 +65,20 @@ class Declarer:
         """dbt's own test takes one column, skips NULLs, and cannot be declared for a package."""
         if len(key.keys) == 1 and not (key.has_nulls or key.table.package):
             return self._test("unique", key.name, key.table, {"column_name": key.keys[0]}, {})
-        sides = dict.fromkeys(("left", "right"), self.call(key.table.unique_id))
+        sides = dict.fromkeys(("left", "right"), self.call(key.table.unique_id, None))
         rules = {"relationship": "one_to_one", "null_keys": "match", "output": "unchecked"}
         arguments = {**sides, "keys": list(key.keys), **rules}
         return self._test("seamgate.cardinality", key.name, key.table, arguments, {})
 
-    def _side(self, side: Side) -> object:
-        return {"cte": side.node.removeprefix(CTE)} if side.is_cte else self.call(side.node)
+    def _side(self, side: Side, model: Model) -> object:
+        if side.is_cte:
+            return {"cte": side.node.removeprefix(CTE)}
+        return self.call(side.node, model.unique_id)
 
     def _test(
         self, kind: str, name: str, model: Model, arguments: dict[str, Any], config: dict[str, str]
     ) -> dict[str, Any]:
-        given = {"for_model": model.package and self.call(model.unique_id), **arguments}
+        given = {"for_model": model.package and self.call(model.unique_id, None), **arguments}
         given = {name: value for name, value in given.items() if value}
         config = {"severity": self.severity, **config}
         return {kind: {"name": name, "arguments": given, "config": config}}

@@ -73,6 +73,8 @@ def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
         for left, right in ((one, other), (other, one)):
             if (_node(check.left), _node(check.right)) != (_node(left), _node(right)):
                 continue
+            if left is one and _is_blinkered(check.right, right, join, dialect):
+                continue
             checked, joined = _pairs(check.left, check.right, dialect), _pairs(left, right, dialect)
             if checked == joined:
                 sides = ((check.left, left), (check.right, right))
@@ -83,6 +85,16 @@ def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
                 yield SAME if same and left is one else OTHER_FILTERS
             elif checked and checked < joined:
                 yield PART_OF_KEY
+
+
+def _is_blinkered(checked: Side, joined: Side, join: Join, dialect: str) -> bool:
+    """Whether the check leaves out right rows by a column that the join does not look at."""
+
+    def names(*texts: str) -> set[str]:
+        return set().union(*_columns(Side("", texts), dialect))
+
+    read = join.filtered | names(*joined.filters, *joined.keys, *joined.operands)
+    return not (joined.flow.drops or names(*checked.filters) <= read)
 
 
 def _pairs_rows(join: Join) -> bool:

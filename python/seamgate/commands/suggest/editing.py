@@ -21,6 +21,8 @@ from seamgate.commands.suggest.blocks import block, flow, indented
 
 Document = dict[str, Any]
 _SPELLINGS = (("data_tests", "tests"), ("pre_hook", "pre-hook", "+pre_hook", "+pre-hook"))
+_RESPELLED = ("pre_hook", "pre-hook")
+"""In a node's entry, dbt renders the second as it parses, when no package's macro is known yet."""
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
@@ -56,7 +58,10 @@ def merged(old: Any, new: Any) -> Any:
                 raise Unsafe(f"tests on a version of {old['name']} would replace the model's own")
     result = copy(old)
     for key, value in new.items():
-        result[_spelled(key, old)] = merged(old.get(_spelled(key, old)), value)
+        known = _spelled(key, old)
+        result[known] = merged(old.get(known), value)
+        if (key, known) == _RESPELLED:
+            result[key] = result.pop(known)
     return result
 
 
@@ -137,6 +142,9 @@ class _Editor:
         missing = {}
         for name, value in new.items():
             known = _spelled(name, pairs)
+            if (name, known) == _RESPELLED:
+                key = pairs[known][0]
+                yield _Splice(key.start_mark.index, key.end_mark.index, name)
             if known not in pairs:
                 missing[name] = value
             elif merged(old[known], value) != old[known]:

@@ -11,7 +11,9 @@ from seamgate.commands.suggest.versions import Expr
 
 Expressions = list[Expr]
 
-_SET_RETURNING = re.compile(r"(_each(_text)?|_elements(_text)?|_to_table|_keys|_recordset)$", re.I)
+_SET_RETURNING = re.compile(
+    r"(?i)(_each(_text)?|_elements(_text)?|_to_table|_keys|_recordset|_matches|subscripts|path_query)$"
+)
 _VERBATIM = (TokenType.IDENTIFIER, TokenType.NUMBER)
 
 
@@ -24,9 +26,18 @@ def conjuncts(*conditions: Expr | None) -> list[Expr]:
             part = part.this
         if isinstance(part, exp.And):
             parts += conjuncts(part.left, part.right)
+        elif isinstance(part, exp.EQ) and _is_of_tuples(part):
+            pairs = zip(part.left.expressions, part.right.expressions, strict=True)
+            parts += [exp.EQ(this=left.copy(), expression=right.copy()) for left, right in pairs]
         elif not _always_true(part):
             parts.append(part)
     return parts
+
+
+def _is_of_tuples(equality: exp.EQ) -> bool:
+    left, right = equality.left, equality.right
+    are_tuples = isinstance(left, exp.Tuple) and isinstance(right, exp.Tuple)
+    return are_tuples and len(left.expressions) == len(right.expressions)
 
 
 def _always_true(part: Expr) -> bool:

@@ -1,6 +1,5 @@
 """Every join in one model's SQL, traced as far as it can be."""
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
@@ -19,6 +18,7 @@ from seamgate.commands.suggest.expressions import (
     spell,
 )
 from seamgate.commands.suggest.joins import CTE, OPERAND, Flow, Join, Unresolved
+from seamgate.commands.suggest.lasting import Lasting
 from seamgate.commands.suggest.query import (
     EPHEMERAL_PREFIX,
     Columns,
@@ -35,12 +35,10 @@ from seamgate.commands.suggest.trial import trial_sql
 from seamgate.commands.suggest.uniqueness import is_constant, right_is_unique, rows_are_unique
 from seamgate.commands.suggest.versions import Expr
 
-_DATE = re.compile(r"\d{4}-\d\d-\d\d")
-
 
 @dataclass(frozen=True)
 class ModelSql:
-    """`written` is the code before Jinja, of the model and of the ephemeral models in it."""
+    """`written` is the code before Jinja, as `Lasting` takes it."""
 
     compiled: str
     written: str
@@ -55,13 +53,6 @@ class ModelSql:
         """What stands after `from` to read one of its CTEs."""
         name = as_people_write(identifier(side.removeprefix(CTE)), self.dialect)
         return f"(\n{with_list(self.compiled, self.dialect)}\nselect * from {name}\n) as cte_rows"
-
-    def lasts(self, condition: Expr) -> bool:
-        """False if Jinja computed a date or a high-water mark in it, which the next run changes."""
-        return not any(
-            literal.name not in self.written and (self.incremental or _DATE.match(literal.name))
-            for literal in condition.find_all(exp.Literal)
-        )
 
 
 def find_joins(model: ModelSql, columns: Columns) -> list[Join]:
@@ -79,7 +70,8 @@ def find_joins(model: ModelSql, columns: Columns) -> list[Join]:
             join.unresolved = str(reason)
         return joins
 
-    tracer = Tracer(query, model.lasts, model.may_name, model.node)
+    lasts = Lasting(model.compiled, model.written, model.incremental)
+    tracer = Tracer(query, lasts, model.may_name, model.node)
     scopes = {id(scope.expression): scope for scope in query.scopes}
     for join, node in zip(joins, written, strict=True):
         try:
@@ -124,6 +116,9 @@ def _read(join: Join, node: exp.Join, scope: Scope, tracer: Tracer) -> None:
     if join.kind != "right" and (join.equi or condition.residual):
         join.trial = trial_sql(query, scope, node)
 
+    clauses = (node.args.get("on"), *map(scope.expression.args.get, ("where", "qualify")))
+    read = (column for clause in filter(None, clauses) for column in clause.find_all(exp.Column))
+    join.filtered = frozenset(column.name.lower() for column in read)
     earlier = earlier_joins(scope, node)
     left = (condition.left_keys, condition.left_filters)
     join.left_unique = rows_are_unique(query, scope, earlier, *left)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 CTE = "cte:"
 """Before a CTE's name, where a node's id could stand."""
+COMPUTED = "has a filter that Jinja computes"
 OPERAND = "__seamgate_{}_{}"
 _OPERAND = re.compile(OPERAND.format("([lr])", r"(\d+)"))
 
@@ -79,6 +80,8 @@ class Join:
     # Whether that has a range of the right row's, as history rows do.
     has_right_range: bool = False
     reads_clock: bool = False
+    # The names of the columns that its `on` and its select's `where` and `qualify` read.
+    filtered: frozenset[str] = frozenset()
     # What pairs the rows, and cannot be declared.
     residual: str | None = None
     # Why the left side cannot be declared, where the right one stands in for it.

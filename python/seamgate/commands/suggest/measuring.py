@@ -1,11 +1,12 @@
 """Count a join's keys in the warehouse, the way the cardinality check will. Only selects."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Protocol
 
 from seamgate.commands.suggest.joins import Join, Side, Unresolved
-from seamgate.commands.terms import coerced_type
+from seamgate.commands.terms import coerced_type, kind_of_type
 
 # What stands after `from` to read a side's node.
 Relations = Callable[[str], str]
@@ -157,6 +158,8 @@ def _comparable(
 def measure(join: Join, relations: Relations, dialect: str, warehouse: Warehouse) -> JoinMeasures:
     """Count the keys. Run the join itself only where the counts cannot say if it fans out."""
     measured = JoinMeasures()
+    with suppress(Unresolved):
+        _doubt_text_keys(join, relations, warehouse)
     if join.unique_by_construction:
         return measured
     try:
@@ -174,6 +177,19 @@ def measure(join: Join, relations: Relations, dialect: str, warehouse: Warehouse
         except Unresolved as reason:
             measured.error = str(reason)
     return measured
+
+
+def _doubt_text_keys(join: Join, relations: Relations, warehouse: Warehouse) -> None:
+    """'7' and '007' are two groups, and both equal the number 7."""
+    if not (join.unique_by_construction and join.equi and join.right and join.lefts):
+        return
+    sides = (join.lefts[0], join.right)
+    types = warehouse.types([(key, relations(side.node)) for side in sides for key in side.keys])
+    is_text, size = [kind_of_type(name) == "text" for name in types], len(join.right.keys)
+    if any(left > right for left, right in zip(is_text, is_text[size:], strict=False)):
+        join.left_unique = None
+    if any(left < right for left, right in zip(is_text, is_text[size:], strict=False)):
+        join.right_unique = None
 
 
 def _counts_settle_it(join: Join, counts: list[KeyCounts]) -> bool:

@@ -35,6 +35,7 @@ class Project:
         everything = document["nodes"] | document["sources"]
         self._raws: dict[str, Raw] = {key: everything[key] for key in self._manifest.nodes}
         self._broken = broken
+        self._macros: Mapping[str, Raw] = document["macros"]
         self._sql_nodes = [
             raw for raw in self._raws.values() if raw["resource_type"] in ("model", "snapshot")
         ]
@@ -95,9 +96,12 @@ class Project:
         pasted = [cte["id"] for cte in raw["extra_ctes"]]
         parts = [model.unique_id, *pasted]
         read = {parent for key in parts for parent in self._manifest.nodes[key].parents}
+        called = {name for key in parts for name in self._raws[key]["depends_on"]["macros"]}
+        written = [self._raws[key]["raw_code"] for key in parts]
+        written += [self._macros[name]["macro_sql"] for name in called & self._macros.keys()]
         return ModelSql(
             compiled=raw["compiled_code"],
-            written="\n".join(self._raws[key]["raw_code"] for key in parts),
+            written="\n".join(written),
             dialect=self.dialect,
             inputs=[self._input(key) for key in sorted(read | {model.unique_id})],
             incremental=model.materialized == "incremental",
@@ -130,15 +134,18 @@ class Project:
     def title(self, key: str) -> str:
         return self._manifest.nodes[key].name
 
-    def call(self, key: str) -> str:
-        """The `ref()` or `source()` that names a node from anywhere in the project."""
+    def call(self, key: str, reader: str | None = None) -> str:
+        """The `ref()` or `source()` for a node. It follows the latest version if `reader` does."""
         raw = self._raws[key]
         if raw["resource_type"] == "source":
             return f"source({raw['source_name']!r}, {raw['name']!r})"
         words = [repr(raw["name"])]
         if len(self._packages_with[raw["name"]]) > 1:
             words.insert(0, repr(raw["package_name"]))
-        if raw.get("version") is not None:
+        refs = self._raws[reader]["refs"] if reader else ()
+        follows = any(ref["name"] == raw["name"] and ref.get("version") is None for ref in refs)
+        version = raw.get("version")
+        if version is not None and not (follows and str(version) == str(raw["latest_version"])):
             words.append(f"v={raw['version']!r}")
         return f"ref({', '.join(words)})"
 

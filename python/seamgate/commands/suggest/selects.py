@@ -10,6 +10,7 @@ from seamgate.commands.suggest.versions import FROM, Expr
 
 # Joins that keep or drop each left row, and never repeat one.
 NEVER_REPEAT = ("semi", "anti", "asof", "positional")
+_OPERATOR = (exp.Binary, exp.Unary, exp.Predicate, exp.AtTimeZone)
 
 
 def joins_of(scope: Scope) -> list[exp.Join]:
@@ -57,9 +58,8 @@ def inline(expression: Expr, scope: Scope) -> Expr:
         if node.name not in outputs:
             raise Unresolved(f"the column `{node.name}` could not be traced")
         value = outputs[node.name].copy()
-        operator = isinstance(value, exp.Binary | exp.Unary | exp.Predicate)
-        operand = isinstance(node.parent, exp.Binary | exp.Unary | exp.Predicate)
-        return exp.Paren(this=value) if operator and operand else value
+        is_nested = isinstance(value, _OPERATOR) and isinstance(node.parent, _OPERATOR)
+        return exp.Paren(this=value) if is_nested else value
 
     return expression.transform(replace)
 

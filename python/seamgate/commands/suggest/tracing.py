@@ -20,7 +20,7 @@ from seamgate.commands.suggest.expressions import (
     row_wise,
     spell,
 )
-from seamgate.commands.suggest.joins import CTE, Flow, Side, Unresolved
+from seamgate.commands.suggest.joins import COMPUTED, CTE, Flow, Side, Unresolved
 from seamgate.commands.suggest.query import Query
 from seamgate.commands.suggest.versions import WITH, Expr, branches
 
@@ -141,8 +141,10 @@ class Tracer:
         for part in filters:
             wrapped = exp.paren(part) if isinstance(part, exp.Or) else part
             text = spell(wrapped, self.query.dialect)
-            if has_jinja(text) or not row_wise(part) or not self.lasts(part):
+            if has_jinja(text) or not row_wise(part):
                 flow += Flow(drops="filters")
+            elif not self.lasts(part):
+                flow = Flow(drops=COMPUTED)
             else:
                 kept.append(text)
         if any(map(reads_clock, keys + filters)):

@@ -1,0 +1,49 @@
+"""Whether a filter will read the same when its model is next compiled."""
+
+import re
+from functools import cached_property
+
+from sqlglot import exp
+
+from seamgate.commands.suggest.versions import Expr
+
+_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_SETTING = r"\b(?:var\(|env_var\(|target\.)"
+_VALUE = re.compile(r"\{\{(?!-?\s*config\b)(?:(?!\}\}).)*?" + _SETTING + r".*?\}\}", re.S)
+_BRANCH = re.compile(r"\{%-?\s*if\b[^%]*" + _SETTING + r".*?endif\s*-?%\}", re.S)
+_STRUCTURE = re.compile(r"\bjoin\b|\bas\s*\(", re.I)
+
+
+class Lasting:
+    """`written` is the code before Jinja: of the model, its ephemeral models and their macros."""
+
+    def __init__(self, compiled: str, written: str, is_incremental: bool) -> None:
+        self._compiled, self._written, self._is_incremental = compiled, written, is_incremental
+        # A branch that holds a whole join takes that join's filters with it.
+        self._branches = [text for text in _BRANCH.findall(written) if not _STRUCTURE.search(text)]
+
+    @cached_property
+    def _fixed(self) -> str:
+        """What no var, environment or target decides."""
+        text = self._written
+        for branch in self._branches:
+            text = text.replace(branch, " ")
+        return _VALUE.sub(" ", text)
+
+    def __call__(self, condition: Expr) -> bool:
+        literals = [literal.name for literal in condition.find_all(exp.Literal)]
+        is_high_water = any(
+            text not in self._written and (self._is_incremental or _DATE.match(text))
+            for text in literals
+        )
+        if is_high_water or not re.search(_SETTING, self._written):
+            return not is_high_water
+        columns = [column.name for column in condition.find_all(exp.Column)]
+        if not literals and any(_has(text, name) for text in self._branches for name in columns):
+            return False
+        # sqlglot makes some literals of its own.
+        return all(_has(self._fixed, text) for text in literals if _has(self._compiled, text))
+
+
+def _has(code: str, word: str) -> bool:
+    return re.search(rf"(?<!\w){re.escape(word)}(?!\w)", code, re.I) is not None
