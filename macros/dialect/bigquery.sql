@@ -1,17 +1,17 @@
 -- fmt: off
-{% macro bigquery__sql_types() %}{{ return({"text": "string", "int": "int64", "float": "float64", "time": "datetime", "bool": "bool"}) }}{% endmacro %}
+{% macro bigquery__seamgate_sql_types() %}{{ return({"text": "string", "int": "int64", "float": "float64", "time": "datetime", "bool": "bool"}) }}{% endmacro %}
 
 {# `numeric` has 29 whole digits and 9 places. #}
-{% macro bigquery__as_decimal(value, scale) %}round(cast({{ value }} as bignumeric), {{ scale }}){% endmacro %}
+{% macro bigquery__seamgate_as_decimal(value, scale) %}round(cast({{ value }} as bignumeric), {{ scale }}){% endmacro %}
 
-{% macro bigquery__exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
+{% macro bigquery__seamgate_exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
 
-{% macro bigquery__time_literal(text) %}datetime '{{ text }}'{% endmacro %}
+{% macro bigquery__seamgate_time_literal(text) %}datetime '{{ text }}'{% endmacro %}
 
 {# A date is not compared with a timestamp, but text takes the column's type. #}
-{% macro bigquery__day_literal(text) %}'{{ text }}'{% endmacro %}
+{% macro bigquery__seamgate_day_literal(text) %}'{{ text }}'{% endmacro %}
 
-{% macro bigquery__listed_rows(names, rows) -%}
+{% macro bigquery__seamgate_listed_rows(names, rows) -%}
     select * from unnest([
     {%- for row in rows %}
         struct({% for name in names %}{{ row[loop.index0] }} as {{ name }}{{ ", " if not loop.last }}{% endfor %}){{ "," if not loop.last }}
@@ -19,18 +19,18 @@
     ])
 {%- endmacro %}
 
-{% macro bigquery__escapes() %}{{ return(seamgate.backslash_escapes()) }}{% endmacro %}
+{% macro bigquery__seamgate_escapes() %}{{ return(seamgate.backslash_escapes()) }}{% endmacro %}
 
-{% macro bigquery__utc_now() %}datetime(current_timestamp(), 'UTC'){% endmacro %}
+{% macro bigquery__seamgate_utc_now() %}datetime(current_timestamp(), 'UTC'){% endmacro %}
 
 {# As dbt makes its own datasets: in the profile's location. #}
-{% macro bigquery__create_ledger_schema(schema) %}{% do adapter.create_schema(schema) %}{% endmacro %}
+{% macro bigquery__seamgate_create_ledger_schema(schema) %}{% do adapter.create_schema(schema) %}{% endmacro %}
 
 {#
     From the API, with no query. Rows in the streaming buffer do not move `modified`. The command
     asks the API too, for a `query` that is `table` and an id.
 #}
-{% macro bigquery__find_relations(wanted, nodes) %}
+{% macro bigquery__seamgate_find_relations(wanted, nodes) %}
     {% set found = {} %}
     {% for key, want in wanted.items() %}
         {% set relation = api.Relation.create(want.address[0], want.address[1], want.address[2]) %}
@@ -50,13 +50,13 @@
     {{ return(found) }}
 {% endmacro %}
 
-{% macro bigquery__rows_hash(name) %}
+{% macro bigquery__seamgate_rows_hash(name) %}
     select concat(cast(count(*) as string), ':', cast(coalesce(sum(cast(farm_fingerprint(to_json_string(seamgate_row)) as numeric)), 0) as string)) as stamp
     from {{ name }} as seamgate_row
 {% endmacro %}
 
 {# Jinja cannot list row access policies, but a query on a table that has one reports no bytes. #}
-{% macro bigquery__any_restricted(nodes) %}
+{% macro bigquery__seamgate_any_restricted(nodes) %}
     {% set level, seen, probes = [], [], [] %}
     {% for node in nodes %}{% do level.append(seamgate.address(node)) %}{% endfor %}
     {% for _ in range(1000) if level %}
@@ -77,7 +77,7 @@
 {% endmacro %}
 
 {# `data_type` tells an array from its elements. #}
-{% macro bigquery__described_columns(relation, source) %}
+{% macro bigquery__seamgate_described_columns(relation, source) %}
     {% set found = [] %}
     {% for column in ([] if relation.is_cte else adapter.get_columns_in_relation(relation)) %}
         {% do found.append([column.name, column.data_type, false]) %}
@@ -85,42 +85,42 @@
     {{ return(found) }}
 {% endmacro %}
 
-{% macro bigquery__expression_types(source, expressions) %}{{ return(seamgate.described_types(source, expressions)) }}{% endmacro %}
+{% macro bigquery__seamgate_expression_types(source, expressions) %}{{ return(seamgate.described_types(source, expressions)) }}{% endmacro %}
 
-{% macro bigquery__timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
+{% macro bigquery__seamgate_timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
 
-{% macro bigquery__spelled(value, kind) %}{{ "to_json_string(%s)" % value if kind in ("nested", "other") else seamgate.cast_as(value, "text") }}{% endmacro %}
+{% macro bigquery__seamgate_spelled(value, kind) %}{{ "to_json_string(%s)" % value if kind in ("nested", "other") else seamgate.cast_as(value, "text") }}{% endmacro %}
 
-{% macro bigquery__matches(text, pattern) %}regexp_contains({{ text }}, '^({{ pattern }})$'){% endmacro %}
+{% macro bigquery__seamgate_matches(text, pattern) %}regexp_contains({{ text }}, '^({{ pattern }})$'){% endmacro %}
 
-{% macro bigquery__stop_query(message) %}error({{ message }}){% endmacro %}
+{% macro bigquery__seamgate_stop_query(message) %}error({{ message }}){% endmacro %}
 
-{% macro bigquery__from_epoch(seconds) %}timestamp_seconds({{ seconds }}){% endmacro %}
+{% macro bigquery__seamgate_from_epoch(seconds) %}timestamp_seconds({{ seconds }}){% endmacro %}
 
-{% macro bigquery__truncated(clock, unit) -%}
+{% macro bigquery__seamgate_truncated(clock, unit) -%}
     {% set monday = "datetime_sub(%s, interval mod(extract(dayofweek from %s) + 5, 7) day)" % (clock, clock) -%}
     cast(datetime_trunc({{ monday ~ ", day" if unit == "week" else clock ~ ", " ~ unit }}) as datetime)
 {%- endmacro %}
 
-{% macro bigquery__seconds_later(clock, seconds) %}datetime_add({{ clock }}, interval {{ seconds }} second){% endmacro %}
+{% macro bigquery__seamgate_seconds_later(clock, seconds) %}datetime_add({{ clock }}, interval {{ seconds }} second){% endmacro %}
 
-{% macro bigquery__clock_of(instant, zone) %}datetime(cast({{ instant }} as timestamp), '{{ zone }}'){% endmacro %}
+{% macro bigquery__seamgate_clock_of(instant, zone) %}datetime(cast({{ instant }} as timestamp), '{{ zone }}'){% endmacro %}
 
-{% macro bigquery__rezoned(clock, from_zone, to_zone) %}datetime(timestamp({{ clock }}, '{{ from_zone }}'), '{{ to_zone }}'){% endmacro %}
+{% macro bigquery__seamgate_rezoned(clock, from_zone, to_zone) %}datetime(timestamp({{ clock }}, '{{ from_zone }}'), '{{ to_zone }}'){% endmacro %}
 
-{% macro bigquery__each_interval(table, first, last, unit) -%}
+{% macro bigquery__seamgate_each_interval(table, first, last, unit) -%}
     {% set part, size = ("day", 7) if unit == "week" else (unit, 1) -%}
     select {{ table }}.*, datetime_add({{ first }}, interval step {{ part }}) as slot
     from {{ table }} cross join unnest(generate_array(0, datetime_diff({{ last }}, {{ first }}, {{ part }}), {{ size }})) as step
 {%- endmacro %}
 
 {# It refuses `nulls last` in the window of an aggregate. #}
-{% macro bigquery__nulls_last(values) %}{% for value in values %}({{ value }}) is null, {{ value }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
+{% macro bigquery__seamgate_nulls_last(values) %}{% for value in values %}({{ value }}) is null, {{ value }}{{ ", " if not loop.last }}{% endfor %}{% endmacro %}
 
-{% macro bigquery__sortable(column) %}
+{% macro bigquery__seamgate_sortable(column) %}
     {{ return("to_json_string(%s)" % column.sql if column.kind == "nested" or column.type in ("json", "geography") else column.sql) }}
 {% endmacro %}
 
-{% macro bigquery__each_reason(table) -%}
+{% macro bigquery__seamgate_each_reason(table) -%}
     select {{ table }}.*, seamgate_rule from {{ table }} cross join unnest(split(seamgate_reasons, ',')) as seamgate_rule
 {%- endmacro %}

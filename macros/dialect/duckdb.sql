@@ -1,8 +1,8 @@
 -- fmt: off
-{% macro duckdb__utc_now() %}make_timestamp(epoch_us(now())){% endmacro %}
+{% macro duckdb__seamgate_utc_now() %}make_timestamp(epoch_us(now())){% endmacro %}
 
 {# The clock is that of whichever machine has the file. It never runs back, nor jumps within a run. #}
-{% macro duckdb__journal_clock() -%}
+{% macro duckdb__seamgate_journal_clock() -%}
 {% set now, runs = seamgate.utc_now(), seamgate.ledger_table("runs") -%}
 greatest(
     {{ now }},
@@ -13,7 +13,7 @@ greatest(
 )
 {%- endmacro %}
 
-{% macro duckdb__find_relations(wanted, nodes) %}
+{% macro duckdb__seamgate_find_relations(wanted, nodes) %}
     {% set keys = [] %}
     {% for key in wanted %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}
     {% set key = "lower(concat_ws('.', database_name, schema_name, name))" %}
@@ -95,7 +95,7 @@ greatest(
 {% endmacro %}
 
 {# There is no change time, so the rows are hashed. New rows get higher row ids, and are few. #}
-{% macro duckdb__table_stamp(name, previous, is_new_table) %}
+{% macro duckdb__seamgate_table_stamp(name, previous, is_new_table) %}
     {% set whole, new = "coalesce(sum(row_hash), 0)", "filter (where row_id > %s)" % (previous and previous.mark) %}
     select concat(count(*), ':', {{ whole }}) as stamp,
         {% if previous %}concat(count(*) - count(*) {{ new }}, ':', {{ whole }} - coalesce(sum(row_hash) {{ new }}, 0)) = {{ previous.stamp }}
@@ -105,7 +105,7 @@ greatest(
     from ({{ seamgate.duckdb_row_hashes(name, "rowid") }})
 {% endmacro %}
 
-{% macro duckdb__rows_hash(name) %}
+{% macro duckdb__seamgate_rows_hash(name) %}
     select concat(count(*), ':', sum(row_hash)) as stamp from ({{ seamgate.duckdb_row_hashes(name, "0") }})
 {% endmacro %}
 
@@ -126,7 +126,7 @@ greatest(
 {%- endmacro %}
 
 {# `describe` knows files and views as they are now, but raises for what is absent. #}
-{% macro duckdb__described_columns(relation, source) %}
+{% macro duckdb__seamgate_described_columns(relation, source) %}
     {% set is_it %}
         lower(database_name) = lower({{ seamgate.text_literal(relation.database) }})
         and lower(schema_name) = lower({{ seamgate.text_literal(relation.schema) }})
@@ -144,7 +144,7 @@ greatest(
 {% endmacro %}
 
 {# Text is read as the other side's type, so '7' and '007' both equal 7. A boolean is 0 or 1. #}
-{% macro duckdb__coerced_type(terms) %}
+{% macro duckdb__seamgate_coerced_type(terms) %}
     {% set rest = terms | rejectattr("kind", "in", ["text", "boolean"]) | list or terms | rejectattr("kind", "eq", "text") | list %}
     {% set types = rest | map(attribute="type") | unique | list %}
     {% set are_integers = rest | map(attribute="kind") | unique | list == ["integer"] and "text" in terms | map(attribute="kind") %}
@@ -155,10 +155,10 @@ greatest(
     A cast scales a double as a double, which is right unless it is large or near a tie, and far faster
     than going through text. Widening doubles the time of a sum; integers and short decimals need none.
 #}
-{% macro duckdb__exact_decimal(term, scale) %}
+{% macro duckdb__seamgate_exact_decimal(term, scale) %}
     {% set short = seamgate.fullmatch("decimal.([0-9]|1[0-8]), ?([0-9]+).", term.type or "") %}
-    {% set direct = seamgate.default__exact_decimal(term, scale) %}
-    {% set spelled = seamgate.default__exact_decimal({"sql": "cast(" ~ term.sql ~ " as varchar)"}, scale) %}
+    {% set direct = seamgate.default__seamgate_exact_decimal(term, scale) %}
+    {% set spelled = seamgate.default__seamgate_exact_decimal({"sql": "cast(" ~ term.sql ~ " as varchar)"}, scale) %}
     {% if term.kind == "integer" or (short and short.group(2) | int <= scale) %}{{ return(term.sql) }}
     {% elif term.type == "double" %}
         {% set scaled = term.sql ~ " * 1e" ~ scale %}
@@ -168,14 +168,14 @@ greatest(
     {{ return(spelled if term.kind == "float" else direct) }}
 {% endmacro %}
 
-{% macro duckdb__matches(text, pattern) %}regexp_full_match({{ text }}, '{{ pattern }}'){% endmacro %}
+{% macro duckdb__seamgate_matches(text, pattern) %}regexp_full_match({{ text }}, '{{ pattern }}'){% endmacro %}
 
-{% macro duckdb__composed(text) %}nfc_normalize({{ text }}){% endmacro %}
+{% macro duckdb__seamgate_composed(text) %}nfc_normalize({{ text }}){% endmacro %}
 
-{% macro duckdb__stop_query(message) %}error({{ message }}){% endmacro %}
+{% macro duckdb__seamgate_stop_query(message) %}error({{ message }}){% endmacro %}
 
 {# Dates group fastest. An infinite time has no epoch, and must stay apart from NULL. #}
-{% macro duckdb__epoch_slice(value, seconds, exact) -%}
+{% macro duckdb__seamgate_epoch_slice(value, seconds, exact) -%}
 {% if seconds < 86400 -%}
 floor(epoch_us({{ value }}) / {{ seconds }}e6), isinf({{ value }})
 {%- else -%}

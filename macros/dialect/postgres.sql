@@ -1,7 +1,7 @@
 -- fmt: off
-{% macro postgres__utc_now() %}(clock_timestamp() at time zone 'UTC'){% endmacro %}
+{% macro postgres__seamgate_utc_now() %}(clock_timestamp() at time zone 'UTC'){% endmacro %}
 
-{% macro postgres__ledger_schema() %}
+{% macro postgres__seamgate_ledger_schema() %}
     {% if seamgate.byte_length(target.schema) > 61 %}
         {% do exceptions.raise_compiler_error(
             "seamgate names its schemas after the target's, and " ~ target.schema
@@ -11,7 +11,7 @@
     {{ return(seamgate.cut_name(target.schema ~ "_seamgate")) }}
 {% endmacro %}
 
-{% macro postgres__close_to_defaults(table) %}
+{% macro postgres__seamgate_close_to_defaults(table) %}
     {% set query %}
         select distinct format('revoke all on %s from %s', oid::regclass, case grantee when 0 then 'public' else grantee::regrole::text end)
         from pg_class, aclexplode(relacl)
@@ -24,20 +24,20 @@
     Two first runs may start at once, and `if not exists` races. The lock needs a transaction, and
     dbt-postgres begins none in a run hook. Under the profile's `autocommit` it ends none either.
 #}
-{% macro postgres__complete_ledger(version) %}
+{% macro postgres__seamgate_complete_ledger(version) %}
     {% do seamgate.ledger_execute("begin; select pg_advisory_xact_lock(hashtext('seamgate create'))") %}
-    {% do seamgate.default__complete_ledger(version) %}
+    {% do seamgate.default__seamgate_complete_ledger(version) %}
     {% do run_query("commit") %}
 {% endmacro %}
 
 {# `if not exists` alone would still ask for the right to create schemas. #}
-{% macro postgres__create_ledger_schema(schema) %}
+{% macro postgres__seamgate_create_ledger_schema(schema) %}
     {% if not adapter.check_schema_exists(schema.database, schema.schema) %}
-        {% do seamgate.default__create_ledger_schema(schema.include(database=false)) %}
+        {% do seamgate.default__seamgate_create_ledger_schema(schema.include(database=false)) %}
     {% endif %}
 {% endmacro %}
 
-{% macro postgres__equip_ledger() %}
+{% macro postgres__seamgate_equip_ledger() %}
     {% for name in ("node_results", "stamps") %}
         {% do seamgate.ledger_execute(
             "create index if not exists " ~ name ~ "_by_run on " ~ seamgate.ledger_table(name) ~ " (invocation_id)"
@@ -45,7 +45,7 @@
     {% endfor %}
 {% endmacro %}
 
-{% macro postgres__find_relations(wanted, nodes) %}
+{% macro postgres__seamgate_find_relations(wanted, nodes) %}
     {% set rows = [] %}
     {% for key, want in wanted.items() if want.address[0] | lower | trim('"') in ("", target.database | lower) %}
         {% do rows.append("(%s, %s::name, %s::name)" % (
@@ -93,7 +93,7 @@
 {% endmacro %}
 
 {# Each row has the id of the transaction that wrote it. Ids wrap around, so they are compared by age. #}
-{% macro postgres__table_stamp(name, previous, is_new_table) %}
+{% macro postgres__seamgate_table_stamp(name, previous, is_new_table) %}
     {% set table = seamgate.journal_value(name) ~ "::regclass" %}
     {% set is_new = "age(id) between 0 and age('" ~ previous.mark ~ "'::xid) - 1" if previous else "true" %}
     {% set stamp = "concat_ws(':', max(shape), coalesce(sum(n) {0}, 0), coalesce(sum(n * id::text::numeric) {0}, 0))" %}
@@ -115,7 +115,7 @@
 {% endmacro %}
 
 {# `insert … select` would read the tables with one process, and `execute` reads them in parallel. #}
-{% macro postgres__insert_measured(into, ours, query) %}
+{% macro postgres__seamgate_insert_measured(into, ours, query) %}
     {% set values = "select string_agg(format('(%s, %s)', $1, (select string_agg(quote_nullable(value), ', ') from json_each_text(to_json(stamps)))), ', ')" %}
     {% set block %}
         declare measured text;
@@ -128,21 +128,21 @@
     {{ return("do " ~ seamgate.text_literal(block)) }}
 {% endmacro %}
 
-{% macro postgres__rows_hash(name) %}
+{% macro postgres__seamgate_rows_hash(name) %}
     select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
 
 {# Most of a check's SQL meets only a few rows, and compiling it all takes longer than it saves. #}
-{% macro postgres__before_check() %}{% do seamgate.ledger_execute("set local jit = off") %}{% endmacro %}
+{% macro postgres__seamgate_before_check() %}{% do seamgate.ledger_execute("set local jit = off") %}{% endmacro %}
 
 {# The planner takes a union to have 200 keys, and sorts them. It cannot sort an xid. #}
-{% macro postgres__by_hashing(terms) %}
+{% macro postgres__seamgate_by_hashing(terms) %}
     {% set unsure = terms | rejectattr("kind", "in", ["integer", "text", "date", "timestamp", "instant"]) | rejectattr("type", "in", ["numeric", "uuid"]) %}
     {{ return("" if unsure | list else ", cast('0' as xid)") }}
 {% endmacro %}
 
 {# So too a model from which someone has taken what default privileges give on every table. #}
-{% macro postgres__any_restricted(nodes) %}
+{% macro postgres__seamgate_any_restricted(nodes) %}
     {% set rows = [] %}
     {% for node in nodes %}{% do rows.append("(%s, %s)" % (seamgate.text_literal(node.relation_name), node.resource_type != "source")) %}{% endfor %}
     {% set query %}
@@ -158,7 +158,7 @@
 {% endmacro %}
 
 {# Unlike information_schema, this has materialized views, and reads a name as a query would. #}
-{% macro postgres__described_columns(relation, source) %}
+{% macro postgres__seamgate_described_columns(relation, source) %}
     {% if relation.is_cte %}{{ return([]) }}{% endif %}
     {% set query %}
         select attname, format_type(coalesce(nullif(typbasetype, 0), atttypid), -1), relkind in ('r', 'p') as is_table
@@ -172,10 +172,10 @@
 {% endmacro %}
 
 {# `coalesce` gives a domain's base type. #}
-{% macro postgres__type_name(value) %}format_type(pg_typeof(coalesce({{ value }}, null)), -1){% endmacro %}
+{% macro postgres__seamgate_type_name(value) %}format_type(pg_typeof(coalesce({{ value }}, null)), -1){% endmacro %}
 
 {# Any number meets a float as a double. Padding is ignored unless a side is `text`. #}
-{% macro postgres__coerced_type(terms) %}
+{% macro postgres__seamgate_coerced_type(terms) %}
     {% set kinds = terms | map(attribute="kind") | unique | list %}
     {% if kinds == ["text"] %}
         {{ return("text" if terms | rejectattr("type", "in", ["bpchar", "character varying"]) | list else "bpchar") }}
@@ -184,28 +184,28 @@
 {% endmacro %}
 
 {# A cast keeps 6 digits of a real, and 15 of a double. #}
-{% macro postgres__exact_decimal(term, scale) %}
+{% macro postgres__seamgate_exact_decimal(term, scale) %}
     {% set spelled = {"sql": "cast(" ~ term.sql ~ " as text)"} %}
-    {{ return(seamgate.default__exact_decimal(spelled if term.kind in ["float", none] else term, scale)) }}
+    {{ return(seamgate.default__seamgate_exact_decimal(spelled if term.kind in ["float", none] else term, scale)) }}
 {% endmacro %}
 
-{% macro postgres__finite(decimal) %}{{ return("({0} + 0 * cast(sign({0}) as integer))".format(decimal)) }}{% endmacro %}
+{% macro postgres__seamgate_finite(decimal) %}{{ return("({0} + 0 * cast(sign({0}) as integer))".format(decimal)) }}{% endmacro %}
 
-{% macro postgres__matches(text, pattern) %}{{ text }} ~ '^({{ pattern }})$'{% endmacro %}
+{% macro postgres__seamgate_matches(text, pattern) %}{{ text }} ~ '^({{ pattern }})$'{% endmacro %}
 
-{% macro postgres__composed(text) -%}
+{% macro postgres__seamgate_composed(text) -%}
     case when getdatabaseencoding() = 'UTF8' then normalize({{ text }}) else {{ text }} end
 {%- endmacro %}
 
 {# Adding an interval keeps a date out of the session's zone. The origin takes the value's type. #}
-{% macro postgres__epoch_slice(value, seconds, exact) -%}
+{% macro postgres__seamgate_epoch_slice(value, seconds, exact) -%}
     date_bin('{{ seconds }} seconds', ({{ value }}) + interval '0', '0001-01-01 00:00+00')
 {%- endmacro %}
 
-{% macro postgres__sortable(column) %}
+{% macro postgres__seamgate_sortable(column) %}
     {% set unordered = column.kind == "nested" or column.type in "json xml point line lseg box path polygon circle".split() %}
     {{ return("cast(" ~ column.sql ~ " as text)" if unordered else column.sql) }}
 {% endmacro %}
 
 {# A release has its own twin of a collation that dbt could drop, and a union takes only one. #}
-{% macro postgres__uncollated(value, kind) %}{{ return('(%s) collate "default"' % value if kind == "text" else value) }}{% endmacro %}
+{% macro postgres__seamgate_uncollated(value, kind) %}{{ return('(%s) collate "default"' % value if kind == "text" else value) }}{% endmacro %}

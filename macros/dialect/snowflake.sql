@@ -1,22 +1,22 @@
 -- fmt: off
-{% macro snowflake__sql_types() %}{{ return(dict(seamgate.default__sql_types(), time="timestamp_ntz")) }}{% endmacro %}
+{% macro snowflake__seamgate_sql_types() %}{{ return(dict(seamgate.default__seamgate_sql_types(), time="timestamp_ntz")) }}{% endmacro %}
 
 {# The account decides whether a plain `timestamp` has a zone. #}
-{% macro snowflake__time_literal(text) %}cast('{{ text }}' as timestamp_ntz){% endmacro %}
+{% macro snowflake__seamgate_time_literal(text) %}cast('{{ text }}' as timestamp_ntz){% endmacro %}
 
-{% macro snowflake__escapes() %}{{ return(seamgate.backslash_escapes()) }}{% endmacro %}
+{% macro snowflake__seamgate_escapes() %}{{ return(seamgate.backslash_escapes()) }}{% endmacro %}
 
-{% macro snowflake__as_stored(name) %}{{ return(name | upper if seamgate.fullmatch("[A-Za-z_][A-Za-z0-9_$]*", name) else name) }}{% endmacro %}
+{% macro snowflake__seamgate_as_stored(name) %}{{ return(name | upper if seamgate.fullmatch("[A-Za-z_][A-Za-z0-9_$]*", name) else name) }}{% endmacro %}
 
-{% macro snowflake__journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
+{% macro snowflake__seamgate_journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
 
-{% macro snowflake__utc_now() %}sysdate(){% endmacro %}
+{% macro snowflake__seamgate_utc_now() %}sysdate(){% endmacro %}
 
 {# A name as the information schema has it. #}
 {% macro snowflake_stored(name) %}{{ return(name[1:-1] | replace('""', '"') if name.startswith('"') else name | upper) }}{% endmacro %}
 
 {# Two statements for each database. The stamp is a token that grows with each DML. #}
-{% macro snowflake__find_relations(wanted, nodes) %}
+{% macro snowflake__seamgate_find_relations(wanted, nodes) %}
     {% set text, databases, found = seamgate.text_literal, {}, {} %}
     {% for key, want in wanted.items() %}
         {% set parts = [] %}
@@ -60,10 +60,10 @@
     {{ return(found) }}
 {% endmacro %}
 
-{% macro snowflake__rows_hash(name) %}select count(*) || ':' || hash_agg(*) as stamp from {{ name }}{% endmacro %}
+{% macro snowflake__seamgate_rows_hash(name) %}select count(*) || ':' || hash_agg(*) as stamp from {{ name }}{% endmacro %}
 
 {# An edition without policies refuses the question, with error 2, and only a block can catch that. #}
-{% macro snowflake__any_restricted(nodes) %}
+{% macro snowflake__seamgate_any_restricted(nodes) %}
     {% set level, seen, selects = [], [], [] %}
     {% for node in nodes %}{% do level.append((modules.re.findall('"(?:[^"]|"")+"|[^."]+', node.relation_name), node)) %}{% endfor %}
     {% for _ in range(1000) if level %}
@@ -85,34 +85,34 @@
 {% endmacro %}
 
 {# Every float has 8 bytes, and the driver calls it REAL. #}
-{% macro snowflake__expression_types(source, expressions) %}
+{% macro snowflake__seamgate_expression_types(source, expressions) %}
     {{ return(seamgate.described_types(source, expressions) | map("lower") | map("replace", "real", "float") | list) }}
 {% endmacro %}
 
-{% macro snowflake__type_name(value) -%}
+{% macro snowflake__seamgate_type_name(value) -%}
     regexp_replace(lower(split_part(system$typeof({{ value }}), '[', 1)), '^timestamp_l?tz.*', 'timestamp with time zone')
 {%- endmacro %}
 
 {# It cannot, so accents are compared as they are stored. #}
-{% macro snowflake__composed(text) %}{{ text }}{% endmacro %}
+{% macro snowflake__seamgate_composed(text) %}{{ text }}{% endmacro %}
 
-{% macro snowflake__truncated(clock, unit) -%}
+{% macro snowflake__seamgate_truncated(clock, unit) -%}
     {#- The account decides on which day `date_trunc` begins a week. #}
-    {{- seamgate.default__truncated("dateadd(day, 1 - dayofweekiso(%s), %s)" % (clock, clock), "day") if unit == "week" else seamgate.default__truncated(clock, unit) }}
+    {{- seamgate.default__seamgate_truncated("dateadd(day, 1 - dayofweekiso(%s), %s)" % (clock, clock), "day") if unit == "week" else seamgate.default__seamgate_truncated(clock, unit) }}
 {%- endmacro %}
 
-{% macro snowflake__seconds_later(clock, seconds) %}dateadd(second, {{ seconds }}, {{ clock }}){% endmacro %}
+{% macro snowflake__seamgate_seconds_later(clock, seconds) %}dateadd(second, {{ seconds }}, {{ clock }}){% endmacro %}
 
-{% macro snowflake__clock_of(instant, zone) %}cast(convert_timezone('{{ zone }}', cast({{ instant }} as timestamp_tz)) as timestamp_ntz){% endmacro %}
+{% macro snowflake__seamgate_clock_of(instant, zone) %}cast(convert_timezone('{{ zone }}', cast({{ instant }} as timestamp_tz)) as timestamp_ntz){% endmacro %}
 
-{% macro snowflake__rezoned(clock, from_zone, to_zone) %}convert_timezone('{{ from_zone }}', '{{ to_zone }}', {{ clock }}){% endmacro %}
+{% macro snowflake__seamgate_rezoned(clock, from_zone, to_zone) %}convert_timezone('{{ from_zone }}', '{{ to_zone }}', {{ clock }}){% endmacro %}
 
-{% macro snowflake__each_interval(table, first, last, unit) -%}
+{% macro snowflake__seamgate_each_interval(table, first, last, unit) -%}
     select {{ table }}.*, dateadd({{ unit }}, cast(steps.value as integer), {{ first }}) as slot
     from {{ table }}, lateral flatten(input => array_generate_range(0, datediff({{ unit }}, {{ first }}, {{ last }}) + 1)) as steps
 {%- endmacro %}
 
-{% macro snowflake__each_reason(table) -%}
+{% macro snowflake__seamgate_each_reason(table) -%}
     select {{ table }}.*, cast(seamgate_broken.value as varchar) as seamgate_rule
     from {{ table }}, lateral flatten(input => split(seamgate_reasons, ',')) as seamgate_broken
 {%- endmacro %}

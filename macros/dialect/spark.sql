@@ -1,21 +1,21 @@
 -- fmt: off
-{% macro spark__sql_types() %}{{ return(dict(seamgate.default__sql_types(), text="string", float="double", time="timestamp_ntz")) }}{% endmacro %}
+{% macro spark__seamgate_sql_types() %}{{ return(dict(seamgate.default__seamgate_sql_types(), text="string", float="double", time="timestamp_ntz")) }}{% endmacro %}
 
-{% macro spark__time_literal(text) %}timestamp_ntz '{{ text }}'{% endmacro %}
+{% macro spark__seamgate_time_literal(text) %}timestamp_ntz '{{ text }}'{% endmacro %}
 
 {# It replaces `${x}` even inside a literal. #}
-{% macro spark__escapes() %}{{ return(seamgate.backslash_escapes() + [("$", "\\u0024")]) }}{% endmacro %}
+{% macro spark__seamgate_escapes() %}{{ return(seamgate.backslash_escapes() + [("$", "\\u0024")]) }}{% endmacro %}
 
-{% macro spark__journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
+{% macro spark__seamgate_journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
 
-{% macro spark__utc_now() %}convert_timezone('UTC', localtimestamp()){% endmacro %}
+{% macro spark__seamgate_utc_now() %}convert_timezone('UTC', localtimestamp()){% endmacro %}
 
 {#
     Parquet has no update, so an erasure writes one run's or one change's partition again.
     Jobs append to the journal at once. By default they share a folder for unfinished files, and the
     first to end deletes it. With these options each moves its own file into place, and no more.
 #}
-{% macro spark__ledger_table_options(name) -%}
+{% macro spark__seamgate_ledger_table_options(name) -%}
     using {{ "delta" if target.type == "databricks" else "parquet" }} options (partitionOverwriteMode = 'dynamic'
     {%- if name in seamgate.journal_tables() and target.type == "spark" %}
     {%- for option, value in {"algorithm.version": 2, "cleanup.skipped": "true", "task.cleanup.enabled": "true", "marksuccessfuljobs": "false"}.items() %},
@@ -26,7 +26,7 @@
 {%- endmacro %}
 
 {# One statement for each schema. In other formats than these, a table's files do not show its rows. #}
-{% macro spark__find_relations(wanted, nodes) %}
+{% macro spark__seamgate_find_relations(wanted, nodes) %}
     {% set schemas, found = {}, {} %}
     {% for key, want in wanted.items() %}{% do schemas.setdefault(want.address[1] | lower, {}).update({want.address[2] | lower: key}) %}{% endfor %}
     {% set there = run_query("show schemas").rows | map("first") | list %}
@@ -44,7 +44,7 @@
 {% endmacro %}
 
 {# The table's files, and when each was written. It reads no column. #}
-{% macro spark__table_stamp(name, previous, is_new_table) %}
+{% macro spark__seamgate_table_stamp(name, previous, is_new_table) %}
     {% set stamp = "concat(coalesce(sum(n) {0}, 0), ':', coalesce(sum(cast(xxhash64(path, written) as decimal(38, 0))) {0}, 0))" %}
     {% set utc = "convert_timezone('UTC', cast(timestamp_micros({}) as timestamp_ntz))" %}
     select {{ stamp.format("") }} as stamp,
@@ -59,14 +59,14 @@
     ) as files
 {% endmacro %}
 
-{% macro spark__rows_hash(name) %}
+{% macro spark__seamgate_rows_hash(name) %}
     select concat(count(*), ':', coalesce(sum(cast(xxhash64(to_json(struct(*))) as decimal(38, 0))), 0)) as stamp from {{ name }}
 {% endmacro %}
 
-{% macro spark__timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
+{% macro spark__seamgate_timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
 
 {# Text is read as the other side's type. A decimal meets text or a float as a double. #}
-{% macro spark__coerced_type(terms) %}
+{% macro spark__seamgate_coerced_type(terms) %}
     {% set rest = terms | rejectattr("kind", "eq", "text") | list %}
     {% set types = rest | map(attribute="type") | unique | list %}
     {% set kinds = terms | map(attribute="kind") | list %}
@@ -75,38 +75,38 @@
 {% endmacro %}
 
 {# `coalesce` would make text of a number, where `=` makes a number of the text. #}
-{% macro spark__widened(values) %}greatest({{ values | join(", ") }}){% endmacro %}
+{% macro spark__seamgate_widened(values) %}greatest({{ values | join(", ") }}){% endmacro %}
 
-{% macro spark__exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
+{% macro spark__seamgate_exact_decimal(term, scale) %}{{ return(seamgate.decimal_by_text(term, scale)) }}{% endmacro %}
 
-{% macro spark__strip(text, characters, both) %}trim({{ "both" if both else "leading" }} {{ characters }} from {{ text }}){% endmacro %}
+{% macro spark__seamgate_strip(text, characters, both) %}trim({{ "both" if both else "leading" }} {{ characters }} from {{ text }}){% endmacro %}
 
 {# It cannot, so accents are compared as they are stored. #}
-{% macro spark__composed(text) %}{{ text }}{% endmacro %}
+{% macro spark__seamgate_composed(text) %}{{ text }}{% endmacro %}
 
-{% macro spark__stop_query(message) %}cast(raise_error({{ message }}) as string){% endmacro %}
+{% macro spark__seamgate_stop_query(message) %}cast(raise_error({{ message }}) as string){% endmacro %}
 
-{% macro spark__from_epoch(seconds) %}timestamp_seconds({{ seconds }}){% endmacro %}
+{% macro spark__seamgate_from_epoch(seconds) %}timestamp_seconds({{ seconds }}){% endmacro %}
 
 {# `date_trunc` goes through the session's zone, in which a clock reading may not exist. #}
-{% macro spark__truncated(clock, unit) -%}
+{% macro spark__seamgate_truncated(clock, unit) -%}
     {% set day = "cast(%s as date)" % clock -%}
     {% if unit == "hour" %}timestampadd(hour, extract(hour from {{ clock }}), cast({{ day }} as timestamp_ntz))
     {%- else %}cast({{ day if unit == "day" else "trunc(%s, '%s')" % (day, unit) }} as timestamp_ntz){% endif %}
 {%- endmacro %}
 
-{% macro spark__seconds_later(clock, seconds) %}timestampadd(second, {{ seconds }}, {{ clock }}){% endmacro %}
+{% macro spark__seamgate_seconds_later(clock, seconds) %}timestampadd(second, {{ seconds }}, {{ clock }}){% endmacro %}
 
-{% macro spark__clock_of(instant, zone) -%}
+{% macro spark__seamgate_clock_of(instant, zone) -%}
     convert_timezone('UTC', '{{ zone }}', timestamp_ntz '1970-01-01' + unix_seconds(cast({{ instant }} as timestamp)) * interval '1' second)
 {%- endmacro %}
 
-{% macro spark__rezoned(clock, from_zone, to_zone) %}convert_timezone('{{ from_zone }}', '{{ to_zone }}', {{ clock }}){% endmacro %}
+{% macro spark__seamgate_rezoned(clock, from_zone, to_zone) %}convert_timezone('{{ from_zone }}', '{{ to_zone }}', {{ clock }}){% endmacro %}
 
-{% macro spark__each_interval(table, first, last, unit) -%}
+{% macro spark__seamgate_each_interval(table, first, last, unit) -%}
     select *, explode(sequence({{ first }}, greatest({{ first }}, {{ last }}), interval 1 {{ unit }})) as slot from {{ table }}
 {%- endmacro %}
 
-{% macro spark__sortable(column) %}{{ return("to_json(%s)" % column.sql if column.kind == "nested" else column.sql) }}{% endmacro %}
+{% macro spark__seamgate_sortable(column) %}{{ return("to_json(%s)" % column.sql if column.kind == "nested" else column.sql) }}{% endmacro %}
 
-{% macro spark__each_reason(table) %}select *, explode(split(seamgate_reasons, ',')) as seamgate_rule from {{ table }}{% endmacro %}
+{% macro spark__seamgate_each_reason(table) %}select *, explode(split(seamgate_reasons, ',')) as seamgate_rule from {{ table }}{% endmacro %}

@@ -1,10 +1,10 @@
 -- fmt: off
-{% macro trino__utc_now() %}cast(current_timestamp(6) at time zone 'UTC' as timestamp(6)){% endmacro %}
+{% macro trino__seamgate_utc_now() %}cast(current_timestamp(6) at time zone 'UTC' as timestamp(6)){% endmacro %}
 
 {# It has a limit on a query's stages. #}
-{% macro trino__max_unions() %}{{ return(20) }}{% endmacro %}
+{% macro trino__seamgate_max_unions() %}{{ return(20) }}{% endmacro %}
 
-{% macro trino__find_relations(wanted, nodes) %}
+{% macro trino__seamgate_find_relations(wanted, nodes) %}
     {% set catalogs = {} %}
     {% for name, connector in run_query("select catalog_name, connector_name from system.metadata.catalogs") %}
         {% do catalogs.update({name: connector}) %}
@@ -43,7 +43,7 @@
 {% endmacro %}
 
 {# The current snapshot's id, and the columns, which change without one. To merge files is a `replace`, which changes no row. #}
-{% macro trino__table_stamp(name, previous, is_new_table) %}
+{% macro trino__seamgate_table_stamp(name, previous, is_new_table) %}
     {% set shape = "to_hex(md5(to_utf8(typeof((select seamgate_row.*, 1 from %s as seamgate_row where false)))))" % name %}
     {% set name = name[:-1] if name.endswith('"') else name.rsplit(".", 1) | join('."') %}
     {% set records = "coalesce(cast(element_at(summary, '%s') as bigint), 0)" %}
@@ -63,7 +63,7 @@
 {% endmacro %}
 
 {# A row's hash is a sum of its values', so a swap between two rows would cancel out. A map's is not. #}
-{% macro trino__rows_hash(name) %}
+{% macro trino__seamgate_rows_hash(name) %}
     select concat(cast(count(*) as varchar), ':', coalesce(to_hex(checksum(map(array[1], array[one]))), '')) as stamp
     from (select (select seamgate_row.*) as one from {{ name }} as seamgate_row)
 {% endmacro %}
@@ -72,15 +72,15 @@
     Of two statements that add a column at once, Iceberg fails one, and a hook cannot try again.
     So one hook migrates: the one whose name is in the table that they all ask for. The others wait.
 #}
-{% macro trino__complete_ledger(version) %}
-    {% if not version %} {{ return(seamgate.default__complete_ledger(version)) }} {% endif %}
+{% macro trino__seamgate_complete_ledger(version) %}
+    {% if not version %} {{ return(seamgate.default__seamgate_complete_ledger(version)) }} {% endif %}
     {% set claim = seamgate.ledger_table("migrating") %}
     {% do run_query("create table if not exists %s (%s boolean)" % (claim, adapter.quote(invocation_id))) %}
     {% set until = modules.datetime.datetime.now().timestamp() + 30 %}
     {% for _ in range(100000) %}
         {% set claimed_by = adapter.get_columns_in_relation(claim) | map(attribute="name") | list %}
         {% if claimed_by in ([], [invocation_id]) or modules.datetime.datetime.now().timestamp() > until %}
-            {% do seamgate.default__complete_ledger(version) %}
+            {% do seamgate.default__seamgate_complete_ledger(version) %}
             {% do run_query("drop table if exists " ~ claim) %}
             {{ return(none) }}
         {% endif %}
@@ -88,22 +88,22 @@
 {% endmacro %}
 
 {# A cast takes nothing nested, and cuts a real to six digits. #}
-{% macro trino__spelled(value, kind) -%}
+{% macro trino__seamgate_spelled(value, kind) -%}
     if({{ value }} is not null, {{ "json_format(cast(" ~ value ~ " as json))" if kind == "nested" else "format('%s', " ~ value ~ ")" }})
 {%- endmacro %}
 
-{% macro trino__stop_query(message) %}cast(fail({{ message }}) as varchar){% endmacro %}
+{% macro trino__seamgate_stop_query(message) %}cast(fail({{ message }}) as varchar){% endmacro %}
 
-{% macro trino__from_epoch(seconds) %}from_unixtime({{ seconds }}){% endmacro %}
+{% macro trino__seamgate_from_epoch(seconds) %}from_unixtime({{ seconds }}){% endmacro %}
 
-{% macro trino__clock_of(instant, zone) -%}
+{% macro trino__seamgate_clock_of(instant, zone) -%}
     cast(at_timezone(cast({{ instant }} as timestamp(6) with time zone), '{{ zone }}') as timestamp(6))
 {%- endmacro %}
 
-{% macro trino__rezoned(clock, from_zone, to_zone) %}{{ seamgate.clock_of("with_timezone(%s, '%s')" % (clock, from_zone), to_zone) }}{% endmacro %}
+{% macro trino__seamgate_rezoned(clock, from_zone, to_zone) %}{{ seamgate.clock_of("with_timezone(%s, '%s')" % (clock, from_zone), to_zone) }}{% endmacro %}
 
 {# A sequence holds at most 10,000 entries, so the steps come in blocks. #}
-{% macro trino__each_interval(table, first, last, unit) -%}
+{% macro trino__seamgate_each_interval(table, first, last, unit) -%}
 {% set steps = "date_diff('" ~ unit ~ "', " ~ first ~ ", " ~ last ~ ")" -%}
 select {{ table }}.*, slot from {{ table }}
 cross join unnest(sequence(0, {{ steps }}, 5000)) as blocks(block)
@@ -113,9 +113,9 @@ cross join unnest(transform(
 )) as series(slot)
 {%- endmacro %}
 
-{% macro trino__sortable(column) %}
+{% macro trino__seamgate_sortable(column) %}
     {% set unordered = column.kind == "nested" or column.type == "json" %}
     {{ return("json_format(cast(" ~ column.sql ~ " as json))" if unordered else column.sql) }}
 {% endmacro %}
 
-{% macro trino__each_reason(table) %}select * from {{ table }} cross join unnest(split(seamgate_reasons, ',')) as broken(seamgate_rule){% endmacro %}
+{% macro trino__seamgate_each_reason(table) %}select * from {{ table }} cross join unnest(split(seamgate_reasons, ',')) as broken(seamgate_rule){% endmacro %}

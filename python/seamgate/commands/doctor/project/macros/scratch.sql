@@ -2,6 +2,6 @@
     {{ return(var("scratch")) }}
 {% endmacro %}
 
-{% macro default__ledger_schema() %}
+{% macro default__seamgate_ledger_schema() %}
     {{ return(var("scratch") ~ "_seamgate") }}
 {% endmacro %}
