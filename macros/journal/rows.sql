@@ -158,8 +158,16 @@
         {% set elsewhere = (parent.get("defer_relation") or {}).get("relation_name") %}
         {% if parent.config.materialized == "ephemeral" %}
             {% do found.extend(seamgate.deferred_reads(parent, sql)) %}
-        {% elif elsewhere and elsewhere != parent.relation_name and elsewhere in sql %}
-            {% do found.append(id) %}
+        {% elif elsewhere and elsewhere != parent.relation_name %}
+            {# A project's own `ref` may leave the database out. #}
+            {% set short = elsewhere.split(".")[-2:] | join(".") %}
+            {% if (
+                elsewhere
+                if parent.relation_name.endswith("." ~ short)
+                else short
+            ) in sql %}
+                {% do found.append(id) %}
+            {% endif %}
         {% endif %}
     {% endfor %}
     {{ return(found) }}

@@ -155,7 +155,12 @@ def test_a_mistyped_ref_is_not_tested_but_a_model_disabled_on_purpose_is_fine(pr
     assert promote(project)["typo"] == "published"
 
 
-def test_defer_reads_what_this_ledger_has_no_result_for(project):
+@pytest.mark.parametrize(
+    "has_database", [True, pytest.param(False, marks=pytest.mark.engines("duckdb", "postgres"))]
+)
+def test_defer_reads_what_this_ledger_has_no_result_for(project, has_database):
+    short = "{% macro ref(name) %}{{ return(builtins.ref(name).include(database=false)) }}"
+    project.write("macros/ref.sql", "" if has_database else short + "{% endmacro %}")
     project.profile(ci=project.warehouse.output() | {"schema": f"{project.schema}_ci"})
     project.model("tested", "select 1 as id", columns=UNIQUE_ID)
     project.model("plain", "select 1 as id")

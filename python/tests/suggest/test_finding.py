@@ -44,6 +44,7 @@ TRACED = {
         "select 1 from o join @customers c on o.t at time zone 'UTC' = c.valid_to",
         "orders((ordered_at + 1) at time zone 'UTC') = customers(valid_to)",
     ),
+    "no database": (JOIN.replace("@orders", '"main"."orders"'), PLAIN),
     "using": ("select * from @orders left join @customers using (customer_id)", PLAIN),
     "natural": ("select * from @orders natural join @customers", PLAIN),
     "comma": ("select 1 from @orders o, @customers c where o.customer_id = c.customer_id", PLAIN),

@@ -150,7 +150,7 @@ class Query:
         return qualified
 
     def _swap_inputs(self, tree: Expr) -> set[str]:
-        names = {}
+        names: dict[tuple[str, ...], str] = {}
         for name, read in self._inputs.items():
             try:
                 table = sqlglot.parse_one(f"select 1 from {read.relation}", self.dialect)
@@ -158,6 +158,8 @@ class Query:
                 continue
             if not read.ephemeral and (found := table.find(exp.Table)):
                 names[self._spelling(found)] = name
+                # A project's own `ref` may leave the database out.
+                names.setdefault(self._spelling(found)[-2:], name)
         used = set()
         for table in list(tree.find_all(exp.Table)):
             if placeholder := names.get(self._spelling(table)):
