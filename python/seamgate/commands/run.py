@@ -68,7 +68,7 @@ def exit_code(promotion: Promotion, runs: Sequence[RunResults]) -> int:
 
 def _run(settings: Settings, args: Sequence[str], log: IO[str] | None) -> RunResults:
     before = _results_if_any(settings)
-    exited = run_dbt(settings, args, log)
+    exited = run_dbt(settings, [*args, "--write-json"], log)
     after = _results_if_any(settings)
     if after is None or (before and before.invocation_id == after.invocation_id):
         raise _unusable(args[0], exited, "wrote no results, so nothing was promoted")

@@ -58,7 +58,7 @@ def aside(settings: Settings) -> Iterator[Settings]:
 def dbt_aside(settings: Settings, args: Sequence[str]) -> Iterator[Path]:
     """Run a dbt command that has to succeed, quietly, and yield the folder of its artifacts."""
     with aside(settings) as apart:
-        exited = run_dbt(apart, [*args, "--quiet", "--no-use-colors"])
+        exited = run_dbt(apart, [*args, "--quiet", "--no-use-colors", "--write-json"])
         if exited.code:
             raise ConfigError(f"`dbt {args[0]}` failed:\n{exited.output.strip()}")
         yield apart.target_path

@@ -6,6 +6,7 @@ dbt's command line cannot select by unique id, lift a test's `where`, or leave o
 
 import json
 import os
+import re
 import sys
 from collections.abc import Mapping
 from dataclasses import replace
@@ -19,6 +20,7 @@ from seamgate.project.in_process import release_duckdb
 from seamgate.project.settings import Settings
 
 _TAG = "seamgate_retest"
+_SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
 
 
 def run_tests(
@@ -31,7 +33,8 @@ def run_tests(
         request = apart.target_path / "retest.json"
         request.write_text(json.dumps({"tests": tests, "flags": apart.dbt_flags()}), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
-        exited = run_process(command, {**os.environ, **settings.env})
+        env = {**os.environ, **settings.env}
+        exited = run_process(command, {k: v for k, v in env.items() if not _SELECTING.match(k)})
         if exited.code:
             raise ConfigError(f"`dbt test` failed:\n{exited.output.strip()}")
         return read_run_results(apart.target_path)
@@ -55,7 +58,7 @@ def main(path: str) -> None:
     for key in manifest.unit_tests.keys() & request["tests"].keys():
         manifest.unit_tests[key].config.tags = [_TAG]
     manifest.build_flat_graph()
-    selection = ["--select", f"tag:{_TAG}", "--indirect-selection", "empty"]
+    selection = ["--select", f"tag:{_TAG}", "--indirect-selection", "empty", "--no-defer"]
     ran = dbtRunner(manifest).invoke(["test", *selection, "--no-fail-fast", "--write-json", *flags])
     sys.exit(1 if ran.exception else 0)
 
