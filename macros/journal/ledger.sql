@@ -66,10 +66,10 @@
 
 {# Add the tables and columns that are missing, as python/seamgate/ledger/format.py does. #}
 {% macro complete_ledger(version) %}
-    {{ return(adapter.dispatch("complete_ledger", "seamgate")(version)) }}
+    {{ return(adapter.dispatch("seamgate_complete_ledger", "seamgate")(version)) }}
 {% endmacro %}
 
-{% macro default__complete_ledger(version) %}
+{% macro default__seamgate_complete_ledger(version) %}
     {% set format = seamgate.ledger_table("ledger_format") %}
     {% do seamgate.create_ledger_schema(format.without_identifier()) %}
     {% set created = [] %}

@@ -81,8 +81,14 @@
     {{ return(found) }}
 {% endmacro %}
 
+{# A materialization of the project's own may. The twin of `REPLACING` in graph.py. #}
 {% macro keeps_rows(node) %}
-    {{ return(node.config.get("materialized") in ("incremental", "snapshot")) }}
+    {% set replacing = "table external materialized_view dynamic_table".split() %}
+    {% set is_built = node.resource_type in (
+        "model",
+        "snapshot",
+    ) and not seamgate.is_live(node) %}
+    {{ return(is_built and node.config.get("materialized") not in replacing) }}
 {% endmacro %}
 
 {# The published models and their ancestors; and what the tests that can hold them read. #}

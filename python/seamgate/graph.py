@@ -18,8 +18,8 @@ INLINE = ("ephemeral", "table_function")
 """The materializations that are neither a table nor a view."""
 LIVE = ("view", *INLINE)
 """Those that read their parents anew at each query."""
-KEEPING = ("incremental", "snapshot")
-"""Those that keep rows from one build to the next."""
+REPLACING = (*LIVE, "table", "seed", "source", "external", "materialized_view", "dynamic_table")
+"""Any other may keep rows from one build to the next, as `incremental` and `snapshot` do."""
 _ANY_READS = " (...)"
 
 
@@ -75,7 +75,7 @@ class Node:
 
     @property
     def keeps_rows(self) -> bool:
-        return self.materialized in KEEPING
+        return self.materialized not in REPLACING
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +96,8 @@ class Check:
     """That which it would have without its `where`."""
     has_steady_where: bool = False
     """Whether its `where` says which rows it is about, and is no window on the newest ones."""
+    may_be_window: bool = False
+    """Whether its own SQL or arguments may be such a window."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     config: Mapping[str, Any] = field(default_factory=dict)
     """Those of severity, where, warn_if and error_if that are set."""
@@ -127,6 +129,11 @@ class Check:
         """The same test, over all of its model's rows."""
         config = {key: value for key, value in self.config.items() if key != "where"}
         return replace(self, fingerprint=self.whole_fingerprint, config=config)
+
+    @property
+    def is_astray(self) -> bool:
+        """dbt resolves the `ref` of a package's own test in the root project first."""
+        return not self.missing_refs and self.guards[0] not in self.reads
 
     @property
     def is_unit(self) -> bool:

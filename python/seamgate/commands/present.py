@@ -60,7 +60,10 @@ def find_model(
             for key, schema, view in views
             if view and address in (view.lower(), f"{schema}.{view}".lower())
         ]
-        if not found:
+        current = {node.id for node in published} or {
+            r.unique_id for r in newest if r.outcome != RETIRED
+        }
+        if not found or len(current.intersection(found)) > 1:
             raise
         unique_id = found[0]
     return unique_id, names[unique_id]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
-from seamgate.graph import KEEPING, Check
+from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import Batch, BuildKey, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
@@ -63,7 +63,7 @@ class Carried:
                     yield Retest(check, why, is_whole=True)
 
     def taints(self, version: Version) -> Taints:
-        if version.materialized not in KEEPING:
+        if not version.keeps_rows:
             return {}
         if version not in self._taints:
             left: Taints = {}
@@ -103,7 +103,7 @@ class Carried:
     def _may_carry(self, version: Version) -> bool:
         is_published = self._timeline.released_at(version) is not None
         return (
-            version.materialized in KEEPING
+            version.keeps_rows
             and not _is_refreshed(version)
             and (version.build.status == RESET or not is_published)
         )
@@ -218,7 +218,8 @@ class Carried:
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        if coverage is Coverage.INPUTS:
+        may_have_moved = check.may_be_window and not (check.is_seamgate or taint.is_untested)
+        if coverage is Coverage.INPUTS or (coverage is Coverage.ALL and may_have_moved):
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
             totals = self._timeline.history.totals.get((check.id, result.run_id), {})

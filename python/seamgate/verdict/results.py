@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from seamgate.durations import describe_duration
-from seamgate.graph import KEEPING, Check
+from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, PREDATING, RESET
 from seamgate.verdict.facts import Result
 from seamgate.verdict.gist import gist
@@ -74,9 +74,14 @@ class Results:
             return Saw.THESE_ROWS if is_timely and is_enough else Saw.OTHER_ROWS
         if result.status in PASSING and self._left_model_out(check, version, result):
             return Saw.OTHER_ROWS
+        if result.status == "fail" and self._only_macros_may_differ(check, version, result):
+            return Saw.THESE_ROWS
         return min(self._saw(check, version, n, result) for n in self._needed(check, version))
 
     def hold(self, check: Check, version: Version) -> Hold | None:
+        if check.is_astray and check.is_required:
+            message = f"{check.label} reads another package's model of that name: rename one"
+            return Hold(Reason.NOT_TESTED, message, check.subject, Cause.UNPROVEN, check.id)
         result = None if check.missing_refs else self.counting(check, version)
         if result is None:
             return self._doubt(check, version) if check.is_required else None
@@ -138,7 +143,7 @@ class Results:
         """A model that has only grown still had these rows when a later build was tested."""
         key = version.node.relation.key
         span, is_rowwise = version.spans.get(key), check.kind.is_rowwise and len(check.reads) == 1
-        if not (version.materialized in KEEPING and is_rowwise and span and span.is_known):
+        if not (version.keeps_rows and is_rowwise and span and span.is_known):
             return None
         whole = self.covering(check)
         for result in self._timeline.results(check.id, version.until):
@@ -173,7 +178,7 @@ class Results:
     def _saw(self, check: Check, version: Version, needed: _Needed, result: Result) -> Saw:
         part, key, span, is_input = needed
         seen = self._sightings.tested(key, result, self._sightings.life(part.node, part.build, key))
-        if seen is None and part is not version and part.materialized in KEEPING:
+        if seen is None and part is not version and part.keeps_rows:
             seen = self._sightings.tested(key, result)  # Another build may have had the same rows.
         if seen is None or part.build.status == DEFERRED:
             return Saw.OTHER_ROWS
@@ -185,6 +190,15 @@ class Results:
         if is_among and self._allows_growth(check, version, needed):
             return Saw.MORE_ROWS
         return Saw.OTHER_ROWS
+
+    def _only_macros_may_differ(self, check: Check, version: Version, result: Result) -> bool:
+        """What a hook's macro may have written casts doubt on a pass, and not on a failure."""
+        run = self._timeline.runs[result.run_id]
+        reaches = (run.end_reaches, *(ran.details.reaches for ran in run.results.values()))
+        return {key for keys in reaches for key in keys} == {"*"} and all(
+            span and key in run.closing and span.has_rows_of(run.closing[key])
+            for _, key, span, _ in self._needed(check, version)
+        )
 
     def _allows_growth(self, check: Check, version: Version, needed: _Needed) -> bool:
         """Whether a pass over more rows than were read is a pass over those that were."""

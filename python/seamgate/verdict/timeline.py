@@ -8,7 +8,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import NamedTuple
 
-from seamgate.graph import LIVE, Manifest, Node
+from seamgate.graph import LIVE, REPLACING, Manifest, Node
 from seamgate.verdict.builds import (
     DAWN,
     DEFERRED,
@@ -56,6 +56,10 @@ class Version:
     @property
     def is_live(self) -> bool:
         return self.materialized in LIVE
+
+    @property
+    def keeps_rows(self) -> bool:
+        return self.materialized not in REPLACING
 
     @property
     def stamped_rows(self) -> int | None:

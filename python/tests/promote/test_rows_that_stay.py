@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness.gate import ids, outcomes, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, ids, outcomes, promote, published, ref, served, source
 from harness.process import OTHER_DBT
 from harness.warehouses import Table
 
@@ -189,3 +189,29 @@ def test_a_where_that_is_part_of_the_tests_meaning_stays(project):
     explained = project.seamgate("explain", "flagged").text
     assert "without its `where`, it failed, with 1 failure" in explained
     assert "seamgate override flagged" in explained
+
+
+APPEND_ONLY = """{% materialization append_only, default %}
+{% call statement('main') %}
+{{ 'insert into %s' % this if load_relation(this) else 'create table %s as' % this }} {{ sql }}
+{% endcall %}
+{% do adapter.commit() %}{{ return({'relations': [this]}) }}
+{% endmaterialization %}"""
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_held_rows_stay_in_a_custom_table_and_behind_a_singular_tests_window(project, tonight):
+    project.write("macros/append_only.sql", APPEND_ONLY)
+    project.model("staged", source("a"), columns=UNIQUE_ID)
+    project.model("kept", ref("staged"), config={"materialized": "append_only"})
+    project.model("mart", ref("kept"), config=published())
+    project.model("daily", NIGHT.replace("SOURCE", "a"), config=published("incremental"))
+    project.write("tests/no_twos.sql", f"{ref('daily')} where id = 2 and {NEWEST['where']}")
+    for night, rows in enumerate(([1], [2, 2], [3])):
+        tonight(night)
+        project.load(a=ids(*rows))
+        project.dbt("run")
+        project.dbt("test", code=None)
+        found = promote(project, code=int(night > 0))
+    assert found == {"mart": "upstream_held", "daily": "carries_held_rows"}
+    assert [served(project, name) for name in found] == [[1], [1]]

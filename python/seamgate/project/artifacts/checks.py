@@ -7,7 +7,7 @@ from typing import Any
 from seamgate.checks import check_type
 from seamgate.graph import Check, Manifest, Node
 from seamgate.project.artifacts.addresses import address
-from seamgate.project.artifacts.filters import is_steady
+from seamgate.project.artifacts.filters import is_steady, may_be_window
 from seamgate.project.artifacts.fingerprints import check_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.artifacts.refs import named_in
@@ -80,6 +80,7 @@ class CheckReader:
             fingerprint=check_fingerprint(raw),
             whole_fingerprint=check_fingerprint(raw, where=None),
             has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
+            may_be_window=may_be_window(str(arguments) if generic else raw["raw_code"]),
             arguments=arguments,
             config=_config(config),
             is_named=is_named,

@@ -8,6 +8,10 @@ _STEADY = re.compile(r"'9999-12-31[^']*'|\b[01]\b|\b(in|not|and|or|coalesce|lowe
 _CLOCK = r"current_\w+|local\w*time\w*|sys\w+|now|today|yesterday|tomorrow|\w*_ago_*"
 _MOVING = re.compile(rf"(?<![a-z\d])\d|\w\s*\(|[{{$]|\b(select|{_CLOCK}|__\w+__)\b")
 """With the placeholders that a project's own `get_where_subquery` may fill in."""
+_OF_THE_RUN = re.compile(
+    r"(?i)\b(invocation_id|run_started_at|current_(date|time\w*)|sysdate)\b"
+    r"|\b(var|env_var|now|today|getdate|select\s+max)\s*\("
+)
 
 
 def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
@@ -15,3 +19,8 @@ def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
     hooks = str([given for key, given in model_config.items() if key.endswith("hook")]).lower()
     is_moving = _MOVING.search(_STEADY.sub(" ", str(where).lower()))
     return bool(where) and not is_moving and not re.search(r"(update|merge)\b", hooks)
+
+
+def may_be_window(code: str) -> bool:
+    """Whether a test's own SQL, or its arguments, may choose rows by the day or the run."""
+    return _OF_THE_RUN.search(code) is not None
