@@ -9,6 +9,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
 from seamgate.errors import ConfigError
+from seamgate.graph import REPLACING
 from seamgate.ledger.builds import batches_lost, last_built_as
 from seamgate.ledger.rows import ObjectRow, ReleaseRow
 from seamgate.ledger.stamps import stamp_reset
@@ -42,7 +43,7 @@ def reset_candidate(
         release = ledger.served().get(key)
         # The journal, not the manifest, which may be another target's.
         built = last_built_as(ledger, key)
-        if built.relation and built.materialized not in ("incremental", "snapshot"):
+        if built.relation and built.materialized in REPLACING:
             raise ConfigError(
                 f"{name} is materialized as {built.materialized}, so its next build starts afresh. "
                 "Only an incremental model or a snapshot needs a reset."
@@ -51,6 +52,7 @@ def reset_candidate(
             raise ConfigError(
                 f"{name} has no release to go back to. Refresh it in full, or override its hold."
             )
+        release = replace(release, unique_id=key, model=name)  # It may be of an earlier name.
         if built.relation is None:
             raise ConfigError(f"{name} has not been built since its release: nothing to reset.")
         if done := session.recovered:

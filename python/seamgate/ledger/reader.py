@@ -201,6 +201,12 @@ class Ledger:
             for node in nodes.values()
             if node.policy.schema
         }
+        if self.sql.scope and not nodes:
+            views = {
+                row.unique_id: key(self.view_of(served))
+                for row, served in self.published_names()
+                if served and row.outcome != RETIRED and self.scope.has(row)
+            }
         own = {row.unique_id: row for row in self.sql.in_scope(behind)}
         return own | {node_id: by_view[view] for node_id, view in views.items() if view in by_view}
 

@@ -45,7 +45,8 @@ def test_artifacts_that_do_not_describe_a_new_run_are_exit_3(project):
         (target / name).write_text(whole)
     assert project.seamgate("promote", "--json", "--target-path", "none", code=3).json == {
         "error": f"There is no {project.folder}/none/run_results.json. "
-        "Run `dbt build` first, or pass its --target-path.",
+        "Run `dbt build` first, or pass its --target-path. "
+        "Where dbt leaves no artifacts, use `seamgate promote --from-ledger`.",
         "exit_code": 3,
     }
     assert ledger(project, "changes") == []

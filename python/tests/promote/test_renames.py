@@ -49,6 +49,12 @@ def test_rows_that_were_rolled_back_stay_held_under_a_new_name(project):
     assert promote(project, code=1) == {"new": "carries_held_rows"}
     assert served(project, "items") == [1]
 
+    assert "new is held" in project.seamgate("explain", "old").text
+    assert project.seamgate("reset-candidate", "new", "--json").json["name"] == "new"
+    project.dbt("build")
+    assert promote(project) == {"new": "published"}
+    assert served(project, "items") == [1, 3]
+
 
 @pytest.mark.engines("duckdb")
 def test_tests_under_a_wrong_name_are_not_lost_in_silence(project):

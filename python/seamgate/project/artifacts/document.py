@@ -20,7 +20,8 @@ def open_artifact(path: Path, schema: str) -> Iterator[dict[str, Any]]:
         yield document
     except FileNotFoundError:
         raise NoUsableRun(
-            f"There is no {path}. Run `dbt build` first, or pass its --target-path."
+            f"There is no {path}. Run `dbt build` first, or pass its --target-path. "
+            "Where dbt leaves no artifacts, use `seamgate promote --from-ledger`."
         ) from None
     except OSError as error:
         raise NoUsableRun(f"Could not read {path}: {error.strerror}.") from None
