@@ -18,6 +18,9 @@
                 {% do reads.update({parent: seamgate.relation_key(nodes[parent])}) %}
             {% endfor %}
             {% if reads %} {% do details.update({"reads": reads}) %} {% endif %}
+            {% if kind in ("test", "unit_test") and status in ("fail", "error") %}
+                {% do details.update({"test": seamgate.test_details(node, result)}) %}
+            {% endif %}
             {% if node and invocation_args_dict.get("defer") %}
                 {% do details.update(
                     {
@@ -81,6 +84,16 @@
         ) %}
     {% endfor %}
     {{ return(found) }}
+{% endmacro %}
+
+{# A failure holds even if its test is gone by then: what it was declared on, its type, and its column. #}
+{% macro test_details(node, result) %}
+    {% if not node %}
+        {{ return([result.node.tested_node_unique_id or "", "unit", ""]) }}
+    {% endif %}
+    {% set generic = node.get("test_metadata") or {"name": "singular"} %}
+    {% set column = (generic.get("kwargs") or {}).get("column_name") or "" %}
+    {{ return([node.get("attached_node") or "", generic.name, column | string]) }}
 {% endmacro %}
 
 {# What a build is judged by, even after the project has changed. #}

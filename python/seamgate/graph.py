@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
@@ -216,6 +216,12 @@ class Manifest:
             found |= new
             waiting += new
         return found
+
+    def most_downstream(self, node_ids: Collection[str]) -> list[str]:
+        """Those that none of the others is built from."""
+        parents = (parent for key in node_ids for parent in self.nodes[key].parents)
+        upstream = self.ancestors(*parents) if len(node_ids) > 1 else ()
+        return [key for key in node_ids if key not in upstream]
 
     def read_through(self, *node_ids: str) -> set[str]:
         """The nodes, and all that a query on them reads."""

@@ -16,7 +16,7 @@ from seamgate.ledger.state import settings
 from seamgate.project.artifacts.run_results import REUSED, plain_status
 from seamgate.project.contracts import read_contract
 from seamgate.relation import Relation
-from seamgate.verdict.facts import Details, Result, Run, Writes
+from seamgate.verdict.facts import Details, Result, Run, Test, Writes
 from seamgate.verdict.horizon import Horizon
 
 _COMMIT_DELAY = timedelta(minutes=10)
@@ -256,4 +256,5 @@ def read_details(text: str | None) -> Details:
         Writes(transactions=stored.get("transactions"), rows=stored.get("rows")),
         tuple(map(tuple, stored.get("batches", ()))),
         tuple(map(tuple, stored.get("failed_batches", ()))),
+        Test(*stored["test"]) if "test" in stored else None,
     )

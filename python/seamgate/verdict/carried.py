@@ -49,6 +49,8 @@ class Carried:
             result = "where" in check.config and self._results.counting(check.whole, version)
             if result and result.status not in PASSING:
                 yield f"; without its `where`, it {outcome_in_words(result)}"
+            elif _may_have_moved(check, taint):
+                yield "; that test may depend on the day, so a later pass need not have seen them"
 
     def retests(self, version: Version) -> Iterator[Retest]:
         """A filtered test can see untested rows if it is run without its filter."""
@@ -218,14 +220,17 @@ class Carried:
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        may_have_moved = check.may_be_window and not (check.is_seamgate or taint.is_untested)
-        if coverage is Coverage.INPUTS or (coverage is Coverage.ALL and may_have_moved):
+        if coverage is Coverage.INPUTS or _may_have_moved(check, taint):
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
             totals = self._timeline.history.totals.get((check.id, result.run_id), {})
             start = totals.get("compared_from")
             return bool(start) and _reaches(str(start), taint.oldest_offending)
         return coverage is Coverage.ALL
+
+
+def _may_have_moved(check: Check, taint: Taint) -> bool:
+    return check.may_be_window and not (check.is_seamgate or taint.is_untested)
 
 
 def _reaches(start: str | None, oldest: str | None) -> bool:

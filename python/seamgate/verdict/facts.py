@@ -3,7 +3,7 @@
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
 from seamgate.contract import Contract
 from seamgate.relation import Relation
@@ -56,6 +56,14 @@ class Writes:
     """The engine's own work on the table counts among them."""
 
 
+class Test(NamedTuple):
+    on: str
+    """The id of the model that it is declared on, if dbt says."""
+    type: str
+    """Without its package."""
+    column: str
+
+
 @dataclass(frozen=True, slots=True)
 class Details:
     """How a node was defined when it ran. The project may have changed since."""
@@ -75,6 +83,8 @@ class Details:
     """What dbt's own build comes to, as far as that is known."""
     batches: tuple[Batch, ...] = ()
     failed_batches: tuple[Batch, ...] = ()
+    test: Test | None = None
+    """Of a test that did not pass."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -203,9 +203,12 @@ def _culprits(
         if (member in due or assessor.settled_at(member)) and assessor.open(member):
             yield member, ""
     # An orchestrator does not start what dbt would skip, so the journal has no attempt at it.
-    manifest = assessor.timeline.manifest
+    timeline = assessor.timeline
     for member in (member for member in members if member not in due):
-        for key in sorted(manifest.ancestors(member.node.id) & latest.keys()):
-            is_newer = latest[key].build.result.completed_at > member.build.result.completed_at
-            if is_newer and any(Cause.FAILURE in h.cause for h in assessor.open(latest[key])):
-                yield latest[key], f"which feeds {member.node.name} "
+        since = member.build.result.completed_at
+        for key in sorted(timeline.manifest.ancestors(*member.node.parents)):
+            node = timeline.manifest.nodes[key]
+            for above in timeline.as_tested(node, since) if node.is_source else [latest[key]]:
+                failures = (hold for hold in assessor.open(above) if Cause.FAILURE in hold.cause)
+                if any(max(h.found_at, above.build.result.completed_at) > since for h in failures):
+                    yield above, f"which feeds {member.node.name} "

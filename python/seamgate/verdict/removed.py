@@ -40,25 +40,28 @@ def lost_failures(timeline: Timeline, results: Results, version: Version) -> Ite
 
 
 def _is_unanswered(timeline: Timeline, result: Result, version: Version) -> bool:
-    """New arguments make a new id. The test that has them is of the same name or type."""
-    manifest, name = timeline.manifest, _name(result)
-    reads = dict(result.details.reads).keys() & manifest.nodes.keys()
-    others = (check for key in reads for check in manifest.guarding[key])
     recorded = (hold for holds in timeline.history.recorded_holds.values() for hold in holds)
+    beside = timeline.runs[result.run_id].results
+    others = (c for c in timeline.manifest.guarding[version.node.id] if c.id not in beside)
     return not (
-        version.node.id in manifest.ancestors(*reads - {version.node.id})
-        or any((h.check_id, h.result_run_id) == (result.node_id, result.run_id) for h in recorded)
-        or any(
-            check.name == name or check.type.rpartition(".")[2] in name
-            for check in others
-            if set(check.reads) == reads and check.id not in timeline.runs[result.run_id].results
-        )
+        any((h.check_id, h.result_run_id) == (result.node_id, result.run_id) for h in recorded)
+        or any(_succeeds(check, result) for check in others)
     )
 
 
+def _succeeds(check: Check, result: Result) -> bool:
+    """New arguments make a new id, and so does a new name for a singular test's file."""
+    test, column = result.details.test, str(check.arguments.get("column_name") or "")
+    if check.name == _name(result) or not (test and check.kind.is_generic):
+        is_same_sql = check.type == "singular" and check.fingerprint == result.fingerprint
+        return check.name == _name(result) or is_same_sql
+    return (check.type.rpartition(".")[2], column) == (test.type, test.column)
+
+
 def _name(result: Result) -> str:
-    """A test's id is `test.<package>.<name>`, and a generic one's ends in a digest."""
-    return result.node_id.split(".")[:3][-1]
+    """A generic test's id ends in a digest, and a unit test's has its model before its name."""
+    kind, _, *words = result.node_id.split(".")
+    return ".".join(words) if kind == "unit_test" else words[0]
 
 
 def open_checks(

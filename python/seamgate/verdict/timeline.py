@@ -115,14 +115,15 @@ class Timeline:
         }
         self._results: dict[str, list[Result]] = defaultdict(list)
         self.lost: dict[str, set[str]] = defaultdict(set)
-        """For each node: the tests that have read it, and that the project no longer has."""
+        """For each node: the tests that have failed on it, and that the project no longer has."""
         for run in history.runs:
-            for check_id, result in run.results.items():
-                is_lost = check_id.startswith("test.") and check_id not in manifest.checks
-                if result.status != "skipped" and (is_lost or check_id in manifest.checks):
-                    self._results[check_id].append(result)
-                    for node_id, _ in result.details.reads if is_lost else ():
-                        self.lost[node_id].add(check_id)
+            for key, result in run.results.items():
+                if key.startswith(("test.", "unit_test.")) and result.status != "skipped":
+                    self._results[key].append(result)
+                if (test := result.details.test) and key not in manifest.checks:
+                    reads = dict(result.details.reads).keys() & manifest.nodes.keys()
+                    for node_id in [test.on] if test.on else manifest.most_downstream(reads):
+                        self.lost[node_id].add(key)
         for results in self._results.values():
             results.sort(key=_STARTED)
         self.sightings = Sightings(manifest, history, self._builds)
@@ -147,6 +148,13 @@ class Timeline:
 
     def standing(self, node: Node) -> Version:
         return self._at(node, self._builds[node.id][-1], DOOM)
+
+    def as_tested(self, source: Node, since: datetime) -> Iterator[Version]:
+        """A source, as the last run of each of its tests met it, if that was since this time."""
+        for check in self.manifest.guarding[source.id]:
+            for result in self.results(check.id, since)[-1:]:
+                times = (result.started_at, result.completed_at)
+                yield self._make(self._apart(source, SOURCE, self.runs[result.run_id], *times), ())
 
     def previous(self, version: Version) -> Version | None:
         """What stood in the table when this build began."""

@@ -2,7 +2,7 @@
 
 import pytest
 
-from seamgate.project.artifacts.filters import is_steady
+from seamgate.project.artifacts.filters import is_steady, may_be_window
 
 STEADY = [
     "dbt_valid_to is null",
@@ -33,3 +33,10 @@ def test_which_are_steady(where):
 
 def test_a_hook_may_reset_a_flag():
     assert not is_steady("is_new", {"pre-hook": [{"sql": "\n\tUPDATE x set is_new = false"}]})
+
+
+def test_a_tests_own_sql_may_be_a_window_but_not_by_its_config():
+    whole = "{{ config(severity=env_var('LEVEL')) }} select * from t where system_id < 0"
+    assert not may_be_window(whole)
+    for day in ("current_date", "'{{ var(\"day\") }}'", "(select max(day) from t)"):
+        assert may_be_window(f"{whole} and day = {day}")

@@ -54,6 +54,29 @@ def test_a_checkout_without_the_test_that_failed_publishes_nothing(project):
 
 
 @pytest.mark.engines("duckdb")
+def test_a_deleted_test_holds_the_model_that_it_was_declared_on(project):
+    def declare(name, **tests):
+        columns = [{"name": column, "data_tests": [test]} for column, test in tests.items()]
+        sql = f"select cast(null as integer) as gap, {len(name)} as id"
+        project.model(name, sql, config=published(), columns=columns)
+
+    declare("dim")
+    declare("fact", id={"relationships": {"arguments": {"to": "ref('dim')", "field": "id"}}})
+    declare("gappy", gap="not_null")
+    declare("summed")
+    unit = {"name": "is_one", "model": "summed", "given": [], "expect": {"rows": [{"id": 1}]}}
+    project.write("models/unit.yml", {"unit_tests": [unit]})
+    project.dbt("run")
+    project.dbt("test", code=1)
+    declare("fact")
+    declare("gappy", id="not_null")
+    (project.folder / "models/unit.yml").unlink()
+    project.dbt("test")
+    held = dict.fromkeys(("fact", "gappy", "summed"), "check_removed")
+    assert promote(project, code=1) == held | {"dim": "published"}
+
+
+@pytest.mark.engines("duckdb")
 def test_a_process_that_was_killed_fails_the_job(project):
     for name in "ab":
         project.model(name, "select 1 as id", config=published())

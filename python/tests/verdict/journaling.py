@@ -51,6 +51,8 @@ class Journaling:
             details |= {"relation": part.relation, "transactions": 1}
             details |= {"reaches": ["*"]} if part.id in self.hooks else {}
             details |= {"seamgate_contract": part.contract.definition} if part.contract else {}
+        elif status in ("fail", "error"):
+            details["test"] = [part.guards[0], part.type, ""]
         reads = part.parents if isinstance(part, Node) else part.reads
         details["reads"] = {key: nodes[key].relation.key for key in reads}
         times = (started_at, started_at and self.warehouse.tick())

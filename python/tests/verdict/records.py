@@ -1,4 +1,4 @@
-"""Shorthand for a manifest. A node's unique id is its name, and a check's is `test.<name>`."""
+"""Shorthand for a manifest. A node's unique id is its name, and a check's is `test.shop.<name>`."""
 
 from dataclasses import replace
 
@@ -38,7 +38,7 @@ def check(name, on, *others, type="generic", outputs=(), identity=None, **fields
     """A test declared `on` one node, which may read others."""
     config = {key: fields.pop(key) for key in ("severity", "where", "error_if") if key in fields}
     return Check(
-        id=f"test.{name}",
+        id=f"test.shop.{name}",
         name=name,
         type=type,
         guards=tuple(dict.fromkeys((on, *outputs))),

@@ -107,7 +107,7 @@ def _dbt(project, dbt):
         for r in project.artifact("run_results")["results"]
     }
     expected = {
-        key.removeprefix("test."): r.status for key, r in dbt.run.reported().results.items()
+        key.removeprefix("test.shop."): r.status for key, r in dbt.run.reported().results.items()
     }
     assert {name: found.get(name) for name in expected} == expected, "dbt is simulated wrongly"
 

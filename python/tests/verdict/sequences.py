@@ -299,19 +299,10 @@ class Sequence:
         doubt = NONE
         for key in tied if any("group_held" in found[key] for key in tied) else ():
             doubt |= doubts[key]
-            for parent in self._attempted_above(self.manifest.nodes[key]):
-                doubt |= self.truth.standing(self.manifest, parent)
+            # A job that stops at a failure leaves a member behind its group.
+            if found[key] == UNCHANGED:
+                doubt |= self.truth.above(self.manifest, self.manifest.nodes[key])
         return doubt
-
-    def _attempted_above(self, member):
-        """A job that stops at a failure leaves the member behind its group."""
-        builds, skipped = self.world.builds, self.world.skipped
-        for parent in map(self.manifest.nodes.get, self.manifest.ancestors(*member.parents)):
-            key = parent.relation.key
-            if key in skipped or (
-                key in builds and builds[key].at > builds[member.relation.key].at
-            ):
-                yield parent
 
     def _is_overtaken(self, dbt):
         others = [job for job in self.world.jobs if job is not dbt.job and job.selected]

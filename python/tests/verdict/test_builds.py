@@ -39,7 +39,7 @@ def test_partial_builds(flag):
 def test_the_guard_s_stop_is_a_failed_check():
     story = pair()
     run = story.begin("b")
-    stop = 'seamgate_guard: {"check": "test.tb", "totals": {"failures": 1200}, "evidence": []}'
+    stop = 'seamgate_guard: {"check": "test.shop.tb", "totals": {"failures": 1200}, "evidence": []}'
     run.report(story.parts["b"], "error", story.tick(), message=f"Error\n  {stop}")
     story.end(run)
     assert story.promote() == {"b": "check_failed"}

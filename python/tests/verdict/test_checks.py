@@ -224,7 +224,7 @@ def test_a_check_that_passed_can_be_deleted():
     [
         (check("unique", "orders", error_if="> 5"), "unique:warn"),
         (check("unique", "orders", severity="warn"), "unique:warn"),
-        (replace(check("unique", "orders"), id="test.new_arguments"), "unique"),
+        (replace(check("unique", "orders"), id="test.shop.new_arguments"), "unique"),
     ],
 )
 def test_changing_a_declaration_is_a_way_back(changed, script):

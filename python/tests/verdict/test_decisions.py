@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 from verdict.records import check, source, table, view
 from verdict.story import EMPTY, PUBLISHED, SUPERSEDED, UNCHANGED, Story
 
@@ -32,15 +34,22 @@ def test_a_member_that_was_not_rebuilt_is_a_warning():
     assert story.promote() == {"a": UNCHANGED, "b": "group_held"}
 
 
-def test_a_member_that_a_failure_kept_from_starting_holds_its_group():
-    story = grouped()
-    story.declare(table("up"), check("tup", "up"), without="b")
-    story.declare(table("b", "up", group="sales"))
-    story.dbt("up tup:fail")
-    story.dbt("a ta")
+@pytest.mark.parametrize(
+    ("make", "failing", "culprit"),
+    [(table, "up tup:fail", "up"), (view, "tup:fail", "up"), (table, "traw:fail", "raw")],
+)
+def test_a_member_that_a_failure_kept_from_starting_holds_its_group(make, failing, culprit):
+    above = (source("raw"), check("traw", "raw"), make("up", "raw"), check("tup", "up"))
+    story = Story(*above, table("a", group="g"), table("b", "up", group="g"))
+    story.dbt("traw up tup b a")
+    story.promote()
+    story.write("~raw")
+    story.dbt(failing)
+    story.dbt("a")
     assert story.promote() == {"a": "group_held", "b": UNCHANGED}
-    assert story.why("a") == "up, which feeds b of its group sales, is held"
-    story.dbt("up tup b")
+    assert story.why("a") == f"{culprit}, which feeds b of its group g, is held"
+    story.write("~raw")
+    story.dbt("traw up tup b")
     assert story.promote() == {"a": PUBLISHED, "b": PUBLISHED}
 
 

@@ -59,6 +59,15 @@ class Truth:
         except Missing:
             return UNSOUND
 
+    def above(self, manifest, node):
+        """Of all that it would be built from now."""
+        doubt = NONE
+        for parent in map(manifest.nodes.get, manifest.ancestors(*node.parents)):
+            self._manifest = manifest
+            doubt |= _soft(self._has_failed(parent))
+            doubt |= NONE if parent.is_source else self.standing(manifest, parent)
+        return doubt
+
     def _unreported(self, key, since=datetime.min, until=datetime.max):
         """Whether a job that selected it began between these times, and has not reported."""
         jobs = (job for job in self.world.jobs if not job.has_reported and key in job.selected)

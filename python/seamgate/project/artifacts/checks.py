@@ -63,7 +63,7 @@ class CheckReader:
             attached = raw.get("attached_node")
             home = [attached] if attached else named_in(on, read, any_case=not is_enabled)
         else:
-            kind, home = "singular", self._most_downstream(read)
+            kind, home = "singular", self._graph.most_downstream(sorted(reads))
         outputs = named_in(" ".join(check_type(kind).outputs(arguments)), read)
         guards = tuple(key for key in dict.fromkeys(home + outputs) if key in self._nodes)
         if not guards:
@@ -101,12 +101,6 @@ class CheckReader:
         subject = self._nodes[home].name + (f".{column}" if column else "")
         others = ", ".join(node.name for node in read if node.id != home)
         return f"{kind} on {subject}" + (f" ({others})" if others else "")
-
-    def _most_downstream(self, read: list[Node]) -> list[str]:
-        if len(read) < 2:
-            return [node.id for node in read]
-        upstream = self._graph.ancestors(*(key for node in read for key in node.parents))
-        return [node.id for node in read if node.id not in upstream]
 
     @cached_property
     def _graph(self) -> Manifest:

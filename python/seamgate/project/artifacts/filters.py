@@ -8,6 +8,7 @@ _STEADY = re.compile(r"'9999-12-31[^']*'|\b[01]\b|\b(in|not|and|or|coalesce|lowe
 _CLOCK = r"current_\w+|local\w*time\w*|sys\w+|now|today|yesterday|tomorrow|\w*_ago_*"
 _MOVING = re.compile(rf"(?<![a-z\d])\d|\w\s*\(|[{{$]|\b(select|{_CLOCK}|__\w+__)\b")
 """With the placeholders that a project's own `get_where_subquery` may fill in."""
+_CONFIG = re.compile(r"\{\{-?\s*config\(.*?\)\s*-?\}\}", re.S)
 _OF_THE_RUN = re.compile(
     r"(?i)\b(invocation_id|run_started_at|current_(date|time\w*)|sysdate)\b"
     r"|\b(var|env_var|now|today|getdate|select\s+max)\s*\("
@@ -23,4 +24,4 @@ def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
 
 def may_be_window(code: str) -> bool:
     """Whether a test's own SQL, or its arguments, may choose rows by the day or the run."""
-    return _OF_THE_RUN.search(code) is not None
+    return _OF_THE_RUN.search(_CONFIG.sub(" ", code)) is not None
