@@ -30,6 +30,7 @@ def reset_candidate(
         kept.address,
         kept.row_count,
         (done.lost[0][0], done.lost[-1][1]) if done.lost else None,
+        done.dropped_columns,
         served,
         kept,
         done.selector,

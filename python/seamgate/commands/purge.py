@@ -16,7 +16,7 @@ from seamgate.errors import WarehouseError
 from seamgate.graph import Check, Manifest
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ChangeRow, ObjectRow
+from seamgate.ledger.rows import ChangeRow, ObjectRow, VerdictRow
 from seamgate.ledger.scope import Scope, address, name_of
 from seamgate.plan.retention import in_use
 from seamgate.project.settings import Settings, cli_vars
@@ -44,16 +44,20 @@ def purge(
         with locked(ledger) as session:
             names = _covered(ledger, manifest, typed)
             checks = {check.id: check for key in names for check in manifest.guarding.get(key, ())}
-            copies = _copies(ledger, names, checks)
+            ids, ledgers = _through_renames(ledger, manifest, names)
+            found = (row for one in ledgers for row in _copies(one, ids, checks))
+            copies = list({row.object_name: row for row in found}.values())
             kept = in_use(ledger, manifest.nodes, copies)
             dropped = [row for row in copies if row.object_name not in kept]
-            former = checks_had(ledger, names) - checks.keys()
+            former = {key for one in ledgers for key in checks_had(one, ids)} - checks.keys()
             dropped += _left_by(ledger, manifest, former)
             dropped += (
                 ObjectRow(kind="abandoned", object_schema=table.schema, object_name=table.name)
                 for table in abandoned(ledger)
             )
-            values = values_of(ledger, names, {*checks, *former})
+            values = list(
+                dict.fromkeys(v for one in ledgers for v in values_of(one, ids, {*checks, *former}))
+            )
             faults = []
             if not dry_run:
                 change = _record(session, Scope.of(manifest, cli_vars(settings)), names, signature)
@@ -76,7 +80,7 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
     """Names by unique id. A parent that once held a model counts, though it is one no longer."""
     verdicts = ledger.verdicts()
     names = dict(find_model(name, verdicts, manifest) for name in typed)
-    names |= _former(ledger, manifest, names)
+    names |= {row.unique_id: row.model for row in _former(ledger, manifest, names)}
     known = {key: row.model for key, row in verdicts.items() if not row.view_schema}
     known |= {key: node.name for key, node in manifest.nodes.items()}
     parents = defaultdict(set, {key: set(node.parents) for key, node in manifest.nodes.items()})
@@ -90,17 +94,28 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
     return names
 
 
-def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> dict[str, str]:
-    """The ids that had these models' relations or published names, before a rename."""
-    nodes = [manifest.nodes[key] for key in ids if key in manifest.nodes]
+def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> list[VerdictRow]:
+    """Of the models that had these ones' relations or published names, before a rename."""
+    nodes = [node for key in ids if (node := manifest.nodes.get(key)) and not node.is_source]
     relations = set(map(address, nodes))
     views = {name_of(node.policy.schema, node.relation.name) for node in nodes if node.is_published}
-    return {
-        row.unique_id: row.model
+    return [
+        row
         for row in ledger.everyones_verdicts()
-        if row.unique_id not in manifest.nodes and ledger.scope.is_projects(row)
+        if row.unique_id not in manifest.nodes and not row.unique_id.startswith("source.")
         if row.relation in relations or name_of(row.view_schema, row.view_name or "") in views
-    }
+    ]
+
+
+def _through_renames(
+    ledger: Ledger, manifest: Manifest, names: Collection[str]
+) -> tuple[set[str], list[Ledger]]:
+    """The ids and the ledger, under each name that the project has had."""
+    rows, now = _former(ledger, manifest, names), manifest.project
+    before = sorted({row.project for row in rows if row.project} - {now})
+    ids = {key.replace(f".{now}.", f".{name}.", 1) for key in names for name in (now, *before)}
+    ids |= {row.unique_id for row in rows}
+    return ids, [ledger, *(ledger.within(Scope(name, frozenset())) for name in before)]
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:
@@ -190,6 +205,11 @@ def _not_ours(
             f"dbt's next build replaces its stored failures and the guard's records: "
             f"{', '.join(tables)}."
         )
+    here = {address(node) for node in manifest.nodes.values()}
+    gone = {r.relation for r in ledger.verdicts().values() if r.unique_id in names} - here
+    left = ledger.engine.kinds(ledger.at(*name.split(".", 1)) for name in gone if name)
+    if tables := sorted(str(table) for table, kind in left.items() if kind == "table"):
+        yield f"No model builds these tables any more, so drop them yourself: {', '.join(tables)}."
     above = {manifest.nodes[key].name for n in nodes for key in n.parents if key not in names}
     if above:
         yield f"These ancestors are published, and were not purged: {', '.join(sorted(above))}."

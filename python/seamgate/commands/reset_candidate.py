@@ -29,6 +29,7 @@ class CandidateReset:
     """The microbatches that have to be built again."""
     selector: str
     flags: str
+    dropped_columns: tuple[str, ...] = ()
 
 
 def reset_candidate(
@@ -99,4 +100,6 @@ def reset_candidate(
         session.make(change, on_step)
         stamp_reset(ledger, header, candidate)
         lost = batches_lost(ledger, replace(kept, recorded_at=header.recorded_at))
-    return CandidateReset(release, kept, lost, selector, settings.flags)
+    had = [name for name, _ in exists.columns] if exists else []
+    dropped = tuple(name for name in had if name not in (release.column_types or had))
+    return CandidateReset(release, kept, lost, selector, settings.flags, dropped)

@@ -1,5 +1,6 @@
 """Gather what the verdict needs to know of the past."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
@@ -11,6 +12,7 @@ from seamgate.ledger.freshness import freshness_reads
 from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import MeasurementRow, OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.scope import Name, name_of
 from seamgate.ledger.sql import Read, Values
 from seamgate.ledger.stamps import with_stamps
 from seamgate.ledger.state import settings
@@ -39,7 +41,7 @@ def _of_runs(ledger: Ledger, run_ids: Collection[str]) -> _OfRuns:
     columns = "unique_id invocation_id reason message subject check_id result_invocation_id"
     holds = (
         f"(select distinct {', '.join(columns.split())} from {sql.table('holds')} "
-        f"where reason in ('check_failed', 'empty_output') and {built}) as held"
+        f"where reason in ('check_failed', 'empty_output', 'upstream_held') and {built}) as held"
     )
     return _OfRuns(
         sql.rows(ReleaseRow, f"kind = 'publish' and {built}"),
@@ -75,7 +77,8 @@ def read_history(
             Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp, lost)
         ]
     sql, reads = ledger.sql, _of_runs(ledger, [run.id for run in runs])
-    published = ledger.scope.releases(sql.get(reads.published))
+    anywhere = ledger.scope.inherited(sql.get(reads.published))
+    published = sql.in_scope(anywhere)
     holds: dict[BuildKey, list[RecordedHold]] = defaultdict(list)
     for node_id, run_id, *hold in sql.get(reads.holds):
         holds[node_id, run_id].append(RecordedHold(*hold))
@@ -83,28 +86,38 @@ def read_history(
         now=now,
         runs=runs,
         published={(row.unique_id, row.invocation_id or ""): row.recorded_at for row in published},
-        withdrawn=withdrawn(published, ledger.scope.releases(ledger.rollbacks())),
+        withdrawn=withdrawn(anywhere, ledger.rollbacks()),
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
         served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,
         overrides=[as_override(row) for row in ledger.overrides()],
         recorded_holds=holds,
-        open_checks={node_id: row.open_checks for node_id, row in verdicts.items()},
+        open_checks=_open_checks(ledger, verdicts),
         contracts=ledger.all_contracts(),
         carried=horizon.carried if horizon else {},
     )
+
+
+def _open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str, dict[str, int]]:
+    """A new name is no way round a check that held. A check's identity has its model's name."""
+    nodes, found = ledger.scope.nodes or {}, {}
+    gone = (row for row in ledger.everyones_verdicts() if row.unique_id not in nodes)
+    for row in ledger.scope.inherited(gone):
+        old, new = rf"(?<= on ){re.escape(row.model)}\b", nodes[row.unique_id].name
+        found[row.unique_id] = {re.sub(old, new, s): n for s, n in row.open_checks.items()}
+    return found | {node_id: dict(row.open_checks) for node_id, row in verdicts.items()}
 
 
 def withdrawn(
     published: Iterable[ReleaseRow], rollbacks: Iterable[ReleaseRow]
 ) -> dict[BuildKey, datetime]:
     """The builds that a rollback stepped back over, unless a later one returned to them."""
-    builds: dict[str, list[ReleaseRow]] = defaultdict(list)
+    builds: dict[Name, list[ReleaseRow]] = defaultdict(list)
     for row in published:
-        builds[row.unique_id].append(row)
+        builds[name_of(row.view_schema, row.view_name)].append(row)
     found: dict[BuildKey, datetime] = {}
     for rollback in rollbacks:
-        for row in builds[rollback.unique_id]:
+        for row in builds[name_of(rollback.view_schema, rollback.view_name)]:
             key = (row.unique_id, row.invocation_id or "")
             if rollback.origin < row.release < rollback.release:
                 found.setdefault(key, rollback.recorded_at)

@@ -12,9 +12,10 @@ from dataclasses import dataclass, replace
 from typing import Any, Self, TypeVar
 
 from seamgate.graph import Manifest, Node
-from seamgate.ledger.rows import NodeRow, ObjectRow, OverrideRow, ReleaseRow, Row
+from seamgate.ledger.rows import NodeRow, ObjectRow, OverrideRow, ReleaseRow, Row, VerdictRow
 
 N = TypeVar("N", bound=Row)
+R = TypeVar("R", ReleaseRow, VerdictRow)
 Name = tuple[str, str]
 """A published name: its schema and its view, in lower case."""
 
@@ -92,18 +93,14 @@ class Scope:
                 found.append(row)
         return found
 
-    def releases(self, rows: Iterable[ReleaseRow]) -> list[ReleaseRow]:
-        """Those of a renamed model go to the one that has its relation now, as its builds do."""
-        heirs = {
-            address(node): key for key, node in (self.nodes or {}).items() if node.is_published
-        }
-        renamed = (
-            replace(row, unique_id=heirs[row.relation])
-            if row.relation in heirs and self.is_projects(row) and not self.has(row)
-            else row
+    def inherited(self, rows: Iterable[R]) -> list[R]:
+        """Each as a row of the node that has its relation now, as that relation's builds are."""
+        heirs = {address(n): key for key, n in (self.nodes or {}).items() if not n.is_source}
+        return [
+            row if self.has(row) else replace(row, unique_id=heirs[str(row.relation)])
             for row in rows
-        )
-        return [row for row in renamed if self.has(row)]
+            if self.has(row) or row.relation in heirs
+        ]
 
     def is_projects(self, row: NodeRow) -> bool:
         if row.project is None:

@@ -236,6 +236,8 @@ class ResetResult(CommandResult):
     kept_rows: int | None
     missing_batches: tuple[str, str] | None
     """Of a microbatch model: the start and the end of what has to be built again."""
+    dropped_columns: Sequence[str]
+    """Those that the candidate has gained since the release."""
     _served: rows.ReleaseRow = field(repr=False)
     _kept: rows.ObjectRow = field(repr=False)
     _selector: str = field(repr=False)

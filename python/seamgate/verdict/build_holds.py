@@ -70,7 +70,7 @@ def deferred_hold(manifest: Manifest, version: Version) -> Hold | None:
     upstream = manifest.ancestors(version.node.id)
     if not any(check.is_required for key in upstream for check in manifest.guarding[key]):
         return None
-    message = "it was read from another environment, under --defer or other vars"
+    message = "it was read from another schema: under --defer or other vars, or before it moved"
     return Hold(Reason.NOT_TESTED, message, cause=Cause.UNPROVEN)
 
 

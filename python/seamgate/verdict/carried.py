@@ -6,7 +6,7 @@ from datetime import timedelta
 from seamgate.checks.interface import Coverage
 from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
-from seamgate.verdict.facts import Batch, BuildKey, Taint
+from seamgate.verdict.facts import Batch, BuildKey, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
@@ -15,6 +15,7 @@ from seamgate.verdict.timeline import Timeline, Version
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
 
+_MISSING = Stamp("missing")
 _NOT_OF_ROWS = (Reason.CARRIES_HELD_ROWS, Reason.BUILD_FAILED, Reason.EMPTY_OUTPUT)
 
 Taints = dict[Taint, Version | None]
@@ -258,7 +259,11 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
 def _is_refreshed(version: Version) -> bool:
     result = version.build.result
     is_whole = result.status in ("success", "partial success")
-    return is_whole and result.details.full_refresh and version.materialized != "snapshot"
+    run, key = version.build.run, version.node.relation.key
+    # dbt builds a table that was dropped from the start, though perhaps only some of its batches.
+    is_new = run.opening.get(key) == _MISSING != run.closing.get(key) and not result.details.batches
+    is_asked = result.details.full_refresh and version.materialized != "snapshot"
+    return is_whole and (is_new or is_asked)
 
 
 def _may_have_written(version: Version) -> bool:

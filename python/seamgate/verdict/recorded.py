@@ -18,6 +18,12 @@ def recorded_holds(timeline: Timeline, results: Results, version: Version) -> It
             if not is_mended and not version.node.policy.allow_empty:
                 yield Hold(reason, recorded.message, cause=Cause.BAD_ROWS)
             continue
+        if reason == Reason.UPSTREAM_HELD:
+            is_read = recorded.subject in (version.build.result.details.parents or ())
+            if is_read and recorded.subject not in timeline.manifest.nodes and not version.is_live:
+                message = f"{recorded.message}, and which the project no longer has"
+                yield Hold(reason, message, recorded.subject, Cause.BAD_ROWS)
+            continue
         run = timeline.runs.get(recorded.result_run_id or "")
         result = run.results.get(recorded.check_id or "") if run else None
         if (

@@ -195,10 +195,14 @@ class Results:
         """What a hook's macro may have written casts doubt on a pass, and not on a failure."""
         run = self._timeline.runs[result.run_id]
         reaches = (run.end_reaches, *(ran.details.reaches for ran in run.results.values()))
-        return {key for keys in reaches for key in keys} == {"*"} and all(
-            span and key in run.closing and span.has_rows_of(run.closing[key])
-            for _, key, span, _ in self._needed(check, version)
-        )
+        if {key for keys in reaches for key in keys} != {"*"}:
+            return False
+        for part, key, span, _ in self._needed(check, version):
+            is_built = part.node.id in run.results and key == part.node.relation.key
+            stamps = [run.closing.get(key), *([] if is_built else [run.opening.get(key)])]
+            if not all(span and stamp and span.has_rows_of(stamp) for stamp in stamps):
+                return False
+        return True
 
     def _allows_growth(self, check: Check, version: Version, needed: _Needed) -> bool:
         """Whether a pass over more rows than were read is a pass over those that were."""

@@ -150,9 +150,20 @@ def test_purge_reaches_what_a_model_left_under_its_earlier_name(project, was_pub
     assert night(project, (2, KEY), (3, KEY)) == {"old": "check_failed"}
     for suffix in ("sql", "yml"):
         (project.folder / f"models/old.{suffix}").unlink()
-    project.model("new", source("people"), config=config)
+    project.model("new", source("people"), config=config, columns=columns)
     assert night(project) == {"new": "published"}
     project.seamgate("purge", "new", "--reason", "request 12")
+    assert found_in(project) == set()
+
+
+@pytest.mark.engines("duckdb")
+def test_purge_reaches_what_was_kept_under_the_projects_earlier_name(project):
+    declare(project)
+    night(project, (2, KEY))
+    night(project, (3, KEY), (4, KEY))
+    project.configure(name="store", models={"store": {"+materialized": "table"}})
+    assert set(night(project, refresh=True).values()) == {"published"}
+    project.seamgate(*PURGE)
     assert found_in(project) == set()
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
 
 
 def rename(project, old, new, sql, materialized=None):
@@ -50,7 +50,9 @@ def test_rows_that_were_rolled_back_stay_held_under_a_new_name(project):
     assert served(project, "items") == [1]
 
     assert "new is held" in project.seamgate("explain", "old").text
-    assert project.seamgate("reset-candidate", "new", "--json").json["name"] == "new"
+    project.sql(f"alter table {project.schema}.items add column tax integer")
+    reset = project.seamgate("reset-candidate", "new", "--json").json
+    assert (reset["name"], reset["dropped_columns"]) == ("new", ["tax"])
     project.dbt("build")
     assert promote(project) == {"new": "published"}
     assert served(project, "items") == [1, 3]
@@ -73,3 +75,66 @@ def test_tests_under_a_wrong_name_are_not_lost_in_silence(project):
         "Warning: dbt disabled the tests of ref('gone'), which it cannot find. They gate nothing."
     ]
     assert served(project, "moved") == [1, 1]
+
+
+def growing(project, query, **config):
+    config = published("incremental", **config) | {"alias": "items"}
+    project.model("items", appending(query), config=config)
+
+
+@pytest.mark.engines("duckdb")
+def test_a_held_parent_that_is_renamed_still_holds_until_the_table_is_dropped(project):
+    project.model("old", source("items"), columns=UNIQUE_ID)
+    growing(project, ref("old"))
+    project.load(items=ids(1))
+    project.seamgate("run")
+    project.load(items=ids(2, 2))
+    project.dbt("run")
+    project.dbt("test", code=1)
+    assert promote(project, code=1) == {"items": "upstream_held"}
+
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/old.{suffix}").unlink()
+    project.model("new", source("items"), columns=UNIQUE_ID)
+    growing(project, ref("new"))
+    project.load(items=ids(1, 2, 3))
+    project.dbt("build")
+    assert promote(project, code=1) == {"items": "carries_held_rows"}
+    assert "which the project no longer has" in project.seamgate("explain", "items").text
+    assert served(project, "items") == [1]
+    purged = project.seamgate("purge", "items", "--reason", "x", "--dry-run").text
+    assert f"drop them yourself: {project.schema}.old." in purged
+
+    project.sql(f"drop table {project.schema}.items")
+    project.seamgate("run")
+    assert served(project, "items") == [1, 2, 3]
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("change", ["schema", "project"])
+def test_a_rollback_outlasts_a_new_published_schema_or_project_name(project, change):
+    growing(project, source("items"))
+    for row in (1, 2):
+        project.load(items=ids(row))
+        project.seamgate("run")
+    project.seamgate("rollback", "--reason", "2 is wrong")
+    if change == "project":
+        project.configure(name="store", models={})
+    else:
+        project.configure(vars={"seamgate_targets": ["prod"]})
+        growing(project, source("items"), publish=f"{project.schema}_api")
+    project.dbt("build")
+    assert promote(project, code=1) == {"items": "carries_held_rows"}
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize(("columns", "outcome"), [([], "check_removed"), (UNIQUE_ID, "published")])
+def test_a_new_name_is_no_way_round_a_check(project, columns, outcome):
+    config = published() | {"alias": "items"}
+    project.model("old", "select 1 as id union all select 1", config=config, columns=UNIQUE_ID)
+    project.seamgate("run", code=1)
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/old.{suffix}").unlink()
+    project.model("new", "select 1 as id", config=config, columns=columns)
+    project.dbt("build")
+    assert promote(project, code=None) == {"new": outcome}

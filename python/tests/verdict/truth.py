@@ -222,6 +222,8 @@ class Truth:
             is_owed = seen and not exact and self._would_pass(contents, is_rowwise, is_calm)
             if is_owed and any(s.is_pass and _values(s.saw) == _values(contents) for s in seen):
                 return NONE  # Other rows with the same values, as after a reset.
+            if is_owed and any(self._failed_before_a_macro(sighting) for sighting in seen):
+                return EITHER
             return OWED if is_owed else UNSOUND
         for sighting in exact + wider:
             is_same = is_calm and sighting.saw.writes == contents.writes
@@ -229,6 +231,12 @@ class Truth:
             if self._is_clear_pass(sighting) and (is_same or is_among):
                 return _soft(not is_same and not all(other.is_pass for other in exact + wider))
         return NONE if is_calm and self._would_pass(contents, is_rowwise, is_calm) else EITHER
+
+    def _failed_before_a_macro(self, sighting):
+        """No stamp tells a hook that mends a new table from one that only logs."""
+        job = sighting.saw.job
+        is_new = any(key in job.selected for key, *_ in sighting.saw.writes)
+        return not sighting.is_pass and job.has_hooks and is_new
 
     def _is_unknowable(self, contents, is_rowwise):
         """A source changed under the job that read it, so nothing can show that a test saw it."""
