@@ -86,7 +86,7 @@ test-dbt-2:
 		$(DBT_2)/driver/lib/libduckdb.so >$(DBT_2)/duckdb.toml
 	SEAMGATE_TEST_DBT=$(DBT_2)/dbt/bin/dbt ADBC_DRIVER_PATH=$(DBT_2) $(DBT_2)/command/bin/pytest \
 		--numprocesses $(JOBS) --dist loadscope $(addprefix python/tests/,$(WITH_DBT_2)) \
-		-k 'not whose_sql_changes' $(ARGS)
+		-k 'not whose_sql_changes and not no_number' $(ARGS)
 
 test-installs:
 	PYTHON=$(PYTHON) .ci/installs

@@ -105,7 +105,8 @@ def _of_upstream(assessment: Assessment) -> Iterator[VerdictRow]:
             continue
         holds = judgement.assessor.open(version)
         before = assessment.last_verdicts.get(key)
-        if holds or (before and before.outcome == Outcome.HELD and not before.view_schema):
+        was_held = before and before.outcome == Outcome.HELD and not before.view_schema
+        if holds or was_held or judgement.assessor.timeline.history.open_checks.get(key):
             yield VerdictRow(
                 unique_id=key,
                 model=version.node.name,
@@ -118,10 +119,10 @@ def _of_upstream(assessment: Assessment) -> Iterator[VerdictRow]:
 
 
 def _open_checks(assessment: Assessment, version: Version, holds: list[Hold]) -> dict[str, int]:
-    before = assessment.last_verdicts.get(version.node.id)
+    history = assessment.judgement.assessor.timeline.history
     return open_checks(
         assessment.manifest.guarding[version.node.id],
-        before.open_checks if before else {},
+        history.open_checks.get(version.node.id, {}),
         holds,
         was_checked=version.build.status != RESET
         and not broken_build(assessment.manifest, version),

@@ -136,5 +136,6 @@ def test_a_new_name_is_no_way_round_a_check(project, columns, outcome):
     for suffix in ("sql", "yml"):
         (project.folder / f"models/old.{suffix}").unlink()
     project.model("new", "select 1 as id", config=config, columns=columns)
-    project.dbt("build")
-    assert promote(project, code=None) == {"new": outcome}
+    for _ in range(2):
+        project.dbt("build")
+        assert promote(project, code=None) == {"new": outcome}
