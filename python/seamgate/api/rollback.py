@@ -37,11 +37,7 @@ def rollback(
             age_seconds=int((done.at - row.built_at).total_seconds()),
             replaces=before.origin,
             replaced_rows=before.row_count,
-            dropped_columns=[
-                name
-                for name in before.column_types or ()
-                if name not in (row.column_types or [name])
-            ],
+            dropped_columns=row.lacking(before.column_types or ()),
             _served=row,
         )
         for before, row in done.moves

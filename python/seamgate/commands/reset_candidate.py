@@ -100,6 +100,5 @@ def reset_candidate(
         session.make(change, on_step)
         stamp_reset(ledger, header, candidate)
         lost = batches_lost(ledger, replace(kept, recorded_at=header.recorded_at))
-    had = [name for name, _ in exists.columns] if exists else []
-    dropped = tuple(name for name in had if name not in (release.column_types or had))
+    dropped = tuple(release.lacking(name for name, _ in exists.columns)) if exists else ()
     return CandidateReset(release, kept, lost, selector, settings.flags, dropped)

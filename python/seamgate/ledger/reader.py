@@ -243,7 +243,7 @@ class Ledger:
 
     def verdicts(self) -> dict[str, VerdictRow]:
         """Each node's last. One that has moved goes on from its last at the earlier address."""
-        rows, scope = self._read(self.state.verdicts), self.sql.scope
+        rows, scope = self.everyones_verdicts(), self.sql.scope
         own = {row.unique_id: row for row in self.sql.in_scope(rows)}
         moved = {row.unique_id: row for row in rows if scope and scope.had(row)}
         return own | moved | {key: row for key, row in own.items() if row.outcome != RETIRED}
@@ -253,7 +253,7 @@ class Ledger:
         behind = self.behind_views()
         served = {name_of(row.view_schema, row.view_name): row for row in behind}
         last_of = {name_of(row.view_schema, row.unique_id): row for row in behind}
-        rows = [row for row in self._read(self.state.verdicts) if row.view_schema]
+        rows = [row for row in self.everyones_verdicts() if row.view_schema]
         newest = {name_of(row.view_schema, row.unique_id): row for row in rows}
         found = {}
         for row in rows:

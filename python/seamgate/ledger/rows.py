@@ -5,7 +5,7 @@ Stored columns are public and kept for good: a change here is a new format.
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from datetime import datetime
 from functools import cache
@@ -115,6 +115,10 @@ class ReleaseRow(NodeRow):
     row_count: int | None = _added(is_shown=False)
     column_types: Mapping[str, str] | None = _added(is_shown=False)
     """The candidate's, each with its type."""
+
+    def lacking(self, columns: Iterable[str]) -> list[str]:
+        """Those that its table does not have. Format 1 recorded none, so none is known to lack."""
+        return [name for name in columns if self.column_types and name not in self.column_types]
 
 
 @dataclass(frozen=True, kw_only=True)

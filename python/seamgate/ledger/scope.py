@@ -96,11 +96,13 @@ class Scope:
     def inherited(self, rows: Iterable[R]) -> list[R]:
         """Each as a row of the node that has its relation now, as that relation's builds are."""
         heirs = {address(n): key for key, n in (self.nodes or {}).items() if not n.is_source}
-        return [
-            row if self.has(row) else replace(row, unique_id=heirs[str(row.relation)])
-            for row in rows
-            if self.has(row) or row.relation in heirs
-        ]
+        found = []
+        for row in rows:
+            if self.has(row):
+                found.append(row)
+            elif row.relation in heirs:
+                found.append(replace(row, unique_id=heirs[row.relation]))
+        return found
 
     def is_projects(self, row: NodeRow) -> bool:
         if row.project is None:

@@ -17,6 +17,8 @@ RESET = "reset"
 DEFERRED = "deferred"
 SOURCE = "source"
 WHOLE = ("success", "ephemeral", PREDATING, RESET)
+TESTS = ("test.", "unit_test.")
+"""How their unique ids begin."""
 PASSING = ("pass", "warn")
 
 LONGEST_RUN = timedelta(hours=24)
@@ -67,7 +69,7 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
     found: dict[str, list[Build]] = defaultdict(list)
     for run in sorted(history.runs, key=lambda run: run.began_at):
         for node_id, result in run.results.items():
-            if not node_id.startswith(("test.", "unit_test.")):
+            if not node_id.startswith(TESTS):
                 found[node_id].append(Build(_as_attempt(manifest, run, result), run))
         if run.command == "retry" and run.ended_at is None:
             # dbt does not say what a retry selects: it is whatever had not succeeded.

@@ -261,7 +261,8 @@ def _is_refreshed(version: Version) -> bool:
     is_whole = result.status in ("success", "partial success")
     run, key = version.build.run, version.node.relation.key
     # dbt builds a table that was dropped from the start, though perhaps only some of its batches.
-    is_new = run.opening.get(key) == _MISSING != run.closing.get(key) and not result.details.batches
+    was_created = run.opening.get(key) == _MISSING and run.closing.get(key) != _MISSING
+    is_new = was_created and not result.details.batches
     is_asked = result.details.full_refresh and version.materialized != "snapshot"
     return is_whole and (is_new or is_asked)
 

@@ -3,7 +3,6 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum, auto
-from itertools import islice
 
 from seamgate.graph import Node
 from seamgate.verdict.assessor import Assessor
@@ -185,7 +184,8 @@ def _hold_groups(
         added: dict[Version, Hold] = {}
         for group, versions in due.items():
             members = [latest[node.id] for node in group.members]
-            for culprit, how in islice(_culprits(assessor, latest, members, versions), 1):
+            if first := next(_culprits(assessor, latest, members, versions), None):
+                culprit, how = first
                 message = f"{culprit.node.name}, {how}of its group {group.name}, is held"
                 hold = Hold(
                     Reason.GROUP_HELD, message, culprit.node.id, upstream=culprit, is_final=True

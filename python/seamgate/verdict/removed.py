@@ -51,10 +51,13 @@ def _is_unanswered(timeline: Timeline, result: Result, version: Version) -> bool
 
 def _succeeds(check: Check, result: Result) -> bool:
     """New arguments make a new id, and so does a new name for a singular test's file."""
+    if check.name == _name(result):
+        return True
+    if check.type == "singular":
+        return check.fingerprint == result.fingerprint
     test, column = result.details.test, str(check.arguments.get("column_name") or "")
-    if check.name == _name(result) or not (test and check.kind.is_generic):
-        is_same_sql = check.type == "singular" and check.fingerprint == result.fingerprint
-        return check.name == _name(result) or is_same_sql
+    if test is None or not check.kind.is_generic:
+        return False
     return (check.type.rpartition(".")[2], column) == (test.type, test.column)
 
 

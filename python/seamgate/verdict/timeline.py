@@ -15,6 +15,7 @@ from seamgate.verdict.builds import (
     DOOM,
     RESET,
     SOURCE,
+    TESTS,
     Build,
     attempts,
     awaited,
@@ -118,7 +119,7 @@ class Timeline:
         """For each node: the tests that have failed on it, and that the project no longer has."""
         for run in history.runs:
             for key, result in run.results.items():
-                if key.startswith(("test.", "unit_test.")) and result.status != "skipped":
+                if key.startswith(TESTS) and result.status != "skipped":
                     self._results[key].append(result)
                 if (test := result.details.test) and key not in manifest.checks:
                     reads = dict(result.details.reads).keys() & manifest.nodes.keys()

@@ -19,6 +19,7 @@ class Lasting:
 
     def __init__(self, compiled: str, written: str, is_incremental: bool) -> None:
         self._compiled, self._written, self._is_incremental = compiled, written, is_incremental
+        self._has_settings = re.search(_SETTING, written) is not None
         # A branch that holds a whole join takes that join's filters with it.
         self._branches = [text for text in _BRANCH.findall(written) if not _STRUCTURE.search(text)]
 
@@ -36,8 +37,10 @@ class Lasting:
             text not in self._written and (self._is_incremental or _DATE.match(text))
             for text in literals
         )
-        if is_high_water or not re.search(_SETTING, self._written):
-            return not is_high_water
+        if is_high_water:
+            return False
+        if not self._has_settings:
+            return True
         columns = [column.name for column in condition.find_all(exp.Column)]
         if not literals and any(_has(text, name) for text in self._branches for name in columns):
             return False

@@ -98,7 +98,9 @@ class Project:
         read = {parent for key in parts for parent in self._manifest.nodes[key].parents}
         called = {name for key in parts for name in self._raws[key]["depends_on"]["macros"]}
         written = [self._raws[key]["raw_code"] for key in parts]
-        written += [self._macros[name]["macro_sql"] for name in called & self._macros.keys()]
+        written += [
+            self._macros[name]["macro_sql"] for name in sorted(called & self._macros.keys())
+        ]
         return ModelSql(
             compiled=raw["compiled_code"],
             written="\n".join(written),

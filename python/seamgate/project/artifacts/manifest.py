@@ -36,10 +36,10 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     owners = {g["name"]: owner_of(g) or g["name"] for g in (document["groups"] or {}).values()}
     nodes = {key: _node(raw, raws, owners) for key, raw in raws.items()}
     folders = {part for raw in document["nodes"].values() for part in raw.get("fqn", ())[:-1][:2]}
-    for key, node in nodes.items():
+    for key in [key for key, node in nodes.items() if node.name in folders]:
         file = PurePath(raws[key]["original_file_path"].replace("\\", "/"))
-        if node.name in folders and node.name == file.stem:
-            nodes[key] = replace(node, file=file.name)
+        if nodes[key].name == file.stem:
+            nodes[key] = replace(nodes[key], file=file.name)
     order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
     nodes = {key: nodes[key] for key in order}
     metadata = document["metadata"]
