@@ -180,7 +180,7 @@ class Engine(Inspector, ABC):
 
     def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
         """Point a stable view at a release table."""
-        comments = inspection[table].comments
+        comments = inspection[table].comments if self.dialect.writes_comments else {}
         self.replace_view(view, f"select * from {self.dialect.name_in_view(table)}")
         self.driver.execute(*self.dialect.commenting("view", view, comments))
 

@@ -1,6 +1,6 @@
 """BigQuery. A release is a clone. Metadata goes through the API, where it costs no query."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import UTC, datetime
 from typing import Any, ClassVar
 
@@ -19,6 +19,7 @@ _NOT_FOUND = 404
 
 class BigQueryDialect(Dialect):
     sqlglot = "bigquery"
+    writes_comments = False  # A clone has them.
     utc_now = "datetime(current_timestamp(), 'UTC')"
     types: ClassVar = {
         "text": "string",
@@ -59,12 +60,6 @@ class BigQueryDialect(Dialect):
         return (
             f"{verb} {self.quote(privilege)} on view {self.name(view)} {way} {self.literal(role)}"
         )
-
-    def commenting(
-        self, kind: str, relation: Relation, comments: Mapping[str | None, str]
-    ) -> Iterator[str]:
-        """A clone has them."""
-        return iter(())
 
 
 DIALECT = BigQueryDialect()

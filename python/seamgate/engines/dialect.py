@@ -43,6 +43,8 @@ class Dialect:
     """A day that a column of any type of time can be compared with."""
     spells_floats: ClassVar[bool] = True
     """Whether a float's text has all its digits, where a cast to a decimal loses some."""
+    writes_comments: ClassVar[bool] = True
+    """Whether a copy and a view need `comment on` to keep a table's."""
     trim: ClassVar[str] = "trim({}, {})"
     ltrim: ClassVar[str] = "ltrim({}, {})"
     lines: ClassVar[str] = "unnest(string_to_array({}, '|')) as listed(line)"
@@ -127,7 +129,7 @@ class Dialect:
         self, kind: str, relation: Relation, comments: Mapping[str | None, str]
     ) -> Iterator[str]:
         name = self.name(relation)
-        for column, text in comments.items():
+        for column, text in comments.items() if self.writes_comments else ():
             what = f"column {name}.{self.quote(column)}" if column else f"{kind} {name}"
             yield f"comment on {what} is {self.literal(text)}"
 

@@ -53,6 +53,7 @@ def _slots(rows: Sequence[Sequence[object]]) -> Iterator[str]:
 
 class SnowflakeDialect(Dialect):
     sqlglot = "snowflake"
+    writes_comments = False  # A clone has them, and a stable view is made with them.
     utc_now = "sysdate()"
     types: ClassVar = {
         **Dialect.types,
@@ -96,12 +97,6 @@ class SnowflakeDialect(Dialect):
     def granting(self, verb: str, privilege: str, view: Relation, role: str) -> str:
         way = "to" if verb == "grant" else "from"
         return f"{verb} {privilege} on view {self.name(view)} {way} {role}"
-
-    def commenting(
-        self, kind: str, relation: Relation, comments: Mapping[str | None, str]
-    ) -> Iterator[str]:
-        """A clone has them, and a stable view is made with them."""
-        return iter(())
 
 
 DIALECT = SnowflakeDialect()

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import date, datetime
 from hashlib import md5
 from itertools import count
@@ -30,6 +30,7 @@ _IN_SQL = {"long": "bigint", "short": "smallint", "byte": "tinyint"}
 
 class SparkDialect(Dialect):
     sqlglot = "spark"
+    writes_comments = False  # A column's comment follows it into a copy and a view.
     utc_now = "convert_timezone('UTC', localtimestamp())"
     types: ClassVar = {
         **Dialect.types,
@@ -57,12 +58,6 @@ class SparkDialect(Dialect):
 
     def seconds_since(self, timestamp: str) -> str:
         return f"timestampdiff(second, {timestamp}, {self.utc_now})"
-
-    def commenting(
-        self, kind: str, relation: Relation, comments: Mapping[str | None, str]
-    ) -> Iterator[str]:
-        """A column's comment follows it into a copy and a view."""
-        return iter(())
 
 
 DIALECT = SparkDialect()
@@ -276,9 +271,6 @@ class Spark(Engine):
         else:
             self.drop(candidate)
             self.copy(table, candidate, inspection)
-
-    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
-        self.replace_view(view, f"select * from {DIALECT.name(table)}")
 
     def replace_view(self, view: Relation, query: str) -> None:
         """`create or replace` drops it first, and fails its readers."""
