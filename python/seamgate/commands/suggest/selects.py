@@ -10,7 +10,7 @@ from seamgate.commands.suggest.versions import FROM, Expr
 
 # Joins that keep or drop each left row, and never repeat one.
 NEVER_REPEAT = ("semi", "anti", "asof", "positional")
-_OPERATOR = (exp.Binary, exp.Unary, exp.Predicate, exp.AtTimeZone)
+OPERATOR = (exp.Binary, exp.Unary, exp.Predicate, exp.AtTimeZone)
 
 
 def joins_of(scope: Scope) -> list[exp.Join]:
@@ -58,7 +58,7 @@ def inline(expression: Expr, scope: Scope) -> Expr:
         if node.name not in outputs:
             raise Unresolved(f"the column `{node.name}` could not be traced")
         value = outputs[node.name].copy()
-        is_nested = isinstance(value, _OPERATOR) and isinstance(node.parent, _OPERATOR)
+        is_nested = isinstance(value, OPERATOR) and isinstance(node.parent, OPERATOR)
         return exp.Paren(this=value) if is_nested else value
 
     return expression.transform(replace)

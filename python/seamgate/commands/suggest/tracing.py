@@ -157,7 +157,7 @@ class Tracer:
 
 
 def _operand(value: Expr) -> Expr:
-    is_operator = isinstance(value, exp.Binary | exp.Unary | exp.Predicate)
+    is_operator = isinstance(value, selects.OPERATOR)
     return exp.paren(value) if is_operator and not isinstance(value, exp.Paren) else value
 
 
