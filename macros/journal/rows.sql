@@ -21,6 +21,11 @@
             {% if kind in ("test", "unit_test") and status in ("fail", "error") %}
                 {% do details.update({"test": seamgate.test_details(node, result)}) %}
             {% endif %}
+            {# Two runs of a test that have the same digest have asked the same question. #}
+            {% set sql = kind == "test" and result.node.compiled_code %}
+            {% if sql and not modules.re.search(seamgate.self_moving(), sql) %}
+                {% do details.update({"question": local_md5(sql)[:16]}) %}
+            {% endif %}
             {% if node and invocation_args_dict.get("defer") %}
                 {% do details.update(
                     {

@@ -97,7 +97,7 @@ class Check:
     has_steady_where: bool = False
     """Whether its `where` says which rows it is about, and is no window on the newest ones."""
     may_be_window: bool = False
-    """Whether its own SQL or arguments may be such a window."""
+    """Whether its own SQL, arguments or macros may be such a window."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     config: Mapping[str, Any] = field(default_factory=dict)
     """Those of severity, where, warn_if and error_if that are set."""

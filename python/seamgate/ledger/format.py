@@ -11,6 +11,7 @@ from seamgate.errors import ConfigError, StatementError
 from seamgate.ledger.columns import COLUMNS, JOURNAL, UPDATED
 from seamgate.ledger.limits import VARS
 from seamgate.ledger.sql import LedgerSql, Read, Values
+from seamgate.project.artifacts.filters import SELF_MOVING
 
 FORMAT = 2
 
@@ -95,6 +96,8 @@ def as_jinja() -> str:
         f"{{% macro journal_tables() %}} {{{{ return({json.dumps(list(JOURNAL))}) }}}} "
         "{% endmacro %}\n\n"
         f"{{% macro updated_tables() %}} {{{{ return({json.dumps(UPDATED)}) }}}} "
+        "{% endmacro %}\n\n"
+        f"{{% macro self_moving() %}} {{{{ return({json.dumps(SELF_MOVING)}) }}}} "
         "{% endmacro %}\n\n"
         f"{{% macro var_names() %}}\n    {{{{ return([\n{names}    ]) }}}}\n{{% endmacro %}}\n"
     )

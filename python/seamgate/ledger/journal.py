@@ -257,4 +257,5 @@ def read_details(text: str | None) -> Details:
         tuple(map(tuple, stored.get("batches", ()))),
         tuple(map(tuple, stored.get("failed_batches", ()))),
         Test(*stored["test"]) if "test" in stored else None,
+        stored.get("question"),
     )

@@ -6,7 +6,7 @@ from datetime import timedelta
 from seamgate.checks.interface import Coverage
 from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
-from seamgate.verdict.facts import Batch, BuildKey, Stamp, Taint
+from seamgate.verdict.facts import Batch, BuildKey, Result, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
@@ -50,7 +50,7 @@ class Carried:
             result = "where" in check.config and self._results.counting(check.whole, version)
             if result and result.status not in PASSING:
                 yield f"; without its `where`, it {outcome_in_words(result)}"
-            elif _may_have_moved(check, taint):
+            elif _may_have_moved(check, taint, self._results.counting(check, version)):
                 yield "; that test may depend on the day, so a later pass need not have seen them"
 
     def retests(self, version: Version) -> Iterator[Retest]:
@@ -147,13 +147,21 @@ class Carried:
         if not hold.is_open or hold.reason in _NOT_OF_ROWS or version.build.status == RESET:
             return hold.reason == Reason.ROLLED_BACK
         if hold.check_id and Cause.BAD_ROWS in hold.cause:
-            return True
+            return not self._is_only_late(version, hold.check_id)
         if not self._is_stamped(version):  # No more can be known of it than what has failed.
             return Cause.BAD_ROWS in hold.cause and _may_have_written(version)
         if not hold.cause & (Cause.BAD_ROWS | Cause.UNPROVEN) or not self._has_written(version):
             return False
         # That somebody else wrote to it is no fault of the build.
         return not (version.is_rewritten and hold.reason == Reason.CHANGED_SINCE_TESTED)
+
+    def _is_only_late(self, version: Version, check_id: str) -> bool:
+        """A test with the clock has failed on just the rows that passed it on another day."""
+        check = self._timeline.manifest.checks.get(check_id)
+        earlier = check and check.may_be_window and self._timeline.previous(version)
+        if not earlier or earlier.build.status == PREDATING or self.taints(version):
+            return False
+        return not (earlier.is_rewritten or version.is_rewritten or self._has_written(version))
 
     def _is_stamped(self, version: Version) -> bool:
         run, key = version.build.run, version.node.relation.key
@@ -195,7 +203,11 @@ class Carried:
             hold.result.fingerprint if hold.result else check.fingerprint if check else None
         )
         about = (hold.subject, hold.check_id, fingerprint)
-        return Taint(message, *about, None if oldest is None else str(oldest), is_untested)
+        reach = None if oldest is None else str(oldest)
+        ran = self._timeline.results(hold.check_id, version.since, version.until)
+        failed = [r for r in ran if r.status == "fail" and check and check.may_be_window]
+        question = failed[-1].details.question if failed else None
+        return Taint(message, *about, reach, is_untested, question=question)
 
     def _checks(self, taint: Taint, version: Version) -> list[Check]:
         """Those of the model's checks that can clear a taint."""
@@ -221,7 +233,7 @@ class Carried:
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        if coverage is Coverage.INPUTS or _may_have_moved(check, taint):
+        if coverage is Coverage.INPUTS or _may_have_moved(check, taint, result):
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
             totals = self._timeline.history.totals.get((check.id, result.run_id), {})
@@ -230,8 +242,9 @@ class Carried:
         return coverage is Coverage.ALL
 
 
-def _may_have_moved(check: Check, taint: Taint) -> bool:
-    return check.may_be_window and not (check.is_seamgate or taint.is_untested)
+def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
+    is_same = taint.question and later and later.details.question == taint.question
+    return check.may_be_window and not (taint.is_untested or is_same)
 
 
 def _reaches(start: str | None, oldest: str | None) -> bool:
@@ -250,6 +263,7 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
     return any(
         (other.subject, other.check_id, other.fingerprint, other.batch)
         == (taint.subject, taint.check_id, taint.fingerprint, None)
+        and other.question in (None, taint.question)
         and other.is_untested <= taint.is_untested
         and _reaches(other.oldest_offending, taint.oldest_offending)
         for other in older

@@ -85,6 +85,8 @@ class Details:
     failed_batches: tuple[Batch, ...] = ()
     test: Test | None = None
     """Of a test that did not pass."""
+    question: str | None = None
+    """A digest of a test's compiled SQL, unless that can choose other rows on another day."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -206,6 +208,8 @@ class Taint:
     """The check did not fail on those rows: it never saw them."""
     batch: Batch | None = None
     """Set if it is a microbatch that is missing."""
+    question: str | None = None
+    """As in `Details`, of the result that failed."""
 
 
 @dataclass(frozen=True)

@@ -27,9 +27,11 @@ def horizon(judgement: Judgement) -> Horizon | None:
         return None
     for node in manifest.nodes.values():
         if not node.is_source:
-            assessor.holds(timeline.standing(node))
+            standing = timeline.standing(node)
             assessor.holds(timeline.latest(node))
-            assessor.carried.taints(timeline.standing(node))
+            if assessor.holds(standing) and standing.keeps_rows:
+                timeline.previous(standing)  # The next build will ask what this one wrote.
+            assessor.carried.taints(standing)
     builds = timeline.consulted | {attempts[-1] for attempts in timeline.attempts.values()}
     runs = {build.run.id for build in builds} | assessor.results.consulted
     for build in builds:

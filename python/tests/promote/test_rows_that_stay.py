@@ -215,3 +215,61 @@ def test_held_rows_stay_in_a_custom_table_and_behind_a_singular_tests_window(pro
         found = promote(project, code=int(night > 0))
     assert found == {"mart": "upstream_held", "daily": "carries_held_rows"}
     assert [served(project, name) for name in found] == [[1], [1]]
+
+
+OWN_TESTS = """
+{% macro newest() %} night = {{ env_var('NIGHT') }} {% endmacro %}
+{% test no_twos(model) %} select * from {{ model }} where id = 2 and {{ newest() }} {% endtest %}
+{% test at_most(model) %} select * from {{ model }} where id = {{ var('bad', 2) }} {% endtest %}
+"""
+
+
+@pytest.mark.engines("duckdb")
+def test_a_macros_window_keeps_rows_held_and_a_var_that_stays_does_not(project, tonight):
+    project.write("macros/own.sql", OWN_TESTS)
+    for name, test in [("daily", "no_twos"), ("whole", "at_most")]:
+        config = published("incremental")
+        project.model(name, NIGHT.replace("SOURCE", "a"), config=config, data_tests=[test])
+    for night in (1, 2):
+        tonight(night)
+        project.load(a=ids(night, night * 10))
+        project.seamgate("run", code=night - 1)
+    project.sql(f"delete from {project.schema}.whole where id = 2")
+    tonight(3)
+    project.load(a=ids(3))
+    project.dbt("build", "--vars", "{bad: 0}")
+    assert promote(project, code=1) == dict.fromkeys(("daily", "whole"), "carries_held_rows")
+    project.load(a=ids(4))
+    project.dbt("build")
+    assert promote(project, code=1) == {"daily": "carries_held_rows", "whole": "published"}
+    assert [served(project, name) for name in ("daily", "whole")] == [[1, 10], [1, 3, 4, 10, 20]]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_nights_on_which_a_load_is_late_leave_nothing_behind(project, tonight):
+    project.model("daily", NIGHT.replace("SOURCE", "a"), config=published("incremental"))
+    recent = "select 1 from {{ ref('daily') }} having max(night) < {{ env_var('NIGHT') }}"
+    project.write("tests/is_recent.sql", recent)
+    project.model("other", "select 1 as id", config=published())
+    for night, rows in enumerate(([1], [], [], [2])):
+        tonight(night)
+        project.load(a=ids(*rows))
+        project.dbt("build", code=int(not rows))
+        found = promote(project, code=int(not rows))
+        assert found["daily"] == ("published" if rows else "check_failed")
+        project.seamgate("run", "--select", "other")
+    assert served(project, "daily") == [1, 2]
+
+
+@pytest.mark.engines("duckdb")
+def test_rows_that_were_written_by_hand_are_no_late_load(project, tonight):
+    project.model("daily", NIGHT.replace("SOURCE", "a"), config=published("incremental"))
+    project.write("tests/no_twos.sql", f"{ref('daily')} where id = 2 and {NEWEST['where']}")
+    for night, rows in enumerate(([1], [], [3])):
+        tonight(night)
+        project.load(a=ids(*rows))
+        if night == 1:
+            project.sql(f"insert into {project.schema}.daily values (2, 1)")
+        project.dbt("build", code=int(night == 1))
+        found = promote(project, code=int(night > 0))
+    assert (found, served(project, "daily")) == ({"daily": "carries_held_rows"}, [1])

@@ -80,7 +80,7 @@ class CheckReader:
             fingerprint=check_fingerprint(raw),
             whole_fingerprint=check_fingerprint(raw, where=None),
             has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
-            may_be_window=may_be_window(str(arguments) if generic else raw["raw_code"]),
+            may_be_window=not check_type(kind).is_seamgate and self._may_be_window(raw, arguments),
             arguments=arguments,
             config=_config(config),
             is_named=is_named,
@@ -92,6 +92,11 @@ class CheckReader:
             may_store=config.get("store_failures") is not False,
             fail_calc=config.get("fail_calc"),
         )
+
+    def _may_be_window(self, raw: Raw, arguments: Raw) -> bool:
+        called = raw["depends_on"].get("macros") or ()
+        code = str(arguments) if raw.get("test_metadata") else raw["raw_code"]
+        return may_be_window(code) or not self._windowing.isdisjoint(called)
 
     def _config_of(self, node_id: str) -> Raw:
         return dict(self._document["nodes"].get(node_id, {}).get("config", {}))
@@ -105,6 +110,18 @@ class CheckReader:
     @cached_property
     def _graph(self) -> Manifest:
         return Manifest("", "", self._nodes, {})
+
+    @cached_property
+    def _windowing(self) -> set[str]:
+        """The project's own macros that may add a window, themselves or through another."""
+        prefix = f"macro.{self._document['metadata']['project_name']}."
+        own = {key: m for key, m in self._document["macros"].items() if key.startswith(prefix)}
+        found: set[str] = set()
+        new = {key for key, macro in own.items() if may_be_window(macro["macro_sql"])}
+        while new:
+            found |= new
+            new = {k for k in own.keys() - found if new & set(own[k]["depends_on"]["macros"])}
+        return found
 
     def _is_disabled(self, call: str) -> bool:
         name = call.split("'")[-2]

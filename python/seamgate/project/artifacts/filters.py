@@ -9,10 +9,9 @@ _CLOCK = r"current_\w+|local\w*time\w*|sys\w+|now|today|yesterday|tomorrow|\w*_a
 _MOVING = re.compile(rf"(?<![a-z\d])\d|\w\s*\(|[{{$]|\b(select|{_CLOCK}|__\w+__)\b")
 """With the placeholders that a project's own `get_where_subquery` may fill in."""
 _CONFIG = re.compile(r"\{\{-?\s*config\(.*?\)\s*-?\}\}", re.S)
-_OF_THE_RUN = re.compile(
-    r"(?i)\b(invocation_id|run_started_at|current_(date|time\w*)|sysdate)\b"
-    r"|\b(var|env_var|now|today|getdate|select\s+max)\s*\("
-)
+SELF_MOVING = r"(?i)\b(current_(date|time\w*)|sysdate)\b|\b(now|today|getdate|select\s+max)\s*\("
+"""What lets the same SQL choose other rows on another day."""
+_OF_THE_RUN = re.compile(rf"{SELF_MOVING}|\b(invocation_id|run_started_at)\b|\b(env_)?var\s*\(")
 
 
 def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
@@ -23,5 +22,5 @@ def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
 
 
 def may_be_window(code: str) -> bool:
-    """Whether a test's own SQL, or its arguments, may choose rows by the day or the run."""
+    """Whether a test's SQL, arguments or macros may choose rows by the day or the run."""
     return _OF_THE_RUN.search(_CONFIG.sub(" ", code)) is not None
