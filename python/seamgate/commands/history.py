@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.renames import names_had
 from seamgate.ledger.rows import (
     ChangeRow,
     DeclarationRow,
@@ -35,7 +36,8 @@ class Chronicle:
 
 def history(ledger: Ledger, unique_id: str | None, limit: int) -> Chronicle:
     """The last `limit` changes that have anything to tell."""
-    changes, rows = ledger.recent_changes(unique_id, limit)
+    names = None if unique_id is None else names_had(unique_id, ledger.verdicts())
+    changes, rows = ledger.recent_changes(names, limit)
 
     def of(kind: type[R]) -> list[R]:
         return [row for row in rows if isinstance(row, kind)]

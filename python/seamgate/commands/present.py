@@ -1,6 +1,6 @@
 """The holds as they are now: judged afresh if dbt's artifacts are at hand, else as recorded."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
@@ -12,8 +12,9 @@ from seamgate.commands.narrowing import manifest_if_any as manifest_if_any
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest, find_name
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.renames import heir
 from seamgate.ledger.rows import RETIRED, HoldRow, MeasurementRow, VerdictRow
-from seamgate.ledger.scope import Scope, name_of
+from seamgate.ledger.scope import Scope
 from seamgate.plan.promotion import kept_evidence
 from seamgate.project.settings import Settings
 from seamgate.verdict.judge import Judgement, Outcome
@@ -67,15 +68,8 @@ def find_model(
             raise
         unique_id = found[0]
     if not (manifest and unique_id in manifest.nodes):
-        unique_id = _heir(verdicts[unique_id], verdicts.values()).unique_id
+        unique_id = heir(verdicts[unique_id], verdicts.values()).unique_id
     return unique_id, names[unique_id]
-
-
-def _heir(row: VerdictRow, verdicts: Iterable[VerdictRow]) -> VerdictRow:
-    """A model that has been renamed, or given versions, lives on in the one that has its view."""
-    name = name_of(row.view_schema, row.view_name or "")
-    heirs = (r for r in verdicts if r.view_name and name_of(r.view_schema, r.view_name) == name)
-    return max([row, *(r for r in heirs if r.outcome != RETIRED)], key=lambda r: r.change_id)
 
 
 def present(settings: Settings, ledger: Ledger, typed: Sequence[str]) -> list[Present]:

@@ -16,8 +16,9 @@ from seamgate.errors import WarehouseError
 from seamgate.graph import Check, Manifest
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.renames import sharing
 from seamgate.ledger.rows import ChangeRow, ObjectRow, VerdictRow
-from seamgate.ledger.scope import Scope, address, name_of
+from seamgate.ledger.scope import Scope, address
 from seamgate.plan.retention import in_use
 from seamgate.project.settings import Settings, cli_vars
 
@@ -96,15 +97,8 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
 
 def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> list[VerdictRow]:
     """Of the models that had these ones' relations or published names, before a rename."""
-    nodes = [node for key in ids if (node := manifest.nodes.get(key)) and not node.is_source]
-    relations = set(map(address, nodes))
-    views = {name_of(node.policy.schema, node.relation.name) for node in nodes if node.is_published}
-    return [
-        row
-        for row in ledger.everyones_verdicts()
-        if row.unique_id not in manifest.nodes and not row.unique_id.startswith("source.")
-        if row.relation in relations or name_of(row.view_schema, row.view_name or "") in views
-    ]
+    gone = (row for row in ledger.everyones_verdicts() if row.unique_id not in manifest.nodes)
+    return sharing(gone, filter(None, map(manifest.nodes.get, ids)))
 
 
 def _through_renames(

@@ -1,6 +1,5 @@
 """Gather what the verdict needs to know of the past."""
 
-import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime
@@ -11,6 +10,7 @@ from seamgate.ledger.builds import batches_lost
 from seamgate.ledger.freshness import freshness_reads
 from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.reader import Ledger
+from seamgate.ledger.renames import moved_while_held, open_checks
 from seamgate.ledger.rows import MeasurementRow, OverrideRow, ReleaseRow, VerdictRow
 from seamgate.ledger.scope import Name, name_of
 from seamgate.ledger.sql import Read, Values
@@ -92,20 +92,10 @@ def read_history(
         resets=resets,
         overrides=[as_override(row) for row in ledger.overrides()],
         recorded_holds=holds,
-        open_checks=_open_checks(ledger, verdicts),
+        open_checks=open_checks(ledger, verdicts),
         contracts=ledger.all_contracts(),
-        carried=horizon.carried if horizon else {},
+        carried={**(horizon.carried if horizon else {}), **moved_while_held(ledger, verdicts)},
     )
-
-
-def _open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str, dict[str, int]]:
-    """A new name is no way round a check that held. A check's identity has its model's name."""
-    nodes, found = ledger.scope.nodes or {}, {}
-    gone = (row for row in ledger.everyones_verdicts() if row.unique_id not in nodes)
-    for row in ledger.scope.inherited(gone):
-        old, new = rf"(?<= on ){re.escape(row.model)}\b", nodes[row.unique_id].name
-        found[row.unique_id] = {re.sub(old, new, s): n for s, n in row.open_checks.items()}
-    return found | {node_id: dict(row.open_checks) for node_id, row in verdicts.items()}
 
 
 def withdrawn(

@@ -174,11 +174,11 @@ class Ledger:
         return next(iter(self._read(self.state.horizon)), None)
 
     def recent_changes(
-        self, unique_id: str | None, limit: int
+        self, unique_ids: Iterable[str] | None, limit: int
     ) -> tuple[list[ChangeRow], list[NodeRow]]:
-        """The last changes that have anything to tell, of one node or all, and their rows."""
+        """The last changes that have anything to tell, of these nodes or all, and their rows."""
         ours = self.sql.roughly_ours(by_relation=True)
-        whose = f"{self.sql.matching(unique_id=_one(unique_id))} and {ours}"
+        whose = f"{self.sql.matching(unique_id=unique_ids)} and {ours}"
         told = {kind: f"{whose} and {where}" for kind, where in _TOLD.items()}
         telling = " union all ".join(
             f"select change_id from {self.sql.table(kind.TABLE)} where {where}"

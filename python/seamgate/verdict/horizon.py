@@ -31,6 +31,10 @@ def horizon(judgement: Judgement) -> Horizon | None:
             assessor.holds(timeline.latest(node))
             if assessor.holds(standing) and standing.keeps_rows:
                 timeline.previous(standing)  # The next build will ask what this one wrote.
+            elif standing.build.status == "ephemeral":  # Its table may come into use again.
+                idle = timeline.previous(standing)
+                if idle and idle.keeps_rows:
+                    assessor.holds(idle)
             assessor.carried.taints(standing)
     builds = timeline.consulted | {attempts[-1] for attempts in timeline.attempts.values()}
     runs = {build.run.id for build in builds} | assessor.results.consulted

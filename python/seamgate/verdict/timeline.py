@@ -158,8 +158,10 @@ class Timeline:
                 yield self._make(self._apart(source, SOURCE, self.runs[result.run_id], *times), ())
 
     def previous(self, version: Version) -> Version | None:
-        """What stood in the table when this build began."""
+        """What stood in the table when this build began. An ephemeral model leaves it there."""
         build = version.build.previous
+        while build and build.status == "ephemeral":
+            build = build.previous
         return self._at(version.node, build, build.until, version.build.run) if build else None
 
     def released_at(self, version: Version) -> datetime | None:

@@ -33,6 +33,8 @@ def test_a_renamed_model_takes_over_its_view_and_its_past(project):
     status = project.seamgate("status", "--json").json["models"]
     assert [(model["name"], model["release"]) for model in status] == [("new", 3)]
     assert project.seamgate("explain", "new", "--json").json["held"] is False
+    past = project.seamgate("history", "new", "--json").json["releases"]
+    assert [(row["release"], row["model"]) for row in past] == [(1, "old"), (2, "new"), (3, "new")]
 
 
 @pytest.mark.engines("duckdb")
@@ -139,3 +141,50 @@ def test_a_new_name_is_no_way_round_a_check(project, columns, outcome):
     for _ in range(2):
         project.dbt("build")
         assert promote(project, code=None) == {"new": outcome}
+
+
+def carry(project):
+    """Leave in the table of `items` the rows of a held parent, which is mended since."""
+    project.model("staged", source("items"), columns=UNIQUE_ID)
+    project.load(items=ids(1))
+    project.seamgate("run")
+    project.load(items=ids(2, 2))
+    project.dbt("run")
+    project.dbt("test", code=1)
+    promote(project, code=1)
+    project.load(items=ids(1, 2, 3))
+
+
+@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.parametrize("by_hand", ["alter table {}.items rename to moved", "drop table {}.items"])
+def test_a_held_table_that_is_renamed_by_hand_stays_held(project, by_hand):
+    growing(project, ref("staged"))
+    carry(project)
+    project.sql(by_hand.format(project.schema))
+    config = published("incremental") | {"alias": "moved"}
+    project.model("items", appending(ref("staged")), config=config)
+    if by_hand.startswith("alter"):
+        for _ in range(3):
+            project.dbt("build")
+            assert promote(project, code=1) == {"items": "carries_held_rows"}
+        project.seamgate("run", "--full-refresh")
+    else:
+        project.seamgate("run")
+    assert served(project, "moved") == [1, 2, 3]
+
+
+@pytest.mark.engines("duckdb")
+def test_held_rows_wait_in_the_table_of_a_model_that_is_ephemeral_for_a_while(project):
+    def build_as(materialized):
+        project.model("items", appending(ref("staged")), config={"materialized": materialized})
+
+    project.model("mart", ref("items"), config=published())
+    build_as("incremental")
+    carry(project)
+    build_as("ephemeral")
+    for _ in range(3):
+        project.seamgate("run")
+    build_as("incremental")
+    project.dbt("build")
+    assert promote(project, code=1) == {"mart": "upstream_held"}
+    assert served(project, "mart") == [1, 2, 3]

@@ -1,0 +1,70 @@
+"""Follow a model or its table through a new name."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+
+from seamgate.graph import Node
+from seamgate.ledger.reader import Ledger
+from seamgate.ledger.rows import RETIRED, VerdictRow
+from seamgate.ledger.scope import address, name_of
+from seamgate.verdict.facts import BEFORE_JOURNAL, BuildKey, Taint
+
+
+def places(model: VerdictRow | Node) -> set[object]:
+    """Its table and its stable view. Whatever has either is the same model."""
+    if isinstance(model, Node):
+        unique_id, table = model.id, address(model)
+        schema, view = model.policy.schema, model.relation.name
+    else:
+        unique_id, table = model.unique_id, model.relation or ""
+        schema, view = model.view_schema, model.view_name or ""
+    found = (table, schema and view and name_of(schema, view))
+    return set() if unique_id.startswith("source.") else set(filter(None, found))
+
+
+def sharing(rows: Iterable[VerdictRow], models: Iterable[VerdictRow | Node]) -> list[VerdictRow]:
+    """The verdicts on these models, under whatever name."""
+    wanted = {place for model in models for place in places(model)}
+    return [row for row in rows if places(row) & wanted]
+
+
+def heir(row: VerdictRow, verdicts: Collection[VerdictRow]) -> VerdictRow:
+    """The model that it is now."""
+    alive = (other for other in sharing(verdicts, [row]) if other.outcome != RETIRED)
+    return max([row, *alive], key=lambda other: other.change_id)
+
+
+def names_had(unique_id: str, verdicts: Mapping[str, VerdictRow]) -> set[str]:
+    """Its own unique id, and those that it has had."""
+    rows = sharing(verdicts.values(), filter(None, [verdicts.get(unique_id)]))
+    former = (row for row in rows if heir(row, rows).unique_id == unique_id)
+    return {unique_id, *(row.unique_id for row in former)}
+
+
+def open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str, dict[str, int]]:
+    """A new name is no way round a check that held. A check's identity has its model's name."""
+    nodes, found = ledger.scope.nodes or {}, {}
+    gone = (row for row in ledger.everyones_verdicts() if row.unique_id not in nodes)
+    for row in ledger.scope.inherited(gone):
+        old, new = rf"(?<= on ){re.escape(row.model)}\b", nodes[row.unique_id].name
+        found[row.unique_id] = {re.sub(old, new, s): n for s, n in row.open_checks.items()}
+    return found | {node_id: dict(row.open_checks) for node_id, row in verdicts.items()}
+
+
+def moved_while_held(
+    ledger: Ledger, verdicts: Mapping[str, VerdictRow]
+) -> dict[BuildKey, list[Taint]]:
+    """If a held table is gone, one that dbt finds at its model's new address may be that table."""
+    nodes = ledger.scope.nodes or {}
+    left = {
+        key: ledger.at(*row.relation.split(".", 1))
+        for key, row in verdicts.items()
+        if row.outcome == "held" and key in nodes and nodes[key].keeps_rows
+        if row.relation and row.relation != address(nodes[key])
+    }
+    standing = ledger.engine.kinds(left.values()) if left else {}
+    return {
+        (key, BEFORE_JOURNAL): [Taint(f"it may be {table} under a new name, which was held")]
+        for key, table in left.items()
+        if table not in standing
+    }
