@@ -14,6 +14,7 @@ OLDEST = (1, 2)
 _SHARED = {"md": "MotherDuck", "motherduck": "MotherDuck", "ducklake": "DuckLake"}
 _NAME = r'(?:"[^"]*"|[^\s"(])+'
 _INDEX = re.compile(rf"CREATE (UNIQUE )?INDEX {_NAME} ON {_NAME}(.*)", re.DOTALL)
+_NESTED = re.compile(r"(?i)^(struct|map|union)\(|\]$")
 
 
 class DuckDBDialect(Dialect):
@@ -23,8 +24,11 @@ class DuckDBDialect(Dialect):
     digest = "count(*), sum(hash(encode(whole_row::varchar)))"
 
     def exactly(self, value: str, kind: str) -> str:
-        is_loose = kind.lower().partition(" ")[0] in ("varchar", "interval")
-        return f'cast({value} as varchar) collate "binary"' if is_loose else value
+        if _NESTED.search(kind) and re.search("(?i)varchar|interval|date|time", kind):
+            value = f"to_json({value})"
+        elif kind.lower().partition(" ")[0] not in ("varchar", "interval"):
+            return value
+        return f'cast({value} as varchar) collate "binary"'
 
     def name_in_view(self, relation: Relation) -> str:
         # Without the database, so that the view works when the file is attached under any name.

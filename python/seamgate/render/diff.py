@@ -32,6 +32,8 @@ def show(screen: Screen, diff: DiffResult) -> None:
             for name in list(row.before)[:_MOST_COLUMNS]
         )
         screen.table([*diff.keys, "column", "from", "to"], rows, indent=2)
+        if any(len(row.before) > _MOST_COLUMNS for row in diff.changed):
+            screen.line(f"{_MOST_COLUMNS} columns of a row, and the rest in --json", indent=2)
     if diff.rows_added and diff.rows_removed and not diff.keys:
         screen.line()
         screen.line(

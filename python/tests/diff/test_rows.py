@@ -222,3 +222,26 @@ def test_values_that_the_engine_calls_equal_and_readers_do_not(project, engine):
     keyed, whole = compare(project, [(["old", "new"], ["id"]), (["old", "new"], [])])
     assert counts(keyed) == (0, 0, 1, {"name": 1, "span": 1})
     assert counts(whole) == (1, 1, None, {})
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_change_within_an_array_or_of_a_decimals_scale_counts(project, engine):
+    raw = project.warehouse.raw
+    project.sql(f"create schema {raw}")
+    loose = "['{}' collate nocase]"
+    if engine == "postgres":
+        project.sql(
+            f"create collation {raw}.nocase "
+            "(provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+        )
+        loose = f"array['{{}}' collate {raw}.nocase]"
+    for table, name, day, scale in (("old", "a", "2020-01-01", 2), ("new", "A", "infinity", 0)):
+        project.sql(
+            f"create table {raw}.{table} as select 1 as id, {loose.format(name)} as names, "
+            f"array[date '{day}'] as days, cast(1.25 as decimal(38, {scale})) as amount"
+        )
+    keyed, whole = compare(project, [(["old", "new"], ["id"]), (["old", "new"], [])])
+    assert counts(keyed) == (0, 0, 1, {"names": 1, "days": 1, "amount": 1})
+    assert counts(whole) == (1, 1, None, {})
+    assert whole["removed"][0]["values"]["amount"] == "1.25"
+    assert "infinity" in whole["added"][0]["values"]["days"]

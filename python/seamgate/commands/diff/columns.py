@@ -12,6 +12,7 @@ from seamgate.engines.standing import Column, Standing
 from seamgate.errors import ConfigError
 
 _NUMBER = re.compile(r"u?(tiny|small|big|huge)?int(eger|\d+)?|(decimal|numeric|number)\b[^\[]*")
+_DECIMAL = re.compile(r"decimal\((\d+), ?(\d+)\)")
 
 
 @dataclass(frozen=True)
@@ -91,7 +92,12 @@ def comparable(engine: Engine, tables: Sequence[str], pairs: Sequence[Pair]) -> 
 def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
     """A retyped column is compared by value if it can be, as 1 with 1.0; else as 7 with '7'."""
     before, after = (engine.dialect.quote(column.name) for column in (pair.before, pair.after))
-    if pair.family:
+    sizes = [_DECIMAL.fullmatch(column.type.lower()) for column in (pair.before, pair.after)]
+    scales = {int(size[2]) for size in sizes if size and int(size[1]) <= 38}
+    if len(scales) == 2:  # DuckDB would round the finer one, to fit both into 38 digits.
+        widen = engine.dialect.decimal
+        yield replace(pair, forms=(widen(before, max(scales)), widen(after, max(scales))))
+    elif pair.family:
         exactly = engine.dialect.exactly
         forms = exactly(before, pair.before.type), exactly(after, pair.after.type)
         yield replace(pair, forms=forms)

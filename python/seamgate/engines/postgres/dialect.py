@@ -10,6 +10,10 @@ def as_stored(name: str) -> str:
     return name.encode()[:63].decode(errors="ignore")
 
 
+_AS_TEXT = re.compile(r"(?i)\bcitext\b|^interval| collate |^(date|ts|time).*(\]|range)$")
+"""The types with a loose equality; and times within another, which the driver may not hold."""
+
+
 class PostgresDialect(Dialect):
     sqlglot = "postgres"
 
@@ -22,8 +26,7 @@ class PostgresDialect(Dialect):
         return name[1:-1].replace('""', '"') if name.startswith('"') else name.lower()
 
     def exactly(self, value: str, kind: str) -> str:
-        is_loose = re.search(r"\bcitext$|^interval[^[]*$|^[^[]* collate ", kind, re.IGNORECASE)
-        return f'cast({value} as text) collate "default"' if is_loose else value
+        return f'cast({value} as text) collate "default"' if _AS_TEXT.search(kind) else value
 
     def oid(self, relation: Relation) -> str:
         """SQL for the relation's id: NULL if it is not there."""
