@@ -6,7 +6,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.chain import Link
 from seamgate.commands.present import Present
+from seamgate.graph import Manifest
 from seamgate.ledger.rows import HoldRow
+from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Batch
 from seamgate.verdict.holds import Reason
 from seamgate.verdict.judge import Judgement
@@ -18,6 +20,8 @@ _LEAVING_ROWS = (
     "rolled_back",
     "carries_held_rows",
 )
+
+_REFRESH = "if it still has the wrong rows. It loses any that its input no longer has"
 
 HoldKey = tuple[str, str, str, str | None]
 """A node, its build's run, the reason, and the check."""
@@ -51,16 +55,22 @@ def next_commands(
     if stale := [_selector(state, hold) for hold in rebuilt if hold.reason == "source_stale"]:
         command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
         yield "once it is loaded", command
+    refreshed = [
+        hold.unique_id
+        for hold in carrying
+        if hold.unique_id not in served and hold.unique_id.startswith("model.")
+    ]
+    refreshed += _behind_rollbacks(state.manifest, rebuilt, served)
+    names = {hold.unique_id: _selector(state, hold) for _, hold in links}
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
-    to_build = (f"@{_selector(state, h)}" for h in rebuilt if h.reason != "breaking_change")
-    if selected := list(dict.fromkeys(to_build)):
-        yield "once it is mended", shlex.join(["dbt", "build", "--select", *selected])
-    for hold in carrying:
-        if hold.unique_id not in served and hold.unique_id.startswith("model."):
-            command = (
-                f"dbt build --full-refresh --select {shlex.quote(_selector(state, hold) + '+')}"
-            )
-            yield "if it still has the held rows", command
+    to_build = [f"@{names[h.unique_id]}" for h in rebuilt if h.reason != "breaking_change"]
+    if state.manifest and state.manifest.nodes.keys() >= set(refreshed):
+        yield from _rebuilds(state.manifest, to_build, refreshed)
+    else:
+        yield from _building("once it is mended", to_build)
+        for key in refreshed:
+            yield from _building(_REFRESH, [names[key]], is_refresh=True)
+            yield from _building("after that", [f"{names[key]}+"])
     yield from (step for _, way in ways for step in way or ())
     yield "then", "seamgate promote"
     # An override of the rows that a model carries covers the builds that brought them.
@@ -73,6 +83,41 @@ def next_commands(
             until = " --until 1d" if has_skipped and hold.unique_id.startswith("source.") else ""
             command = f"seamgate override {shlex.quote(hold.model)} --reason '...'{until}"
             yield "or, to accept it as it is", command
+
+
+def _building(
+    occasion: str, selected: Sequence[str], left_out: Sequence[str] = (), is_refresh: bool = False
+) -> Iterator[tuple[str, str]]:
+    words = ["dbt", "build", *["--full-refresh"] * is_refresh, "--select", *dict.fromkeys(selected)]
+    if selected:
+        yield occasion, shlex.join([*words, *(["--exclude", *left_out] if left_out else ())])
+
+
+def _rebuilds(
+    manifest: Manifest, to_build: Sequence[str], refreshed: Sequence[str]
+) -> Iterator[tuple[str, str]]:
+    """Any other model that keeps rows waits until its parents are sound, and keeps its own."""
+
+    def keeping_below(*keys: str) -> list[str]:
+        others = (n for n in manifest.nodes.values() if n.keeps_rows and n.id not in refreshed)
+        return [f"{n.selector}+" for n in others if not manifest.ancestors(n.id).isdisjoint(keys)]
+
+    yield from _building("once it is mended", to_build, keeping_below(*refreshed))
+    for key in sorted(set(refreshed), key=manifest.order.__getitem__):
+        below, name = keeping_below(key), manifest.nodes[key].selector
+        yield from _building(_REFRESH, [f"{name}+"], below, is_refresh=True)
+        yield from _building("either way", below)
+
+
+def _behind_rollbacks(
+    manifest: Manifest | None, holds: Sequence[HoldRow], served: Container[str]
+) -> list[str]:
+    """No test has found what was wrong, so it may have come from an incremental ancestor."""
+    if manifest is None:
+        return []
+    withdrawn = {h.unique_id for h in holds if h.reason == "rolled_back"} & manifest.nodes.keys()
+    above = (manifest.nodes[key] for key in manifest.ancestors(*withdrawn))
+    return [n.id for n in above if n.materialized == "incremental" and n.id not in served]
 
 
 def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, str]]]]:
@@ -121,7 +166,7 @@ def _carrying(state: Present, links: Sequence[Link]) -> list[HoldRow]:
         or (
             hold.reason in (*_LEAVING_ROWS, "upstream_held")
             and hold.unique_id in keeping
-            and hold.build_status == "success"
+            and hold.build_status in ("success", RESET)
         )
     ]
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
@@ -11,7 +12,7 @@ from seamgate.ledger.freshness import freshness_reads
 from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.renames import moved_while_held, open_checks
-from seamgate.ledger.rows import MeasurementRow, OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.rows import MeasurementRow, ObjectRow, OverrideRow, ReleaseRow, VerdictRow
 from seamgate.ledger.scope import Name, name_of
 from seamgate.ledger.sql import Read, Values
 from seamgate.ledger.stamps import with_stamps
@@ -25,6 +26,7 @@ from seamgate.verdict.facts import (
     RecordedHold,
     Reset,
     Run,
+    Stamp,
 )
 from seamgate.verdict.horizon import Horizon
 
@@ -68,14 +70,8 @@ def read_history(
     served: Mapping[str, ReleaseRow],
     verdicts: Mapping[str, VerdictRow],
 ) -> History:
-    resets = []
-    for row, stamp in with_stamps(ledger, ledger.resets()):
-        now_served = served.get(row.unique_id or "")
-        is_past = now_served and now_served.built_at > row.recorded_at
-        lost = () if is_past else batches_lost(ledger, row)
-        resets += [
-            Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp, lost)
-        ]
+    stamped = with_stamps(ledger, ledger.resets())
+    resets = [_reset(ledger, row, stamp, served.get(row.unique_id or "")) for row, stamp in stamped]
     sql, reads = ledger.sql, _of_runs(ledger, [run.id for run in runs])
     anywhere = ledger.scope.inherited(sql.get(reads.published))
     published = sql.in_scope(anywhere)
@@ -96,6 +92,15 @@ def read_history(
         contracts=ledger.all_contracts(),
         carried={**(horizon.carried if horizon else {}), **moved_while_held(ledger, verdicts)},
     )
+
+
+def _reset(ledger: Ledger, row: ObjectRow, stamp: Stamp | None, served: ReleaseRow | None) -> Reset:
+    reset = Reset(row.unique_id or "", row.invocation_id or "", row.recorded_at, stamp)
+    if served and served.built_at > reset.at:
+        return reset
+    is_other = served and served.kind == "rollback" and served.invocation_id != row.invocation_id
+    undone_at = served.recorded_at if served and is_other else None
+    return replace(reset, lost=batches_lost(ledger, row), undone_at=undone_at)
 
 
 def withdrawn(

@@ -7,7 +7,13 @@ from datetime import datetime
 from functools import reduce
 from operator import or_
 
-from seamgate.verdict.build_holds import broken_build, deferred_hold, partial_hold, rules_hold
+from seamgate.verdict.build_holds import (
+    broken_build,
+    deferred_hold,
+    partial_hold,
+    rollback_hold,
+    rules_hold,
+)
 from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, Build
 from seamgate.verdict.carried import Carried
 from seamgate.verdict.facts import Override
@@ -155,16 +161,7 @@ class Assessor:
             yield from self._found[version.build]
         elif not version.node.is_source:
             yield from recorded_holds(self.timeline, self.results, version)
-        if withdrawn_at := history.withdrawn.get(version.build.key):
-            message = "this build was rolled back"
-            yield Hold(
-                Reason.ROLLED_BACK,
-                message,
-                "",
-                Cause.BAD_ROWS,
-                found_at=withdrawn_at,
-                is_final=True,
-            )
+        yield rollback_hold(history, version)
 
     def _upstream_holds(self, version: Version, needed: Cause) -> list[Hold]:
         found = []

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from seamgate.checks.guard import guard_stop
 from seamgate.graph import Manifest
-from seamgate.verdict.builds import DEFERRED, UNFINISHED, WHOLE, rival
+from seamgate.verdict.builds import DEFERRED, RESET, UNFINISHED, WHOLE, rival
 from seamgate.verdict.facts import Candidate, History
 from seamgate.verdict.gist import gist
 from seamgate.verdict.holds import Cause, Hold, Reason
@@ -72,6 +72,16 @@ def deferred_hold(manifest: Manifest, version: Version) -> Hold | None:
         return None
     message = "it was read from another schema: under --defer or other vars, or before it moved"
     return Hold(Reason.NOT_TESTED, message, cause=Cause.UNPROVEN)
+
+
+def rollback_hold(history: History, version: Version) -> Hold | None:
+    message, cause = "this build was rolled back", Cause.BAD_ROWS
+    at = history.withdrawn.get(version.build.key)
+    if at is None and version.build.status == RESET:  # Its rows are sound, but there are more.
+        message, cause = "a reset took out rows that are now served again", Cause.NONE
+        own = (r for r in history.resets if (r.node_id, r.at) == (version.node.id, version.since))
+        at = next((reset.undone_at for reset in own), None)
+    return Hold(Reason.ROLLED_BACK, message, "", cause, found_at=at, is_final=True) if at else None
 
 
 def rules_hold(history: History, version: Version) -> Hold | None:

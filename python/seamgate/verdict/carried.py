@@ -181,6 +181,8 @@ class Carried:
         return not (before and after.has_rows_of(before.last))
 
     def _taint(self, version: Version, hold: Hold) -> Taint:
+        if not hold.cause:
+            return Taint(hold.message)
         began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"
         when = "before the journal" if version.build.status == PREDATING else began
         is_untested = Cause.BAD_ROWS not in hold.cause

@@ -156,6 +156,8 @@ class Reset:
     """Of what it left. A reset that was interrupted has none, nor one of format 1."""
     lost: tuple[Batch, ...] = ()
     """The microbatches that it took out."""
+    undone_at: datetime | None = None
+    """When a rollback served again a build that it took out."""
 
 
 @dataclass(frozen=True, slots=True)

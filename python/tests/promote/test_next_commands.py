@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from harness.gate import UNIQUE_ID, appending, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
 
 pytestmark = pytest.mark.engines("duckdb")
 
@@ -81,3 +81,52 @@ def interrupted():
 def test_ctrl_c_is_not_taken_for_a_hold(project):
     finished = project.start("seamgate", "promote", before=interrupted).wait()
     assert (finished.code, finished.stderr) == (130, "Interrupted.\n")
+
+
+def follow_all(project, name):
+    """Give the exit codes of what `explain` suggests, but for an override."""
+    commands = project.seamgate("explain", name, "-t", "live", "--json").json["next"]
+    ran = (shlex.split(command) for command in commands if " override " not in command)
+    return [project.start(*words).wait().code for words in ran]
+
+
+def night(project, *rows, code=0):
+    project.load(items=ids(*rows))
+    project.seamgate("run", "-t", "live", code=code)
+
+
+def test_a_parents_refresh_leaves_the_history_of_its_incremental_child(project):
+    kept = {"materialized": "incremental"}
+    project.model("staged", appending(source("items")), config=kept, columns=UNIQUE_ID)
+    project.model("items", appending(ref("staged")), config=published("incremental"))
+    night(project, 1, 2)
+    night(project, 3, 3, code=1)
+    project.load(items=ids(3))
+    assert follow_all(project, "items") == [1, 0, 0, 0]
+    assert served(project, "items") == [1, 2, 3]
+
+
+def test_after_a_rollback_they_reach_an_incremental_parent_that_kept_the_fault(project):
+    project.model("staged", appending(source("items")), config={"materialized": "incremental"})
+    project.model("items", ref("staged"), config=published())
+    night(project, 1)
+    night(project, 1, 1000)
+    project.seamgate("rollback", "-t", "live", "--reason", "1000 is wrong")
+    project.load(items=ids(1, 2))
+    assert follow_all(project, "items") == [0, 0, 0]
+    assert served(project, "items") == [1, 2]
+
+
+def test_a_release_that_is_served_again_after_a_reset_loses_no_rows(project):
+    project.model("total", ref("items"), config=published())
+    night(project, 1)
+    night(project, 2)
+    project.seamgate("rollback", "-t", "live", "--reason", "2 looks wrong")
+    project.seamgate("reset-candidate", "items", "-t", "live")
+    project.seamgate("rollback", "-t", "live", "--to", "2", "--reason", "it was right")
+    project.seamgate("run", "-t", "live", "--", "-s", "total", code=1)
+    night(project, 3, code=1)
+    assert [served(project, name) for name in ("items", "total")] == [[1, 2], [1, 2]]
+    assert "a reset took out rows" in project.seamgate("explain", "items", "-t", "live").text
+    assert follow_all(project, "items") == [0, 0, 0]
+    assert [served(project, name) for name in ("items", "total")] == [[1, 2, 3], [1, 2, 3]]
