@@ -22,12 +22,13 @@ select * from (
         cast({{ rows if is_compared or side == "candidate" else "null" }} as {{ whole }}) as {{ side }}_rows,
         {%- endfor %}
         cast({{ ("count(%s) over ()" % (each_group % 1) if groups else 1) if is_compared else 0 }} as {{ whole }}) as compared_groups,
+        {#- A failure of a figure that was 0 has no share, and is worse than any. #}
         {%- for name, share in {
-            "largest_drop": "max(case when share < 0 then -share end)",
-            "largest_rise": "max(case when share > 0 then share end)",
-            "worst_failure": "max(case when problem is not null then abs(share) end)",
+            "largest_drop": "coalesce(max(case when share < 0 then -share end) over (), 0)",
+            "largest_rise": "coalesce(max(case when share > 0 then share end) over (), 0)",
+            "worst_failure": "nullif(max(case when problem is null then 0 else coalesce(abs(share), 1e300) end) over (), 1e300)",
         }.items() %}
-        {{ "coalesce(%s over (), 0)" % share if is_compared else seamgate.cast_as("null", "float") }} as {{ name }}_percent,
+        {{ share if is_compared else seamgate.cast_as("null", "float") }} as {{ name }}_percent,
         {%- endfor %}
         cast({{ seam.skipped }} as {{ whole }}) as skipped_measures,
         cast({{ "problem" if seam.evidence else "null" }} as {{ text }}) as problem,

@@ -8,8 +8,6 @@ from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
 from seamgate.results import (
-    ModelHold,
-    OverriddenModel,
     OverrideResult,
 )
 
@@ -31,10 +29,7 @@ def override(
     settings, signed = Settings.resolve(**project), signature(by, reason or "")
     done = command.override(settings, models, check, signed, None if until is None else str(until))
     commands = [*(shlex.join(["dbt", *args]) for args in done.dbt_commands), "seamgate promote"]
-    overridden = tuple(
-        OverriddenModel(holds[0].model, holds[0].unique_id, tuple(map(ModelHold.of, holds)))
-        for holds in done.accepted
-    )
+    overridden = tuple(done.models)
     return OverrideResult(
         done.id,
         overridden[0].name,
@@ -42,6 +37,6 @@ def override(
         *done.signature,
         done.until,
         tuple(hold for model in overridden for hold in model.accepted),
-        tuple(line + done.flags for line in commands),
+        tuple(line + settings.flags for line in commands if overridden[0].accepted),
         overridden,
     )

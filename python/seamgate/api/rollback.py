@@ -42,4 +42,5 @@ def rollback(
         )
         for before, row in done.moves
     )
-    return RollbackResult(done.release, served, tuple(done.left), dry_run)
+    ended = tuple(row.model for row in done.ended)
+    return RollbackResult(done.release, served, tuple(done.left), dry_run, ended)

@@ -141,11 +141,12 @@ def _caveat(totals: Row) -> str | None:
     return "compared no rows, as neither side has any that it reads" if is_idle else None
 
 
-def _extent(totals: Row) -> int | None:
-    """In hundredths of a percent."""
+def _extent(totals: Row) -> float | None:
+    """In hundredths of a percent. A figure that was 0 has moved by more than any share."""
     if "worst_failure_percent" not in totals:
         return None
-    return math.ceil(100 * _number(totals["worst_failure_percent"]))
+    worst = totals["worst_failure_percent"]
+    return math.inf if worst is None else math.ceil(100 * _number(worst))
 
 
 def _tightening(arguments: Arguments) -> Tightening | None:

@@ -61,7 +61,7 @@ class CheckType:
 
     rows_column: str | None = None
     """If a failure is a value: the column of its evidence that has the rows with that value."""
-    extent: Callable[[Row], int | None] = _offending_rows
+    extent: Callable[[Row], float | None] = _offending_rows
     """From its totals: how far the failures go, where one of them can be of any size."""
 
     describe: Callable[[Measurement], Finding] | None = None

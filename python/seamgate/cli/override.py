@@ -17,7 +17,8 @@ from seamgate.render.changes import show_override
 @click.option(
     "--until",
     metavar="TIME",
-    help="Also cover later builds that fail the same checks no worse: 3d, or a time in UTC.",
+    help="Also cover later builds that fail the same checks no worse: 3d, or a time in UTC. "
+    "`now` ends that.",
 )
 @project_options
 def command(as_json: bool, models: tuple[str, ...], **options: Any) -> None:

@@ -9,6 +9,7 @@ from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present
+from seamgate.commands.until import standing
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import (
     HoldRow,
@@ -32,19 +33,20 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
     served, verdict = releases.get(state.unique_id), state.verdict
     node = state.manifest.nodes.get(state.unique_id) if state.manifest else None
     own = state.own
-    standing = [link.hold for link in links if link.depth == 0]
+    open_holds = [link.hold for link in links if link.depth == 0]
     commands = dict.fromkeys(next_commands(state, links, releases))
-    overrides = ledger.overrides([hold.override_id or 0 for hold in own])
+    lasting = [row.change_id for row in standing(ledger, ledger.now())]
+    overrides = ledger.overrides([*lasting, *(hold.override_id or 0 for hold in own)])
     diff = _diff_command(links, releases, objects)
     return ExplainResult(
         name=state.name,
         unique_id=state.unique_id,
-        held=_is_held(standing, served),
+        held=_is_held(open_holds, served),
         owner=node.policy.owner if node else verdict.owner if verdict else None,
         served=served,
         quarantine=next((row for row in objects for hold in own if _is_candidate(row, hold)), None),
         warnings=tuple(verdict.warnings) if verdict else (),
-        holds=tuple(map(ModelHold.of, standing)),
+        holds=tuple(map(ModelHold.of, open_holds)),
         chain=tuple(
             ChainedHold(**vars(ModelHold.of(hold)), depth=depth, model=hold.model)
             for depth, hold in links

@@ -1,8 +1,9 @@
 """`seamgate override`: accept builds' holds, on the record."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 
 from seamgate.assess.measuring import ResultKey
@@ -13,13 +14,15 @@ from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
 from seamgate.commands.signature import Signature
 from seamgate.commands.skipped import catch_up
+from seamgate.commands.until import endings, expiry, standing
 from seamgate.commit.change import Change
-from seamgate.commit.session import locked, open_ledger
-from seamgate.durations import parse_duration
+from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.errors import ConfigError
+from seamgate.graph import find_name
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
 from seamgate.project.settings import Settings
+from seamgate.results import ModelHold, OverriddenModel
 from seamgate.verdict.facts import Accepted
 
 _Chosen = tuple[Present, list[HoldRow]]
@@ -31,11 +34,9 @@ class Overriding:
     id: int
     signature: Signature
     until: datetime | None
-    accepted: Sequence[Sequence[HoldRow]]
-    """For each node."""
+    models: Sequence[OverriddenModel]
     dbt_commands: Sequence[Sequence[str]]
     """What builds the descendants that dbt skipped."""
-    flags: str
 
 
 def override(
@@ -49,7 +50,9 @@ def override(
     with open_ledger(settings) as everyones, locked(everyones) as session:
         ledger = of_tenant(settings, everyones)
         now = ledger.now()
-        expires_at = None if until is None else _expiry(until, now)
+        expires_at = None if until is None else expiry(until, now)
+        if expires_at == now:
+            return _end(session, ledger, typed, check, signature, now)
         is_lasting = expires_at is not None
         chosen = [(state, state.own) for state in present(settings, ledger, typed)]
         if check is not None:
@@ -83,8 +86,38 @@ def override(
                 )
                 change.rows.append(row)
         session.make(change)
-    accepted = [holds for _, holds in chosen]
-    return Overriding(change.id, signature, expires_at, accepted, _commands(freed), settings.flags)
+    models = [
+        OverriddenModel(
+            state.name,
+            state.unique_id,
+            tuple(map(ModelHold.of, holds)),
+            tuple(ModelHold.of(h) for h in state.own if h not in holds and not h.override_id),
+        )
+        for state, holds in chosen
+    ]
+    return Overriding(change.id, signature, expires_at, models, _commands(freed))
+
+
+def _end(
+    session: Session,
+    ledger: Ledger,
+    typed: Sequence[str],
+    check: str | None,
+    signature: Signature,
+    now: datetime,
+) -> Overriding:
+    if check is not None:
+        raise ConfigError("--until now ends all of a model's overrides. Name it, without --check.")
+    rows = standing(ledger, now)
+    known = {key: row.model for key, row in ledger.verdicts().items()}
+    known |= {row.unique_id: row.model for row in rows}
+    names = {key: known[key] for key in (find_name(name, known) for name in typed)}
+    if idle := [name for key, name in names.items() if all(r.unique_id != key for r in rows)]:
+        raise ConfigError(f"No override covers later builds of {', '.join(idle)}.")
+    header = ledger.new_change("override", now, **signature._asdict())
+    session.make(Change(header, rows=[*endings((r for r in rows if r.unique_id in names), header)]))
+    models = [OverriddenModel(name, key, (), ()) for key, name in names.items()]
+    return Overriding(header.change_id, signature, now, models, [])
 
 
 def _held_by(
@@ -123,22 +156,8 @@ def _published_in(ledger: Ledger, state: Present) -> str | None:
 def _accepted(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> dict[str, Any]:
     row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
     extent = check_type(row.check_type).extent(row.totals) if row else None
-    return asdict(Accepted(hold.reason, hold.subject, hold.check_id, hold.failures, extent))
-
-
-def _expiry(typed: str, now: datetime) -> datetime:
-    length = parse_duration(typed)
-    try:
-        time = now + length if length is not None else datetime.fromisoformat(typed.strip())
-        time = time.astimezone(UTC).replace(tzinfo=None) if time.tzinfo else time
-    except (ValueError, OverflowError):
-        raise ConfigError(
-            f"--until is {typed!r}. It must be a length of time such as 3d, or a time such as "
-            "2031-05-01T06:00, in UTC unless it has an offset."
-        ) from None
-    if time <= now:
-        raise ConfigError(f"--until is {time:%Y-%m-%d %H:%M} UTC, which has passed.")
-    return time
+    rows = None if extent is None else int(extent) if math.isfinite(extent) else 0
+    return asdict(Accepted(hold.reason, hold.subject, hold.check_id, hold.failures, rows))
 
 
 def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: bool) -> None:
@@ -152,10 +171,10 @@ def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: boo
             f"No override can publish this build of {state.name} ({final.reason}: "
             f"{final.message}).{elsewhere} See `seamgate explain {state.name}`."
         )
-    if is_lasting and not any(hold.reason in ("check_failed", "source_stale") for hold in own):
+    if is_lasting and not any(hold.failures or hold.reason == "source_stale" for hold in own):
         raise ConfigError(
             f"--until covers later failures of the same checks, and no check of {state.name} "
-            f"has failed.{elsewhere}"
+            f"has counted any.{elsewhere}"
         )
 
 

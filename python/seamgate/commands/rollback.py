@@ -5,14 +5,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from seamgate.commands.narrowing import names_in, of_tenant
+from seamgate.commands.narrowing import manifest_if_any, names_in, of_tenant
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
+from seamgate.commands.until import endings, standing
 from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger, reading
 from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import RETIRED, ChangeRow, ReleaseRow
+from seamgate.ledger.rows import RETIRED, ChangeRow, OverrideRow, ReleaseRow
 from seamgate.ledger.views import ledger_views
 from seamgate.plan.ownership import held_by_another, other_ledgers
 from seamgate.plan.releases import serving
@@ -29,6 +30,7 @@ class Rollback:
     """Of the models that change: what was served, and what is served instead."""
     left: Sequence[str] = ()
     """Models that had no release yet at that point, and are served as before."""
+    ended: Sequence[OverrideRow] = ()
 
 
 def rollback(
@@ -39,7 +41,7 @@ def rollback(
         with reading(settings) as everyones:
             ledger = of_tenant(settings, everyones, or_last_run=False)
             header = ledger.new_change("rollback", ledger.now(), is_release=True)
-            return replace(_planned(ledger, typed, to, header), release=None)
+            return replace(_planned(settings, ledger, typed, to, header), release=None)
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
@@ -54,13 +56,16 @@ def rollback(
                 if any(served in finished for _, served in names_in(ledger)):
                     moves = [(_before(ledger, row), row) for row in finished]
                     return Rollback(done.release, header.recorded_at, moves)
-            planned = _planned(ledger, typed, to, header)
+            planned = _planned(settings, ledger, typed, to, header)
             rows = [row for _, row in planned.moves]
-            session.make(Change(header, switch=[serving(ledger, r) for r in rows], rows=[*rows]))
+            switch = [serving(ledger, row) for row in rows]
+            session.make(Change(header, switch=[*switch], rows=[*rows, *planned.ended]))
     return planned
 
 
-def _planned(ledger: Ledger, typed: Sequence[str], to: int | None, header: ChangeRow) -> Rollback:
+def _planned(
+    settings: Settings, ledger: Ledger, typed: Sequence[str], to: int | None, header: ChangeRow
+) -> Rollback:
     release = header.release or 0
     if to is not None and to >= release > 1:
         raise ConfigError(f"There is no release {to}: the newest is {release - 1}.")
@@ -78,7 +83,20 @@ def _planned(ledger: Ledger, typed: Sequence[str], to: int | None, header: Chang
 
     moves = [(counted(now), _served_again(counted(then), now, release)) for now, then in earlier]
     _check_views(ledger, [row for _, row in moves])
-    return Rollback(release, header.recorded_at, moves, left)
+    withdrawn = {now.unique_id for now, then in moves if then.origin < now.origin}
+    ended = endings(_letting_through(settings, ledger, withdrawn, header.recorded_at), header)
+    return Rollback(release, header.recorded_at, moves, left, ended)
+
+
+def _letting_through(
+    settings: Settings, ledger: Ledger, models: set[str], now: datetime
+) -> list[OverrideRow]:
+    """The overrides that could publish the same fault again tonight. With no graph, that is all."""
+    rows = standing(ledger, now) if models else []
+    manifest = manifest_if_any(settings) if rows else None
+    if manifest is None or not models <= manifest.nodes.keys():
+        return rows
+    return [row for row in rows if row.unique_id in manifest.ancestors(*models)]
 
 
 def _before(ledger: Ledger, row: ReleaseRow) -> ReleaseRow:

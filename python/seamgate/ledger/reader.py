@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from copy import copy
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from math import inf
@@ -295,8 +296,16 @@ class Ledger:
         return self.sql.select(HoldRow, "reason = 'check_failed' and override_id is not null")
 
     def overrides(self, ids: Container[int] | None = None) -> list[OverrideRow]:
-        rows = self.sql.in_scope(self._read(self.state.overrides))
-        return [row for row in rows if ids is None or row.change_id in ids]
+        """Each expires when it was ended, if that was sooner."""
+        ends: dict[tuple[str, str | None], datetime] = {}
+        found = []
+        for row in reversed(self.sql.in_scope(self._read(self.state.overrides))):
+            if not row.accepted:
+                ends[row.unique_id, row.relation] = row.recorded_at
+            elif ids is None or row.change_id in ids:
+                end = ends.get((row.unique_id, row.relation), datetime.max)
+                found.append(replace(row, expires_at=row.expires_at and min(row.expires_at, end)))
+        return found[::-1]
 
     # Declarations
 

@@ -241,6 +241,7 @@ class OverrideRow(NodeRow):
     reason: str
     expires_at: datetime | None
     accepted: list[dict[str, Any]]
+    """Empty in a row that ends the node's earlier overrides."""
     view_schema: str | None = _added()
 
 

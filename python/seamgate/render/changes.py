@@ -14,15 +14,27 @@ from seamgate.results import (
     RollbackResult,
 )
 
+_COVERED = {
+    "check_failed": "that fail the same checks no worse",
+    "source_stale": "that read the source, however stale",
+}
+
 
 def show_override(screen: Screen, done: OverrideResult) -> None:
+    if not done.accepted:
+        names = ", ".join(model.name for model in done.models)
+        screen.line(plain(f"No override covers later builds of {names} any more", "bold"))
+        return
     for model in done.models:
         screen.line(plain(f"{model.name} is overridden", "bold"), f" by {done.by}: {done.reason}")
-        for hold in model.accepted:
-            screen.line(f"accepted {hold.reason}: {hold.message}", indent=2)
+        for word, holds in (("accepted", model.accepted), ("still held by", model.open)):
+            for hold in holds:
+                screen.line(f"{word} {hold.reason}: {hold.message}", indent=2)
     if done.until:
-        later = "later builds that fail the same checks no worse"
-        screen.line(f"Until {when(done.until)}, it also covers {later}.", indent=2)
+        reasons = {hold.reason for hold in done.accepted}
+        later = (words for reason, words in _COVERED.items() if reason in reasons)
+        covered = f"later builds {', and those '.join(later)}"
+        screen.line(f"Until {when(done.until)}, it also covers {covered}.", indent=2)
     screen.heading("Next, to build what dbt skipped and publish" if done.next[1:] else "Next")
     screen.verbatim("\n".join(done.next), indent=2)
 
@@ -44,6 +56,9 @@ def show_rollback(screen: Screen, done: RollbackResult) -> None:
         screen.line(told, indent=2)
     for name in done.left:
         screen.line(f"{name} has no earlier release, and is served as before", indent=2)
+    for name in done.ended_overrides:
+        ends = "would end" if done.dry_run else "ends"
+        screen.line(f"This {ends} the override of {name} for later builds", indent=2)
 
 
 def show_purge(screen: Screen, done: PurgeResult) -> None:

@@ -46,7 +46,10 @@ def _events(history: HistoryResult, change: ChangeRow) -> Iterator[tuple[str, st
     for override in (row for row in history.overrides if row.change_id == key):
         accepted = ", ".join(f"{a['reason']} {a['subject']}".strip() for a in override.accepted)
         until = f", until {when(override.expires_at)}" if override.expires_at else ""
-        yield "overridden", f"{override.model}: {accepted}{until}"
+        if override.accepted:
+            yield "overridden", f"{override.model}: {accepted}{until}"
+        else:
+            yield "ended", f"the overrides of {override.model}"
     for row in (row for row in history.declarations if row.change_id == key):
         yield "declared", row.summary or f"the contract of {row.model}, version {row.subject}"
     for reset in (row for row in history.resets if row.change_id == key):

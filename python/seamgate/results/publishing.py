@@ -185,6 +185,9 @@ class OverriddenModel:
     name: str
     unique_id: str
     accepted: Sequence[ModelHold]
+    """Empty if its overrides were ended."""
+    open: Sequence[ModelHold]
+    """What still holds it."""
 
 
 @dataclass(frozen=True)
@@ -225,6 +228,8 @@ class RollbackResult(CommandResult):
     left: Sequence[str]
     """Models that had no release yet at that point, and are served as before."""
     dry_run: bool
+    ended_overrides: Sequence[str]
+    """The models and sources whose `override --until` it ends."""
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """A standing override covers no worse data, also where dbt's count does not show it."""
 
-from harness.gate import UNIQUE_ID, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, ids, promote, published, ref, served, source
 
 
 def test_until_counts_rows_and_distrusts_a_limit(project):
@@ -23,3 +23,52 @@ def test_until_counts_rows_and_distrusts_a_limit(project):
     night([1, 2, 2], 1)
     assert promote(project) == {"items": "published", "gaps": "published"}
     assert served(project, "items") == [1, 2, 2]
+
+
+def standing_override(project):
+    """Of `staged`, which `items` is built from, and of `other`."""
+    project.model("staged", source("items"), columns=UNIQUE_ID)
+    project.model("items", ref("staged"), config=published())
+    project.model("other", source("items"), config=published(), columns=UNIQUE_ID)
+    project.load(items=ids(1))
+    project.seamgate("run")
+    project.load(items=ids(2, 2))
+    project.seamgate("run", code=1)
+    project.seamgate("override", "staged", "other", "--reason", "known", "--until", "30d")
+    project.seamgate("run")
+    assert served(project, "items") == [2, 2]
+
+
+def test_a_rollback_ends_the_overrides_of_what_it_withdraws(project):
+    standing_override(project)
+    assert project.seamgate("rollback", "items", "--dry-run", "--json").json["ended_overrides"] == [
+        "staged"
+    ]
+    told = project.seamgate("rollback", "items", "--reason", "a mistake").text
+    assert "This ends the override of staged for later builds" in told
+    project.load(items=ids(3, 3))
+    project.seamgate("run", code=1)
+    assert [served(project, name) for name in ("items", "other")] == [[1], [3, 3]]
+
+
+def test_until_now_ends_an_override_and_a_new_one_stands(project):
+    def is_standing():
+        project.dbt("run", "-s", "seamgate_overrides", "--vars", "{seamgate_reporting: true}")
+        table = f"{project.schema}_seamgate_reporting.seamgate_overrides"
+        return project.sql(f"select model, is_standing from {table} order by override_id, model")
+
+    standing_override(project)
+    project.seamgate("override", "OTHER", "--reason", "enough", "--until", "now")
+    assert is_standing() == [("other", False), ("staged", True)]
+    assert "ended the overrides of other" in project.seamgate("history").text
+    again = project.seamgate("override", "other", "--reason", "x", "--until", "now", code=2)
+    assert "No override covers later builds of other." in again.text
+    project.load(items=ids(3, 3))
+    project.seamgate("run", code=1)
+    assert [served(project, name) for name in ("items", "other")] == [[3, 3], [2, 2]]
+
+    project.seamgate("override", "other", "--reason", "after all", "--until", "1d")
+    project.load(items=ids(4, 4))
+    project.seamgate("run")
+    assert served(project, "other") == [4, 4]
+    assert is_standing() == [("other", False), ("staged", True), ("other", True)]

@@ -105,6 +105,21 @@ def test_a_lasting_override_covers_no_deeper_drop(project):
     assert promote(project, code=1) == {"items": "check_failed"}
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_lasting_override_covers_no_group_that_comes_from_nothing(project):
+    arguments = {"group_by": "id", "max_drop": 0, "max_rise": "50%"}
+    tests = [{"seamgate.drift": {"arguments": arguments}}]
+    project.model("items", source("items"), config=published(), data_tests=tests)
+    night(project, 1, 1)
+    promote(project)
+    for rows in ([1], [1, 2], [1, 2, 3]):
+        night(project, *rows, code=1)
+        assert promote(project, code=1) == {"items": "check_failed"}
+        project.seamgate("override", "items", "--reason", "known", "--until", "1d")
+        assert promote(project) == {"items": "published"}
+        assert served(project, "items") == rows
+
+
 def test_a_release_that_shrinks_or_loses_a_column_says_so_and_names_who_reads_it(project):
     def deliver(rows, shape):
         project.load(items=ids(*range(rows)), edge=ids(*range(75 if rows < 99 else 100)))
