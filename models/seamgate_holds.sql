@@ -19,7 +19,7 @@ with
     ),
 
     -- Every promotion records again each hold that it finds.
-    {% set same_hold = "(partition by unique_id, invocation_id, reason, subject, check_id, result_invocation_id, upstream_invocation_id)" %}
+    {% set same_hold = "(partition by unique_id, invocation_id, reason, subject, check_id, upstream_invocation_id)" %}
     sightings as (
         select distinct
             hold.*,

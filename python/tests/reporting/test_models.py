@@ -5,7 +5,7 @@ import json
 import pytest
 
 from harness.docs import blocks, yaml_blocks
-from harness.gate import ids, published, ref, source
+from harness.gate import UNIQUE_ID, ids, published, ref, source
 from seamgate.catalogue import REASONS
 from seamgate.ledger.columns import COLUMNS
 
@@ -92,7 +92,7 @@ def test_releases(shop):
 def test_an_override_keeps_its_reason_as_text(shop):
     shown = "override_id, model, author, reason, is_standing, accepted"
     ((*override, accepted),) = rows(shop, "overrides", shown, "override_id")
-    assert override == [3, "base", "on-call", REASON, True]
+    assert override == [3, "base", "on-call", REASON, False]  # The rollback ended it.
     assert [item["reason"] for item in json.loads(accepted)] == ["check_failed"]
 
 
@@ -158,3 +158,15 @@ def test_off_it_creates_nothing_and_raises_no_warning(project, given):
     assert project.sql(made) == [(project.schema, "only")]
     schemas = "select schema_name from information_schema.schemata where schema_name like 't%'"
     assert project.sql(schemas) == [(project.schema,)]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_hold_that_a_retry_finds_again_is_one_row(project):
+    switch_on(project)
+    project.model(
+        "twice", "select 1 as id union all select 1", config=published(), columns=UNIQUE_ID
+    )
+    for command in ("build", "retry"):
+        project.dbt(command, code=1)
+        project.seamgate("promote", code=1)
+    assert rows(project, "holds", "first_seen_at < last_seen_at, is_open", "1") == [(True, True)]
