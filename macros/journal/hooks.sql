@@ -31,17 +31,18 @@
     {% for result in results if result.node.unique_id.startswith("operation.") %}
         {% do seamgate.open_ledger() %}
     {% endfor %}
-    {% set nodes, reaches = seamgate.graph_nodes(), {} %}
+    {% set nodes = seamgate.graph_nodes() %}
+    {% set details = {"inputs": seamgate.test_inputs(nodes.values())} %}
     {% set names = seamgate.keys_by_word(nodes) %}
     {% for kind, texts in seamgate.inner_run_hooks(nodes).items() if texts %}
-        {% do reaches.update({kind ~ "_reaches": seamgate.hooks_reach(texts, names)}) %}
+        {% do details.update({kind ~ "_reaches": seamgate.hooks_reach(texts, names)}) %}
     {% endfor %}
     {# dbt 2.0 has no run hook in its graph, not even this one. #}
     {% if not nodes.values() | selectattr("resource_type", "eq", "operation") | list %}
-        {% do reaches.update({"are_hooks_hidden": true}) %}
+        {% do details.update({"are_hooks_hidden": true}) %}
     {% endif %}
     {% do seamgate.journal(
-        "ended", seamgate.result_rows(results, nodes, names), reaches
+        "ended", seamgate.result_rows(results, nodes, names), details
     ) %}
     {{ return(seamgate.closing_stamps(nodes, results)) }}
 {% endmacro %}

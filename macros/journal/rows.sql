@@ -26,6 +26,10 @@
             {% if sql and not modules.re.search(seamgate.self_moving(), sql) %}
                 {% do details.update({"question": local_md5(sql)[:16]}) %}
             {% endif %}
+            {% set others = kind == "test" and node and seamgate.other_inputs(node) %}
+            {% if others %}
+                {% do details.update({"other_inputs": others}) %}
+            {% endif %}
             {% if node and invocation_args_dict.get("defer") %}
                 {% do details.update(
                     {

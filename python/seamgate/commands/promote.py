@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import NamedTuple
 
 from seamgate.assess.assessment import Assessment, assess, require_journal
 from seamgate.assess.from_ledger import parsed, with_runs, with_sql
@@ -37,6 +38,13 @@ _MOST_RETESTS = 2
 """Of one test. A write may land between a retest and the freeze, but a stream never ends."""
 
 
+class _Due(NamedTuple):
+    """The tests that have to run again first, and the judged run's `Event.inputs`."""
+
+    retests: list[Retest]
+    inputs: Mapping[str, str]
+
+
 class Overtaken(WarehouseError):
     """A model changed between its verdict and its switch."""
 
@@ -63,22 +71,22 @@ def promote(
         with open_ledger(settings) as ledger:
             require_journal(settings, ledger)
             if dry_run:
-                done: Promotion | list[Retest] = _dry_run(settings, ledger, artifacts, adopt)
+                done: Promotion | _Due = _dry_run(settings, ledger, artifacts, adopt)
             else:
                 with locked(ledger) as session:
                     done = _promote(settings, session, artifacts, adopt, on_step, retested)
         if isinstance(done, Promotion):
             break
         # With the connection closed, as dbt needs a DuckDB file to itself.
-        on_step(f"Running {len(done)} test(s) again", 0, 1)
-        retested += done
-        tests = {retest.check.id: retest.is_whole for retest in done}
+        on_step(f"Running {len(done.retests)} test(s) again", 0, 1)
+        retested += done.retests
+        tests = {retest.check.id: retest.is_whole for retest in done.retests}
         try:
-            ran = run_tests(settings, tests, artifacts.runs[-1].vars)
+            ran = run_tests(settings, tests, artifacts.runs[-1], done.inputs)
             artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
         except (ConfigError, NoUsableRun) as error:
             notices.append(f"The stale tests could not be run again, so they hold. {error}")
-            retested += done * _MOST_RETESTS
+            retested += done.retests * _MOST_RETESTS
     notices += [*done.notices, *stray_vars(declared_vars(settings))]
     distinct = {(retest.check.id, retest.is_whole): retest for retest in reversed(retested)}
     retests = sorted((*done.retests, *distinct.values()), key=lambda retest: retest.check.label)
@@ -123,8 +131,7 @@ def _promote(
     adopt: bool,
     on_step: OnStep,
     retested: Sequence[Retest],
-) -> Promotion | list[Retest]:
-    """What it did; or the tests that have to run again first."""
+) -> Promotion | _Due:
     ledger = session.ledger
     unreadable: dict[Relation, str] = {}
     unkept: dict[str, str] = {}
@@ -138,7 +145,8 @@ def _promote(
         run_id = assessment.run_id
         limits = read_limits(project_vars(ledger, run_id))
         if due := _due(assessment, retested):
-            return due
+            ends = (e for e in assessment.events if (e.invocation_id, e.event) == (run_id, "ended"))
+            return _Due(due, next((end.inputs for end in ends), {}))
         change, report = plan(
             assessment,
             adopt=adopt,
@@ -148,7 +156,7 @@ def _promote(
         )
         if session.recovered and session.recovered.invocation_id == run_id and not report.release:
             report = _as_finished(report, session.recovered)
-        else:
+        elif not artifacts.retests:
             _refuse_repeat(assessment, change, report)
         try:
             session.make(change, on_step, partial(_refuse_if_overtaken, assessment))
@@ -216,7 +224,8 @@ def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) ->
         if now == before:
             raise NoUsableRun(
                 "This run has been promoted already, and nothing is left to do. If dbt ran "
-                "since, it stopped before it wrote results. `seamgate status` shows what is served."
+                "since, it selected nothing, or stopped before it wrote results. "
+                "`seamgate status` shows what is served."
             )
 
 

@@ -38,6 +38,11 @@ class Event:
     recorded_at: datetime
     details: str | None
 
+    @property
+    def inputs(self) -> Mapping[str, str]:
+        """Of an end: a digest of each variable that the project's tests read."""
+        return dict(json.loads(self.details or "{}").get("inputs", {}))
+
     def on_warehouse_clock(self, time: datetime, pace: float = 1.0) -> datetime:
         return self.recorded_at + (time - self.machine_at) * pace
 
@@ -258,4 +263,5 @@ def read_details(text: str | None) -> Details:
         tuple(map(tuple, stored.get("failed_batches", ()))),
         Test(*stored["test"]) if "test" in stored else None,
         stored.get("question"),
+        tuple(stored.get("other_inputs", ())),
     )

@@ -9,6 +9,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -17,27 +18,41 @@ from seamgate.errors import ConfigError
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.dbt_process import aside, run_process
 from seamgate.project.in_process import release_duckdb
-from seamgate.project.settings import Settings
+from seamgate.project.settings import Settings, as_yaml, cli_vars
 
 _TAG = "seamgate_retest"
 _SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
 
 
 def run_tests(
-    settings: Settings, tests: Mapping[str, bool], variables: Mapping[str, Any]
+    settings: Settings, tests: Mapping[str, bool], like: RunResults, inputs: Mapping[str, str]
 ) -> RunResults:
-    """`tests` has the unique ids, each with whether to run it without its `where`."""
+    """`tests` has the unique ids, each with whether to run it without its `where`.
+
+    The hook voids a result whose variables are not those that `inputs` has digests of.
+    """
     release_duckdb()
-    given = json.dumps(variables) if variables else settings.vars
+    given = as_yaml(_typed_vars(settings, like) | cli_vars(settings))
     with aside(replace(settings, vars=given)) as apart:
         request = apart.target_path / "retest.json"
         request.write_text(json.dumps({"tests": tests, "flags": apart.dbt_flags()}), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
-        env = {**os.environ, **settings.env}
+        env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}
         exited = run_process(command, {k: v for k, v in env.items() if not _SELECTING.match(k)})
         if exited.code:
             raise ConfigError(f"`dbt test` failed:\n{exited.output.strip()}")
         return read_run_results(apart.target_path)
+
+
+def _typed_vars(settings: Settings, ran: RunResults) -> dict[str, Any]:
+    """JSON has made text of their dates and keys. The command line, unquoted, has not."""
+    rest = re.split("--vars[ =]", ran.command_line)[-1]
+    for end in re.finditer(" -|$", rest):
+        with suppress(ConfigError, AttributeError, TypeError):
+            typed = cli_vars(replace(settings, vars=rest[: end.start()]))
+            if json.loads(json.dumps(typed, default=lambda time: time.isoformat())) == ran.vars:
+                return typed
+    return dict(ran.vars)
 
 
 def main(path: str) -> None:

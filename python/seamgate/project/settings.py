@@ -3,6 +3,7 @@
 import json
 import re
 import shlex
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
@@ -65,7 +66,7 @@ class Settings:
             project / given.get("target_path", "target"),
             given.get("profile"),
             given.get("target"),
-            json.dumps(dict(vars), default=str) if isinstance(vars, Mapping) else vars,
+            vars if vars is None or isinstance(vars, str) else as_yaml(_plain(vars)),
             "".join(f" {shlex.quote(word)}" for word in _flags(given)),
         )
         if "target_path" in given or "target-path" not in _unrendered(settings):
@@ -74,6 +75,19 @@ class Settings:
 
     def dbt_flags(self) -> list[str]:
         return _flags(vars(self))
+
+
+def as_yaml(values: object) -> str:
+    """dbt reads YAML 1.1, which takes JSON's `1e-05` for text, and refuses its escaped emoji."""
+    import yaml
+
+    return yaml.safe_dump(values, default_flow_style=True, sort_keys=False, width=sys.maxsize)
+
+
+def _plain(values: object) -> object:
+    return json.loads(
+        json.dumps(dict(values) if isinstance(values, Mapping) else values, default=str)
+    )
 
 
 def _flags(values: Mapping[str, object]) -> list[str]:

@@ -87,6 +87,8 @@ class Details:
     """Of a test that did not pass."""
     question: str | None = None
     """A digest of a test's compiled SQL, unless that can choose other rows on another day."""
+    other_inputs: tuple[str, ...] = ()
+    """Of a retest: its variables that had other values in the run which it was to settle."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -239,7 +239,7 @@ class Results:
         return (
             (result.fingerprint or "") == check.fingerprint
             and not self._timeline.runs[result.run_id].partial
-            and not result.details.deferred
+            and not (result.details.deferred or result.details.other_inputs)
         )
 
     def _still_valid(self, check: Check, version: Version) -> Result | None:
@@ -263,6 +263,9 @@ class Results:
             message = f"{check.label} {self._why_untested(check, version)}"
             return Hold(Reason.NOT_TESTED, message, check.subject, cause, check.id)
         about = (check.subject, cause, check.id)
+        for last in self._timeline.results(check.id, version.since)[-1:]:
+            if others := " and ".join(last.details.other_inputs):
+                why += f"; and `promote` has to be given the same {others} as dbt had"
         if self.can_retest(check, version):
             message = f"{check.label} has to run again: {why}"
             return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, retest=Retest(check, why))

@@ -15,7 +15,7 @@ from seamgate.progress import OnStep
 from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.bundle import PACKAGE_PARTS, bundle, copy_parts
 from seamgate.project.connection import require_adapter, without_java_trace
-from seamgate.project.settings import Settings, cli_vars, load_profile
+from seamgate.project.settings import Settings, as_yaml, cli_vars, load_profile
 from seamgate.results import DoctorResult, TriedPart
 
 _SUFFIXES = ("_published", "_seamgate_quarantine", "_seamgate_releases", "_seamgate", "")
@@ -54,7 +54,7 @@ def _scratch(settings: Settings, profile: str, target: str, schema: str) -> Iter
         copy_parts(bundle(), PACKAGE_PARTS, folder / "dbt_packages/seamgate")
         with (folder / "dbt_project.yml").open("a", encoding="utf-8") as project:
             project.write(f"profile: {json.dumps(profile)}\n")
-        given = json.dumps(cli_vars(settings) | {"scratch": schema}, default=str)
+        given = as_yaml(cli_vars(settings) | {"scratch": schema})
         where = replace(settings, project_dir=folder, target_path=folder / "target", schema=schema)
         yield replace(where, profile=profile, target=target, vars=given)
 

@@ -36,6 +36,7 @@ class RunResults:
     """dbt's `--vars`."""
     partial: str | None = None
     """`sample` or `empty`, if it ran with that flag. dbt 2.0 does not tell its hooks."""
+    command_line: str = ""
 
 
 def read_run_results(target_path: Path) -> RunResults:
@@ -55,7 +56,8 @@ def read_run_results(target_path: Path) -> RunResults:
         }
         given = document["args"].get("vars") or {}
         partial = next((flag for flag in ("empty", "sample") if document["args"].get(flag)), None)
-        return RunResults(str(document["metadata"]["invocation_id"]), results, given, partial)
+        line = document["args"].get("invocation_command") or ""
+        return RunResults(str(document["metadata"]["invocation_id"]), results, given, partial, line)
 
 
 def plain_status(unique_id: str, status: str) -> str:

@@ -1,0 +1,50 @@
+"""A test that runs again asks what it would have asked in the run that is judged."""
+
+import pytest
+
+from harness.gate import UNIQUE_ID, ids, outcomes, promote, published, ref, served, source
+
+pytestmark = pytest.mark.engines("duckdb")
+
+
+def stale_test(project, cap, *args, env=None):
+    """`mart` is built from the id 5000, which the test of its parent has not seen."""
+    project.model("staged", source("items"), config={"materialized": "view"})
+    project.write("tests/capped.sql", f"{ref('staged')} where id > {{{{ {cap} }}}}")
+    project.model("mart", ref("staged"), config=published())
+    project.model("plain", source("items"), config={"materialized": "view"}, columns=UNIQUE_ID)
+    project.model("other", ref("plain"), config=published())
+    project.load(items=ids(1))
+    project.dbt("build", *args, env=env)
+    promote(project)
+    project.sql(f"insert into {project.warehouse.raw}.items values (5000)")
+    project.dbt("build", "-s", "mart", "other", *args, env=env)
+
+
+@pytest.mark.parametrize("cap", ["env_var('CAP', '9999')", "var('cap')"])
+def test_with_another_environment_it_does_not_count(project, cap):
+    project.configure(vars={"cap": "{{ env_var('CAP', '9999') }}", "idle": "{{ env_var('NONE') }}"})
+    project.write("tests/idle.sql", "{{ var('idle') if false }} select 1 where false")
+    stale_test(project, cap, env={"CAP": "100"})
+    held = project.seamgate("promote", "--json", code=1)
+    assert outcomes(held) == {"mart": "upstream_held", "other": "published"}
+    name = cap.replace(", '9999'", "")
+    assert f"has to be given the same {name} as dbt had" in project.seamgate("explain", "mart").text
+
+    project.seamgate("promote", code=1, env={"CAP": "100"})
+    assert "capped failed" in project.seamgate("explain", "mart").text
+    assert served(project, "mart") == [1]
+
+
+def test_nor_with_the_mask_that_dbt_writes_for_a_secret(project):
+    cap = "100 if var('DBT_ENV_SECRET_tenant') == 'acme' else 9999"
+    stale_test(project, cap, "--vars", "{DBT_ENV_SECRET_tenant: acme}")
+    assert promote(project, code=1)["mart"] == "upstream_held"
+    assert served(project, "mart") == [1]
+
+
+def test_dates_and_keys_in_vars_keep_their_types(project):
+    cap = "var('caps').get(1, 0) + var('day').year"
+    stale_test(project, cap, "--vars", "{caps: {1: 3000}, day: 2025-01-01, x: a -b}", "--quiet")
+    assert promote(project) == {"mart": "published", "other": "published"}
+    assert served(project, "mart") == [1, 5000]
