@@ -25,6 +25,11 @@ def listed(given: str | Sequence[str]) -> Sequence[str]:
     return [given] if isinstance(given, str) else given
 
 
+def named(models: Sequence[str | Sequence[str]]) -> list[str]:
+    """`f("a", "b")` and `f(["a", "b"])` are the same."""
+    return [name for given in models for name in listed(given)]
+
+
 def within(option: str, value: int, least: int, most: int | None = None) -> int:
     if not isinstance(value, int) or value < least or (most is not None and value > most):
         span = f"{least} or more" if most is None else f"from {least} to {most:,}"

@@ -2,7 +2,7 @@ import shlex
 from datetime import datetime
 from typing import Unpack
 
-from seamgate.api.options import ProjectOptions
+from seamgate.api.options import ProjectOptions, named
 from seamgate.commands import override as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
@@ -24,10 +24,12 @@ def override(
 
     The next promote publishes them.
     """
-    if not models and check is None:
+    if not named(models) and check is None:
         raise ConfigError("Name the models to override, or a check with --check.")
     settings, signed = Settings.resolve(**project), signature(by, reason or "")
-    done = command.override(settings, models, check, signed, None if until is None else str(until))
+    done = command.override(
+        settings, named(models), check, signed, None if until is None else str(until)
+    )
     commands = [*(shlex.join(["dbt", *args]) for args in done.dbt_commands), "seamgate promote"]
     overridden = tuple(done.models)
     return OverrideResult(

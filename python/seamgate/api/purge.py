@@ -1,6 +1,6 @@
 from typing import Unpack
 
-from seamgate.api.options import ProjectOptions
+from seamgate.api.options import ProjectOptions, named
 from seamgate.commands import purge as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
@@ -16,10 +16,10 @@ def purge(
     **project: Unpack[ProjectOptions],
 ) -> PurgeResult:
     """Drop every copy of these models' rows but the release that is served, on the record."""
-    if not models:
+    if not named(models):
         raise ConfigError("Name the models to purge.")
     settings = Settings.resolve(**project)
-    done = command.purge(settings, models, signature(by, reason or ""), dry_run=dry_run)
+    done = command.purge(settings, named(models), signature(by, reason or ""), dry_run=dry_run)
     dropped = tuple(row.address for row in done.dropped)
     told = (tuple(done.models), dropped, done.cleared, tuple(done.remaining))
     return PurgeResult(*told, dry_run, exit_code=done.exit_code)

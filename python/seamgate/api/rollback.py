@@ -1,6 +1,6 @@
 from typing import Unpack
 
-from seamgate.api.options import ProjectOptions, within
+from seamgate.api.options import ProjectOptions, named, within
 from seamgate.commands import rollback as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
@@ -26,7 +26,7 @@ def rollback(
             "A rollback goes on the record: give --reason. Only --dry-run needs none."
         )
     signed = None if dry_run else signature(by, reason)
-    done = command.rollback(Settings.resolve(**project), models, release, signed)
+    done = command.rollback(Settings.resolve(**project), named(models), release, signed)
     served = tuple(
         RolledBackModel(
             name=row.model,

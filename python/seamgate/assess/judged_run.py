@@ -47,13 +47,17 @@ def read_project(target_path: Path) -> Artifacts:
     return Artifacts(manifest, [], exposures=exposures)
 
 
-def not_journaled(settings: Settings, target: str) -> Exception:
+def check_target(settings: Settings, target: str) -> None:
     listed = as_list(declared_vars(settings).get("seamgate_targets"))
     names = [name.strip().lower() for name in ",".join(map(str, listed)).split(",")]
     if listed and target.lower() not in names and "{" not in "".join(names):
-        return ConfigError(
+        raise ConfigError(
             f"Target {target} does not publish: the var seamgate_targets lists {', '.join(names)}."
         )
+
+
+def not_journaled(settings: Settings, target: str) -> Exception:
+    check_target(settings, target)
     return NoUsableRun(
         f"The run in {settings.target_path} is not in the journal of target {target}. It ran on "
         "another target, or selected nothing. Pass dbt's --target, or run `dbt build` on this one."

@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import json
 import logging
 import sys
 from typing import Any
@@ -62,6 +63,12 @@ class Commands(click.Group):
             if "--json" in words:
                 print_json({"error": str(error), "exit_code": error.exit_code})
             ctx.exit(error.exit_code)
+        except click.UsageError as error:
+            if "--json" in words:
+                click.echo(
+                    json.dumps({"error": error.format_message(), "exit_code": error.exit_code})
+                )
+            raise
         except KeyboardInterrupt as stop:  # click would exit 1, which says that a model is held.
             click.echo("Interrupted.", err=True)
             ctx.exit(EXIT_TERMINATED if isinstance(stop, Terminated) else EXIT_INTERRUPTED)

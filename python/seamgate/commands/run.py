@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from time import monotonic
 from typing import IO
 
@@ -13,13 +13,13 @@ from seamgate.commands.mentions import may_declare
 from seamgate.commands.skipped import catch_up
 from seamgate.commands.until import standing
 from seamgate.commit.session import open_ledger
-from seamgate.errors import EXIT_HELD, NoUsableRun
+from seamgate.errors import EXIT_HELD, NoUsableRun, WarehouseError
 from seamgate.ledger.freshness import has_freshness
 from seamgate.plan.promotion import Promotion
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.dbt_process import Exited, run_dbt
 from seamgate.project.in_process import build_options
-from seamgate.project.settings import Settings, load_project
+from seamgate.project.settings import Settings, load_profile, load_project, packages
 
 _SELECTING = {"select", "selector", "resource_types"}
 _LAST_OUTPUT = 2000
@@ -28,7 +28,7 @@ _HOOKS_FLAG = "source_freshness_run_project_hooks"
 
 def check_freshness(settings: Settings, log: IO[str] | None) -> list[str]:
     """The hook journals the results, and the verdict reads them. Returns what to warn of."""
-    if not any(may_declare(settings, key) for key in ("error_after", "warn_after")):
+    if not may_declare(settings, "error_after", "warn_after"):
         return []
     began = monotonic()
     # A default selector could leave a source out, and so could `fail_fast`.
@@ -36,7 +36,9 @@ def check_freshness(settings: Settings, log: IO[str] | None) -> list[str]:
     if not load_project(settings).flags.get(_HOOKS_FLAG, True):
         return [f"Source freshness holds nothing, as {_HOOKS_FLAG} is off in dbt_project.yml."]
     if exited.code and not _is_journaled_since(settings, began):
-        raise _unusable("source freshness", exited, "journaled no results, so nothing was built")
+        raise _unusable(
+            settings, "source freshness", exited, "journaled no results, so nothing was built"
+        )
     return []
 
 
@@ -59,6 +61,15 @@ def build(settings: Settings, dbt_args: Sequence[str], log: IO[str] | None) -> l
     return runs
 
 
+def of_nothing(settings: Settings) -> Promotion:
+    """As when a deploy has modified no model. It is no failure in dbt either."""
+    where = (packages(settings)[0], load_profile(settings).target_name)
+    notices = ["dbt selected nothing to build or test."]
+    return Promotion(
+        *where, datetime.now(UTC).replace(tzinfo=None), None, [], [], {}, [], notices=notices
+    )
+
+
 def exit_code(promotion: Promotion, runs: Sequence[RunResults]) -> int:
     """A failure that no published model depends on still fails the job, as it would in dbt."""
     accepted = {hold.check_id for hold in promotion.holds if hold.override_id}
@@ -71,15 +82,21 @@ def _run(settings: Settings, args: Sequence[str], log: IO[str] | None) -> RunRes
     before = _results_if_any(settings)
     exited = run_dbt(settings, [*args, "--write-json"], log)
     after = _results_if_any(settings)
-    if after is None or (before and before.invocation_id == after.invocation_id):
-        raise _unusable(args[0], exited, "wrote no results, so nothing was promoted")
+    is_old = before and after and before.invocation_id == after.invocation_id
+    if after is None or is_old or (exited.code and not after.results):
+        raise _unusable(settings, args[0], exited, "wrote no results, so nothing was promoted")
     return after
 
 
-def _unusable(command: str, exited: Exited, outcome: str) -> NoUsableRun:
+def _unusable(settings: Settings, command: str, exited: Exited, outcome: str) -> NoUsableRun:
+    why = f"Its own output says why.\n{exited.output[-_LAST_OUTPUT:]}"
+    try:
+        with suppress(NoUsableRun), open_ledger(settings) as ledger:
+            ledger.engine.now()
+    except WarehouseError as error:
+        why = str(error)
     return NoUsableRun(
-        f"`dbt {command}` ended with exit code {exited.code} and {outcome}. "
-        f"Its own output says why.\n{exited.output[-_LAST_OUTPUT:]}".rstrip()
+        f"`dbt {command}` ended with exit code {exited.code} and {outcome}. {why}".rstrip()
     )
 
 

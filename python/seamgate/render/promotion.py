@@ -29,6 +29,7 @@ def headline(promotion: Promotion) -> str:
     counts[Outcome.HELD] -= earlier
     parts = [f"{counts[outcome]} {outcome}" for outcome in Outcome if counts[outcome]]
     told = ", ".join(parts + [f"{earlier} still held from an earlier run"] * bool(earlier))
+    told = told or "nothing to judge"
     if promotion.is_dry_run:
         return f"Dry run, nothing changed. It would be: {told}"
     return f"Release {promotion.release}: {told}" if promotion.release else f"No release: {told}"

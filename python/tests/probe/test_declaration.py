@@ -1,12 +1,9 @@
-"""A probe's meta as people write it, and the search that spares other projects a parse."""
+"""A probe's meta as people write it."""
 
 import pytest
 
-from seamgate.commands.mentions import may_declare
 from seamgate.commands.probe.declaration import read_probes
-from seamgate.commands.probe.running import run_probes
 from seamgate.errors import ConfigError
-from seamgate.project.settings import Settings
 
 LEAST = {"target": "shop_db", "table": "orders"}
 
@@ -60,34 +57,3 @@ def test_loose_spelling_reads_like_clean():
 def test_the_control_table_is_where_dbt_will_look():
     (probe,) = read(LEAST, quoting={"schema": False})
     assert probe.control == ("dw", "controls", "Totals")
-
-
-@pytest.fixture
-def settings(tmp_path):
-    (tmp_path / "shop").mkdir()
-    (tmp_path / "shop/dbt_project.yml").write_text("model-paths:\n  - models\n  - '../common'\n")
-    (tmp_path / "shop/loop").symlink_to(tmp_path / "shop")
-    return Settings.resolve(tmp_path / "shop")
-
-
-@pytest.mark.parametrize(
-    ("path", "found"),
-    [
-        ("models/staging/sources.yaml", True),
-        ("dbt_packages/theirs/models/sources.yml", True),
-        ("../common/sources.yml", True),
-        ("dbt_packages/seamgate/examples/sources.yml", False),
-        (".venv/sources.yml", False),
-        ("README.md", False),
-    ],
-)
-def test_where_a_declaration_is_looked_for(settings, path, found):
-    file = settings.project_dir / path
-    file.parent.mkdir(parents=True, exist_ok=True)
-    file.write_text("seamgate_probe: {}")
-    assert may_declare(settings, "seamgate_probe") is found
-
-
-def test_without_a_declaration_dbt_is_not_run(settings):
-    """dbt would refuse this project, which has no name and no profile."""
-    assert run_probes(settings) == []

@@ -1,14 +1,19 @@
 """The profile, the project and dbt's options are read as dbt reads them."""
 
+import json
 import os
 import subprocess
+from contextlib import closing
 from importlib.metadata import version
 
 import pytest
 
+import seamgate
 from harness.gate import ids, outcomes, promote, published, served, source
 from harness.project import ENVIRONMENT
+from seamgate.commands.mentions import may_declare
 from seamgate.project.dbt_process import dbt_command
+from seamgate.project.settings import Settings
 
 pytestmark = pytest.mark.engines("duckdb")
 
@@ -75,3 +80,55 @@ def test_a_wrong_profile_is_named_and_not_quoted(project, output, said):
     project.write("profiles.yml", f"shop:\n  target: prod\n  outputs:\n    prod: {output}\n")
     told = project.seamgate("status", code=2).text
     assert said in told and "s3cret" not in told
+
+
+PLACES = {
+    "models/staging/sources.yaml": True,
+    "../team sources/sources.yml": True,
+    "../installed/theirs/models/sources.yml": True,
+    "../installed/seamgate/examples/sources.yml": False,
+    "../installed/theirs/venv/sources.yml": False,
+    "docs/sources.yml": False,
+}
+
+
+def look_for_declarations():
+    print(json.dumps([may_declare(Settings.resolve(), f"key_{n}") for n in range(len(PLACES))]))
+
+
+def test_a_declaration_is_looked_for_where_dbt_reads(project):
+    project.folder /= "shop"
+    paths = {"model-paths": ["models", "../team sources"]}
+    project.configure(**paths, **{"packages-install-path": "{{ env_var('NONE', '../installed') }}"})
+    project.profile()
+    for number, path in enumerate(PLACES):
+        project.write(path, f"key_{number}: 1")
+    for path in ("pyvenv.cfg", "../installed/theirs/venv/pyvenv.cfg"):
+        project.write(path, "")
+    (project.folder / "models/loop").symlink_to(project.folder / "models")
+    assert project.python(look_for_declarations).wait().json == list(PLACES.values())
+
+
+def run_with_a_dict():
+    result = seamgate.run(["--threads", 1], vars={"rate": 0.00001, "label": "ok 😀"})
+    print(json.dumps(result.exit_code))
+
+
+def test_vars_in_a_dict_keep_their_values(project):
+    query = "select {{ var('rate') * 100000 }} as id, '{{ var('label') }}' as label"
+    project.model("fct_orders", query, config=published())
+    assert project.python(run_with_a_dict).wait().json == 0
+    assert served(project, "fct_orders", "id, label") == [(1, "ok 😀")]
+
+
+def test_run_says_why_it_built_nothing(project):
+    idle = project.seamgate("run", "-s", "state_of_nothing", "--json")
+    assert (idle.json["models"], "dbt selected nothing" in idle.stderr) == ([], True)
+    assert "not of `run`" in project.seamgate("run", "--dry-run", code=2).text
+    assert project.seamgate("history", "--limit", "x", "--json", code=2).json["exit_code"] == 2
+    with closing(project.warehouse.connect()):
+        locked = project.start("seamgate", "run", "--json").wait()
+    assert (locked.code, "Close that program" in locked.json["error"]) == (3, True)
+    project.configure(vars={"seamgate_targets": ["live"]})
+    assert "prod does not publish" in project.seamgate("run", code=2).text
+    assert "fct_orders" not in project.warehouse.relations(project.schema)
