@@ -2,20 +2,33 @@
 {# No hook can compile an ephemeral model or a function, so its stamp is of all that goes into its SQL. #}
 {% macro inline_stamp(node, is_tested, databases) %}
     {% set text = seamgate.with_macros(node) %}
-    {% set values = seamgate.variables_in(text if is_tested else "") | map("last") %}
+    {% set values = seamgate.variables_in(text if is_tested else "", node.package_name).values() %}
     {% set reads = seamgate.spelled_reads(node, databases) if is_tested else [] %}
     {{ return({"kind": "ephemeral", "stamp": local_md5(text ~ values | join("|")), "reads": reads}) }}
 {% endmacro %}
 
 {# The addresses that its code spells out, in one of the project's `databases`. #}
 {% macro spelled_reads(node, databases) %}
-    {% set re, pieces, reads = modules.re, [], [] %}
-    {% for piece in re.split("(?s)[{][{]-?\\s*(.*?)\\s*-?[}][}]", re.sub("(?s)[{]#.*?#[}]|[{]%.*?%[}]", " ", node.raw_code)) %}
-        {% do pieces.append(seamgate.looked_up(piece) if loop.index is even else piece) %}
-    {% endfor %}
-    {% for address in seamgate.view_reads(pieces | join, seamgate.address(node), or_some=true) %}
+    {% set reads = [] %}
+    {% for address in seamgate.view_reads(seamgate.filled_in(node.raw_code, node.package_name), seamgate.address(node), or_some=true) %}
         {% if address[0] | trim('"') | lower in databases and "?" not in address | join %}{% do reads.append(address) %}{% endif %}
     {% endfor %}
     {{ return(reads) }}
+{% endmacro %}
+
+{# Code, with the value of each expression that only asks for the target or a variable. Any other is a question mark. #}
+{% macro filled_in(code, package, depth=3) %}
+    {% set re, pieces = modules.re, [] %}
+    {% for piece in re.split("(?s)[{][{]-?\\s*(.*?)\\s*-?[}][}]", re.sub("(?s)[{]#.*?#[}]|[{]%.*?%[}]", " ", code)) %}
+        {% set found = depth and loop.index is even and seamgate.fullmatch(
+            "target\\.(\\w+)|(var|env_var)\\(\\s*['\"]((?!DBT_ENV_SECRET)\\w+)['\"]\\s*(?:,\\s*['\"](.*)['\"]\\s*)?\\)", piece
+        ) %}
+        {% if not found %}{% do pieces.append("?" if loop.index is even else piece) %}
+        {% elif found.group(1) %}{% do pieces.append(target.get(found.group(1), "?")) %}
+        {% elif found.group(2) == "env_var" %}{% do pieces.append(env_var(found.group(3), found.group(4) or "?")) %}
+        {% else %}{% do pieces.append(seamgate.filled_in(seamgate.written_var(found.group(3), package, found.group(4) or "?") | string, package, depth - 1)) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(pieces | join) }}
 {% endmacro %}
 -- fmt: on

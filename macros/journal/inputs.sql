@@ -15,17 +15,36 @@
     {{ return(texts | sort | join) }}
 {% endmacro %}
 
-{# Each call of `var` or `env_var` in a text, with its value. #}
-{% macro variables_in(text) %}
-    {% set given, found = invocation_args_dict.get("vars") or {}, [] %}
-    {% for kind, name in modules.re.findall("\\b(var|env_var)\\s*\\(\\s*(['\"]\\w+['\"](?=\\s*[,)])|)", text) %}
-        {% set call = "%s(%s)" % (kind, name | replace('"', "'")) %}
-        {% if not name and kind == "var" %}{% do found.append((call, given | dictsort)) %}
-        {% elif kind == "var" and name[1:-1] in given %}{% do found.append((call, given[name[1:-1]])) %}
-        {% else %}
-            {# A var may give the time of day, which is another in each hook. #}
-            {% do found.append((call, modules.re.sub("\\d\\d:\\d\\d[\\d:.]*", "", seamgate.looked_up(call) | string))) %}
-        {% endif %}
+{#
+    A var as it is written, for a node of this package. To render it could fail, as the run may have
+    had no need of it, and dbt refuses a hook a `ref`. dbt 2.0 shows only the value.
+#}
+{% macro written_var(name, package, default) %}
+    {% set given = invocation_args_dict.get("vars") or {} %}
+    {% if name in given or not dbt_version.startswith("1.") %}{{ return(given[name] if name in given else var(name, default)) }}{% endif %}
+    {% set declared = adapter.config.vars.to_dict() %}
+    {% set scoped = declared[package] if declared.get(package) is mapping else {} %}
+    {{ return(scoped.get(name, declared.get(name, default))) }}
+{% endmacro %}
+
+{# By the call, the text of each var and environment variable that some code reads, also through another. #}
+{% macro variables_in(code, package) %}
+    {% set texts, found = [code], {} %}
+    {% for text in texts %}
+        {% for kind, quoted in modules.re.findall("\\b(var|env_var)\\s*\\(\\s*(['\"]\\w+['\"](?=\\s*[,)])|)", text) %}
+            {% set name = quoted[1:-1] %}
+            {% set call = "%s('%s')" % (kind, name) if name else "--vars" %}
+            {% if call not in found and (kind == "var" or (name and not name.startswith("DBT_ENV_SECRET"))) %}
+                {% if kind == "env_var" %}{% set value = env_var(name, "?") %}
+                {% elif name %}{% set value = seamgate.written_var(name, package, "?") | string %}
+                {% else %}{% set value = (invocation_args_dict.get("vars") or {}) | dictsort | string %}
+                {% endif %}
+                {% do texts.append(value) if kind == "var" %}
+                {# One that is made from the clock is taken to change with the day. #}
+                {% set is_dated = modules.re.search("[{][{].*\\b(run_started_at|now|today)\\b", value) %}
+                {% do found.update({call: value ~ (run_started_at.strftime("%F") if is_dated else "")}) %}
+            {% endif %}
+        {% endfor %}
     {% endfor %}
     {{ return(found) }}
 {% endmacro %}
@@ -33,13 +52,14 @@
 {# For each variable that these tests of the project's own read, a digest that is too short to give its value away. #}
 {% macro test_inputs(tests) %}
     {% set texts, macros, digests = {}, {}, {} %}
-    {% for test in tests if test.resource_type == "test" and test.package_name == project_name %}
+    {% for test in tests if test.resource_type == "test" and test.package_name == project_name and dbt_version.startswith("1.") %}
         {% do texts.update({test.raw_code ~ (test.get("test_metadata") or {}).get("kwargs", {}).values() | join(" "): true}) %}
         {% do macros.update(macros.fromkeys(test.depends_on.get("macros") or [])) %}
     {% endfor %}
     {% set text = seamgate.with_macros({"raw_code": texts | join(" "), "depends_on": {"macros": macros}}, project_name) %}
-    {% for call, value in seamgate.variables_in(modules.re.sub("(?s)[{][{]-?\\s*config\\(.*?\\)\\s*-?[}][}]", " ", text)) %}
-        {% do digests.update({call: local_md5(value | string)[:4]}) %}
+    {% for call, value in seamgate.variables_in(modules.re.sub("(?s)[{][{]-?\\s*config\\(.*?\\)\\s*-?[}][}]", " ", text), project_name).items() %}
+        {# JSON puts a T in a time. #}
+        {% do digests.update({call: local_md5(modules.re.sub("(?<=\\d)T(?=\\d\\d:)", " ", value))[:4]}) %}
     {% endfor %}
     {{ return(digests) }}
 {% endmacro %}
@@ -52,27 +72,4 @@
     {% endfor %}
     {{ return(found) }}
 {% endmacro %}
-
-{# The value of an expression that only asks for the target or a variable. Else a question mark. #}
-{% macro looked_up(expression) %}
-    {% set found = seamgate.fullmatch(
-        "target\\.(\\w+)|(var|env_var)\\(\\s*['\"]((?!DBT_ENV_SECRET)\\w+)['\"]\\s*(?:,\\s*['\"](.*)['\"]\\s*)?\\)", expression
-    ) %}
-    {% if not found %}{{ return("?") }}
-    {% elif found.group(1) %}{{ return(target.get(found.group(1), "?")) }}
-    {% elif found.group(2) == "env_var" %}{{ return(env_var(found.group(3), found.group(4) or "?")) }}
-    {% elif not dbt_version.startswith("1.") %}{{ return(var(found.group(3), found.group(4) or "?")) }}
-    {% endif %}
-    {# dbt 1 renders a var. It refuses a hook a `ref`, and the run may have had no need of an `env_var`. #}
-    {% set own = {"ref": ref, "source": source, "env_var": env_var} %}
-    {% do context.update({
-        "ref": seamgate.call_arguments, "source": seamgate.call_arguments,
-        "env_var": seamgate.env_var_if_any, "dbts_env_var": env_var,
-    }) %}
-    {% set value = var(found.group(3), found.group(4) or "?") %}
-    {% do context.update(own) %}
-    {{ return(value) }}
-{% endmacro %}
-
-{% macro env_var_if_any(name, default="?") %}{{ return(dbts_env_var(name, default)) }}{% endmacro %}
 -- fmt: on

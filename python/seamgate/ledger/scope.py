@@ -13,6 +13,7 @@ from typing import Any, Self, TypeVar
 
 from seamgate.graph import Manifest, Node
 from seamgate.ledger.rows import NodeRow, ObjectRow, OverrideRow, ReleaseRow, Row, VerdictRow
+from seamgate.project.settings import as_json
 
 N = TypeVar("N", bound=Row)
 R = TypeVar("R", ReleaseRow, VerdictRow)
@@ -30,7 +31,7 @@ def address(node: Node) -> str:
 
 
 def digest(variables: Mapping[str, Any]) -> str | None:
-    text = json.dumps({str(k): v for k, v in variables.items()}, sort_keys=True, default=str)
+    text = json.dumps(as_json(variables), sort_keys=True)
     return hashlib.sha256(text.encode()).hexdigest()[:16] if variables else None
 
 

@@ -18,7 +18,7 @@ from seamgate.errors import ConfigError
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.dbt_process import aside, run_process
 from seamgate.project.in_process import release_duckdb
-from seamgate.project.settings import Settings, as_yaml, cli_vars
+from seamgate.project.settings import Settings, as_json, as_yaml, cli_vars
 
 _TAG = "seamgate_retest"
 _SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
@@ -48,9 +48,9 @@ def _typed_vars(settings: Settings, ran: RunResults) -> dict[str, Any]:
     """JSON has made text of their dates and keys. The command line, unquoted, has not."""
     rest = re.split("--vars[ =]", ran.command_line)[-1]
     for end in re.finditer(" -|$", rest):
-        with suppress(ConfigError, AttributeError, TypeError):
+        with suppress(ConfigError):
             typed = cli_vars(replace(settings, vars=rest[: end.start()]))
-            if json.loads(json.dumps(typed, default=lambda time: time.isoformat())) == ran.vars:
+            if as_json(typed) == ran.vars:
                 return typed
     return dict(ran.vars)
 

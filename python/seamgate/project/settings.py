@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from datetime import date
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -66,7 +67,7 @@ class Settings:
             project / given.get("target_path", "target"),
             given.get("profile"),
             given.get("target"),
-            vars if vars is None or isinstance(vars, str) else as_yaml(_plain(vars)),
+            vars if vars is None or isinstance(vars, str) else as_yaml(as_json(vars)),
             "".join(f" {shlex.quote(word)}" for word in _flags(given)),
         )
         if "target_path" in given or "target-path" not in _unrendered(settings):
@@ -84,10 +85,14 @@ def as_yaml(values: object) -> str:
     return yaml.safe_dump(values, default_flow_style=True, sort_keys=False, width=sys.maxsize)
 
 
-def _plain(values: object) -> object:
-    return json.loads(
-        json.dumps(dict(values) if isinstance(values, Mapping) else values, default=str)
-    )
+def as_json(values: object) -> Any:
+    """As run_results.json has vars: with text for keys, for times, and for all that JSON lacks."""
+
+    def spelled(value: object) -> str:
+        return value.isoformat() if isinstance(value, date) else str(value)
+
+    plain = dict(values) if isinstance(values, Mapping) else values
+    return json.loads(json.dumps(plain, default=spelled))
 
 
 def _flags(values: Mapping[str, object]) -> list[str]:

@@ -23,13 +23,15 @@ def stale_test(project, cap, *args, env=None):
 
 @pytest.mark.parametrize("cap", ["env_var('CAP', '9999')", "var('cap')"])
 def test_with_another_environment_it_does_not_count(project, cap):
-    project.configure(vars={"cap": "{{ env_var('CAP', '9999') }}", "idle": "{{ env_var('NONE') }}"})
-    project.write("tests/idle.sql", "{{ var('idle') if false }} select 1 where false")
+    odd = {"a": "{{ env_var('NONE') }}", "b": "{{ var('none') }}", "c": "{{ ref('x').include() }}"}
+    project.configure(vars={"shop": {"cap": "{{ env_var('CAP', '9999') }}"}, **odd})
+    project.write(
+        "tests/idle.sql", "{{ var('a') ~ var('b') ~ var('c') if false }} select 1 limit 0"
+    )
     stale_test(project, cap, env={"CAP": "100"})
     held = project.seamgate("promote", "--json", code=1)
     assert outcomes(held) == {"mart": "upstream_held", "other": "published"}
-    name = cap.replace(", '9999'", "")
-    assert f"has to be given the same {name} as dbt had" in project.seamgate("explain", "mart").text
+    assert "given the same env_var('CAP') as dbt had" in project.seamgate("explain", "mart").text
 
     project.seamgate("promote", code=1, env={"CAP": "100"})
     assert "capped failed" in project.seamgate("explain", "mart").text
@@ -45,6 +47,8 @@ def test_nor_with_the_mask_that_dbt_writes_for_a_secret(project):
 
 def test_dates_and_keys_in_vars_keep_their_types(project):
     cap = "var('caps').get(1, 0) + var('day').year"
-    stale_test(project, cap, "--vars", "{caps: {1: 3000}, day: 2025-01-01, x: a -b}", "--quiet")
+    stale_test(
+        project, cap, "--vars", "{caps: {1: 3000, x: 0}, day: 2025-01-01, x: a -b}", "--quiet"
+    )
     assert promote(project) == {"mart": "published", "other": "published"}
     assert served(project, "mart") == [1, 5000]
