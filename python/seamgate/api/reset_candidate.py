@@ -1,3 +1,4 @@
+import shlex
 from typing import Unpack
 
 from seamgate.api.options import ProjectOptions
@@ -23,16 +24,18 @@ def reset_candidate(
         Settings.resolve(**project), model, signature(by, reason), on_step
     )
     served, kept = done.release, done.kept
+    window = (done.lost[0][0], done.lost[-1][1]) if done.lost else None
+    build = ["dbt", "build", "--select", f"@{done.selector}"]
+    build += ["--event-time-start", window[0], "--event-time-end", window[1]] if window else []
     return ResetResult(
         served.model,
         served.unique_id,
         served.release,
         kept.address,
         kept.row_count,
-        (done.lost[0][0], done.lost[-1][1]) if done.lost else None,
+        window,
         done.dropped_columns,
+        (shlex.join(build) + done.flags, f"seamgate promote{done.flags}"),
         served,
         kept,
-        done.selector,
-        _flags=done.flags,
     )

@@ -45,7 +45,8 @@ def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -
     """
     ledger, given = of_project(settings, ledger), cli_vars(settings)
     has_tenants, known = ledger.has_tenants(), {row.vars_digest for row, _ in names_in(ledger)}
-    if not has_tenants and (not given or digest(given) in known):
+    may_have = has_tenants if or_last_run else ledger.has_tenants(or_moves=True)
+    if not may_have and (not given or digest(given) in known):
         return ledger
     if or_last_run and not given and (manifest := manifest_if_any(settings)):
         return ledger.within(Scope.of(manifest, given))

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import md5
 
 from seamgate.checks.guard import record_table
@@ -17,7 +17,7 @@ from seamgate.graph import Check, Manifest
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.renames import sharing
-from seamgate.ledger.rows import ChangeRow, ObjectRow, VerdictRow
+from seamgate.ledger.rows import RETIRED, ChangeRow, ObjectRow, VerdictRow
 from seamgate.ledger.scope import Scope, address
 from seamgate.plan.retention import in_use
 from seamgate.project.settings import Settings, cli_vars
@@ -109,7 +109,26 @@ def _through_renames(
     before = sorted({row.project for row in rows if row.project} - {now})
     ids = {key.replace(f".{now}.", f".{name}.", 1) for key in names for name in (now, *before)}
     ids |= {row.unique_id for row in rows}
-    return ids, [ledger, *(ledger.within(Scope(name, frozenset())) for name in before)]
+    scopes = [*(Scope(name, frozenset()) for name in before), *_before_moves(ledger, names)]
+    return ids, [ledger, *map(ledger.within, scopes)]
+
+
+def _before_moves(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:
+    """This tenant's, with a model at an address that it had under the same vars."""
+    scope = ledger.scope
+    for row in ledger.everyones_verdicts() if scope.vars_digest else ():
+        is_left = row.outcome == RETIRED or not row.view_schema
+        if (
+            scope.manifest
+            and row.relation
+            and row.unique_id in names
+            and scope.had(row)
+            and is_left
+        ):
+            node = scope.manifest.nodes[row.unique_id]
+            policy = replace(node.policy, schema=row.view_schema)
+            node = replace(node, relation=ledger.at(*row.relation.split(".", 1)), policy=policy)
+            yield replace(scope, manifest=replace(scope.manifest, nodes={node.id: node}))
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:
@@ -178,7 +197,8 @@ def _still_read(ledger: Ledger, tables: Sequence[ObjectRow]) -> Iterator[str]:
     views = {row.table_name: ledger.view_of(row) for row in ledger.behind_views()}
     for row in tables:
         if view := views.get(row.object_name):
-            yield f"{view} serves {row.address}. If that has the rows, publish and purge again."
+            remedy = "publish without them, or drop a view that is out of use, and purge again"
+            yield f"{view} serves {row.address}. If that has the rows, {remedy}."
         else:
             yield f"dbt's candidate is a view over {row.address}. Build it, and purge again."
 

@@ -74,7 +74,8 @@ def _planned(
     # Not its group alone, which would leave the model that is meant as it is.
     if not earlier or (typed and to is None and chosen.isdisjoint(r.unique_id for r, _ in earlier)):
         why = f"{', '.join(left)} has no earlier release" if left else "that is what is served"
-        raise ConfigError(f"There is nothing to roll back: {why}.")
+        hint = " For other models, name them or pass --to." if left and not typed else ""
+        raise ConfigError(f"There is nothing to roll back: {why}.{hint}")
     uncounted = [ledger.table_of(row) for pair in earlier for row in pair if row.row_count is None]
     counts = count_rows(ledger.engine, uncounted)
 
@@ -119,6 +120,13 @@ def _wanted(
     names = sorted(names_in(ledger), key=lambda name: name.verdict.outcome != RETIRED)
     verdicts = {row.unique_id: row for row, _ in names}
     served = {row.unique_id: now for row, now in names if now and verdicts[row.unique_id] is row}
+    retired = {
+        k: ledger.view_of(row) for k, row in served.items() if verdicts[k].outcome == RETIRED
+    }
+    standing_views = ledger.engine.kinds(retired.values())
+    served = {
+        k: row for k, row in served.items() if k not in retired or retired[k] in standing_views
+    }
     if not served:
         raise ConfigError(
             f"{ledger.scope.project} has published nothing here, so there is nothing to roll back."

@@ -28,10 +28,8 @@ def batches_lost(ledger: Ledger, reset: ObjectRow) -> tuple[Batch, ...]:
     builds = list(_builds(ledger, reset.unique_id or "", reset.relation))
     released = [built for built in builds if built.run_id == reset.invocation_id]
     since = max((built.at for built in released), default=datetime.min)
-    # The release has those before its own last one, which may not have been over.
-    last = max((start for built in released for start, _ in built.details.batches), default="")
     later = (built for built in builds if since < built.at <= reset.recorded_at)
-    return tuple(sorted({b for built in later for b in built.details.batches if b[0] >= last}))
+    return tuple(sorted({b for built in later for b in built.details.batches}))
 
 
 def _builds(ledger: Ledger, unique_id: str, address: str | None) -> Iterator[_Built]:

@@ -268,10 +268,19 @@ class Ledger:
                 found[name] = PublishedName(row, release)
         return [name for name in found.values() if name.served or name.verdict.outcome != RETIRED]
 
-    def has_tenants(self) -> bool:
-        """Whether the project publishes a model under several names."""
-        rows = (row for row, _ in self.published_names() if row.outcome != RETIRED)
-        ids = [row.unique_id for row in rows if self.scope.is_projects(row)]
+    def has_tenants(self, *, or_moves: bool = False) -> bool:
+        """Whether the project publishes a model under several names.
+
+        A new tenant of an environment variable retires the others, as a move would. So the name
+        that is in scope counts, whether it is retired or not.
+        """
+        scope = self.scope
+        ids = [
+            row.unique_id
+            for row, _ in self.published_names()
+            if scope.is_projects(row)
+            if or_moves or row.outcome != RETIRED or (scope.manifest and scope.has(row))
+        ]
         return len(set(ids)) < len(ids)
 
     def everyones_verdicts(self) -> list[VerdictRow]:
@@ -297,15 +306,23 @@ class Ledger:
 
     def overrides(self, ids: Container[int] | None = None) -> list[OverrideRow]:
         """Each expires when it was ended, if that was sooner."""
-        ends: dict[tuple[str, str | None], datetime] = {}
-        found = []
-        for row in reversed(self.sql.in_scope(self._read(self.state.overrides))):
-            if not row.accepted:
-                ends[row.unique_id, row.relation] = row.recorded_at
-            elif ids is None or row.change_id in ids:
-                end = ends.get((row.unique_id, row.relation), datetime.max)
-                found.append(replace(row, expires_at=row.expires_at and min(row.expires_at, end)))
-        return found[::-1]
+        rows = self.sql.in_scope(self._read(self.state.overrides))
+        return [
+            replace(row, expires_at=row.expires_at and min(row.expires_at, self.end_of(row)))
+            for row in rows
+            if row.accepted and (ids is None or row.change_id in ids)
+        ]
+
+    def end_of(self, override: OverrideRow) -> datetime:
+        """When someone ended it. `datetime.max` if nobody has."""
+        ends = (
+            row.recorded_at
+            for row in self._read(self.state.overrides)
+            if not row.accepted and row.change_id > override.change_id
+            if (row.unique_id, row.relation, row.view_schema)
+            == (override.unique_id, override.relation, override.view_schema)
+        )
+        return min(ends, default=datetime.max)
 
     # Declarations
 

@@ -54,12 +54,13 @@ def _compact(ledger: Ledger) -> list[str]:
 
 
 def in_use(ledger: Ledger, nodes: Mapping[str, Node], expiring: Sequence[ObjectRow]) -> set[str]:
-    """The release tables that are served, or that a view still reads: a model's stable view of an
-    earlier name, or the one that format 1 left in a candidate's place."""
+    """The release tables that are served, or that a view still reads: a stable view that is no
+    longer published, or the one that format 1 left in a candidate's place."""
     tables = {row.object_name: row for row in expiring if row.kind == "release"}
     if not tables:
         return set()
-    served = {row.table_name for row in ledger.served().values()}
+    published = {key for key, node in nodes.items() if node.is_published}
+    served = {row.table_name for key, row in ledger.served().items() if key in published}
     earlier = {
         ledger.view_of(row): row.table_name
         for row in ledger.behind_views()

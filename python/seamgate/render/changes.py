@@ -1,6 +1,5 @@
 """What an override, a rollback or a reset did."""
 
-import shlex
 from datetime import timedelta
 
 from seamgate.checks.keys import amount
@@ -87,8 +86,4 @@ def show_reset(screen: Screen, done: ResetResult) -> None:
             indent=2,
         )
     screen.heading("Next, once its input is mended")
-    build = ["dbt", "build", "--select", f"@{done._selector}"]
-    if window := done.missing_batches:
-        build += ["--event-time-start", window[0], "--event-time-end", window[1]]
-    for command in (shlex.join(build), "seamgate promote"):
-        screen.verbatim(command + done._flags, indent=2)
+    screen.verbatim("\n".join(done.next), indent=2)

@@ -243,9 +243,9 @@ class ResetResult(CommandResult):
     """Of a microbatch model: the start and the end of what has to be built again."""
     dropped_columns: Sequence[str]
     """Those that the candidate has gained since the release."""
+    next: Sequence[str]
     _served: rows.ReleaseRow = field(repr=False)
     _kept: rows.ObjectRow = field(repr=False)
-    _selector: str = field(repr=False)
 
 
 @dataclass(frozen=True)

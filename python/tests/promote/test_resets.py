@@ -33,7 +33,7 @@ def test_the_batches_that_it_takes_out_have_to_be_built_again(project):
     assert promote(project, code=1) == {"b": "carries_held_rows+check_failed"}
 
     advice = project.seamgate("reset-candidate", "b").text
-    lost = "--event-time-start '2020-01-02 00:00:00' --event-time-end '2020-01-05 00:00:00'"
+    lost = "--event-time-start '2020-01-01 00:00:00' --event-time-end '2020-01-05 00:00:00'"
     assert f"dbt build --select @b {lost}" in advice
     build(5, 7)
     assert (
@@ -41,7 +41,7 @@ def test_the_batches_that_it_takes_out_have_to_be_built_again(project):
     )
     assert served(project, "b") == [1, 2]
     assert project.seamgate("explain", "b", "--json").json["next"][0].endswith(lost)
-    build(2, 3)
+    build(1, 3)
     assert promote(project, code=1) == {"b": "carries_held_rows"}
     build(3, 5)
     assert promote(project) == {"b": "published"}
