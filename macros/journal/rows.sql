@@ -23,7 +23,10 @@
             {% endif %}
             {# Two runs of a test that have the same digest have asked the same question. #}
             {% set sql = kind == "test" and result.node.compiled_code %}
-            {% if sql and not modules.re.search(seamgate.self_moving(), sql) %}
+            {% set or_asked = "|([=<>]|\\bin)\\s*\\(\\s*select\\b" %}
+            {% if sql and not modules.re.search(
+                seamgate.self_moving() ~ or_asked, sql
+            ) %}
                 {% do details.update({"question": local_md5(sql)[:16]}) %}
             {% endif %}
             {% set others = kind == "test" and node and seamgate.other_inputs(node) %}
@@ -151,6 +154,16 @@
         {% if rows is number and rows >= 0 and not batches and details.materialized != "snapshot" %}
             {% do details.update({"rows": rows | int}) %}
         {% endif %}
+    {% endif %}
+    {% set publish = seamgate.node_meta(node).get("seamgate_publish") %}
+    {% if publish is string and publish | trim | lower not in (
+        "",
+        "true",
+        "yes",
+        "false",
+        "no",
+    ) %}
+        {% do details.update({"publish": publish | trim | trim('"') | lower}) %}
     {% endif %}
     {% set contract = seamgate.node_meta(node).get("seamgate_contract") %}
     {% if contract %}

@@ -27,7 +27,7 @@
 
 {% macro updated_tables() %} {{ return(["intents", "changes", "verdicts", "holds", "measurements", "node_results"]) }} {% endmacro %}
 
-{% macro self_moving() %} {{ return("(?i)\\b(current_(date|time\\w*)|sysdate)\\b|\\b(now|today|getdate|select\\s+max)\\s*\\(") }} {% endmacro %}
+{% macro self_moving() %} {{ return("(?i)\\b(current_(date|time\\w*)|sysdate)\\b|\\b(now|today|getdate|select\\s+(coalesce\\s*\\(\\s*)?max)\\s*\\(") }} {% endmacro %}
 
 {% macro var_names() %}
     {{ return([

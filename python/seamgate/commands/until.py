@@ -42,5 +42,5 @@ def endings(rows: Iterable[OverrideRow], change: ChangeRow) -> list[OverrideRow]
             expires_at=change.recorded_at,
             accepted=[],
         )
-        for row in {(row.unique_id, row.relation): row for row in rows}.values()
+        for row in {(row.unique_id, row.relation, row.view_schema): row for row in rows}.values()
     ]

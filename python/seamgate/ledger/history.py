@@ -86,11 +86,11 @@ def read_history(
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
         served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,
-        overrides=[as_override(row) for row in ledger.overrides()],
+        overrides=[as_override(row, ledger.end_of(row)) for row in ledger.overrides()],
         recorded_holds=holds,
         open_checks=open_checks(ledger, verdicts),
         contracts=ledger.all_contracts(),
-        carried={**(horizon.carried if horizon else {}), **moved_while_held(ledger, verdicts)},
+        carried={**(horizon.carried if horizon else {}), **moved_while_held(ledger, runs)},
     )
 
 
@@ -121,7 +121,7 @@ def withdrawn(
     return found
 
 
-def as_override(row: OverrideRow) -> Override:
+def as_override(row: OverrideRow, ended_at: datetime) -> Override:
     return Override(
         row.change_id,
         row.unique_id,
@@ -131,4 +131,5 @@ def as_override(row: OverrideRow) -> Override:
         row.recorded_at,
         row.expires_at,
         tuple(Accepted(**accepted) for accepted in row.accepted),
+        ended_at,
     )

@@ -264,4 +264,5 @@ def read_details(text: str | None) -> Details:
         Test(*stored["test"]) if "test" in stored else None,
         stored.get("question"),
         tuple(stored.get("other_inputs", ())),
+        stored.get("publish"),
     )

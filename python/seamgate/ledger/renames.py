@@ -1,13 +1,13 @@
 """Follow a model or its table through a new name."""
 
 import re
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import RETIRED, VerdictRow
 from seamgate.ledger.scope import address, name_of
-from seamgate.verdict.facts import BEFORE_JOURNAL, BuildKey, Taint
+from seamgate.verdict.facts import BEFORE_JOURNAL, BuildKey, Run, Taint
 
 
 def places(model: VerdictRow | Node) -> set[object]:
@@ -51,20 +51,20 @@ def open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str,
     return found | {node_id: dict(row.open_checks) for node_id, row in verdicts.items()}
 
 
-def moved_while_held(
-    ledger: Ledger, verdicts: Mapping[str, VerdictRow]
-) -> dict[BuildKey, list[Taint]]:
-    """If a held table is gone, one that dbt finds at its model's new address may be that table."""
-    nodes = ledger.scope.nodes or {}
+def moved_while_held(ledger: Ledger, runs: Sequence[Run]) -> dict[BuildKey, list[Taint]]:
+    """A table is known by its stamp, if it was held at an address that no model has now."""
+    nodes, by_id = (ledger.scope.nodes or {}).values(), {run.id: run for run in runs}
+    here = set(map(address, nodes))
     left = {
-        key: ledger.at(*row.relation.split(".", 1))
-        for key, row in verdicts.items()
-        if row.outcome == "held" and key in nodes and nodes[key].keeps_rows
-        if row.relation and row.relation != address(nodes[key])
+        stamp: row.relation
+        for row in ledger.held()
+        if row.relation not in here and row.invocation_id in by_id
+        for key, stamp in by_id[row.invocation_id].closing.items()
+        if key.endswith(f".{row.relation}") and stamp.rows
     }
-    standing = ledger.engine.kinds(left.values()) if left else {}
     return {
-        (key, BEFORE_JOURNAL): [Taint(f"it may be {table} under a new name, which was held")]
-        for key, table in left.items()
-        if table not in standing
+        (node.id, BEFORE_JOURNAL): [Taint(f"it has the rows of {left[stamp]}, which was held")]
+        for node in (nodes if left else ())
+        for run in (runs if node.keeps_rows else ())
+        if (stamp := run.opening.get(node.relation.key)) and stamp in left
     }

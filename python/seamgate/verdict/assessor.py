@@ -13,6 +13,7 @@ from seamgate.verdict.build_holds import (
     partial_hold,
     rollback_hold,
     rules_hold,
+    tenant_hold,
 )
 from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, Build
 from seamgate.verdict.carried import Carried
@@ -155,6 +156,7 @@ class Assessor:
         yield from removed_holds(self.timeline, version)
         yield from lost_failures(self.timeline, self.results, version)
         yield rules_hold(history, version)
+        yield tenant_hold(version)
         yield stale_hold(history, version)
         yield self.carried.hold(version)
         if version.is_current and version.build in self._found:

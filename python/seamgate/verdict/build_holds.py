@@ -22,6 +22,8 @@ def broken_build(manifest: Manifest, version: Version) -> Hold | None:
         return _failed("dbt skipped it", Cause.FAILURE)
     if result.status == UNFINISHED:
         return _failed("its run was stopped, or is still going", Cause.UNPROVEN)
+    if result.status == "error" and result.details.failed_batches:
+        return _failed("its batches failed, and dbt's log says why", _FAILED)
     if result.status == "error":
         return _stopped_by_guard(manifest, version) or _failed(
             f"its build failed: {gist(result.message)}", _FAILED
@@ -82,6 +84,14 @@ def rollback_hold(history: History, version: Version) -> Hold | None:
         own = (r for r in history.resets if (r.node_id, r.at) == (version.node.id, version.since))
         at = next((reset.undone_at for reset in own), None)
     return Hold(Reason.ROLLED_BACK, message, "", cause, found_at=at, is_final=True) if at else None
+
+
+def tenant_hold(version: Version) -> Hold | None:
+    for read in () if version.meant_for else version.inputs:
+        if read.meant_for:
+            message = f"it read a build of {read.node.name} that was made for {read.meant_for}"
+            return Hold(Reason.CHANGED_SINCE_TESTED, message, read.node.id)
+    return None
 
 
 def rules_hold(history: History, version: Version) -> Hold | None:

@@ -94,6 +94,8 @@ def _link(builds: list[Build]) -> None:
     for later, earlier in zip(builds[::-1], builds[-2::-1], strict=False):
         later.previous, earlier.next = earlier, later
         earlier.until = min(later.result.started_at, later.until)
+        if later.status == "ephemeral" != earlier.status:  # That run's stamps are not the table's.
+            earlier.until -= timedelta.resolution
 
 
 def awaited(manifest: Manifest, node_id: str, result: Result) -> list[Node]:

@@ -246,7 +246,8 @@ class Carried:
 
 def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
     is_same = taint.question and later and later.details.question == taint.question
-    return check.may_be_window and not (taint.is_untested or is_same)
+    # Another table may say which day it is.
+    return check.may_be_window and not (taint.is_untested or (is_same and len(check.reads) == 1))
 
 
 def _reaches(start: str | None, oldest: str | None) -> bool:

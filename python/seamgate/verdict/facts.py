@@ -89,6 +89,8 @@ class Details:
     """A digest of a test's compiled SQL, unless that can choose other rows on another day."""
     other_inputs: tuple[str, ...] = ()
     """Of a retest: its variables that had other values in the run which it was to settle."""
+    publish: str | None = None
+    """The schema that its `seamgate_publish` named, in lower case."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -184,6 +186,8 @@ class Override:
     at: datetime
     until: datetime | None
     accepted: tuple[Accepted, ...]
+    ended_at: datetime = datetime.max
+    """From then on, it accepts nothing of a build that still stands."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -113,7 +113,8 @@ def judge(
 
 
 def _is_new(timeline: Timeline, version: Version) -> bool:
-    return version.build.status != RESET and version.build.key not in timeline.history.published
+    is_ours = version.build.status != RESET and not version.meant_for
+    return is_ours and version.build.key not in timeline.history.published
 
 
 def _was_attempted(timeline: Timeline, version: Version) -> bool:

@@ -69,6 +69,12 @@ class Version:
         return span.last.rows if span and span.last.era else None
 
     @property
+    def meant_for(self) -> str | None:
+        """Another published schema than its node's. Tenants may take turns to build one table."""
+        then, now = self.build.result.details.publish, self.node.policy.schema
+        return then if now and then != now.lower() else None
+
+    @property
     def is_current(self) -> bool:
         return self.until == DOOM
 

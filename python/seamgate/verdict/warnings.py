@@ -82,6 +82,9 @@ def _of_outcome(
                 yield "its newest build was rolled back, and is not published again"
             elif version.build.key not in assessor.timeline.history.withdrawn:
                 yield f"since this build was published: {hold.message}"
+    is_served = verdict.node.id in assessor.timeline.history.serves_rows
+    if version.meant_for and (verdict.is_touched or not is_served):
+        yield f"its newest build was made for {version.meant_for}, so build it again"
     if verdict.outcome == Outcome.PUBLISHED:
         members = verdict.group.members
         if old := [node.name for node in members if outcomes[node.id] == Outcome.UNCHANGED]:

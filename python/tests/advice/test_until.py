@@ -46,6 +46,7 @@ def test_a_rollback_ends_the_overrides_of_what_it_withdraws(project):
     ]
     told = project.seamgate("rollback", "items", "--reason", "a mistake").text
     assert "This ends the override of staged for later builds" in told
+    project.seamgate("run", "-s", "items", code=1)
     project.load(items=ids(3, 3))
     project.seamgate("run", code=1)
     assert [served(project, name) for name in ("items", "other")] == [[1], [3, 3]]

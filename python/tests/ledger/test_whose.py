@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, ledger, outcomes, promote, published, served
+from harness.gate import UNIQUE_ID, ids, ledger, outcomes, promote, published, ref, served
 from harness.project import Project
 
 REASON = ("--reason", "wrong")
@@ -257,3 +257,78 @@ def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):
     assert night(project, *dev) == {"items": "published"}, "it publishes there already"
     project.seamgate("rollback", "--to", "0", *REASON, *dev)
     assert serving() == "prod"
+
+
+@pytest.mark.engines("duckdb")
+def test_tenants_that_build_one_table_never_get_each_others_rows(project):
+    tenants = Tenants(project, places(project)["name"])
+    project.model("child", ref("items"), config=places(project)["name"])
+    project.model("other", "select 1 as id", config=places(project)["name"])
+    tenants.night("a", 1)
+    tenants.night("b", 2)
+    assert night_of(project, "a", "other") == {
+        "items": "unchanged",
+        "child": "unchanged",
+        "other": "published",
+    }
+    assert night_of(project, "a", "child", code=1)["child"] == "changed_since_tested"
+    project.load(a=ids(3), b=ids(4))
+    for tenant in "ab":
+        project.dbt("build", *of(tenant))
+    assert "was made for" in project.seamgate("promote", *of("a")).text
+    assert tenants.served() == [[1], [2]]
+    assert project.sql(f"select id from {project.schema}_a_published.child") == [(1,)]
+
+
+def night_of(project, tenant, model, code=0):
+    return outcomes(project.seamgate("run", "--json", "-s", model, *of(tenant), code=code))
+
+
+def releases(project):
+    names = project.warehouse.relations(f"{project.schema}_seamgate_releases")
+    return sorted(name.partition("_")[0] for name in names)
+
+
+@pytest.mark.engines("duckdb")
+def test_purge_follows_a_tenants_model_to_its_earlier_name(project):
+    tenants = Tenants(project, places(project)["schema"])
+    tenants.night("a", 1)
+    tenants.night("b", 2)
+    tenants.night("a", 777, 777, code=1)
+    tenants.place |= {"alias": "goods"}
+    tenants.declare(UNIQUE_ID)
+    tenants.night("a", 3)
+    project.sql(f"drop view {project.schema}_a_published.items")
+    project.seamgate("purge", "items", *REASON, *of("a"))
+    assert releases(project) == ["r2", "r3"]
+    assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
+    assert "777" not in str(ledger(project, "measurements", "evidence"))
+
+
+@pytest.mark.engines("duckdb")
+def test_a_tenant_of_an_environment_variable_is_found_while_it_shows_as_retired(project):
+    project.configure(vars={"seamgate_keep_releases": 4})
+    config = published() | {"schema": "{{ env_var('TENANT') }}"}
+    project.model("items", "select {{ env_var('ID', 0) }} as id", config=config)
+    for number, tenant in enumerate("aabb"):
+        project.seamgate("run", env={"TENANT": tenant, "ID": str(number)})
+    project.seamgate("rollback", *REASON, env={"TENANT": "a"})
+    views = (f"{project.schema}_{tenant}_published.items" for tenant in "ab")
+    assert [project.sql(f"select id from {view}") for view in views] == [[(0,)], [(3,)]]
+    project.seamgate("purge", "items", *REASON, env={"TENANT": "a"})
+    assert releases(project) == ["r1", "r3", "r4"]
+
+
+@pytest.mark.engines("duckdb")
+def test_what_a_dropped_view_served_is_neither_served_again_nor_kept_from_a_purge(project):
+    for name in ("items", "private"):
+        project.model(name, "select '{{ invocation_id }}' as id", config=published())
+    night(project)
+    night(project)
+    project.model("private", "select 1 as id")
+    project.sql(f"drop view {project.schema}_published.private")
+    night(project)
+    project.seamgate("rollback", "--to", "1", *REASON)
+    assert "private" not in project.warehouse.relations(f"{project.schema}_published")
+    project.seamgate("purge", "private", *REASON)
+    assert releases(project) == ["r1", "r2", "r3"]

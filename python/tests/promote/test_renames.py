@@ -161,12 +161,14 @@ def test_a_held_table_that_is_renamed_by_hand_stays_held(project, by_hand):
     growing(project, ref("staged"))
     carry(project)
     project.sql(by_hand.format(project.schema))
-    config = published("incremental") | {"alias": "moved"}
-    project.model("items", appending(ref("staged")), config=config)
+    config = published("incremental")
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/items.{suffix}").unlink()
+    project.model("moved", appending(ref("staged")), config=config)
     if by_hand.startswith("alter"):
         for _ in range(3):
             project.dbt("build")
-            assert promote(project, code=1) == {"items": "carries_held_rows"}
+            assert promote(project, code=1) == {"moved": "carries_held_rows"}
         project.seamgate("run", "--full-refresh")
     else:
         project.seamgate("run")
@@ -186,5 +188,9 @@ def test_held_rows_wait_in_the_table_of_a_model_that_is_ephemeral_for_a_while(pr
         project.seamgate("run")
     build_as("incremental")
     project.dbt("build")
-    assert promote(project, code=1) == {"mart": "upstream_held"}
+    [mart] = project.seamgate("promote", "--json", code=1).json["models"]
+    assert ([cause["reason"] for cause in mart["causes"]], mart["warnings"]) == (
+        ["carries_held_rows", "check_failed"],
+        [],
+    )
     assert served(project, "mart") == [1, 2, 3]

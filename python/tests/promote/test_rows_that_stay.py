@@ -221,13 +221,16 @@ OWN_TESTS = """
 {% macro newest() %} night = {{ env_var('NIGHT') }} {% endmacro %}
 {% test no_twos(model) %} select * from {{ model }} where id = 2 and {{ newest() }} {% endtest %}
 {% test at_most(model) %} select * from {{ model }} where id = {{ var('bad', 2) }} {% endtest %}
+{% test by_day(model) %}
+{{ test_at_most(model) }} and night = (select night from {{ model }} order by 1 desc limit 1)
+{% endtest %}
 """
 
 
 @pytest.mark.engines("duckdb")
 def test_a_macros_window_keeps_rows_held_and_a_var_that_stays_does_not(project, tonight):
     project.write("macros/own.sql", OWN_TESTS)
-    for name, test in [("daily", "no_twos"), ("whole", "at_most")]:
+    for name, test in [("daily", "no_twos"), ("asked", "by_day"), ("whole", "at_most")]:
         config = published("incremental")
         project.model(name, NIGHT.replace("SOURCE", "a"), config=config, data_tests=[test])
     for night in (1, 2):
@@ -238,10 +241,11 @@ def test_a_macros_window_keeps_rows_held_and_a_var_that_stays_does_not(project, 
     tonight(3)
     project.load(a=ids(3))
     project.dbt("build", "--vars", "{bad: 0}")
-    assert promote(project, code=1) == dict.fromkeys(("daily", "whole"), "carries_held_rows")
+    held = dict.fromkeys(("daily", "asked", "whole"), "carries_held_rows")
+    assert promote(project, code=1) == held
     project.load(a=ids(4))
     project.dbt("build")
-    assert promote(project, code=1) == {"daily": "carries_held_rows", "whole": "published"}
+    assert promote(project, code=1) == held | {"whole": "published"}
     assert [served(project, name) for name in ("daily", "whole")] == [[1, 10], [1, 3, 4, 10, 20]]
 
 

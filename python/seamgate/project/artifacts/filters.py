@@ -9,9 +9,14 @@ _CLOCK = r"current_\w+|local\w*time\w*|sys\w+|now|today|yesterday|tomorrow|\w*_a
 _MOVING = re.compile(rf"(?<![a-z\d])\d|\w\s*\(|[{{$]|\b(select|{_CLOCK}|__\w+__)\b")
 """With the placeholders that a project's own `get_where_subquery` may fill in."""
 _CONFIG = re.compile(r"\{\{-?\s*config\(.*?\)\s*-?\}\}", re.S)
-SELF_MOVING = r"(?i)\b(current_(date|time\w*)|sysdate)\b|\b(now|today|getdate|select\s+max)\s*\("
+SELF_MOVING = (
+    r"(?i)\b(current_(date|time\w*)|sysdate)\b"
+    r"|\b(now|today|getdate|select\s+(coalesce\s*\(\s*)?max)\s*\("
+)
 """What lets the same SQL choose other rows on another day."""
-_OF_THE_RUN = re.compile(rf"{SELF_MOVING}|\b(invocation_id|run_started_at)\b|\b(env_)?var\s*\(")
+_OF_THE_RUN = re.compile(
+    rf"{SELF_MOVING}|\b(invocation_id|run_started_at)\b|\b(var|env_var|run_query)\s*\("
+)
 
 
 def is_steady(where: str | None, model_config: Mapping[str, Any]) -> bool:
