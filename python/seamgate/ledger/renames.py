@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import RETIRED, VerdictRow
+from seamgate.ledger.rows import RETIRED, HoldRow, VerdictRow
 from seamgate.ledger.scope import address, name_of
 from seamgate.verdict.facts import BEFORE_JOURNAL, BuildKey, Run, Taint
 
@@ -52,19 +52,39 @@ def open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str,
 
 
 def moved_while_held(ledger: Ledger, runs: Sequence[Run]) -> dict[BuildKey, list[Taint]]:
-    """A table is known by its stamp, if it was held at an address that no model has now."""
-    nodes, by_id = (ledger.scope.nodes or {}).values(), {run.id: run for run in runs}
-    here = set(map(address, nodes))
-    left = {
-        stamp: row.relation
-        for row in ledger.held()
-        if row.relation not in here and row.invocation_id in by_id
-        for key, stamp in by_id[row.invocation_id].closing.items()
+    """What the tables that dbt found standing may have, if they are held ones under new names."""
+    keeping = [node for node in (ledger.scope.nodes or {}).values() if node.keeps_rows]
+    here = {address(node) for node in (ledger.scope.nodes or {}).values()}
+    left = [row for row in ledger.held() if row.relation and row.relation not in here]
+    return {
+        (node.id, BEFORE_JOURNAL): [Taint(f"it may be {row.relation}, which was held")]
+        for row in left
+        for node in _found_in(ledger, row, keeping, runs)
+        if _was_written(ledger, row)
+    }
+
+
+def _found_in(
+    ledger: Ledger, row: VerdictRow, nodes: Sequence[Node], runs: Sequence[Run]
+) -> list[Node]:
+    """Those that have had one of its table's stamps; or its own model, if the table is gone."""
+    later = (r for r in runs if r.id == row.invocation_id or r.began_at > row.recorded_at)
+    stamps = {
+        stamp
+        for run in later
+        for key, stamp in run.closing.items()
         if key.endswith(f".{row.relation}") and stamp.rows
     }
-    return {
-        (node.id, BEFORE_JOURNAL): [Taint(f"it has the rows of {left[stamp]}, which was held")]
-        for node in (nodes if left else ())
-        for run in (runs if node.keeps_rows else ())
-        if (stamp := run.opening.get(node.relation.key)) and stamp in left
-    }
+    table = ledger.at(*str(row.relation).split(".", 1))
+    return [
+        node
+        for node in nodes
+        if (stamps and any(run.opening.get(node.relation.key) in stamps for run in runs))
+        or (node.id == row.unique_id and ledger.scope.had(row) and not ledger.engine.kinds([table]))
+    ]
+
+
+def _was_written(ledger: Ledger, row: VerdictRow) -> bool:
+    """A build that dbt skipped has left nothing in the table."""
+    holds = ledger.sql.get(ledger.sql.rows(HoldRow, ledger.sql.matching(change_id=[row.change_id])))
+    return any(h.unique_id == row.unique_id and h.build_status != "skipped" for h in holds)

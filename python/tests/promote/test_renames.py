@@ -194,3 +194,34 @@ def test_held_rows_wait_in_the_table_of_a_model_that_is_ephemeral_for_a_while(pr
         [],
     )
     assert served(project, "mart") == [1, 2, 3]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_renamed_table_with_a_new_column_stays_held_and_one_that_was_skipped_is_not(project):
+    def declare(skipped, alias):
+        config = published("incremental")
+        project.model("items", appending(ref("staged")), config=config | {"alias": alias})
+        project.model(skipped, appending(ref("staged")), config=config)
+
+    declare("before", "items")
+    project.model("staged", source("items"), columns=UNIQUE_ID)
+    project.load(items=ids(1))
+    project.seamgate("run")
+    project.load(items=ids(2, 2))
+    project.dbt("build", code=1)
+    project.dbt("run", "-s", "items")
+    assert promote(project, code=1) == dict.fromkeys(("items", "before"), "upstream_held")
+
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/before.{suffix}").unlink()
+    declare("after", "moved")
+    project.sql(
+        f"alter table {project.schema}.before rename to after",
+        f"alter table {project.schema}.items rename to moved",
+        f"alter table {project.schema}.moved add column note varchar",
+    )
+    project.model("staged", source("items").replace("*", "id, '' as note"), columns=UNIQUE_ID)
+    project.load(items=ids(3))
+    project.dbt("build")
+    assert promote(project, code=1) == {"items": "carries_held_rows", "after": "published"}
+    assert served(project, "after") == [1, 3]

@@ -84,6 +84,9 @@ class MemoryEngine:
             found |= {relation: self.found[str(relation)]} if str(relation) in self.found else {}
         return {relation: standing for relation, standing in found.items() if standing}
 
+    def kinds(self, relations):
+        return {relation: found.kind for relation, found in self.inspect(relations).items()}
+
     def screened(self, found, known=None):
         return found
 
