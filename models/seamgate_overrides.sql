@@ -1,5 +1,5 @@
 with
-    -- A row that accepts nothing ends the model's earlier overrides.
+    -- A row that accepts nothing ends the earlier overrides of its model.
     ends as (
         select unique_id, relation, max(change_id) as last_end
         from {{ seamgate.ledger_rows("overrides") }} as made

@@ -45,9 +45,8 @@ def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -
     """
     ledger, given = of_project(settings, ledger), cli_vars(settings)
     has_tenants, known = ledger.has_tenants(), {row.vars_digest for row, _ in names_in(ledger)}
-    may_have = has_tenants if or_last_run else ledger.has_tenants(or_moves=True)
-    if not may_have and (not given or digest(given) in known):
-        return ledger
+    if not has_tenants and (not given or digest(given) in known):
+        return ledger if or_last_run else _if_retired(settings, ledger)
     if or_last_run and not given and (manifest := manifest_if_any(settings)):
         return ledger.within(Scope.of(manifest, given))
     try:
@@ -59,6 +58,17 @@ def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -
             f"{ledger.scope.project} publishes a model under several names, so pass the --vars "
             f"of the one that you mean. {error}"
         ) from error
+
+
+def _if_retired(settings: Settings, ledger: Ledger) -> Ledger:
+    """A new tenant of an environment variable retires the others, as a move would."""
+    given = cli_vars(settings)
+    names = [row for row, _ in names_in(ledger) if row.vars_digest == digest(given)]
+    if len({row.unique_id for row in names}) < len(names):
+        with suppress(ConfigError):
+            own = ledger.within(Scope.of(parsed(settings), given))
+            return own if own.has_tenants() else ledger
+    return ledger
 
 
 def names_in(ledger: Ledger) -> list[PublishedName]:

@@ -73,7 +73,11 @@ def _planned(
     earlier, left = _earlier(ledger, wanted)
     # Not its group alone, which would leave the model that is meant as it is.
     if not earlier or (typed and to is None and chosen.isdisjoint(r.unique_id for r, _ in earlier)):
-        why = f"{', '.join(left)} has no earlier release" if left else "that is what is served"
+        why = (
+            f"{', '.join(left)} {'have' if left[1:] else 'has'} no earlier release"
+            if left
+            else "that is what is served"
+        )
         hint = " For other models, name them or pass --to." if left and not typed else ""
         raise ConfigError(f"There is nothing to roll back: {why}.{hint}")
     uncounted = [ledger.table_of(row) for pair in earlier for row in pair if row.row_count is None]

@@ -1,7 +1,7 @@
 """Gather what the verdict needs to know of the past."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -12,7 +12,7 @@ from seamgate.ledger.freshness import freshness_reads
 from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.renames import moved_while_held, open_checks
-from seamgate.ledger.rows import MeasurementRow, ObjectRow, OverrideRow, ReleaseRow, VerdictRow
+from seamgate.ledger.rows import MeasurementRow, ObjectRow, ReleaseRow, VerdictRow
 from seamgate.ledger.scope import Name, name_of
 from seamgate.ledger.sql import Read, Values
 from seamgate.ledger.stamps import with_stamps
@@ -86,7 +86,7 @@ def read_history(
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
         served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,
-        overrides=[as_override(row, ledger.end_of(row)) for row in ledger.overrides()],
+        overrides=list(_overrides(ledger)),
         recorded_holds=holds,
         open_checks=open_checks(ledger, verdicts),
         contracts=ledger.all_contracts(),
@@ -121,15 +121,20 @@ def withdrawn(
     return found
 
 
-def as_override(row: OverrideRow, ended_at: datetime) -> Override:
-    return Override(
-        row.change_id,
-        row.unique_id,
-        row.invocation_id,
-        row.author,
-        row.reason,
-        row.recorded_at,
-        row.expires_at,
-        tuple(Accepted(**accepted) for accepted in row.accepted),
-        ended_at,
-    )
+def _overrides(ledger: Ledger) -> Iterator[Override]:
+    """One that a rollback has ended was a mistake, and is as if it had never been made."""
+    rollbacks = {row.change_id for row in ledger.rollbacks()}
+    for row in ledger.overrides():
+        ends = ledger.endings_of(row)
+        if not (ends and ends[0].change_id in rollbacks):
+            yield Override(
+                row.change_id,
+                row.unique_id,
+                row.invocation_id,
+                row.author,
+                row.reason,
+                row.recorded_at,
+                row.expires_at,
+                tuple(Accepted(**accepted) for accepted in row.accepted),
+                ends[0].recorded_at if ends else datetime.max,
+            )

@@ -268,18 +268,14 @@ class Ledger:
                 found[name] = PublishedName(row, release)
         return [name for name in found.values() if name.served or name.verdict.outcome != RETIRED]
 
-    def has_tenants(self, *, or_moves: bool = False) -> bool:
-        """Whether the project publishes a model under several names.
-
-        A new tenant of an environment variable retires the others, as a move would. So the name
-        that is in scope counts, whether it is retired or not.
-        """
+    def has_tenants(self) -> bool:
+        """Whether the project publishes a model under several names, with the one in scope."""
         scope = self.scope
         ids = [
             row.unique_id
             for row, _ in self.published_names()
             if scope.is_projects(row)
-            if or_moves or row.outcome != RETIRED or (scope.manifest and scope.has(row))
+            if row.outcome != RETIRED or (scope.manifest and scope.has(row))
         ]
         return len(set(ids)) < len(ids)
 
@@ -307,22 +303,20 @@ class Ledger:
     def overrides(self, ids: Container[int] | None = None) -> list[OverrideRow]:
         """Each expires when it was ended, if that was sooner."""
         rows = self.sql.in_scope(self._read(self.state.overrides))
-        return [
-            replace(row, expires_at=row.expires_at and min(row.expires_at, self.end_of(row)))
-            for row in rows
-            if row.accepted and (ids is None or row.change_id in ids)
-        ]
+        found = []
+        for row in (row for row in rows if row.accepted and (ids is None or row.change_id in ids)):
+            ends = (end.recorded_at for end in self.endings_of(row))
+            found.append(replace(row, expires_at=row.expires_at and min([row.expires_at, *ends])))
+        return found
 
-    def end_of(self, override: OverrideRow) -> datetime:
-        """When someone ended it. `datetime.max` if nobody has."""
-        ends = (
-            row.recorded_at
+    def endings_of(self, override: OverrideRow) -> list[OverrideRow]:
+        return [
+            row
             for row in self._read(self.state.overrides)
             if not row.accepted and row.change_id > override.change_id
             if (row.unique_id, row.relation, row.view_schema)
             == (override.unique_id, override.relation, override.view_schema)
-        )
-        return min(ends, default=datetime.max)
+        ]
 
     # Declarations
 

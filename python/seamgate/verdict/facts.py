@@ -90,7 +90,7 @@ class Details:
     other_inputs: tuple[str, ...] = ()
     """Of a retest: its variables that had other values in the run which it was to settle."""
     publish: str | None = None
-    """The schema that its `seamgate_publish` named, in lower case."""
+    """The schema that it was to be published in, in lower case."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -187,7 +187,7 @@ class Override:
     until: datetime | None
     accepted: tuple[Accepted, ...]
     ended_at: datetime = datetime.max
-    """From then on, it accepts nothing of a build that still stands."""
+    """It accepts nothing that is found later, even of the same build."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,7 +21,7 @@ def with_overrides(
 
 
 def _accepts(override: Override, hold: Hold, version: Version, timeline: Timeline) -> bool:
-    if hold.is_final or override.ended_at < version.until:
+    if hold.is_final or override.ended_at < hold.found_at:
         return False
     alike = [a for a in override.accepted if (a.reason, a.subject) == (hold.reason, hold.subject)]
     alike = [accepted for accepted in alike if accepted.check_id == hold.check_id]

@@ -1,6 +1,8 @@
 """A standing override covers no worse data, also where dbt's count does not show it."""
 
-from harness.gate import UNIQUE_ID, ids, promote, published, ref, served, source
+import pytest
+
+from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
 
 
 def test_until_counts_rows_and_distrusts_a_limit(project):
@@ -73,3 +75,26 @@ def test_until_now_ends_an_override_and_a_new_one_stands(project):
     project.seamgate("run")
     assert served(project, "other") == [4, 4]
     assert is_standing() == [("other", False), ("staged", True), ("other", True)]
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("ending", [("rollback",), ("override", "kept", "--until", "now")])
+def test_what_an_incremental_parent_has_kept_is_held_again_only_after_a_rollback(project, ending):
+    newest = {"where": f"id >= (select max(id) from {project.warehouse.raw}.items)"}
+    tested = [{"name": "id", "data_tests": [{"unique": {"config": newest}}]}]
+    config = {"materialized": "incremental"}
+    project.model("kept", appending(source("items")), config=config, columns=tested)
+    project.model("items", ref("kept"), config=published())
+
+    def night(*rows, code=0):
+        project.load(items=ids(*rows))
+        project.seamgate("run", code=code)
+
+    night(1)
+    night(2, 2, code=1)
+    project.seamgate("override", "kept", "--reason", "known", "--until", "3d")
+    night(3)
+    project.seamgate(*ending, "--reason", "enough")
+    is_withdrawn = ending == ("rollback",)
+    night(4, code=int(is_withdrawn))
+    assert served(project, "items") == ([1] if is_withdrawn else [1, 2, 2, 3, 4])
