@@ -7,18 +7,11 @@
             ~ " compares a model with what is served of it. Declare it on one that has the meta `seamgate_publish`."
         ) %}
     {% endif %}
+    {% set schema = seamgate.publish_schema(node) %}
     {# A named schema is production's, whichever target runs the test. #}
-    {% if node.unique_id not in seamgate.published_ids() or not seamgate.target_publishes() %}
+    {% if not schema or not seamgate.target_publishes() %}
         {{ return(none) }}
     {% endif %}
-    {% set named = (
-        seamgate.node_meta(node).seamgate_publish | string | trim | trim('"')
-    ) %}
-    {% set schema = (
-        node.schema ~ "_published"
-        if named | lower in ("true", "yes")
-        else named
-    ) %}
     {% for spelling in [schema, seamgate.cut_name(schema)] | unique %}
         {% set view = adapter.get_relation(
             target.get("database"), seamgate.as_stored(spelling), node.alias

@@ -69,12 +69,19 @@
 {% macro published_ids() %}
     {% set ids = [] %}
     {% for node in graph.nodes.values() if node.resource_type in ("model", "seed", "snapshot") %}
-        {% set publish = seamgate.node_meta(node).get("seamgate_publish") %}
-        {% if publish and publish | string | trim | lower not in ("false", "no") %}
-            {% do ids.append(node.unique_id) %}
-        {% endif %}
+        {% do ids.append(node.unique_id) if seamgate.publish_schema(node) %}
     {% endfor %}
     {{ return(ids) }}
+{% endmacro %}
+
+{# None if it is not published. #}
+{% macro publish_schema(node) %}
+    {% set given = seamgate.node_meta(node).get("seamgate_publish") %}
+    {% if not given %} {{ return(none) }} {% endif %}
+    {% set named = given | string | trim | trim('"') %}
+    {% set own = node.schema ~ "_published" %}
+    {% set switches = {"true": own, "yes": own, "false": none, "no": none} %}
+    {{ return(switches.get(named | lower, named)) }}
 {% endmacro %}
 
 {% macro node_meta(node) %}

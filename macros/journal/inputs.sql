@@ -40,9 +40,9 @@
                 {% else %}{% set value = (invocation_args_dict.get("vars") or {}) | dictsort | string %}
                 {% endif %}
                 {% do texts.append(value) if kind == "var" %}
-                {# One that is made from the clock is taken to change with the day. #}
-                {% set is_dated = modules.re.search("[{][{].*\\b(run_started_at|now|today)\\b", value) %}
-                {% do found.update({call: value ~ (run_started_at.strftime("%F") if is_dated else "")}) %}
+                {# One that is made from the clock is taken to change with the day, in UTC or here. #}
+                {% set is_dated = modules.re.search("[{][{].*\\b(run_started_at|\\w*now|today)\\b", value) %}
+                {% do found.update({call: value ~ (run_started_at.strftime("%F") ~ modules.datetime.date.today() if is_dated else "")}) %}
             {% endif %}
         {% endfor %}
     {% endfor %}

@@ -155,16 +155,8 @@
             {% do details.update({"rows": rows | int}) %}
         {% endif %}
     {% endif %}
-    {% set publish = seamgate.node_meta(node).get("seamgate_publish") %}
-    {% if publish is string and publish | trim | lower not in (
-        "",
-        "true",
-        "yes",
-        "false",
-        "no",
-    ) %}
-        {% do details.update({"publish": publish | trim | trim('"') | lower}) %}
-    {% endif %}
+    {% set publish = seamgate.publish_schema(node) %}
+    {% if publish %} {% do details.update({"publish": publish | lower}) %} {% endif %}
     {% set contract = seamgate.node_meta(node).get("seamgate_contract") %}
     {% if contract %}
         {% do details.update({"seamgate_contract": fromjson(tojson(contract))}) %}

@@ -89,8 +89,10 @@ def rollback_hold(history: History, version: Version) -> Hold | None:
 def tenant_hold(version: Version) -> Hold | None:
     for read in () if version.meant_for else version.inputs:
         if read.meant_for:
-            message = f"it read a build of {read.node.name} that was made for {read.meant_for}"
-            return Hold(Reason.CHANGED_SINCE_TESTED, message, read.node.id)
+            # An unpublished model may have been built for that schema too, before a move.
+            cause = Cause.BAD_ROWS if version.build.result.details.publish else Cause.NONE
+            message = f"it was built from {read.node.name}, as that was made for {read.meant_for}"
+            return Hold(Reason.UPSTREAM_HELD, message, read.node.id, cause)
     return None
 
 

@@ -262,7 +262,8 @@ def test_a_named_schema_needs_its_targets_and_has_one_ledger(project):
 @pytest.mark.engines("duckdb")
 def test_tenants_that_build_one_table_never_get_each_others_rows(project):
     tenants = Tenants(project, places(project)["name"])
-    project.model("child", ref("items"), config=places(project)["name"])
+    own = {"materialized": "incremental", "schema": "{{ var('tenant') }}"}
+    project.model("child", ref("items"), config=places(project)["name"] | own)
     project.model("other", "select 1 as id", config=places(project)["name"])
     tenants.night("a", 1)
     tenants.night("b", 2)
@@ -271,11 +272,12 @@ def test_tenants_that_build_one_table_never_get_each_others_rows(project):
         "child": "unchanged",
         "other": "published",
     }
-    assert night_of(project, "a", "child", code=1)["child"] == "changed_since_tested"
+    assert night_of(project, "a", "child", code=1)["child"] == "upstream_held"
+    assert night_of(project, "a", "items+", code=1)["child"] == "carries_held_rows"
     project.load(a=ids(3), b=ids(4))
     for tenant in "ab":
         project.dbt("build", *of(tenant))
-    assert "was made for" in project.seamgate("promote", *of("a")).text
+    assert "was made for" in project.seamgate("promote", *of("a"), code=1).text
     assert tenants.served() == [[1], [2]]
     assert project.sql(f"select id from {project.schema}_a_published.child") == [(1,)]
 
@@ -332,3 +334,14 @@ def test_what_a_dropped_view_served_is_neither_served_again_nor_kept_from_a_purg
     assert "private" not in project.warehouse.relations(f"{project.schema}_published")
     project.seamgate("purge", "private", *REASON)
     assert releases(project) == ["r1", "r2", "r3"]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_move_does_not_make_rollback_ask_for_the_jobs_vars(project):
+    config = published() | {"schema": "{{ var('env', 'dev') }}"}
+    project.model("items", "select '{{ invocation_id }}' as id", config=config)
+    for alias in ("before", "after"):
+        project.model("moved", "select 1 as id", config=config | {"alias": alias})
+        night(project, "--vars", "env: live")
+    [model] = project.seamgate("rollback", "items", "--json", *REASON).json["models"]
+    assert (model["name"], model["to"]) == ("items", 1)
