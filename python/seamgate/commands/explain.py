@@ -9,7 +9,7 @@ from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present
-from seamgate.commands.until import standing
+from seamgate.commands.until import in_force
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import (
     HoldRow,
@@ -35,7 +35,7 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
     own = state.own
     open_holds = [link.hold for link in links if link.depth == 0]
     commands = dict.fromkeys(next_commands(state, links, releases))
-    lasting = [row.change_id for row in standing(ledger, ledger.now())]
+    lasting = [row.change_id for row in in_force(ledger, ledger.now())]
     overrides = ledger.overrides([*lasting, *(hold.override_id or 0 for hold in own)])
     diff = _diff_command(links, releases, objects)
     return ExplainResult(

@@ -14,7 +14,7 @@ from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
 from seamgate.commands.signature import Signature
 from seamgate.commands.skipped import catch_up
-from seamgate.commands.until import endings, expiry, standing
+from seamgate.commands.until import endings, expiry, in_force
 from seamgate.commit.change import Change
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.errors import ConfigError
@@ -108,7 +108,7 @@ def _end(
 ) -> Overriding:
     if check is not None:
         raise ConfigError("--until now ends all of a model's overrides. Name it, without --check.")
-    rows = standing(ledger, now)
+    rows = in_force(ledger, now)
     known = {key: row.model for key, row in ledger.verdicts().items()}
     known |= {row.unique_id: row.model for row in rows}
     names = {key: known[key] for key in (find_name(name, known) for name in typed)}

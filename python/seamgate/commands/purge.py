@@ -115,20 +115,16 @@ def _through_renames(
 
 def _before_moves(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:
     """This tenant's, with a model at an address that it had under the same vars."""
-    scope = ledger.scope
-    for row in ledger.everyones_verdicts() if scope.vars_digest else ():
+    scope, manifest = ledger.scope, ledger.scope.manifest
+    if not (manifest and scope.vars_digest):
+        return
+    for row in filter(scope.had, ledger.everyones_verdicts()):
         is_left = row.outcome == RETIRED or not row.view_schema
-        if (
-            scope.manifest
-            and row.relation
-            and row.unique_id in names
-            and scope.had(row)
-            and is_left
-        ):
-            node = scope.manifest.nodes[row.unique_id]
+        if is_left and row.relation and row.unique_id in names:
+            node = manifest.nodes[row.unique_id]
             policy = replace(node.policy, schema=row.view_schema)
             node = replace(node, relation=ledger.at(*row.relation.split(".", 1)), policy=policy)
-            yield replace(scope, manifest=replace(scope.manifest, nodes={node.id: node}))
+            yield replace(scope, manifest=replace(manifest, nodes={node.id: node}))
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:

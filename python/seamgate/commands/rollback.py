@@ -8,7 +8,7 @@ from datetime import datetime
 from seamgate.commands.narrowing import manifest_if_any, names_in, of_tenant
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
-from seamgate.commands.until import endings, standing
+from seamgate.commands.until import endings, in_force
 from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger, reading
 from seamgate.errors import ConfigError
@@ -73,11 +73,8 @@ def _planned(
     earlier, left = _earlier(ledger, wanted)
     # Not its group alone, which would leave the model that is meant as it is.
     if not earlier or (typed and to is None and chosen.isdisjoint(r.unique_id for r, _ in earlier)):
-        why = (
-            f"{', '.join(left)} {'have' if left[1:] else 'has'} no earlier release"
-            if left
-            else "that is what is served"
-        )
+        lack = f"{', '.join(left)} {'have' if left[1:] else 'has'} no earlier release"
+        why = lack if left else "that is what is served"
         hint = " For other models, name them or pass --to." if left and not typed else ""
         raise ConfigError(f"There is nothing to roll back: {why}.{hint}")
     uncounted = [ledger.table_of(row) for pair in earlier for row in pair if row.row_count is None]
@@ -97,7 +94,7 @@ def _letting_through(
     settings: Settings, ledger: Ledger, models: set[str], now: datetime
 ) -> list[OverrideRow]:
     """The overrides that could publish the same fault again tonight. With no graph, that is all."""
-    rows = standing(ledger, now) if models else []
+    rows = in_force(ledger, now) if models else []
     manifest = manifest_if_any(settings) if rows else None
     if manifest is None or not models <= manifest.nodes.keys():
         return rows
@@ -124,13 +121,10 @@ def _wanted(
     names = sorted(names_in(ledger), key=lambda name: name.verdict.outcome != RETIRED)
     verdicts = {row.unique_id: row for row, _ in names}
     served = {row.unique_id: now for row, now in names if now and verdicts[row.unique_id] is row}
-    retired = {
-        k: ledger.view_of(row) for k, row in served.items() if verdicts[k].outcome == RETIRED
-    }
-    standing_views = ledger.engine.kinds(retired.values())
-    served = {
-        k: row for k, row in served.items() if k not in retired or retired[k] in standing_views
-    }
+    retired = (key for key in served if verdicts[key].outcome == RETIRED)
+    views = {ledger.view_of(served[key]): key for key in retired}
+    for dropped in views.keys() - ledger.engine.kinds(views).keys():
+        del served[views[dropped]]
     if not served:
         raise ConfigError(
             f"{ledger.scope.project} has published nothing here, so there is nothing to roll back."

@@ -11,7 +11,7 @@ from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import read_artifacts
 from seamgate.commands.mentions import may_declare
 from seamgate.commands.skipped import catch_up
-from seamgate.commands.until import standing
+from seamgate.commands.until import in_force
 from seamgate.commit.session import open_ledger
 from seamgate.errors import EXIT_HELD, NoUsableRun, WarehouseError
 from seamgate.ledger.freshness import has_freshness
@@ -112,7 +112,7 @@ def _catch_up(settings: Settings, runs: Sequence[RunResults]) -> list[list[str]]
         return []
     artifacts = read_artifacts(settings, runs[:-1])
     with open_ledger(settings) as ledger:
-        if not ledger.exists or not standing(ledger, ledger.now()):
+        if not ledger.exists or not in_force(ledger, ledger.now()):
             return []
         holds = hold_rows(assess(settings, ledger, artifacts).judgement, {})
     # Only what this job selected: another job's skips are its own to make up.

@@ -27,7 +27,7 @@ def expiry(typed: str, now: datetime) -> datetime:
     return time
 
 
-def standing(ledger: Ledger, now: datetime) -> list[OverrideRow]:
+def in_force(ledger: Ledger, now: datetime) -> list[OverrideRow]:
     """The overrides that still cover later builds."""
     return [row for row in ledger.overrides() if row.expires_at and row.expires_at > now]
 
@@ -42,5 +42,5 @@ def endings(rows: Iterable[OverrideRow], change: ChangeRow) -> list[OverrideRow]
             expires_at=change.recorded_at,
             accepted=[],
         )
-        for row in {(row.unique_id, row.relation, row.view_schema): row for row in rows}.values()
+        for row in {row.subject: row for row in rows}.values()
     ]

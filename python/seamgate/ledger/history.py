@@ -125,8 +125,8 @@ def _overrides(ledger: Ledger) -> Iterator[Override]:
     """One that a rollback has ended was a mistake, and is as if it had never been made."""
     rollbacks = {row.change_id for row in ledger.rollbacks()}
     for row in ledger.overrides():
-        ends = ledger.endings_of(row)
-        if not (ends and ends[0].change_id in rollbacks):
+        end = ledger.ending_of(row)
+        if not (end and end.change_id in rollbacks):
             yield Override(
                 row.change_id,
                 row.unique_id,
@@ -136,5 +136,5 @@ def _overrides(ledger: Ledger) -> Iterator[Override]:
                 row.recorded_at,
                 row.expires_at,
                 tuple(Accepted(**accepted) for accepted in row.accepted),
-                ends[0].recorded_at if ends else datetime.max,
+                end.recorded_at if end else datetime.max,
             )

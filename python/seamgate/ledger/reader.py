@@ -303,20 +303,21 @@ class Ledger:
     def overrides(self, ids: Container[int] | None = None) -> list[OverrideRow]:
         """Each expires when it was ended, if that was sooner."""
         rows = self.sql.in_scope(self._read(self.state.overrides))
-        found = []
-        for row in (row for row in rows if row.accepted and (ids is None or row.change_id in ids)):
-            ends = (end.recorded_at for end in self.endings_of(row))
-            found.append(replace(row, expires_at=row.expires_at and min([row.expires_at, *ends])))
-        return found
-
-    def endings_of(self, override: OverrideRow) -> list[OverrideRow]:
         return [
+            replace(row, expires_at=end.recorded_at) if (end := self.ending_of(row)) else row
+            for row in rows
+            if row.accepted and (ids is None or row.change_id in ids)
+        ]
+
+    def ending_of(self, override: OverrideRow) -> OverrideRow | None:
+        """The row that ended it, while it still covered later builds."""
+        endings = (
             row
             for row in self._read(self.state.overrides)
-            if not row.accepted and row.change_id > override.change_id
-            if (row.unique_id, row.relation, row.view_schema)
-            == (override.unique_id, override.relation, override.view_schema)
-        ]
+            if not row.accepted and row.subject == override.subject
+            if override.recorded_at < row.recorded_at <= (override.expires_at or datetime.min)
+        )
+        return next(endings, None)
 
     # Declarations
 

@@ -241,8 +241,13 @@ class OverrideRow(NodeRow):
     reason: str
     expires_at: datetime | None
     accepted: list[dict[str, Any]]
-    """Empty in a row that ends the node's earlier overrides."""
+    """Empty in a row that ends the node's `--until`."""
     view_schema: str | None = _added()
+
+    @property
+    def subject(self) -> tuple[str | None, ...]:
+        """Its node, as one tenant has it."""
+        return self.unique_id, self.relation, self.view_schema
 
 
 @dataclass(frozen=True, kw_only=True)
