@@ -60,14 +60,14 @@ def moved_while_held(ledger: Ledger, runs: Sequence[Run]) -> dict[BuildKey, list
         (node.id, BEFORE_JOURNAL): [Taint(f"it may be {row.relation}, which was held")]
         for row in left
         for node in _found_in(ledger, row, keeping, runs)
-        if _was_written(ledger, row)
+        if _has_left_with_rows(ledger, row)
     }
 
 
 def _found_in(
     ledger: Ledger, row: VerdictRow, nodes: Sequence[Node], runs: Sequence[Run]
 ) -> list[Node]:
-    """Those that have had one of its table's stamps; or its own model, if the table is gone."""
+    """Its own model, and those that have had one of its table's stamps."""
     later = (r for r in runs if r.id == row.invocation_id or r.began_at > row.recorded_at)
     stamps = {
         stamp
@@ -75,16 +75,17 @@ def _found_in(
         for key, stamp in run.closing.items()
         if key.endswith(f".{row.relation}") and stamp.rows
     }
-    table = ledger.at(*str(row.relation).split(".", 1))
     return [
         node
         for node in nodes
         if (stamps and any(run.opening.get(node.relation.key) in stamps for run in runs))
-        or (node.id == row.unique_id and ledger.scope.had(row) and not ledger.engine.kinds([table]))
+        or (node.id == row.unique_id and ledger.scope.had(row))
     ]
 
 
-def _was_written(ledger: Ledger, row: VerdictRow) -> bool:
-    """A build that dbt skipped has left nothing in the table."""
+def _has_left_with_rows(ledger: Ledger, row: VerdictRow) -> bool:
+    """The table is gone. A build that dbt skipped has put nothing in it."""
+    if ledger.engine.kinds([ledger.at(*str(row.relation).split(".", 1))]):
+        return False
     holds = ledger.sql.get(ledger.sql.rows(HoldRow, ledger.sql.matching(change_id=[row.change_id])))
     return any(h.unique_id == row.unique_id and h.build_status != "skipped" for h in holds)
