@@ -220,8 +220,7 @@ class Sequence:
             self.ledger.reset(self.manifest, release)
             build = Build(self.world.before, self.warehouse.now, "reset", frozenset(stored.rows))
             made = [(b, days) for b, days in self.world.batches[key] if b.job.has_reported]
-            last = max((d for b, days in made if b is contents.build for d in days), default=0)
-            lost = {d for b, days in made if b.at > contents.build.at for d in days if d >= last}
+            lost = {d for b, days in made if b.at > contents.build.at for d in days}
             build.inputs, build.missing_batches = (contents,), earlier.missing_batches | lost
             self.world.builds[key] = build
             self.world.skipped.discard(key)
