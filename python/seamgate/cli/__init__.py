@@ -3,7 +3,6 @@
 import atexit
 import gc
 import importlib
-import json
 import logging
 import sys
 from typing import Any
@@ -65,9 +64,9 @@ class Commands(click.Group):
             ctx.exit(error.exit_code)
         except click.UsageError as error:
             if "--json" in words:
-                click.echo(
-                    json.dumps({"error": error.format_message(), "exit_code": error.exit_code})
-                )
+                from seamgate.render.terminal import print_json
+
+                print_json({"error": error.format_message(), "exit_code": error.exit_code})
             raise
         except KeyboardInterrupt as stop:  # click would exit 1, which says that a model is held.
             click.echo("Interrupted.", err=True)

@@ -98,7 +98,8 @@ def _letting_through(
     manifest = manifest_if_any(settings) if rows else None
     if manifest is None or not models <= manifest.nodes.keys():
         return rows
-    return [row for row in rows if row.unique_id in manifest.ancestors(*models)]
+    above = manifest.ancestors(*models)
+    return [row for row in rows if row.unique_id in above]
 
 
 def _before(ledger: Ledger, row: ReleaseRow) -> ReleaseRow:
