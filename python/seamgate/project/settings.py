@@ -4,7 +4,7 @@ import json
 import re
 import shlex
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from datetime import date
@@ -67,7 +67,7 @@ class Settings:
             project / given.get("target_path", "target"),
             given.get("profile"),
             given.get("target"),
-            vars if vars is None or isinstance(vars, str) else as_yaml(as_json(vars)),
+            vars if vars is None or isinstance(vars, str) else as_yaml(as_json(vars, str)),
             "".join(f" {shlex.quote(word)}" for word in _flags(given)),
         )
         if "target_path" in given or "target-path" not in _unrendered(settings):
@@ -85,12 +85,12 @@ def as_yaml(values: object) -> str:
     return yaml.safe_dump(values, default_flow_style=True, sort_keys=False, width=sys.maxsize)
 
 
-def as_json(values: object) -> Any:
+def _iso(value: object) -> str:
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def as_json(values: object, spelled: Callable[[object], str] = _iso) -> Any:
     """As run_results.json has vars: with text for keys, for times, and for all that JSON lacks."""
-
-    def spelled(value: object) -> str:
-        return value.isoformat() if isinstance(value, date) else str(value)
-
     plain = dict(values) if isinstance(values, Mapping) else values
     return json.loads(json.dumps(plain, default=spelled))
 

@@ -4,6 +4,7 @@ import json
 import os
 import subprocess
 from contextlib import closing
+from datetime import datetime
 from importlib.metadata import version
 
 import pytest
@@ -12,6 +13,7 @@ import seamgate
 from harness.gate import ids, outcomes, promote, published, served, source
 from harness.project import ENVIRONMENT
 from seamgate.commands.mentions import may_declare
+from seamgate.commands.probe.running import run_probes
 from seamgate.project.dbt_process import dbt_command
 from seamgate.project.settings import Settings
 
@@ -109,16 +111,28 @@ def test_a_declaration_is_looked_for_where_dbt_reads(project):
     assert project.python(look_for_declarations).wait().json == list(PLACES.values())
 
 
+def probe_if_declared():
+    print(json.dumps(run_probes(Settings.resolve())))
+
+
+def test_without_a_declaration_dbt_is_not_run(project):
+    project.write("models/unparsable.sql", "{{ ref('nothing') }}")
+    assert project.python(probe_if_declared).wait().json == []
+
+
 def run_with_a_dict():
-    result = seamgate.run(["--threads", 1], vars={"rate": 0.00001, "label": "ok 😀"})
+    given = {"rate": 0.00001, "label": "ok 😀", "at": datetime(2025, 1, 1, 10)}
+    result = seamgate.run(["--threads", 1], vars=given)
     print(json.dumps(result.exit_code))
 
 
 def test_vars_in_a_dict_keep_their_values(project):
     query = "select {{ var('rate') * 100000 }} as id, '{{ var('label') }}' as label"
+    query += ", '{{ var('at') }}' as moment"
     project.model("fct_orders", query, config=published())
     assert project.python(run_with_a_dict).wait().json == 0
     assert served(project, "fct_orders", "id, label") == [(1, "ok 😀")]
+    assert served(project, "fct_orders", "moment") == ["2025-01-01 10:00:00"]
 
 
 def test_run_says_why_it_built_nothing(project):
