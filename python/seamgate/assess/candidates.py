@@ -91,7 +91,8 @@ def _problem(
     if relation not in standing:
         return f"{relation} is not in the warehouse"
     if relation in unreadable:
-        return f"{relation} cannot be read: {unreadable[relation]}"
+        verb = "read" if standing[relation].kind == "view" else "copied"
+        return f"{relation} cannot be {verb}: {unreadable[relation]}"
     if why := unfit(ledger.engine, node, standing[relation]):
         return f"{relation} {why}"
     there = standing.get(view)

@@ -8,7 +8,7 @@ from seamgate.catalogue import REASONS
 from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.next_commands import next_commands
-from seamgate.commands.present import Present, present
+from seamgate.commands.present import Present, present, recorded_holds
 from seamgate.ledger.overrides import in_force, overrides
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import (
@@ -45,7 +45,7 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
         owner=node.policy.owner if node else verdict.owner if verdict else None,
         served=served,
         quarantine=next((row for row in objects for hold in own if _is_candidate(row, hold)), None),
-        warnings=tuple(verdict.warnings) if verdict else (),
+        warnings=(*(verdict.warnings if verdict else ()), *_last_try(ledger, state)),
         holds=tuple(map(ModelHold.of, open_holds)),
         chain=tuple(
             ChainedHold(**vars(ModelHold.of(hold)), depth=depth, model=hold.model)
@@ -65,6 +65,15 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
         _is_published=node.is_published if node else bool(verdict and verdict.view_schema),
         _is_ready=state.is_ready,
     )
+
+
+def _last_try(ledger: Ledger, state: Present) -> Iterator[str]:
+    """Only a promotion finds out whether a build that is ready can be copied."""
+    if state.is_ready and state.verdict and state.judgement:
+        build = state.judgement.latest[state.unique_id].build.key
+        for hold in recorded_holds(ledger, [state.verdict]):
+            if hold.reason == "build_failed" and (hold.unique_id, hold.invocation_id) == build:
+                yield f"the last promotion held this build: {hold.message}"
 
 
 def _diff_command(

@@ -34,6 +34,7 @@ from seamgate.verdict.judge import Outcome
 
 _MOST_OVERTAKES = 5
 _MOST_FREEZES = 3
+_MOST_UNCOPIED = 3
 _MOST_RETESTS = 2
 """Of one test. A write may land between a retest and the freeze, but a stream never ends."""
 
@@ -176,7 +177,7 @@ def _promote(
                 unkept[step.subject] = str(failure)
             elif isinstance(step, Copy) and not is_retry:
                 is_retry = True  # dbt may have been replacing its table just then.
-            elif isinstance(step, Copy) and assessment.standing[step.source].kind == "view":
+            elif isinstance(step, Copy) and _is_its_own(step, change, assessment, unreadable):
                 unreadable[step.source] = failure.reason
             else:
                 raise
@@ -184,6 +185,15 @@ def _promote(
         else:
             notices = [*unkept.values(), *expire(assessment, limits, change.header, report.holds)]
             return replace(report, notices=[*report.notices, *notices, *_waits(report, busy)])
+
+
+def _is_its_own(
+    failed: Copy, change: Change, assessment: Assessment, unreadable: Collection[Relation]
+) -> bool:
+    """Whether the model is to blame. If no table can be copied, the warehouse is."""
+    tables = [r for r in (*unreadable, failed.source) if assessment.standing[r].kind == "table"]
+    has_others = any(isinstance(step, Copy) and step is not failed for step in change.stage)
+    return failed.source not in tables or (has_others and len(tables) <= _MOST_UNCOPIED)
 
 
 def _waits(report: Promotion, busy: Mapping[Relation, str]) -> Iterator[str]:

@@ -259,3 +259,27 @@ def test_a_reset_names_the_view_that_reads_a_column_which_it_would_drop(project)
     project.sql(refused.split("`")[1])
     project.seamgate("reset-candidate", "items")
     assert project.sql(f"select * from {project.schema}.items") == [(1,)]
+
+
+def test_a_table_that_cannot_be_copied_is_held_and_the_rest_is_published(project):
+    key = f"{project.warehouse.raw}.key"
+    define = f"create or replace function {key}(n integer) returns integer immutable return "
+    project.load(orders=ids(1))
+    project.sql(define + "n")
+    index = {"post_hook": f"create index on {{{{ this }}}} ({key}(id))"}
+    project.model("odd", source("orders"), config=published() | index)
+    project.model("child", "select * from {{ ref('odd') }}", config=published())
+    project.model("plain", source("orders"), config=published())
+    project.dbt("build")
+    project.sql(define + "n / 0")
+    held = {"odd": "build_failed", "child": "upstream_held"}
+    assert promote(project, code=1) == {"plain": "published", **held}
+    assert served(project, "plain") == [1]
+    assert "odd cannot be copied: division by zero" in project.seamgate("explain", "odd").text
+    project.sql(define + "n")
+    assert promote(project) == {"plain": "unchanged", "odd": "published", "child": "published"}
+    project.load(orders=ids(2))
+    project.dbt("build")
+    project.sql(f"revoke create on schema {project.schema}_seamgate_releases from current_user")
+    assert "nothing was lost: permission denied" in project.seamgate("promote", code=4).text
+    assert served(project, "plain") == served(project, "odd") == [1]
