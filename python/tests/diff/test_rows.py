@@ -245,3 +245,16 @@ def test_a_change_within_an_array_or_of_a_decimals_scale_counts(project, engine)
     assert counts(whole) == (1, 1, None, {})
     assert whole["removed"][0]["values"]["amount"] == "1.25"
     assert "infinity" in whole["added"][0]["values"]["days"]
+
+
+@pytest.mark.engines("duckdb", "postgres", "trino", "spark")
+def test_an_integer_that_a_float_has_rounded_is_a_change(project):
+    rows = [(1, 7, 7.0), (2, 2**53 + 1, 2.0**53), (3, 2**60, 2.0**60), (4, 7, 7.5), (5, None, None)]
+    old = Table("id integer, n bigint", [(key, whole) for key, whole, _ in rows])
+    new = Table("id integer, n double precision", [(key, near) for key, _, near in rows])
+    project.warehouse.load({"old": old, "new": new})
+    keyed, back = compare(project, [(["old", "new"], ["id"]), (["new", "old"], [])])
+    assert counts(keyed) == (0, 0, 2, {"n": 2})
+    assert keyed["changed"][0]["before"] == {"n": "9007199254740993"}
+    assert keyed["changed"][0]["after"] == {"n": "9007199254740992"}
+    assert counts(back) == (2, 2, None, {})

@@ -12,6 +12,7 @@ from seamgate.engines.standing import Column, Standing
 from seamgate.errors import ConfigError
 
 _NUMBER = re.compile(r"u?(tiny|small|big|huge)?int(eger|\d+)?|(decimal|numeric|number)\b[^\[]*")
+_WHOLE = re.compile(r"(big)?int(eger|64)?")
 _DECIMAL = re.compile(r"decimal\((\d+), ?(\d+)\)")
 
 
@@ -92,11 +93,16 @@ def comparable(engine: Engine, tables: Sequence[str], pairs: Sequence[Pair]) -> 
 def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
     """A retyped column is compared by value if it can be, as 1 with 1.0; else as 7 with '7'."""
     before, after = (engine.dialect.quote(column.name) for column in (pair.before, pair.after))
-    sizes = [_DECIMAL.fullmatch(column.type.lower()) for column in (pair.before, pair.after)]
+    kinds = [column.type.lower() for column in (pair.before, pair.after)]
+    sizes, text = map(_DECIMAL.fullmatch, kinds), engine.dialect.text_forms[0].format
     scales = {int(size[2]) for size in sizes if size and int(size[1]) <= 38}
     if len(scales) == 2:  # DuckDB would round the finer one, to fit both into 38 digits.
         widen = engine.dialect.decimal
         yield replace(pair, forms=(widen(before, max(scales)), widen(after, max(scales))))
+    elif _WHOLE.fullmatch(kinds[0]) and kind_of_type(kinds[1]) == "float":
+        yield replace(pair, forms=(text(before), _digits(engine, after)), is_text=True)
+    elif _WHOLE.fullmatch(kinds[1]) and kind_of_type(kinds[0]) == "float":
+        yield replace(pair, forms=(_digits(engine, before), text(after)), is_text=True)
     elif pair.family:
         exactly = engine.dialect.exactly
         forms = exactly(before, pair.before.type), exactly(after, pair.after.type)
@@ -104,6 +110,16 @@ def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
     for ours in engine.dialect.text_forms:
         for theirs in engine.dialect.text_forms:
             yield replace(pair, forms=(ours.format(before), theirs.format(after)), is_text=True)
+
+
+def _digits(engine: Engine, number: str) -> str:
+    """A float, spelled as an integer is if it is one. `=` would round the integer to a float."""
+    cast, is_whole = (
+        engine.dialect.cast,
+        f"{number} = floor({number}) and abs({number}) < {2**63 - 1}",
+    )
+    whole = cast(cast(number, "int"), "text")
+    return f"case when {is_whole} then {whole} else {cast(number, 'text')} end"
 
 
 def _family(type_name: str) -> str:
