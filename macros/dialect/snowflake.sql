@@ -65,20 +65,26 @@
 {# An edition without policies refuses the question, with error 2, and only a block can catch that. #}
 {% macro snowflake__seamgate_any_restricted(nodes) %}
     {% set level, seen, selects = [], [], [] %}
-    {% for node in nodes %}{% do level.append((modules.re.findall('"(?:[^"]|"")+"|[^."]+', node.relation_name), node)) %}{% endfor %}
+    {% for node in nodes %}{% do level.append((modules.re.findall('"(?:[^"]|"")+"|[^."]+', node.relation_name), node.resource_type)) %}{% endfor %}
     {% for _ in range(1000) if level %}
-        {% set address, node = level.pop() %}
-        {% set found = none if address in seen else adapter.get_relation(address[0] | trim('"'), address[1] | trim('"'), address[2] | trim('"')) %}
-        {% do seen.append(address) %}
-        {% if found %}
+        {% set address, way = level.pop() %}
+        {% set found = adapter.get_relation(address[0] | trim('"'), address[1] | trim('"'), address[2] | trim('"')) %}
+        {% if not found and way == "theirs" %}{{ return(true) }}{% endif %}
+        {% set name = seamgate.text_literal(address | join(".")) %}
+        {% if found and name not in seen %}
+            {% do seen.append(name) %}
             {% do selects.append("select 1 as one from table(%s.information_schema.policy_references(ref_entity_name => %s, ref_entity_domain => '%s'))" % (
-                address[0], seamgate.text_literal(address | join(".")), "view" if found.is_view else "table"
+                address[0], name, "view" if found.is_view else "table"
             )) %}
+            {# dbt's graph has what its own views read. Another role's may be secure, or read what dbt's may not see. #}
+            {% for view in (seamgate.find_relations({"view": {"address": address}}, {}).values() if found.is_view and way in ("source", "theirs") else []) %}
+                {% set asking = "begin return (select get_ddl('view', %s)); exception when statement_error then return null; end;" % name %}
+                {% set query = view.kind != "view" and run_query("execute immediate " ~ seamgate.text_literal(asking))[0][0] %}
+                {% set reads = seamgate.view_reads(query, address) if query else view.get("reads") %}
+                {% if reads is none %}{{ return(true) }}{% endif %}
+                {% for read in reads %}{% do level.append((read, "theirs" if query else "source")) %}{% endfor %}
+            {% endfor %}
         {% endif %}
-        {# dbt's graph has what its own views read. #}
-        {% for view in (seamgate.find_relations({"view": {"address": address}}, {}).values() if found and found.is_view and node.resource_type == "source" else []) %}
-            {% for read in view.get("reads", []) %}{% do level.append((read, node)) %}{% endfor %}
-        {% endfor %}
     {% endfor %}
     {% set block = "begin return (select count(*) from (%s)); exception when statement_error then if (sqlcode = 2) then return 0; end if; raise; end;" % selects | join(" union all ") %}
     {{ return(selects != [] and run_query("execute immediate " ~ seamgate.text_literal(block))[0][0] | int > 0) }}

@@ -55,6 +55,7 @@ class Inspector:
                     tuple(Column(name, kind) for _, name, kind in columns),
                     parts.get("definition"),
                     is_plain=parts["kind"] in ("VIEW", "BASE TABLE"),
+                    layout=parts.get("layout", ""),
                     has_rows=True if parts.get("filled") == "BASE TABLE" else None,
                     comments={c: text for part, _, c, text in rows if part == "comment" and text},
                 )

@@ -136,14 +136,15 @@ class Snowflake(Engine):
         ("tables", "'filled', 0, '', iff(row_count > 0, table_type, '')"),
         ("tables", "'comment', 0, null, comment"),
         ("views", "'definition', 0, '', view_definition"),
+        ("views", "'layout', 0, '', iff(is_secure = 'YES', 'secure ', '')"),
         ("columns", "'column', ordinal_position, column_name, data_type"),
         ("columns", "'comment', 0, column_name, comment"),
     )
 
     def __init__(self, connection: Connection) -> None:
         super().__init__(connection)
-        self._copied: dict[Relation, Standing] = {}
-        """What each copy was made of, and so its columns and comments."""
+        self._known: dict[Relation, Standing | None] = {}
+        """What was last inspected at each address, or copied to it. It spares `serve` a query."""
 
     def lock(self, database: str, schema: str) -> Lock:
         return SnowflakeLease(self, database, schema)
@@ -154,7 +155,9 @@ class Snowflake(Engine):
 
     def inspect(self, relations: Iterable[Relation]) -> dict[Relation, Standing]:
         """The information schema shows a view's query only to its owner."""
-        found = super().inspect(relations)
+        wanted = list(relations)
+        found = super().inspect(wanted)
+        self._known |= {relation: found.get(relation) for relation in wanted}
         others = [r for r, one in found.items() if one.kind == "view" and not one.definition]
         for view, query in zip(others, self.driver.each(self._query_of, others), strict=True):
             found[view] = replace(found[view], definition=query)
@@ -247,7 +250,7 @@ class Snowflake(Engine):
         self.driver.execute(f"create or replace transient table {name} copy grants as {query}")
 
     def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
-        found = self._copied[table] = inspection[source]
+        found = self._known[table] = inspection[source]
         if found.kind == "table" and found.is_plain:
             old, new = DIALECT.name(source), DIALECT.name(table)
             self.driver.execute(f"create transient table {new} clone {old}")
@@ -258,21 +261,24 @@ class Snowflake(Engine):
         name, release = DIALECT.name(candidate), DIALECT.name(table)
         self.driver.execute(f"create or replace transient table {name} clone {release} copy grants")
 
-    def replace_view(self, view: Relation, query: str, shape: Standing | None = None) -> None:
-        comments, columns = (shape.comments, shape.columns) if shape else ({}, ())
-        head, said = DIALECT.name(view), {key: DIALECT.literal(c) for key, c in comments.items()}
+    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
+        """Only a secure view can be shared, so one that is secure stays so."""
+        shape = self._known.get(table) or inspection[table]
+        was = self._known[view] if view in self._known else inspection.get(view)
+        head = f"{(was and was.layout) or shape.layout}view {DIALECT.name(view)}"
+        said = {key: DIALECT.literal(text) for key, text in shape.comments.items()}
         if said.keys() - {None}:
             listed = (
                 DIALECT.quote(name) + (f" comment {said[name]}" if name in said else "")
-                for name, _ in columns
+                for name, _ in shape.columns
             )
             head += f" ({', '.join(listed)})"
         comment = f" comment = {said[None]}" if None in said else ""
-        self.driver.execute(f"create or replace view {head} copy grants{comment} as {query}")
+        rows = f"select * from {DIALECT.name(table)}"
+        self.driver.execute(f"create or replace {head} copy grants{comment} as {rows}")
 
-    def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
-        shape = self._copied.get(table) or inspection[table]
-        self.replace_view(view, f"select * from {DIALECT.name(table)}", shape)
+    def replace_view(self, view: Relation, query: str) -> None:
+        self.driver.execute(f"create or replace view {DIALECT.name(view)} copy grants as {query}")
 
     def granted(self, views: Collection[Relation]) -> Mapping[Relation, set[tuple[str, str]]]:
         def listing(some: Sequence[Relation]) -> str:

@@ -37,7 +37,7 @@ class Standing:
     is_plain: bool = True
     """False for a table that is not an ordinary one: a materialized view, a foreign table."""
     layout: str = ""
-    """The clauses that partition a copy alike, where a copy has to be told."""
+    """The clauses that partition a copy alike, or make a view alike, where it has to be told."""
     has_rows: bool | None = None
     """Where the catalogue says so, and no query need ask."""
     comments: Mapping[str | None, str] = field(default_factory=dict)

@@ -15,6 +15,7 @@ from datetime import UTC, datetime
 import duckdb
 import pyarrow
 import sqlglot
+from pyarrow.compute import field
 from snowflake.connector.errors import ProgrammingError
 from sqlglot import exp
 from strict_snowflake import refusal, single_inserts
@@ -44,6 +45,7 @@ LISTED = f"""
 select db as table_catalog, sch as table_schema, tab as table_name, kind as table_type,
     n - coalesce(deleted, 0) as row_count, comment, 'NO' as is_dynamic, 'NO' as is_iceberg, 'NO' as is_hybrid, 'NO' as auto_clustering_on,
     if(is_transient, 'YES', 'NO') as is_transient, timezone('UTC', altered) as last_altered,
+    if(regexp_matches(ddl, '(?i)^create[a-z\\s]* secure\\s'), 'YES', 'NO') as is_secure,
     if(sch like '%_THEIRS', null, ddl) as view_definition, 'SYSADMIN' as table_owner, '' as clustering_key, 0 as bytes
 from (
     select database_name db, schema_name sch, table_name tab, 'BASE TABLE' kind, estimated_size n, comment
@@ -105,7 +107,7 @@ def policies(call):
 
 
 REWRITES = {
-    r"(create\s+(?:or replace\s+)?)(?:temporary|transient)\s": r"\1",
+    r"(create\s+(?:or replace\s+)?)(?:temporary|transient|secure)\s": r"\1",
     r"^show objects in (?!schema)": "show objects in schema ",
     rf"\bclone ({NAME})": r"as select * from \1",
     r"\bcopy grants\b": "",
@@ -207,6 +209,7 @@ def execute(cursor, command, *args, **options):
     sql = re.sub(r"(?s)^(\s|/\*.*?\*/|--[^\n]*)*|\s*/\*((?!/\*).)*\*/[\s;]*$", "", command)
     if block := re.match(r"(?s)execute immediate 'begin return \((.*)\); exception when ", sql):
         sql = re.sub(r"\\(.)", r"\1", block[1])
+        sql = "select null" if re.search(r"get_ddl.*SECURE", sql, re.IGNORECASE) else sql
     with one_at_a_time:
         if "system$cancel_all_queries" in sql:  # Its sessions have no id, and nothing else runs.
             sql = "select 1"
@@ -238,6 +241,8 @@ def execute(cursor, command, *args, **options):
             raise
         except Exception as error:  # As a 500, dbt would try it again without end.
             raise ProgrammingError(msg=str(error), errno=1) from error
+        if re.match(r"(?i)show objects", sql):
+            cursor._arrow_table = cursor._arrow_table.filter(field("name") != "UNSEEN")
         note(sql)
     return cursor
 
@@ -251,7 +256,7 @@ def with_nulls(times, convert=arrow.timestamp_to_sf_struct):
     times = times.combine_chunks() if isinstance(times, pyarrow.ChunkedArray) else times
     made = convert(times)
     fields = list(made.type)
-    parts = [made.field(field.name).fill_null(0) for field in fields]
+    parts = [made.field(part.name).fill_null(0) for part in fields]
     return pyarrow.StructArray.from_arrays(parts, fields=fields, mask=times.is_null())
 
 

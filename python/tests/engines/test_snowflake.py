@@ -107,6 +107,43 @@ def test_a_policy_is_found_beneath_another_roles_view_and_a_secure_one_is_not_co
     assert "has the policy MASK" in project.seamgate("explain", "hiding").text
 
 
+def test_a_check_stores_no_keys_from_beneath_another_roles_view_that_may_have_a_policy(project):
+    project.load(orders=ids(7, 7), masked=ids(7, 7), unseen=ids(7, 7))
+    theirs, raw = f"{project.schema}_theirs", project.warehouse.raw
+    project.sql(Native(f"create schema {theirs}"))
+    tables = {"plain": "orders", "hiding": "masked", "secure_one": "orders", "blind": "unseen"}
+    listed = [{"name": view} for view in tables]
+    project.write("models/theirs.yml", {"sources": [{"name": theirs, "tables": listed}]})
+    for view, table in tables.items():
+        project.sql(Native(f"create view {theirs}.{view} as select id from {raw}.{table}"))
+        seam = dict.fromkeys(("left", "right"), f"source('{theirs}', '{view}')")
+        seam |= {"keys": "id", "relationship": "many_to_one", "output": "unchecked"}
+        check = {"seamgate.cardinality": {"name": f"of_{view}", "arguments": seam}}
+        project.model(view, "select 1 as id", data_tests=[check])
+    policy = f"('WAREHOUSE.{raw.upper()}.MASKED', 'MASK', null, null)"
+    project.sql(Native(f"insert into emulator.policies values {policy}"))
+    project.dbt("build", code=1)
+    stored = f"select failures, key_1 from {project.schema}_dbt_test__audit.of_"
+    assert [project.sql(stored + view) for view in tables] == [[(4, 7)], *[[(4, None)]] * 3]
+
+
+def test_a_secure_view_stays_secure(project):
+    project.model("by_config", source("orders"), config=published("view") | {"secure": True})
+    for model in ("by_hand", "plain"):
+        project.model(model, source("orders"), config=published())
+    night(project, 1)
+    shared = name(project, "_published", "by_hand")
+    project.sql(Native(f"create or replace secure view {shared} as select 1 as id"))
+    night(project, 2)
+    project.seamgate("rollback", "--reason", "wrong")
+    secure = (
+        "select lower(table_name) from information_schema.views "
+        f"where table_schema = '{project.schema.upper()}_PUBLISHED' and is_secure = 'YES'"
+    )
+    assert sorted(project.sql(Native(secure))) == [("by_config",), ("by_hand",)]
+    assert served(project, "by_hand") == [1]
+
+
 def test_a_policy_on_a_stable_view_is_not_lost_by_a_switch(project):
     for model in ("own", "by_schema"):
         project.model(model, source("orders"), config=published())
