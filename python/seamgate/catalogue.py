@@ -31,8 +31,8 @@ REASONS = {
         "Clear the hold upstream, and rebuild this model if that took a new build.",
     ),
     "group_held": Entry(
-        "A member of its group is held.",
-        "Clear that member's hold.",
+        "A member of its group is held or was left behind.",
+        "Clear that member's hold or rebuild it.",
     ),
     "source_stale": Entry(
         "It read a source whose last dbt source freshness result was an error.",

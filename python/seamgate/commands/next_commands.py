@@ -64,7 +64,10 @@ def next_commands(
     names = {hold.unique_id: _selector(state, hold) for _, hold in links}
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
     to_build = [f"@{names[h.unique_id]}" for h in rebuilt if h.reason != "breaking_change"]
-    if state.manifest and state.manifest.nodes.keys() >= set(refreshed):
+    nodes = state.manifest.nodes if state.manifest else {}
+    behind = (h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes)
+    to_build += [f"@{nodes[key].selector}" for key in behind]
+    if state.manifest and nodes.keys() >= set(refreshed):
         yield from _rebuilds(state.manifest, to_build, refreshed)
     else:
         yield from _building("once it is mended", to_build)

@@ -4,7 +4,7 @@ from datetime import timedelta
 
 import pytest
 
-from verdict.records import check, source, table, view
+from verdict.records import check, incremental, source, table, view
 from verdict.story import EMPTY, PUBLISHED, SUPERSEDED, UNCHANGED, Story
 
 
@@ -50,6 +50,20 @@ def test_a_member_that_a_failure_kept_from_starting_holds_its_group(make, failin
     assert story.why("a") == f"{culprit}, which feeds b of its group g, is held"
     story.write("~raw")
     story.dbt("traw up tup b")
+    assert story.promote() == {"a": PUBLISHED, "b": PUBLISHED}
+
+
+def test_a_reset_of_one_member_does_not_let_the_others_go_alone():
+    story = Story(incremental("a", group="g"), table("b", group="g"), check("ta", "a"), table("c"))
+    story.dbt("a ta b")
+    story.promote()
+    story.dbt("a ta:fail b")
+    assert story.promote() == {"a": "check_failed", "b": "group_held"}
+    story.reset("a")
+    story.dbt("c")
+    assert story.promote() == {"a": UNCHANGED, "b": "group_held"}
+    assert story.why("b") == "a, of its group g, was reset and not rebuilt"
+    story.dbt("a ta")
     assert story.promote() == {"a": PUBLISHED, "b": PUBLISHED}
 
 
