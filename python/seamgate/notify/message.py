@@ -18,11 +18,12 @@ from seamgate.render.values import without_quotation
 from seamgate.render.words import serving
 from seamgate.verdict.judge import Outcome
 
+FEW_MODELS = 3
 MOST_MODELS = 10
 MOST_LINKS = 5
 MOST_ROWS = 5
 MOST_WARNINGS = 10
-MOST_NAMES = 20
+MOST_NAMES = 50
 _STOPS = {
     2: "The usage or the configuration is wrong.",
     3: "There is no dbt run that can be judged.",
@@ -46,19 +47,20 @@ class Message:
 
 
 def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Message:
-    """Holds and warnings that this run had no part in are not news, and raise no level."""
+    """Holds and warnings that are not news raise no level."""
     worded: Callable[[str], str] = str if values else without_quotation
     held = [model for model in promotion.models if model.outcome == Outcome.HELD]
-    sections = list(_held(promotion, [model for model in held if model.is_touched], values))
+    new = [model for model in held if model.is_news]
+    sections = list(_held(promotion, new, values))
     sections += _listed("Passed, and waiting for a reader. Promote again", promotion.waiting)
     if exit_code and not sections:
         sections.append(
             Section("dbt had failures", ["They hold no published model. dbt's log has them."])
         )
     warnings = [
-        f"{_named(model)}: {worded(warning)}"
+        f"{_named(model)}: {worded(warning).removeprefix(f'{model.name}: ')}"
         for model in promotion.models
-        if model.is_touched or model.outcome == Outcome.PUBLISHED
+        if model.is_news or model.outcome == Outcome.PUBLISHED
         for warning in model.warnings
     ] + [worded(notice) for notice in promotion.notices]
     if warnings:
@@ -68,11 +70,11 @@ def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Messa
         heading = "Would be tested again" if promotion.is_dry_run else "Tested again"
         sections.append(Section(heading, _first(lines, MOST_WARNINGS)))
     published = [model for model in promotion.models if model.outcome == Outcome.PUBLISHED]
-    sections += _listed("Still held from an earlier run", [m for m in held if not m.is_touched])
+    sections += _listed("Still held from an earlier run", [m for m in held if not m.is_news])
     sections += _listed("Would be published" if promotion.is_dry_run else "Published", published)
     return Message(
         f"seamgate, {promotion.project} on {promotion.target}. {headline(promotion)}",
-        "failure" if exit_code else "warning" if warnings else "success",
+        "failure" if exit_code or new else "warning" if warnings else "success",
         sections or [Section("Nothing new", ["What was served is still served."])],
     )
 
@@ -95,6 +97,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
     chains = {model.unique_id: chain(promotion.holds, model.unique_id) for model in models}
     nearest = sorted(models, key=lambda m: max((d for d, _ in chains[m.unique_id]), default=0))
     told: set[str] = set()
+    yield from _listed("Held", nearest) if len(nearest) > FEW_MODELS else ()  # The rest may be cut.
     for model in nearest[:MOST_MODELS]:
         links = chains[model.unique_id]
         lines = [
@@ -110,7 +113,6 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
             if cause.heading not in told and len(told) < MOST_MODELS:
                 told.add(cause.heading)
                 yield cause
-    yield from _listed("Also held", nearest[MOST_MODELS:])
 
 
 def _why(link: Link, values: bool) -> str:

@@ -22,7 +22,7 @@ from seamgate.plan.verdict_rows import retired_rows, verdict_rows
 from seamgate.project.artifacts.exposures import Exposure
 from seamgate.verdict.holds import Retest
 from seamgate.verdict.horizon import horizon
-from seamgate.verdict.judge import Outcome, Verdict
+from seamgate.verdict.judge import Outcome
 from seamgate.verdict.warnings import warnings
 
 
@@ -42,6 +42,8 @@ class ModelReport:
     """Whether this is the first release at its published name."""
     column_changes: Sequence[ColumnChange] = ()
     exposures: Sequence[Exposure] = ()
+    is_news: bool = False
+    """Whether it is touched, or has a hold or a warning that no promotion has told of."""
 
 
 @dataclass(frozen=True)
@@ -123,22 +125,33 @@ def plan(
     open_holds: dict[str, list[HoldRow]] = defaultdict(list)
     for hold in holds:
         open_holds[hold.unique_id] += [hold] if hold.is_latest and not hold.override_id else []
-    models = [
-        ModelReport(
-            verdict.node.name,
-            verdict.node.id,
-            verdict.outcome,
-            verdict.node.policy.owner,
-            warned[verdict.node.id],
-            open_holds[verdict.node.id] if verdict.outcome == Outcome.HELD else [],
-            verdict.is_touched or _is_newly_held(assessment, verdict),
-            served.get(verdict.node.id),
-            verdict.node.id in first,
-            replaced[verdict.node.id].changes if verdict.node.id in replaced else (),
-            assessment.exposures.get(verdict.node.id, ()),
+    # `dbt test` ends the job that `dbt run` began, also for a model with no test of its own.
+    # And a job that is judged from the ledger may have had a process that was killed.
+    command = judgement.assessor.timeline.runs[assessment.run_id].command
+    ends_a_job = command == "test" or assessment.is_from_ledger
+    models = []
+    for verdict in judgement.verdicts:
+        key, is_held = verdict.node.id, verdict.outcome == Outcome.HELD
+        last = assessment.last_verdicts.get(key)
+        told = last and (last.outcome, last.invocation_id)
+        is_newly_held = is_held and told != (Outcome.HELD, verdict.version.build.run.id)
+        is_newly_warned = bool(set(warned[key]).difference(last.warnings if last else ()))
+        models.append(
+            ModelReport(
+                verdict.node.name,
+                key,
+                verdict.outcome,
+                verdict.node.policy.owner,
+                warned[key],
+                open_holds[key] if is_held else [],
+                verdict.is_touched or (ends_a_job and is_newly_held),
+                served.get(key),
+                key in first,
+                replaced[key].changes if key in replaced else (),
+                assessment.exposures.get(key, ()),
+                verdict.is_touched or is_newly_held or (is_newly_warned and not is_held),
+            )
         )
-        for verdict in judgement.verdicts
-    ]
     where = (assessment.manifest.project, ledger.engine.connection.target, assessment.now)
     notices = [
         f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
@@ -151,19 +164,6 @@ def plan(
     ]
     return change, Promotion(
         *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices
-    )
-
-
-def _is_newly_held(assessment: Assessment, verdict: Verdict) -> bool:
-    """`dbt test` ends the job that `dbt run` began, also for a model with no test of its own.
-    And a job that is judged from the ledger may have had a process that was killed."""
-    last = assessment.last_verdicts.get(verdict.node.id)
-    told = last and (last.outcome, last.invocation_id)
-    command = assessment.judgement.assessor.timeline.runs[assessment.run_id].command
-    return (
-        (command == "test" or assessment.is_from_ledger)
-        and verdict.outcome == Outcome.HELD
-        and told != (Outcome.HELD, verdict.version.build.run.id)
     )
 
 

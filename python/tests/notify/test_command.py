@@ -146,3 +146,31 @@ def test_a_command_that_stops_says_so(nights, webhook):
     assert received["type"] == "failure"
     assert received["message"].startswith("Exit 3. There is no dbt run that can be judged.")
     assert "run_results.json" in received["message"]
+
+
+def test_a_hold_is_told_once_though_another_job_ran_before_promote(nights, webhook):
+    project = nights("bad")
+    for _ in range(2):
+        project.dbt("run", "--select", "customers")
+        project.seamgate("promote", "--notify", f"json://{webhook.address}/")
+    (received,) = webhook.received
+    assert received["type"] == "failure"
+    assert "fct is held" in received["message"]
+    assert "one_customer failed, with 4 failures" in received["message"]
+
+
+@pytest.mark.parametrize("words", [["promote"], ["promote", "--notify-always"], ["run", "--json"]])
+def test_a_url_without_its_option_is_refused_and_not_shown(project, words):
+    done = project.seamgate(*words, "json://127.0.0.1/s3cret", code=2)
+    assert "A URL needs --notify before it." in done.text
+    assert "s3cret" not in done.output
+
+
+def test_many_held_models_are_named_before_anything_is_cut(project, webhook):
+    names = [f"held_{number:02}" for number in range(25)]
+    for name in names:
+        project.model(name, f"select no_such_{'x' * 900}", config=published())
+    project.dbt("build", code=1)
+    project.seamgate("promote", "--notify", f"json://{webhook.address}/", code=1)
+    (received,) = webhook.received
+    assert sorted(set(re.findall(r"held_\d\d", received["message"]))) == names
