@@ -20,7 +20,7 @@ models:
         description: Such as `seamgate.cardinality`, `unique` or `singular`.
       - &unique_id {name: unique_id, description: "dbt's unique id of the model, seed or source."}
       - &model {name: model, description: "The name of the model, seed or source."}
-      - {name: status, description: "`pass`, `warn` or `fail`."}
+      - {name: status, description: "`pass`, `warn` or `fail`; or `error`, if it could not run."}
       - name: failures
         description: What the check counted. It can be above 0 on a pass, under a threshold.
       - {name: declaration, description: "Its arguments and config at the time, as JSON text."}
@@ -81,7 +81,7 @@ models:
       - {name: built_at, description: When dbt built it. Its age counts from here.}
       - {name: published_at, description: When the view moved to it.}
       - {name: replaced_at, description: When the view moved on. NULL while it is served.}
-      - {name: is_served, description: Whether readers get it now.}
+      - {name: is_served, description: Whether seamgate last pointed the view at it.}
       - {name: is_kept, description: "Whether its table is still there, to roll back to."}
       - {name: author, description: Who rolled back. NULL otherwise.}
       - {name: reason, description: Why they rolled back. NULL otherwise.}

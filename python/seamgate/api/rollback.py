@@ -38,6 +38,7 @@ def rollback(
             replaces=before.origin,
             replaced_rows=before.row_count,
             dropped_columns=row.lacking(before.column_types or ()),
+            warnings=tuple(done.warnings.get(row.table_name, ())),
             _served=row,
         )
         for before, row in done.moves

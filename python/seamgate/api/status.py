@@ -41,4 +41,5 @@ def served_model(model: command.ModelStatus) -> ServedModel:
         holds=tuple(map(ModelHold.of, model.holds)),
         _served=served,
         _chain_length=len(model.chain),
+        _is_gone=model.is_gone,
     )

@@ -98,11 +98,13 @@ def declaration(check: Check) -> dict[str, Any]:
 
 
 def _is_worth_keeping(check: Check, result: Result) -> bool:
-    statuses = ("pass", "warn", "fail") if check.is_seamgate else ("warn", "fail")
+    statuses = ("pass", "warn", "fail", "error") if check.is_seamgate else ("warn", "fail")
     return result.status in statuses and (result.fingerprint or "") == check.fingerprint
 
 
 def _source(engine: Engine, check: Check, result: Result, sql: str | None) -> str | None:
+    if result.status == "error":
+        return None
     if check.stored_in:
         return engine.dialect.name(check.stored_in)
     if sql and check.may_store and result.status == "fail" and check.type != "unit":

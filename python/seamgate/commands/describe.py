@@ -51,9 +51,10 @@ def describe(row: MeasurementRow) -> Finding:
     columns = list(row.evidence[0]) if row.evidence else []
     # Under dbt's `limit` the count stops rising, so it might never pass a threshold.
     is_counted = row.failures and "limit" not in row.declaration
+    outcome = "nothing: it could not run" if row.status == "error" else row.status
     return Finding(
         declared=f"{row.check_type} ({given})" if given else row.check_identity,
-        measured=[row.status if row.failures is None else f"{row.failures:,} failure(s)"],
+        measured=[outcome if row.failures is None else f"{row.failures:,} failure(s)"],
         columns=columns,
         rows=[[item[name] for name in columns] for item in row.evidence],
         advice=kind.advice(columns),

@@ -9,8 +9,9 @@ from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present, recorded_holds
+from seamgate.commands.status import standing_warnings
 from seamgate.ledger.overrides import in_force, overrides
-from seamgate.ledger.reader import Ledger
+from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.rows import (
     HoldRow,
     MeasurementRow,
@@ -37,6 +38,7 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
     commands = dict.fromkeys(next_commands(state, links, releases))
     lasting = [row.change_id for row in in_force(ledger, ledger.now())]
     made = overrides(ledger, [*lasting, *(hold.override_id or 0 for hold in own)])
+    [warnings] = standing_warnings(ledger, [PublishedName(verdict, served)]) if verdict else [[]]
     diff = _diff_command(links, releases, objects)
     return ExplainResult(
         name=state.name,
@@ -45,7 +47,7 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
         owner=node.policy.owner if node else verdict.owner if verdict else None,
         served=served,
         quarantine=next((row for row in objects for hold in own if _is_candidate(row, hold)), None),
-        warnings=(*(verdict.warnings if verdict else ()), *_last_try(ledger, state)),
+        warnings=(*warnings, *_last_try(ledger, state)),
         holds=tuple(map(ModelHold.of, open_holds)),
         chain=tuple(
             ChainedHold(**vars(ModelHold.of(hold)), depth=depth, model=hold.model)
@@ -115,7 +117,11 @@ def _causes(
 
 
 def _remedy(hold: HoldRow, measured: MeasurementRow | None) -> str:
-    if hold.reason == "check_failed" and hold.failures is None and measured is None:
+    if (
+        hold.reason == "check_failed"
+        and hold.failures is None
+        and not (measured and measured.totals)
+    ):
         return (
             "The test measured nothing. Mend its declaration, or what it reads, and run it again."
         )

@@ -75,7 +75,9 @@ def _stable(ledger: Ledger, manifest: Manifest, least: int) -> Iterator[StableCh
     streaks: dict[str, int] = defaultdict(int)
     rows = ledger.measurements(check_ids=lenient)
     for row in sorted(rows, key=lambda row: row.measured_at):
-        is_calm = not row.failures and lenient[row.check_id].fits(row.totals)
+        is_calm = (
+            row.status != "error" and not row.failures and lenient[row.check_id].fits(row.totals)
+        )
         streaks[row.check_id] = streaks[row.check_id] + 1 if is_calm else 0
     for check in (manifest.checks[key] for key, runs in sorted(streaks.items()) if runs >= least):
         model = manifest.nodes[check.guards[0]].name

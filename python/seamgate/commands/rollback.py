@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from seamgate.commands.narrowing import manifest_if_any, names_in, of_tenant
@@ -33,6 +33,8 @@ class Rollback:
     left: Sequence[str] = ()
     """Models that had no release yet at that point, and are served as before."""
     ended: Sequence[OverrideRow] = ()
+    warnings: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """By table: those with which it was published."""
 
 
 def rollback(
@@ -88,9 +90,9 @@ def _planned(
     moves = [(counted(now), _served_again(counted(then), now, release)) for now, then in earlier]
     _check_views(ledger, [row for _, row in moves])
     back = {now.unique_id: then.recorded_at for now, then in earlier if then.origin < now.origin}
-    return Rollback(
-        release, header.recorded_at, moves, left, _withdrawn(settings, ledger, back, header)
-    )
+    ended = _withdrawn(settings, ledger, back, header)
+    warnings = ledger.warned_at_release([then for _, then in earlier])
+    return Rollback(release, header.recorded_at, moves, left, ended, warnings)
 
 
 def _withdrawn(

@@ -1,15 +1,18 @@
-"""What is served, how old it is, and what is held. It needs only the ledger."""
+"""What is served, how old it is, and what is held. It needs no artifacts."""
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from seamgate.commands.chain import Link, chain
 from seamgate.commands.narrowing import names_in
-from seamgate.errors import EXIT_HELD
-from seamgate.ledger.reader import Ledger
+from seamgate.engines.base import Engine
+from seamgate.errors import EXIT_HELD, StatementError
+from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.rows import RETIRED, HoldRow, ReleaseRow, VerdictRow
+from seamgate.relation import Relation
 from seamgate.verdict.judge import Outcome
 
 
@@ -20,6 +23,8 @@ class ModelStatus:
     age: timedelta | None
     """Since what is served was built."""
     chain: Sequence[Link]
+    is_gone: bool = False
+    """Whether its view was not found."""
 
     @property
     def is_held(self) -> bool:
@@ -57,11 +62,36 @@ def status(ledger: Ledger) -> Status:
     holds: dict[int, list[HoldRow]] = defaultdict(list)
     for hold in ledger.holds(row.change_id for row, _ in names if row.outcome == Outcome.HELD):
         holds[hold.change_id].append(hold)
+    gone = _gone([ledger.view_of(served) for _, served in names if served], ledger.engine)
     models = []
-    for verdict, served in names:
+    for (verdict, served), warnings in zip(names, standing_warnings(ledger, names), strict=True):
         is_held = verdict.outcome == Outcome.HELD
         links = chain(holds[verdict.change_id], verdict.unique_id) if is_held else []
-        models.append(
-            ModelStatus(verdict, served, now - served.built_at if served else None, links)
-        )
+        is_gone = bool(served and ledger.view_of(served) in gone)
+        warnings += ["its view was not found. Its next release creates it again"] * is_gone
+        if not (is_gone and verdict.outcome == RETIRED):
+            age = now - served.built_at if served else None
+            models.append(
+                ModelStatus(replace(verdict, warnings=warnings), served, age, links, is_gone)
+            )
     return Status(ledger.engine.connection.target, now, models)
+
+
+def standing_warnings(ledger: Ledger, names: Sequence[PublishedName]) -> list[list[str]]:
+    """After a rollback: those of the table that is served, and not of the one withdrawn."""
+    again = [served for _, served in names if served and served.kind == "rollback"]
+    earlier, found = ledger.warned_at_release(again), []
+    for verdict, served in names:
+        warnings = verdict.warnings
+        if served and served in again and verdict.outcome != RETIRED:
+            is_over = verdict.change_id < served.change_id and verdict.outcome != Outcome.HELD
+            warnings = [*earlier.get(served.table_name, ()), *(() if is_over else warnings)]
+        found.append(list(dict.fromkeys(warnings)))
+    return found
+
+
+def _gone(views: Sequence[Relation], engine: Engine) -> set[Relation]:
+    """A monitor's role may see the ledger alone, so these never decide the exit code."""
+    with suppress(StatementError):
+        return set(views) - engine.kinds(views).keys()
+    return set()

@@ -286,6 +286,19 @@ class Ledger:
         """Each node's last, at each address that it has had."""
         return self._read(self.state.verdicts)
 
+    def warned_at_release(self, served: Sequence[ReleaseRow]) -> dict[str, list[str]]:
+        """By table: the warnings with which each was last published."""
+        where = self.sql.matching(invocation_id=[row.invocation_id for row in served])
+        rows = self.sql.rows(VerdictRow, f"{where} and outcome = 'published'")
+        return {
+            release.table_name: verdict.warnings
+            for verdict in (self.sql.get(rows) if served else ())
+            for release in served
+            if (verdict.invocation_id, verdict.view_schema)
+            == (release.invocation_id, release.view_schema)
+            and (verdict.unique_id == release.unique_id or verdict.view_name == release.view_name)
+        }
+
     def held(self) -> list[VerdictRow]:
         return [row for row in self.everyones_verdicts() if row.outcome == "held"]
 

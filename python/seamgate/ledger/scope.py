@@ -110,6 +110,11 @@ class Scope:
             return _package(str(row.unique_id)) in self.packages
         return row.project == self.project
 
+    def has_lost(self, row: NodeRow) -> bool:
+        """Whether the row's node has left the project. One that is disabled may be a tenant's."""
+        known = self.manifest and (self.manifest.nodes, self.manifest.disabled)
+        return bool(known and self.is_projects(row) and all(row.unique_id not in k for k in known))
+
     def had(self, row: NodeRow) -> bool:
         """Whether the row's node is here under the same vars, at whatever address."""
         return self._is_here(row) and row.vars_digest == self.vars_digest

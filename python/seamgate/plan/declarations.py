@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import Any
 
 from seamgate.assess.assessment import Assessment
@@ -15,7 +16,15 @@ _UNSET = {"severity": "error", "error_if": "!= 0", "warn_if": "!= 0"}
 
 
 def declaration_rows(assessment: Assessment) -> list[DeclarationRow]:
-    return [*_check_rows(assessment), *_contract_rows(assessment)]
+    return [*_check_rows(assessment), *_lost_rows(assessment), *_contract_rows(assessment)]
+
+
+def _lost_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
+    """A node that is gone, or renamed, takes its checks with it."""
+    scope = assessment.ledger.scope
+    for row in assessment.ledger.within(replace(scope, manifest=None)).declared_checks():
+        if row.fingerprint and scope.has_lost(row):
+            yield replace(row, fingerprint=None, declaration=[], summary=None)
 
 
 def _check_rows(assessment: Assessment) -> Iterator[DeclarationRow]:

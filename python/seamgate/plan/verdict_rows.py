@@ -23,7 +23,7 @@ def verdict_rows(assessment: Assessment, warnings: Mapping[str, list[str]]) -> l
             before = last.get(row.unique_id)
             if verdict.outcome != Outcome.UNCHANGED or not before or _differs(before, row):
                 rows.append(row)
-    return [*rows, *_of_upstream(assessment)]
+    return [*rows, *_of_upstream(assessment), *_of_former_upstream(assessment)]
 
 
 def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
@@ -45,7 +45,7 @@ def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
             # Vars cannot tell an environment variable's tenants apart, so only a new name counts.
             is_over = scope.has(row) or (scope.had(row) and not _is_known(assessment, row))
         else:
-            is_over = row.unique_id not in manifest.disabled
+            is_over = scope.has_lost(row)
         if is_over or (served and ledger.view_of(served) not in standing):
             yield replace(
                 row, outcome=RETIRED, max_age_seconds=None, warnings=[], project=scope.project
@@ -116,6 +116,13 @@ def _of_upstream(assessment: Assessment) -> Iterator[VerdictRow]:
                 open_checks=_open_checks(assessment, version, holds),
                 warnings=[],
             )
+
+
+def _of_former_upstream(assessment: Assessment) -> Iterator[VerdictRow]:
+    """The holds of a node that is gone, or renamed, are no longer open."""
+    for row in assessment.ledger.held():
+        if not row.view_schema and assessment.ledger.scope.has_lost(row):
+            yield replace(row, outcome=RETIRED)
 
 
 def _open_checks(assessment: Assessment, version: Version, holds: list[Hold]) -> dict[str, int]:

@@ -53,6 +53,8 @@ def show_rollback(screen: Screen, done: RollbackResult) -> None:
         if model.dropped_columns:
             told += f", and without {', '.join(model.dropped_columns)}"
         screen.line(told, indent=2)
+        for warning in model.warnings:
+            screen.line(plain("published with a warning: ", "yellow"), warning, indent=4)
     for name in done.left:
         screen.line(f"{name} has no earlier release, and is served as before", indent=2)
     for name in done.ended_overrides:

@@ -43,7 +43,7 @@ def show(screen: Screen, status: StatusResult) -> None:
 
 
 def state(model: ServedModel) -> Text:
-    faults = []
+    faults = ["view not found"] * model._is_gone
     if model.held:
         reasons = dict.fromkeys(hold.reason for hold in model.holds)
         faults.append(f"newer build held: {', '.join(reasons)}")

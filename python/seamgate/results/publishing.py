@@ -113,6 +113,7 @@ class ServedModel:
     holds: Sequence[ModelHold]
     _served: ReleaseRow | None = field(repr=False)
     _chain_length: int = field(repr=False)
+    _is_gone: bool = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -217,6 +218,8 @@ class RolledBackModel:
     replaced_rows: int | None
     dropped_columns: Sequence[str]
     """Those that readers lose, as the earlier table lacks them."""
+    warnings: Sequence[str]
+    """Those with which that table was published."""
     _served: ReleaseRow = field(repr=False)
 
 

@@ -14,7 +14,9 @@ def test_a_dropped_view_and_a_lost_ledger(project):
     views, ledger = f"{project.schema}_published", f"{project.schema}_seamgate"
     night(project, 1)
     project.sql(f"drop view {views}.a")
+    assert "view not found" in project.seamgate("status").text
     night(project, 2)
+    assert project.seamgate("status", "--json").json["models"][0]["warnings"] == []
     assert served(project, "a") == [2]
 
     project.sql(f"drop view {views}.seamgate_status", f"drop view {views}.seamgate_measurements")

@@ -135,3 +135,19 @@ def test_hourly_releases_always_leave_one_from_over_a_day_ago():
         ages = [(now - row.recorded_at) / timedelta(hours=1) for row in kept]
         assert len(kept) <= 5 and ages[-3:] == [2, 1, 0][-len(ages) :]
         assert hour <= 24 or any(24 < age <= 50 for age in ages)
+
+
+def test_after_a_rollback_the_warnings_are_those_of_what_is_served(project):
+    project.model("a", source("a"), config=published(), columns=UNIQUE_ID)
+    night(project, 1)
+    night(project, 2, 2, code=1)
+    project.seamgate("override", "a", "--reason", "known", "--by", "ada")
+    promote(project)
+    night(project, 3, 4)
+    warning = "a: unique on a.id failed, with 1 failure; overridden by ada: known"
+    for rows, expected in (([2, 2], [warning]), ([1], [])):
+        [back] = rollback(project, "--json").json["models"]
+        [status] = project.seamgate("status", "--json").json["models"]
+        explained = project.seamgate("explain", "a", "--json").json
+        assert served(project, "a") == rows
+        assert back["warnings"] == status["warnings"] == explained["warnings"] == expected

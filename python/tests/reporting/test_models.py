@@ -6,6 +6,7 @@ import pytest
 
 from harness.docs import blocks, yaml_blocks
 from harness.gate import UNIQUE_ID, ids, published, ref, source
+from harness.warehouses import Table
 from seamgate.catalogue import REASONS
 from seamgate.ledger.columns import COLUMNS
 
@@ -170,3 +171,29 @@ def test_a_hold_that_a_retry_finds_again_is_one_row(project):
         project.dbt(command, code=1)
         project.seamgate("promote", code=1)
     assert rows(project, "holds", "first_seen_at < last_seen_at, is_open", "1") == [(True, True)]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_check_that_cannot_run_is_an_error_and_a_renamed_parent_leaves_nothing_open(project):
+    def night(parent, key, code):
+        project.load(orders=Table("id varchar", [key]))
+        sides = dict.fromkeys(("left", "right"), "source('raw', 'orders')")
+        seam = sides | {"keys": "cast(id as integer)", "relationship": "many_to_one"}
+        check = {"seamgate.cardinality": {"name": "seam", "arguments": seam}}
+        project.model(parent, source("orders"), data_tests=[check])
+        project.model("mart", ref(parent), config=published())
+        project.dbt("build", code=code)
+        project.seamgate("promote", code=code)
+        checks = project.seamgate("report", "--json").json["checks"]
+        return [(check["model"], [run["status"] for run in check["runs"]]) for check in checks]
+
+    switch_on(project)
+    night("old", "1", 0)
+    assert night("old", "one", 1) == [("old", ["pass", "error"])]
+    assert rows(project, "check_history", "status", "measured_at") == [("pass",), ("error",)]
+    assert "The test measured nothing" in project.seamgate("explain", "mart").text
+    assert rows(project, "holds", "model, is_open", "1") == [("mart", True), ("old", True)]
+    for file in project.folder.glob("models/old.*"):
+        file.unlink()
+    assert night("new", "1", 0) == [("new", ["pass"])]
+    assert rows(project, "holds", "model, is_open", "1") == [("mart", False), ("old", False)]

@@ -18,8 +18,8 @@ from seamgate.results import (
 )
 
 FORGOTTEN_AFTER = timedelta(days=45)
-"""The ledger is not told when a model is deleted. Its checks just stop running."""
-_URGENCY = {"fail": 0, "warn": 1}
+"""The ledger is not told when a model is disabled. Its checks just stop running."""
+_URGENCY = {"error": 0, "fail": 0, "warn": 1}
 
 
 @dataclass(frozen=True)
