@@ -119,17 +119,39 @@ class DuckDB(Engine):
         with self.transaction():
             if not found or found.columns != inspection[table].columns:
                 self._reshape(candidate, table, inspection[table])
+            # A foreign key forbids deleting a row that is about to be put back.
+            has_key = any(kind == "PRIMARY KEY" for kind, _, _ in self._constraints(candidate))
+            text, release = "encode(whole_row::varchar)", self.dialect.name(table)
+            lacks = f" as whole_row where {text} not in (select {text} from {{}} as whole_row)"
             self.driver.execute(
-                f"delete from {name}", f"insert into {name} from {self.dialect.name(table)}"
+                f"delete from {name}{lacks.format(release) * has_key}",
+                f"insert into {name} from {release}{lacks.format(name) * has_key}",
             )
 
+    def _settings(self, table: Relation) -> dict[tuple[str, str], str]:
+        """Each column's collation and default, by its name and type."""
+        listed = self.driver.query(
+            f"select column_name, data_type, column_default, sql from duckdb_columns() "
+            f"join (select table_oid, sql from duckdb_tables()) using (table_oid) {self._of(table)}"
+        )
+        found = {}
+        for name, kind, default, sql in listed.rows:
+            spelled = "|".join(map(re.escape, (name, self.dialect.quote(name))))
+            collated = re.search(rf"[(,] ?(?:{spelled}) VARCHAR[^,]*?( COLLATE [\w.]+)", sql)
+            found[name, kind] = (collated[1] if collated else "") + (
+                f" default {default}" if default else ""
+            )
+        return found
+
     def _reshape(self, candidate: Relation, table: Relation, wanted: Standing) -> None:
-        """Empty, with a release's columns, and its own constraints on those: a contract's."""
+        """Empty, with a release's columns, and its own constraints and settings on those."""
         names = {column.name for column in wanted.columns}
         kept = [found for found in self._constraints(candidate) if names.issuperset(found[1])]
         required = {columns[0] for kind, columns, _ in kept if kind == "NOT NULL"}
+        own = self._settings(candidate)
         parts = [
-            f"{self.dialect.quote(name)} {kind}{' not null' * (name in required)}"
+            f"{self.dialect.quote(name)} {kind}{own.get((name, kind), '')}"
+            + " not null" * (name in required)
             for name, kind in wanted.columns
         ]
         parts += [text for kind, _, text in kept if kind != "NOT NULL"]
