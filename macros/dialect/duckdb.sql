@@ -41,18 +41,15 @@ greatest(
             {% set parts = [] %}
             {% for part in (database, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
             {% set one = {"kind": "local" if has_row_ids and not is_view else "opaque", "name": parts | join(".")} %}
-            {% if is_view %}
-                {% set reads, reads_more = seamgate.duckdb_reads(tree or "", database, schema, standing) %}
-                {# An external source is written into the view, and has a stamp of its own. #}
-                {% set sources = seamgate.upstream([want.node.unique_id], nodes, only_live=true).values() if reads_more and "node" in want else [] %}
-                {% set external = namespace(any=false) %}
-                {% for source in sources if seamgate.duckdb_is_external(source) %}{% set external.any = true %}{% endfor %}
+            {% if is_view and seamgate.duckdb_is_external(want.get("node"), "plugin") %}{% do one.update({"kind": "loaded"}) %}
+            {% elif is_view %}
+                {% set reads, more = seamgate.duckdb_reads(tree or "", database, schema, standing) %}
                 {% set names, called = [], [] %}
                 {% for macro_name, text in macros if '"function_name":"%s"' % macro_name in tree | lower %}
                     {% do names.append(seamgate.journal_value(macro_name)) %}{% do called.append(text) %}
                 {% endfor %}
                 {% set further = seamgate.view_reads(called | join(" "), [database]) if called else [] %}
-                {% if (external.any or not reads_more) and further is not none %}
+                {% if (not more or more <= seamgate.duckdb_external_calls(want.get("node"), nodes)) and further is not none %}
                     {% set of_macros = " || (select md5(string_agg(macro_definition, '' order by macro_definition)) %s and lower(function_name) in (%s))" % (defined, names | join(", ")) %}
                     {% set query = "select md5(any_value(sql))%s as stamp from duckdb_views() where (database_name, schema_name, view_name) = (%s, %s, %s)"
                         % (of_macros if called else "", seamgate.journal_value(database), seamgate.journal_value(schema), seamgate.journal_value(name)) %}
@@ -65,14 +62,28 @@ greatest(
     {{ return(found) }}
 {% endmacro %}
 
-{% macro duckdb_is_external(node) %}
+{% macro duckdb_is_external(node, way="external_location") %}
     {% set places = [node.get("meta"), node.get("source_meta"), node.config, node.config.get("meta")] if node and node.resource_type == "source" else [] %}
-    {{ return(places | select | selectattr("external_location") | list != []) }}
+    {{ return(places | select | selectattr(way) | list != []) }}
 {% endmacro %}
 
-{# From a view's syntax tree: the addresses that it reads, and whether it reads a file or a function too. #}
+{# Each such source is written into the view, and has a stamp of its own. #}
+{% macro duckdb_external_calls(view, nodes) %}
+    {% set inlined, calls = [view] if view else [], [] %}
+    {% for node in inlined %}
+        {% for id in seamgate.parents_of(node) if id in nodes %}
+            {% set parent = nodes[id] %}
+            {% if seamgate.duckdb_is_external(parent) %}{% do calls.extend(node.sources | map("list") | select("eq", [parent.source_name, parent.name])) %}
+            {% elif parent.config.get("materialized") == "ephemeral" and parent not in inlined %}{% do inlined.append(parent) %}
+            {% endif %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(calls | length) }}
+{% endmacro %}
+
+{# From a view's syntax tree: the addresses that it reads, and how many files and functions. #}
 {% macro duckdb_reads(tree, database, schema, standing) %}
-    {% set reads, more = [], [] if '"error":false' in tree else [true] %}
+    {% set reads, more = [], [] if '"error":false' in tree else range(1000) | list %}
     {% set text = '"%s":("(?:[^"\\\\]|\\\\.)*")' %}
     {% set ctes = modules.re.findall(text % "key", tree | lower) %}
     {% for node in tree.split('"type":"TABLE_FUNCTION"')[1:] %}
@@ -91,7 +102,7 @@ greatest(
             {% do reads.append(there[0]) if there else more.append(name) %}
         {% endif %}
     {% endfor %}
-    {{ return((reads, more != [])) }}
+    {{ return((reads, more | length)) }}
 {% endmacro %}
 
 {# There is no change time, so the rows are hashed. New rows get higher row ids, and are few. #}

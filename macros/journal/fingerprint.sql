@@ -27,3 +27,16 @@
 {% macro materialization(node) %}
     {{ return("seed" if node.resource_type == "seed" else node.config.materialized) }}
 {% endmacro %}
+
+{# An external model that writes a folder leaves the files which it does not write again. #}
+{% macro built_as(node) %}
+    {% set options = node.config.get("options") %}
+    {% set given = [] %}
+    {% for name, value in (options.items() if options is mapping else []) %}
+        {% do given.append(name | lower) if value | string | lower not in ("false", "0") %}
+    {% endfor %}
+    {% set kind = seamgate.materialization(node) %}
+    {% set is_folder = "partition_by" in given or "per_thread_output" in given %}
+    {% set keeps = kind == "external" and is_folder and "overwrite" not in given %}
+    {{ return("external folder" if keeps else kind) }}
+{% endmacro %}

@@ -113,7 +113,7 @@
     {% set refresh = node.config.get("full_refresh") %}
     {% set details = {
         "relation": seamgate.address(node),
-        "materialized": seamgate.materialization(node),
+        "materialized": seamgate.built_as(node),
         "parents": seamgate.parents_of(node),
         "full_refresh": (
             true
@@ -121,7 +121,7 @@
             else false
         ),
     } %}
-    {% set reaches = seamgate.hooks_reach(seamgate.node_hooks(node), names) %}
+    {% set reaches = seamgate.node_reaches(node, names) %}
     {% if reaches %} {% do details.update({"reaches": reaches}) %} {% endif %}
     {% set batches = result.batch_results %}
     {% if batches %}

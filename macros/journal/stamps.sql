@@ -13,7 +13,7 @@
     {% set names, replaced, kept, hashable = seamgate.keys_by_word(nodes), {}, {}, {} %}
     {% for id, node in touched.items() %}
         {% set is_built = id in ids and node.resource_type != "source" %}
-        {% if is_built and seamgate.hooks_reach(seamgate.node_hooks(node), names) %}
+        {% if is_built and seamgate.node_reaches(node, names) %}
             {% set has_hooks.any = true %}
         {% endif %}
         {% if is_built and seamgate.keeps_rows(node) %}
@@ -28,7 +28,7 @@
     {% set stamped = {} %}
     {% for key, found in seamgate.stampable(touched, hashable, nodes).items() if key not in replaced %}
         {# Where only dbt can write, the closing stamp alone shows what its models read. #}
-        {% if found.kind != "local" or has_hooks.any or key in kept %}
+        {% if found.kind != "loaded" and (found.kind != "local" or has_hooks.any or key in kept) %}
             {% do stamped.update({key: found}) %}
         {% endif %}
     {% endfor %}
@@ -54,7 +54,8 @@
 
 {#
     By key, the relations among `touched` that a verdict needs, and all that the tested views among
-    them read. One that is opaque is stamped by a hash of its rows, if its node is `hashable`.
+    them read. One that is opaque is stamped by a hash of its rows, if its node is `hashable`. So is
+    one that is `loaded` into dbt's own memory, and cannot be read before a node has asked for it.
 #}
 {% macro stampable(touched, hashable, nodes) %}
     {% set gated, tested = seamgate.watched_nodes(nodes) %}
@@ -82,7 +83,7 @@
         {% for key, want in level.wanted.items() if key in standing or "node" in want %}
             {% set one = want.get("inline") or standing.get(key) or {"kind": "missing", "stamp": "missing"} %}
             {% do one.update({"reads": one.get("reads", []) if want.is_tested else [], "is_published": want.is_published}) %}
-            {% if one.kind != "opaque" or want.may_hash %}{% do found.update({key: one}) %}{% endif %}
+            {% if one.kind not in ("opaque", "loaded") or want.may_hash %}{% do found.update({key: one}) %}{% endif %}
             {% for address in one.reads %}
                 {% set read = address | join(".") | lower | replace('"', "") %}
                 {% set known = behind.get(read) or wanted.get(read) or {"address": address} %}
@@ -147,7 +148,7 @@
 {# SQL for one row, with `stamp` among its columns. None for what the warehouse does not hold. #}
 {% macro stamp_query(found, previous, is_new_table=false) %}
     {% if "stamp" in found %}{{ return(found.get("query")) }}{% endif %}
-    {% if found.kind != "opaque" %}{{ return(seamgate.table_stamp(found.name, previous, is_new_table) | trim) }}{% endif %}
+    {% if found.kind not in ("opaque", "loaded") %}{{ return(seamgate.table_stamp(found.name, previous, is_new_table) | trim) }}{% endif %}
     {% set types = seamgate.typed_columns("stamps") %}
     {% set nulls = [] %}
     {% for name in ("mark", "row_count", "written_rows", "writers", "first_changed_at", "changed_at") %}

@@ -88,7 +88,7 @@
         "model",
         "snapshot",
     ) and not seamgate.is_live(node) %}
-    {{ return(is_built and node.config.get("materialized") not in replacing) }}
+    {{ return(is_built and seamgate.built_as(node) not in replacing) }}
 {% endmacro %}
 
 {# The published models and their ancestors; and what the tests that can hold them read. #}

@@ -69,6 +69,11 @@ def reset_candidate(
             ledger.quarantine_schema, table_name(f"k{header.change_id}", name, header, key)
         )
         exists = engine.inspect([candidate]).get(candidate)
+        if exists and exists.kind == "view":
+            raise ConfigError(
+                f"{candidate} is a view, so it cannot be reset. Take the held rows out of what it "
+                "reads, and build it with --full-refresh."
+            )
         if exists and exists.restriction:
             raise ConfigError(
                 f"{candidate} {exists.restriction}. So its rows cannot be set aside for a reset. "

@@ -137,7 +137,10 @@ class Results:
         # After a pass, a failure on still more rows is about those.
         passed = (result for result in among_more if result.status in PASSING)
         found = next(chain(passed, among_more), None)
-        return found or self._later_pass(check, version) or self._still_valid(check, version)
+        found = found or self._later_pass(check, version) or self._still_valid(check, version)
+        # What a test could not read, the hooks could not stamp.
+        errors = (r for r in results[-1:] if r.status == "error" and r.started_at >= version.since)
+        return found or next((r for r in errors if not self._is_stamped(r, version)), None)
 
     def _later_pass(self, check: Check, version: Version) -> Result | None:
         """A model that has only grown still had these rows when a later build was tested."""

@@ -7,7 +7,7 @@ import pytest
 
 from engines.books import check_books
 from engines.faults import Kill, kill
-from harness.gate import promote, published, served
+from harness.gate import UNIQUE_ID, ids, promote, published, ref, served, source
 
 pytestmark = pytest.mark.engines("duckdb")
 
@@ -54,3 +54,102 @@ def test_a_duckdb_that_is_too_old_is_refused_by_name(project):
         assert refused.code == 2
         assert f"needs DuckDB 99.0 or later, and this is v{duckdb.__version__}" in refused.text
     assert project.warehouse.relations(f"{project.schema}_published") == set()
+
+
+def test_what_a_python_model_writes_after_a_test_is_tested(project):
+    project.model("dim", "select 7 as id", config=published(), columns=UNIQUE_ID)
+    code = (
+        "def model(dbt, session):\n    dbt.ref('dim')\n    {}\n    return session.sql('select 1')"
+    )
+    project.write("models/late.py", code.format("{}.update(a=1)"))
+    project.dbt("build")
+    assert project.seamgate("promote", "--json").json["retests"] == []
+    write = f"session.execute('insert into {project.schema}.dim values (7)')"
+    project.write("models/late.py", code.format(write))
+    project.dbt("build")
+    assert promote(project, code=1) == {"dim": "check_failed"}
+    assert served(project, "dim") == [7]
+
+
+@pytest.mark.parametrize(
+    ("way", "outcome", "rows"),
+    [("overwrite_or_ignore", "upstream_held", [1]), ("OVERWRITE", "published", [3])],
+)
+def test_the_partitions_that_an_external_model_leaves_keep_their_holds(project, way, outcome, rows):
+    folder = {"location": str(project.folder / "lake"), "options": {"partition_by": "id", way: 1}}
+    project.model("stg", source("orders"), columns=UNIQUE_ID)
+    query = "select id, 1 as one from {{ ref('stg') }}"
+    project.model("lake", query, config={"materialized": "external", **folder})
+    project.model("mart", ref("lake"), config=published())
+    for night in ([1], [2, 2], [3]):
+        project.load(orders=ids(*night))
+        project.dbt("run")
+        project.dbt("test", code=None)
+        last = promote(project, code=None)
+    assert (last, served(project, "mart")) == ({"mart": outcome}, rows)
+
+
+PLUGIN = """
+import pyarrow.csv
+from dbt.adapters.duckdb.plugins import BasePlugin
+
+class Plugin(BasePlugin):
+    def load(self, source):
+        return pyarrow.csv.read_csv("orders.csv")
+"""
+
+
+def test_a_source_that_a_plugin_loads_as_a_view_gates_like_any_other(project):
+    project.write("lib/files.py", PLUGIN)
+    plugins = {"module_paths": ["lib"], "plugins": [{"module": "files"}]}
+    project.profile(prod=project.warehouse.output() | plugins)
+    table = {"name": "orders", "meta": {"plugin": "files", "materialization": "view"}}
+    tables = [table | {"columns": UNIQUE_ID}]
+    project.write("models/raw.yml", {"sources": [{"name": "raw", "tables": tables}]})
+    project.model("mart", source("orders"), config=published())
+    for text, code, rows in (("1", 0, [1]), ("2", 0, [2]), ("3\n3", 1, [2])):
+        project.write("orders.csv", f"id\n{text}\n")
+        project.dbt("build", code=code)
+        assert promote(project, code=code) == {"mart": "upstream_held" if code else "published"}
+        assert served(project, "mart") == rows
+
+
+def test_a_file_that_has_not_come_is_named_as_the_cause(project):
+    table = {"name": "orders", "meta": {"external_location": "late.csv"}, "columns": UNIQUE_ID}
+    project.write("models/raw.yml", {"sources": [{"name": "raw", "tables": [table]}]})
+    project.model("mart", source("orders"), config=published())
+    project.dbt("build", code=1)
+    [mart] = project.seamgate("promote", "--json", code=1).json["models"]
+    [cause] = mart["causes"]
+    assert (cause["model"], cause["reason"]) == ("raw.orders", "check_failed")
+    assert "late.csv" in cause["message"]
+    project.write("late.csv", "id\n1\n")
+    project.dbt("build")
+    assert promote(project) == {"mart": "published"}
+
+
+def test_a_reset_keeps_referenced_rows_and_the_columns_defaults_and_collations(project):
+    for name in ("parent", "reshaped"):
+        query = "select id, 'EUR' as unit from {{ source('raw', 'orders') }}"
+        project.model(name, query, config=published("incremental"))
+    at = project.schema
+    project.sql(
+        f"create schema if not exists {at}",
+        f"create table {at}.parent (id integer primary key, unit varchar)",
+        f"create table {at}.child (id integer references {at}.parent (id))",
+        f"create table {at}.reshaped (id integer default 9, unit varchar collate nocase)",
+    )
+    for row in (1, 2):
+        project.load(orders=ids(row))
+        project.dbt("build")
+        if row == 1:
+            promote(project)
+    project.sql(f"insert into {at}.child values (1)", f"alter table {at}.reshaped add extra int")
+    for name in ("parent", "reshaped"):
+        project.seamgate("reset-candidate", name)
+        assert project.sql(f"select * from {at}.{name}") == [(1, "EUR")]
+    project.sql(f"insert into {at}.reshaped (unit) values ('Eur')")
+    assert project.sql(f"select id from {at}.reshaped where unit = 'eur' order by 1") == [
+        (1,),
+        (9,),
+    ]

@@ -273,12 +273,15 @@ def test_a_parent_that_another_target_or_a_clone_replaces(project):
 @pytest.mark.engines("duckdb")
 def test_views_over_files_are_tested_as_frozen(project):
     project.load(unread=ids())
-    declare_sources(project, outside={"meta": {"external_location": "external.csv"}})
+    files = {"outside": "external.csv", "steady": "steady.csv"}
+    declare_sources(project, **{n: {"meta": {"external_location": f}} for n, f in files.items()})
+    project.write("steady.csv", "id\n1\n")
     queries = {
         "function": "select * from read_csv('function.csv')",
         "scanned": "select * from 'scanned.csv'",
         "external": f"select *, now() as seen_at from {raw('outside')}",
         "mended": "select * from read_csv('mended.csv')",
+        "second": f"select id from {raw('steady')} join read_csv('second.csv') using (id)",
     }
     for name, query in queries.items():
         project.write(f"{name}.csv", "id\n1\n")

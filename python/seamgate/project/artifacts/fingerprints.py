@@ -14,6 +14,16 @@ def materialization(raw: Mapping[str, Any]) -> str:
     return "seed" if raw["resource_type"] == "seed" else str(raw["config"]["materialized"])
 
 
+def built_as(raw: Mapping[str, Any]) -> str:
+    """An external model that writes a folder leaves the files which it does not write again."""
+    kind, options = materialization(raw), raw["config"].get("options")
+    if kind != "external" or not isinstance(options, dict):
+        return kind
+    given = {name.lower() for name in options if str(options[name]).lower() not in ("false", "0")}
+    is_folder = given & {"partition_by", "per_thread_output"}
+    return "external folder" if is_folder and "overwrite" not in given else kind
+
+
 def node_fingerprint(raw: Mapping[str, Any]) -> str:
     place = [raw["database"], raw["schema"], raw["alias"], materialization(raw)]
     return _digest([raw["checksum"]["checksum"], *place])

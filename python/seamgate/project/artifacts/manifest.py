@@ -13,7 +13,7 @@ from seamgate.project.artifacts.addresses import address, keep_quotes
 from seamgate.project.artifacts.checks import CheckReader
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.exposures import owner_of
-from seamgate.project.artifacts.fingerprints import layout_digest, materialization, node_fingerprint
+from seamgate.project.artifacts.fingerprints import built_as, layout_digest, node_fingerprint
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.contracts import read_contract
 
@@ -82,7 +82,7 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
     return Node(
         id=raw["unique_id"],
         name=raw["name"] if version is None else f"{raw['name']}.v{version}",
-        materialized=materialization(raw),
+        materialized=built_as(raw),
         relation=address(raw),
         parents=tuple(sorted({parent for parent in reads if parent in known})),
         fingerprint=node_fingerprint(raw),
@@ -91,7 +91,7 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
         ),
         contract=read_contract(meta.values),
         layout=layout_digest(raw),
-        sql=raw.get("compiled_code") if materialization(raw) == "ephemeral" else None,
+        sql=raw.get("compiled_code") if built_as(raw) == "ephemeral" else None,
         grants={
             privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
             for privilege, grantees in (config.get("grants") or {}).items()
