@@ -118,6 +118,10 @@
 {% macro before_check() %}{{ return(adapter.dispatch("seamgate_before_check", "seamgate")()) }}{% endmacro %}
 {% macro default__seamgate_before_check() %}{% endmacro %}
 
+{# While dbt parses a check that has this config: what else its stored failures need. #}
+{% macro stored_as(given) %}{{ return(adapter.dispatch("seamgate_stored_as", "seamgate")(given)) }}{% endmacro %}
+{% macro default__seamgate_stored_as(given) %}{% endmacro %}
+
 {# The end of a `group by` that folds many rows into few. `terms` are the user's among its keys. #}
 {% macro by_hashing(terms) %}{{ return(adapter.dispatch("seamgate_by_hashing", "seamgate")(terms)) }}{% endmacro %}
 {% macro default__seamgate_by_hashing(terms) %}{% endmacro %}

@@ -8,7 +8,11 @@
 
 {% macro spark__seamgate_journal_clock() %}{{ return(seamgate.clock_as_literal()) }}{% endmacro %}
 
-{% macro spark__seamgate_utc_now() %}convert_timezone('UTC', localtimestamp()){% endmacro %}
+{# With no zone in it: a view would mix its creator's with its reader's. #}
+{% macro spark__seamgate_utc_now() %}(timestamp_ntz '1970-01-01' + unix_micros(current_timestamp()) * interval '0.000001' second){% endmacro %}
+
+{# With no format, Spark makes a Hive table, which cannot have a time without a zone. #}
+{% macro spark__seamgate_stored_as(given) %}{% do config(file_format="parquet") if target.type == "spark" and not given.get("file_format") %}{% endmacro %}
 
 {#
     Parquet has no update, so an erasure writes one run's or one change's partition again.
@@ -25,7 +29,7 @@
     {%- if name in seamgate.updated_tables() %} partitioned by ({{ "invocation_id" if name == "node_results" else "change_id" }}){% endif %}
 {%- endmacro %}
 
-{# One statement for each schema. In other formats than these, a table's files do not show its rows. #}
+{# One statement for each schema. In other formats than these, a table's files do not show its rows, and a column `_metadata` hides them. #}
 {% macro spark__seamgate_find_relations(wanted, nodes) %}
     {% set schemas, found = {}, {} %}
     {% for key, want in wanted.items() %}
@@ -40,7 +44,8 @@
             {% set sql = seamgate.quoted(schema) ~ "." ~ seamgate.quoted(name) %}
             {% set view = modules.re.search("(?ms)^View Text: (.*?)\\nView Original Text: ", about) %}
             {% set reads = seamgate.view_reads(view.group(1), ["", schema]) if view else none %}
-            {% set one = {"kind": "table" if modules.re.search("(?m)^Provider: (parquet|orc|json|csv|avro)$", about) else "opaque", "name": sql} %}
+            {% set has_files = modules.re.search("(?m)^Provider: (parquet|orc|json|csv|avro)$", about) and "\n |-- _metadata:" not in about | lower %}
+            {% set one = {"kind": "table" if has_files else "opaque", "name": sql} %}
             {% if reads is not none %}{% set one = {"kind": "view", "stamp": local_md5(view.group(1)), "query": "view " ~ schema ~ "." ~ name, "reads": reads} %}{% endif %}
             {% do found.update({keys[name]: one}) %}
         {% endfor %}
@@ -48,9 +53,9 @@
     {{ return(found) }}
 {% endmacro %}
 
-{# The table's files, and when each was written. It reads no column. #}
+{# The table's files, when each was written, and the columns that they are read as. It reads no column. #}
 {% macro spark__seamgate_table_stamp(name, previous, is_new_table) %}
-    {% set stamp = "concat(coalesce(sum(n) {0}, 0), ':', coalesce(sum(cast(xxhash64(path, written) as decimal(38, 0))) {0}, 0))" %}
+    {% set stamp = "concat(coalesce(sum(n) {0}, 0), ':', coalesce(sum(cast(xxhash64(path, written, shape) as decimal(38, 0))) {0}, 0))" %}
     {% set utc = "convert_timezone('UTC', cast(timestamp_micros({}) as timestamp_ntz))" %}
     select {{ stamp.format("") }} as stamp,
         {{ (stamp.format("filter (where written <= " ~ previous.mark ~ ")") ~ " = " ~ previous.stamp) if previous else "false" }} as has_grown,
@@ -59,13 +64,18 @@
         {{ utc.format("min(written) filter (where written > %s)" % previous.mark if previous else "null") }} as first_changed_at,
         {{ utc.format("max(written)") }} as changed_at
     from (
-        select _metadata.file_path as path, unix_micros(_metadata.file_modification_time) as written, count(*) as n
-        from {{ name }} group by 1, 2
+        select _metadata.file_path as path, unix_micros(_metadata.file_modification_time) as written, max(typeof(struct(*))) as shape, count(*) as n
+        from {{ name }} group by _metadata.file_path, _metadata.file_modification_time
     ) as files
 {% endmacro %}
 
+{# By default, JSON leaves out microseconds and null fields. #}
+{% macro spark_json(value) -%}
+    to_json({{ value }}, map('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', 'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', 'timeZone', 'UTC'))
+{%- endmacro %}
+
 {% macro spark__seamgate_rows_hash(name) %}
-    select concat(count(*), ':', coalesce(sum(cast(xxhash64(to_json(struct(*))) as decimal(38, 0))), 0)) as stamp from {{ name }}
+    select concat(count(*), ':', coalesce(sum(cast(xxhash64({{ seamgate.spark_json("struct(*)") }}) as decimal(38, 0))), 0)) as stamp from {{ name }}
 {% endmacro %}
 
 {% macro spark__seamgate_timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
@@ -112,6 +122,6 @@
     select *, explode(sequence({{ first }}, greatest({{ first }}, {{ last }}), interval 1 {{ unit }})) as slot from {{ table }}
 {%- endmacro %}
 
-{% macro spark__seamgate_sortable(column) %}{{ return("to_json(%s)" % column.sql if column.kind == "nested" else column.sql) }}{% endmacro %}
+{% macro spark__seamgate_sortable(column) %}{{ return(seamgate.spark_json(column.sql) if column.kind == "nested" else column.sql) }}{% endmacro %}
 
 {% macro spark__seamgate_each_reason(table) %}select *, explode(split(seamgate_reasons, ',')) as seamgate_rule from {{ table }}{% endmacro %}

@@ -15,6 +15,7 @@
     {% if given.get("store_failures") is none and not given.get("store_failures_as") %}
         {% do config(store_failures=true) %}
     {% endif %}
+    {% do seamgate.stored_as(given) %}
     {# dbt 1 fills in ERROR, and only its unrendered config shows whether someone wrote that. #}
     {% if severity and not (
         config.context_config.build_config_dict(rendered=false)

@@ -10,7 +10,7 @@ from itertools import count
 from math import inf
 from typing import Any, ClassVar
 
-from seamgate.engines.base import Capabilities, Engine, NewRows
+from seamgate.engines.base import Capabilities, Engine, NewRows, Outdated
 from seamgate.engines.dialect import BACKSLASH_ESCAPES, Dialect
 from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Claim, Lease
@@ -22,7 +22,12 @@ from seamgate.relation import Relation
 
 _TABLE = re.compile(r"(?:from|join)\s+(`\w+`\.`\w+`)")
 _APPENDING = "from (select 1) as one"
-_NAMES = r"\[((?:`(?:[^`]|``)+`(?:, )?)*)\]"
+_QUOTED = r"`(?:[^`]|``)+`"
+_NAMES = rf"\[((?:{_QUOTED}(?:, )?)*)\]"
+_EXACTLY = (
+    "map('ignoreNullFields', 'false', 'timestampFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', "
+    "'timestampNTZFormat', 'yyyy-MM-dd HH:mm:ss.SSSSSS', 'timeZone', 'UTC')"
+)
 _LONGEST_POLL_SECONDS = 0.1
 _IN_SQL = {"long": "bigint", "short": "smallint", "byte": "tinyint"}
 
@@ -30,7 +35,11 @@ _IN_SQL = {"long": "bigint", "short": "smallint", "byte": "tinyint"}
 class SparkDialect(Dialect):
     sqlglot = "spark"
     writes_comments = False  # A column's comment follows it into a copy and a view.
-    utc_now = "convert_timezone('UTC', localtimestamp())"
+    utc_now = (
+        "(timestamp_ntz '1970-01-01' + unix_micros(current_timestamp()) "
+        "* interval '0.000001' second)"
+    )
+    """With no zone in it: a view would mix its creator's with its reader's."""
     types: ClassVar = {
         **Dialect.types,
         "text": "string",
@@ -45,7 +54,8 @@ class SparkDialect(Dialect):
     trim = "btrim({}, {})"
     ltrim = "trim(leading {1} from {0})"
     lines = "(select explode(split({}, '[|]')) as line) as listed"
-    digest = "count(*), sum(cast(xxhash64(to_json(struct(*))) as decimal(38, 0)))"
+
+    json = f"to_json({{}}, {_EXACTLY})"
 
     def quote(self, identifier: str) -> str:
         return "`" + identifier.replace("`", "``") + "`"
@@ -225,24 +235,36 @@ class Spark(Engine):
             f"where {key} in (select {key} from {name} where {where})"
         )
 
-    def store(self, table: Relation, query: str) -> None:
-        self.driver.execute(f"create table {DIALECT.name(table)} using parquet as {query}")
+    def store(self, table: Relation, query: str, layout: str = "") -> None:
+        self._write(f"create table {DIALECT.name(table)} using parquet{layout} as {query}")
+
+    def _write(self, statement: str) -> None:
+        """Parquet takes a time before 1900 only once it is told which calendar to write it in."""
+        try:
+            self.driver.execute(statement)
+        except StatementError as error:
+            if "WRITE_ANCIENT_DATETIME" not in str(error.__cause__):
+                raise
+            for kind in ("datetime", "int96"):
+                self.driver.query(f"set spark.sql.parquet.{kind}RebaseModeInWrite = corrected")
+            self.driver.execute(statement)
 
     def refill(self, table: Relation, query: str) -> None:
         name = DIALECT.name(table)
         shapes = (f"select * from {rows} as shape limit 0" for rows in (name, f"({query})"))
         old, new = self.driver.query_all(shapes)
         if old == new:
-            # Not with `execute`: a lease's comment would become part of the value.
-            self.driver.query("set spark.sql.sources.partitionOverwriteMode = static")
-            self.driver.execute(f"insert overwrite table {name} {query}")
+            self._write(f"insert overwrite table {name} {query}")
         else:
             self.drop(table)
             self.store(table, query)
 
     def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
-        old, new, layout = DIALECT.name(source), DIALECT.name(table), inspection[source].layout
-        self.driver.execute(f"create table {new} using parquet{layout} as select * from {old}")
+        found, quote = inspection[source], DIALECT.quote
+        retyped = {n: f"cast(null as {kind}) as {quote(n)}" for n, kind in found.retyped.items()}
+        columns = ", ".join(retyped.get(name, quote(name)) for name, _ in found.columns)
+        query = f"select {columns if retyped else '*'} from {DIALECT.name(source)}"
+        self.store(table, query, found.layout)
 
     def restore(
         self,
@@ -252,20 +274,57 @@ class Spark(Engine):
         since: datetime,
         inspection: Inspection,
     ) -> None:
-        """An overwrite that is interrupted leaves the table empty."""
-        name = DIALECT.name(candidate)
-        if inspection.get(candidate) and self.counts([name], at_most=1)[name] == 0:
-            self._overwrite(candidate, table, inspection)
-        else:
-            super().restore(candidate, table, kept, since, inspection)
+        """An overwrite that is interrupted leaves some of the old rows, or of the new, or none."""
+        if inspection.get(candidate):
+            rows = f"select xxhash64({DIALECT.json.format('struct(*)')}) from "
+            newer = " except ".join(rows + DIALECT.name(r) for r in (candidate, kept, table))
+            if self.driver.query(f"{newer} limit 1").rows:
+                raise Outdated(candidate)
+        self._overwrite(candidate, table, inspection)
 
     def _overwrite(self, candidate: Relation, table: Relation, inspection: Inspection) -> None:
-        found = inspection.get(candidate)
-        if found and found.columns == inspection[table].columns:
-            super()._overwrite(candidate, table, inspection)
-        else:
+        found, release = inspection.get(candidate), inspection[table]
+        name, rows = DIALECT.name(candidate), f"select * from {DIALECT.name(table)}"
+        if not found or found.layout != release.layout:
             self.drop(candidate)
             self.copy(table, candidate, inspection)
+            return
+        self._empty_new_partitions(candidate, found, table)
+        if found.columns != release.columns:
+            columns, storage = self._definition(table)[0], self._storage(candidate, found)
+            self.drop(candidate)
+            self.driver.execute(f"create table {name} {columns} {storage}")
+        self._write(f"insert overwrite table {name} {rows}")
+
+    def _empty_new_partitions(self, candidate: Relation, found: Standing, table: Relation) -> None:
+        """An overwrite may leave those that it has no rows for. To drop one may leave its files."""
+        listed = re.match(rf" partitioned by \(((?:{_QUOTED}(?:, )?)+)\)", found.layout)
+        if not listed:
+            return
+        name, keys = DIALECT.name(candidate), re.findall(_QUOTED, listed[1])
+        nothing = (
+            f"select {DIALECT.literals([None] * (len(found.columns) - len(keys)))} where false"
+        )
+        values = f"select {', '.join(DIALECT.cast(key, 'text') for key in keys)} from "
+        for row in self.driver.query(f"{values}{name} except {values}{DIALECT.name(table)}").rows:
+            which = ", ".join(f"{k} = {DIALECT.literal(v)}" for k, v in zip(keys, row, strict=True))
+            self.driver.execute(f"insert overwrite table {name} partition ({which}) {nothing}")
+
+    def _definition(self, table: Relation) -> tuple[str, str]:
+        """Its bracketed columns, and the clauses after them."""
+        ddl = self.driver.scalar(f"show create table {DIALECT.name(table)}")
+        head, _, storage = ddl.partition(")\nUSING ")
+        return head[head.index("(") :] + ")", f"using {storage}"
+
+    def _storage(self, table: Relation, found: Standing) -> str:
+        """Its format, layout, place and properties. Spark cannot spell those of a Hive table."""
+        schema, name = DIALECT.quote(table.schema), DIALECT.literal(table.name.lower())
+        about = self.driver.query(f"show table extended in {schema} like {name}").rows[0][3]
+        if "\nProvider: hive\n" not in about:
+            return self._definition(table)[1]
+        place = re.findall("(?m)^Location: (.*)", about)[-1]
+        is_external = "\nType: EXTERNAL\n" in about
+        return f"using hive{found.layout}" + f" location {DIALECT.literal(place)}" * is_external
 
     def replace_view(self, view: Relation, query: str) -> None:
         """`create or replace` drops it first, and fails its readers."""
@@ -286,12 +345,13 @@ def _standing(described: str) -> Standing:
     kind = re.search(r"^Type: (\w+)", head, re.MULTILINE)
     query = re.search(r"^View Text: (.*?)\nView Original Text: ", head, re.MULTILINE | re.DOTALL)
     columns = re.findall(r"^ \|-- (.+): (\S+) \(nullable", schema, re.MULTILINE)
-    is_plain = not re.search(r"^Provider: (?!parquet|orc|hive)", head, re.MULTILINE)
+    is_plain = not re.search(r"^Provider: (?!parquet|orc|hive|csv|json|avro)", head, re.MULTILINE)
     return Standing(
         "view" if kind and kind[1] == "VIEW" else "table",
         tuple(Column(name, _IN_SQL.get(kind, kind)) for name, kind in columns),
         query and query[1],
         is_plain=is_plain,
+        retyped={name: "string" for name, kind in columns if kind == "void"},
         layout=_layout(head) if is_plain and not query else "",
     )
 

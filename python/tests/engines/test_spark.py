@@ -1,5 +1,6 @@
 """Spark's traps, on a real server with parquet tables."""
 
+import os
 import re
 import time
 from pathlib import Path
@@ -23,11 +24,17 @@ from harness.gate import (
 from seamgate.engines import lease
 
 pytestmark = pytest.mark.engines("spark")
+HAS_HIVE = os.environ.get("SPARK_CATALOG") == "hive"
 
 
 def described(project, schema, name):
     [row] = project.sql(Native(f"show table extended in {schema} like '{name}'"))
     return row[3]
+
+
+def with_setting(project, name, value):
+    settings = {"server_side_parameters": {f"set:hiveconf:{name}": value}}
+    project.profile(prod=project.warehouse.output() | settings)
 
 
 def with_a_short_lease():
@@ -147,3 +154,94 @@ def test_a_source_that_names_its_catalog_is_stamped(project):
     project.dbt("build", "-s", "orders")
     assert promote(project, code=1) == {"orders": "upstream_held"}
     assert served(project, "orders") == [1]
+
+
+def test_a_reset_empties_new_partitions_and_keeps_a_tables_format_and_place(project, tmp_path):
+    ways = {
+        "dynamic": {"file_format": "parquet", "options": {"partitionOverwriteMode": "dynamic"}},
+        "placed": {"file_format": "orc", "location_root": str(tmp_path / "lake")},
+        "as_csv": {"file_format": "csv", "tblproperties": {"team": "finance"}},
+    } | ({"in_hive": {"file_format": "hive"}} if HAS_HIVE else {})
+    with_setting(project, "hive.exec.dynamic.partition.mode", "nonstrict")
+    query = "select id, nullif(id, 3) as part from {{ source('raw', 'events') }}"
+    for name, way in ways.items():
+        config = published("incremental") | way | {"partition_by": ["part"]}
+        project.model(name, query, config=config)
+    for rows in ([1], [2, 3]):
+        project.load(events=ids(*rows))
+        project.dbt("build")
+        if rows == [1]:
+            promote(project)
+    for name in ways:
+        if name != "dynamic":
+            project.sql(Native(f"alter table {project.schema}.{name} add columns (extra int)"))
+        project.seamgate("reset-candidate", name)
+        assert project.sql(f"select * from {project.schema}.{name}") == [(1, 1)]
+        about = described(project, project.schema, name)
+        assert f"Provider: {ways[name]['file_format']}" in about
+        assert "Partition Columns: [`part`]" in about
+    assert "team=finance" in described(project, project.schema, "as_csv")
+    assert project.sql(Native(f"select id from orc.`{tmp_path}/lake/placed`")) == [(1,)]
+
+
+def test_a_change_is_published_that_neither_the_files_nor_plain_json_show(project):
+    values = {
+        "lineage": "_metadata",
+        "timed": "named_struct('a', 1) as _metadata, timestamp_micros({{ var('n') }}) as at",
+    }
+    project.load(orders=ids(1))
+    for name, more in values.items():
+        n = "{{ var('n') }}" if name == "lineage" else "0"
+        query = source("orders").replace("*", f"id + {n} as id, {more}")
+        project.model(name, query, config=published(), columns=UNIQUE_ID)
+    for n in (1, 2):
+        project.configure(vars={"n": n})
+        project.dbt("build")
+        assert set(promote(project).values()) == {"published"}
+    assert served(project, "lineage") == [3]
+    assert project.sql(Native(f"select unix_micros(at) from {project.schema}_published.timed")) == [
+        (2,)
+    ]
+
+
+def test_a_source_that_is_defined_anew_over_its_files_is_tested_again(project):
+    table = f"{project.warehouse.raw}.two"
+    project.load(other=ids())
+    project.write("land/a.csv", "1,7\n2,7\n")
+    place = f"using csv location '{project.folder}/land'"
+    project.sql(Native(f"create table {table} (id int, shop int) {place}"))
+    tables = [{"name": "two", "columns": UNIQUE_ID}]
+    declared = {"name": "raw", "schema": project.warehouse.raw, "tables": tables}
+    project.write("models/_raw.yml", {"sources": [declared]})
+    project.model("two", source("two"), config=published())
+    project.dbt("build")
+    promote(project)
+    project.sql(f"drop table {table}", Native(f"create table {table} (shop int, id int) {place}"))
+    project.dbt("build", "-s", "two")
+    assert promote(project, code=1) == {"two": "upstream_held"}
+    assert served(project, "two") == [1, 2]
+
+
+def test_what_parquet_refuses_by_default_is_released_and_ages_alike_in_every_zone(project):
+    with_setting(project, "spark.sql.session.timeZone", "Asia/Kolkata")
+    times = "date '0001-01-01' as day, timestamp '1899-12-30' as at"
+    query = f"select {times}, null as later, current_timezone() as zone"
+    project.model("old", query, config=published("view"))
+    project.dbt("build")
+    assert promote(project) == {"old": "published"}
+    views = f"{project.schema}_published"
+    shown = f"select cast(day as string), later, zone from {views}.old"
+    assert project.sql(Native(shown)) == [("0001-01-01", None, "Asia/Kolkata")]
+    [(age,)] = project.sql(f"select age_seconds from {views}.seamgate_status")
+    assert 0 <= age < 3600
+
+
+@pytest.mark.smoke
+@pytest.mark.skipif(not HAS_HIVE, reason="only a Hive metastore has Hive tables")
+def test_a_check_stores_its_times_where_a_table_is_hives_by_default(project):
+    with_setting(project, "spark.sql.legacy.createHiveTableByDefault", "true")
+    band = {"seamgate.volume_band": {"arguments": {"interval_column": "day"}}}
+    project.model("days", "select date '2024-01-01' as day", config=published(), data_tests=[band])
+    project.dbt("build")
+    assert "Provider: hive" in described(project, project.schema, "days")
+    assert promote(project) == {"days": "published"}

@@ -6,6 +6,7 @@ dispatch:
 models:
   seamgate_doctor:
     +materialized: table
+    +file_format: "{{ ('parquet' if target.type == 'spark' else none) | as_native }}"
 data_tests:
   seamgate_doctor:
     +severity: warn
