@@ -33,6 +33,12 @@
     {% endfor %}
     {% set nodes = seamgate.graph_nodes() %}
     {% set details = {"inputs": seamgate.test_inputs(nodes.values())} %}
+    {% set given = invocation_args_dict %}
+    {% if given.get("warn_error") %}
+        {% do details.update({"warn_error": true}) %}
+        {% elif (given.get("warn_error_options") or {}).get("error") %}
+        {% do details.update({"warn_error": given.warn_error_options}) %}
+    {% endif %}
     {% set names = seamgate.keys_by_word(nodes) %}
     {% for kind, texts in seamgate.inner_run_hooks(nodes).items() if texts %}
         {% do details.update({kind ~ "_reaches": seamgate.hooks_reach(texts, names)}) %}

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from types import MappingProxyType
 from typing import NamedTuple
 
 from seamgate.assess.assessment import Assessment, assess, require_journal
@@ -40,10 +41,11 @@ _MOST_RETESTS = 2
 
 
 class _Due(NamedTuple):
-    """The tests that have to run again first, and the judged run's `Event.inputs`."""
+    """The tests that have to run again first, and how the judged run asked its own."""
 
     retests: list[Retest]
-    inputs: Mapping[str, str]
+    inputs: Mapping[str, str] = MappingProxyType({})
+    strictness: Sequence[str] = ()
 
 
 class Overtaken(WarehouseError):
@@ -83,7 +85,7 @@ def promote(
         retested += done.retests
         tests = {retest.check.id: retest.is_whole for retest in done.retests}
         try:
-            ran = run_tests(settings, tests, artifacts.runs[-1], done.inputs)
+            ran = run_tests(settings, tests, artifacts.runs[-1], done.inputs, done.strictness)
             artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
         except (ConfigError, NoUsableRun) as error:
             notices.append(f"The stale tests could not be run again, so they hold. {error}")
@@ -147,7 +149,7 @@ def _promote(
         limits = read_limits(project_vars(ledger, run_id))
         if due := _due(assessment, retested):
             ends = (e for e in assessment.events if (e.invocation_id, e.event) == (run_id, "ended"))
-            return _Due(due, next((end.inputs for end in ends), {}))
+            return next((_Due(due, end.inputs, end.strictness) for end in ends), _Due(due))
         change, report = plan(
             assessment,
             adopt=adopt,

@@ -43,6 +43,14 @@ class Event:
         """Of an end: a digest of each variable that the project's tests read."""
         return dict(json.loads(self.details or "{}").get("inputs", {}))
 
+    @property
+    def strictness(self) -> list[str]:
+        """Of an end: the flags under which its tests' warnings were failures."""
+        given = json.loads(self.details or "{}").get("warn_error")
+        if isinstance(given, dict):
+            return ["--warn-error-options", json.dumps(given)]
+        return ["--warn-error"] if given else []
+
     def on_warehouse_clock(self, time: datetime, pace: float = 1.0) -> datetime:
         return self.recorded_at + (time - self.machine_at) * pace
 

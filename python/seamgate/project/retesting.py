@@ -8,7 +8,7 @@ import json
 import os
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +25,11 @@ _SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
 
 
 def run_tests(
-    settings: Settings, tests: Mapping[str, bool], like: RunResults, inputs: Mapping[str, str]
+    settings: Settings,
+    tests: Mapping[str, bool],
+    like: RunResults,
+    inputs: Mapping[str, str],
+    strictness: Sequence[str],
 ) -> RunResults:
     """`tests` has the unique ids, each with whether to run it without its `where`.
 
@@ -35,7 +39,8 @@ def run_tests(
     given = as_yaml(_typed_vars(settings, like) | cli_vars(settings))
     with aside(replace(settings, vars=given)) as apart:
         request = apart.target_path / "retest.json"
-        request.write_text(json.dumps({"tests": tests, "flags": apart.dbt_flags()}), "utf-8")
+        asked = {"tests": tests, "flags": apart.dbt_flags(), "strictness": strictness}
+        request.write_text(json.dumps(asked), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
         env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}
         exited = run_process(command, {k: v for k, v in env.items() if not _SELECTING.match(k)})
@@ -74,7 +79,8 @@ def main(path: str) -> None:
         manifest.unit_tests[key].config.tags = [_TAG]
     manifest.build_flat_graph()
     selection = ["--select", f"tag:{_TAG}", "--indirect-selection", "empty", "--no-defer"]
-    ran = dbtRunner(manifest).invoke(["test", *selection, "--no-fail-fast", "--write-json", *flags])
+    flags += [*request["strictness"], "--no-fail-fast", "--write-json"]
+    ran = dbtRunner(manifest).invoke(["test", *selection, *flags])
     sys.exit(1 if ran.exception else 0)
 
 

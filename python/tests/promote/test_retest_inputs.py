@@ -52,3 +52,21 @@ def test_dates_and_keys_in_vars_keep_their_types(project):
     )
     assert promote(project) == {"mart": "published", "other": "published"}
     assert served(project, "mart") == [1, 5000]
+
+
+@pytest.mark.parametrize(
+    "strict", [["--warn-error"], ["--warn-error-options", "{error: [LogTestResult]}"]]
+)
+def test_a_warning_is_a_failure_again_if_it_was_in_the_run(project, strict):
+    lenient = {"unique": {"config": {"warn_if": ">0", "error_if": ">5"}}}
+    columns = [{"name": "id", "data_tests": [lenient]}]
+    project.model("staged", source("items"), config={"materialized": "view"}, columns=columns)
+    project.model("mart", ref("staged"), config=published())
+    project.load(items=ids(1))
+    project.dbt("build", *strict)
+    promote(project)
+    project.sql(f"insert into {project.warehouse.raw}.items values (1)")
+    project.dbt("build", "-s", "mart", *strict)
+    [mart] = project.seamgate("promote", "--json", code=1).json["models"]
+    assert [cause["reason"] for cause in mart["causes"]] == ["check_failed"]
+    assert served(project, "mart") == [1]
