@@ -3,6 +3,7 @@
 import atexit
 import gc
 import importlib
+import io
 import logging
 import sys
 from typing import Any
@@ -85,4 +86,6 @@ def main() -> None:
     # they are made and again at exit, takes a fifth of a short command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A key may have letters that its encoding lacks.
+        sys.stdout.reconfigure(errors="backslashreplace")
     logging.getLogger("sqlglot").disabled = True  # SQL that it cannot read is reported as such.

@@ -1,6 +1,7 @@
 """An override names a person and a reason, and covers one build or expires."""
 
 import shlex
+import sys
 
 import pytest
 
@@ -153,3 +154,17 @@ def test_keys_and_reasons_are_stored_and_shown_as_typed(project, shop):
         {"author": AWKWARD, "reason": AWKWARD}
     ]
     assert f"by {AWKWARD}: {AWKWARD}" in project.seamgate("history").stdout
+
+
+def in_ascii():
+    sys.stdout.reconfigure(encoding="ascii", errors="strict")
+
+
+@pytest.mark.engines("duckdb")
+def test_a_letter_that_the_terminal_lacks_is_escaped(project):
+    twice = "select '\u0141' as id union all select '\u0141'"
+    project.model("towns", twice, config=published(), columns=UNIQUE_ID)
+    project.dbt("build", code=1)
+    shown = project.start("seamgate", "explain", "towns", before=in_ascii).wait()
+    assert (shown.code, shown.stderr) == (0, "")
+    assert r"\u0141" in shown.stdout
