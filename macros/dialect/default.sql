@@ -65,6 +65,14 @@
 {% macro close_to_defaults(table) %}{{ return(adapter.dispatch("seamgate_close_to_defaults", "seamgate")(table)) }}{% endmacro %}
 {% macro default__seamgate_close_to_defaults(table) %}{% endmacro %}
 
+{# What a run hook has to do before it touches the ledger. #}
+{% macro before_ledger() %}{{ return(adapter.dispatch("seamgate_before_ledger", "seamgate")()) }}{% endmacro %}
+{% macro default__seamgate_before_ledger() %}{% endmacro %}
+
+{# An error's text, in characters that the database has. #}
+{% macro storable(text) %}{{ return(adapter.dispatch("seamgate_storable", "seamgate")(text)) }}{% endmacro %}
+{% macro default__seamgate_storable(text) %}{{ return(text) }}{% endmacro %}
+
 {# What an engine adds to a new ledger's tables. #}
 {% macro equip_ledger() %}{{ return(adapter.dispatch("seamgate_equip_ledger", "seamgate")()) }}{% endmacro %}
 {% macro default__seamgate_equip_ledger() %}{% endmacro %}

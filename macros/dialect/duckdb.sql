@@ -17,8 +17,9 @@ greatest(
     {% set keys = [] %}
     {% for key in wanted %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}
     {% set key = "lower(concat_ws('.', database_name, schema_name, name))" %}
+    {% set zone = "[to_timestamp(1.7e9), to_timestamp(1.72e9)]::varchar" %}
     {% set listing %}
-        select database_name, schema_name, name, is_view, d.type = 'duckdb' and not regexp_matches(sql, '(?i)\browid\b'), md5(sql),
+        select database_name, schema_name, name, is_view, d.type = 'duckdb' and not regexp_matches(sql, '(?i)\browid\b'), md5(sql || {{ zone }}),
             case when is_view and {{ key }} in ({{ keys | join(", ") }})
                 then json_serialize_sql(regexp_replace(sql, '^CREATE .*? AS ', '', 's'))::varchar end
         from (
@@ -51,8 +52,8 @@ greatest(
                 {% set further = seamgate.view_reads(called | join(" "), [database]) if called else [] %}
                 {% if (not more or more <= seamgate.duckdb_external_calls(want.get("node"), nodes)) and further is not none %}
                     {% set of_macros = " || (select md5(string_agg(macro_definition, '' order by macro_definition)) %s and lower(function_name) in (%s))" % (defined, names | join(", ")) %}
-                    {% set query = "select md5(any_value(sql))%s as stamp from duckdb_views() where (database_name, schema_name, view_name) = (%s, %s, %s)"
-                        % (of_macros if called else "", seamgate.journal_value(database), seamgate.journal_value(schema), seamgate.journal_value(name)) %}
+                    {% set query = "select md5(any_value(sql) || %s)%s as stamp from duckdb_views() where (database_name, schema_name, view_name) = (%s, %s, %s)"
+                        % (zone, of_macros if called else "", seamgate.journal_value(database), seamgate.journal_value(schema), seamgate.journal_value(name)) %}
                     {% set one = {"kind": "view", "stamp": definition ~ (local_md5(called | join) if called else ""), "query": query, "reads": reads + further} %}
                 {% endif %}
             {% endif %}

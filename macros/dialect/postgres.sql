@@ -11,6 +11,16 @@
     {{ return(seamgate.cut_name(target.schema ~ "_seamgate")) }}
 {% endmacro %}
 
+{# dbt-postgres leaves its `set role` uncommitted, and dbt rolls that back before the opening hooks. #}
+{% macro postgres__seamgate_before_ledger() %}
+    {% if target.get("role") %}{% do seamgate.ledger_execute("set role " ~ target.role) %}{% do adapter.commit() %}{% endif %}
+{% endmacro %}
+
+{% macro postgres__seamgate_storable(text) %}
+    {% set plain = modules.re.sub("[^\\x00-\\x7f]", "?", text) %}
+    {{ return(text if plain == text or run_query("show client_encoding")[0][0] == "UTF8" else plain) }}
+{% endmacro %}
+
 {% macro postgres__seamgate_close_to_defaults(table) %}
     {% set query %}
         select distinct format('revoke all on %s from %s', oid::regclass, case grantee when 0 then 'public' else grantee::regrole::text end)
@@ -65,7 +75,7 @@
         where (classid, objid, refclassid) = ('pg_rewrite'::regclass, r.oid, 'pg_proc'::regclass)
             and p.oid not in (select objid from pg_depend where classid = 'pg_proc'::regclass and deptype = 'e'))
     {%- endset %}
-    {% set stamp = "md5(concat(r.ev_action, %s))" % functions %}
+    {% set stamp = "md5(concat(r.ev_action, extract(timezone from to_timestamp(1.7e9)), extract(timezone from to_timestamp(1.72e9)), %s))" % functions %}
     {% set listing %}
         select wanted.key, format('%I.%I', n.nspname, c.relname), c.relkind::text, {{ stamp }}, {{ functions }}, behind.reads, behind.is_opaque, {{ readable }}
         from (values {{ rows | join(", ") }}) as wanted (key, schema_name, name)

@@ -9,7 +9,7 @@
     {% for name, connector in run_query("select catalog_name, connector_name from system.metadata.catalogs") %}
         {% do catalogs.update({name: connector}) %}
     {% endfor %}
-    {% set selects = [] %}
+    {% set selects, text = [], "view_definition || ' -- ' || to_iso8601(from_unixtime(1.7e9)) || to_iso8601(from_unixtime(1.72e9))" %}
     {% set addresses = wanted.values() | map(attribute="address") | list %}
     {% for catalog in addresses | map("first") | map("trim", '"') | map("lower") | unique | select("in", catalogs) %}
         {% set schemas = [] %}
@@ -18,7 +18,7 @@
         {% set listing %}
             select table_catalog, table_schema, table_name, 'table', null from {{ within }}.tables where table_schema in ({{ schemas }})
             union all
-            select table_catalog, table_schema, table_name, 'view', view_definition from {{ within }}.views where table_schema in ({{ schemas }})
+            select table_catalog, table_schema, table_name, 'view', {{ text }} from {{ within }}.views where table_schema in ({{ schemas }})
             union all
             select catalog_name, schema_name, name, 'with storage', null from system.metadata.materialized_views
             where catalog_name = {{ seamgate.journal_value(catalog) }} and schema_name in ({{ schemas }})
@@ -33,8 +33,8 @@
         {% set one = {"kind": "table" if kind == "table" and catalogs[catalog] == "iceberg" else "opaque", "name": parts | join(".")} %}
         {% set reads = seamgate.view_reads(definition, [catalog, schema]) if key in wanted and kind == "view" else none %}
         {% if reads is not none %}
-            {% set query = "select max(lower(to_hex(md5(to_utf8(view_definition))))) as stamp from %s.information_schema.views where table_schema = %s and table_name = %s"
-                % (parts[0], seamgate.journal_value(schema), seamgate.journal_value(name)) %}
+            {% set query = "select max(lower(to_hex(md5(to_utf8(%s))))) as stamp from %s.information_schema.views where table_schema = %s and table_name = %s"
+                % (text, parts[0], seamgate.journal_value(schema), seamgate.journal_value(name)) %}
             {% set one = {"kind": "view", "stamp": local_md5(definition), "query": query, "reads": reads} %}
         {% endif %}
         {% if key in wanted %}{% do found.update({key: one}) %}{% endif %}

@@ -48,6 +48,7 @@
             % (target.type, known | join(", "), target.name)
         ) %}
     {% endif %}
+    {% do seamgate.before_ledger() %}
     {% set format = seamgate.ledger_table("ledger_format") %}
     {% set version = (
         run_query("select max(version) as version from " ~ format)[0][0]

@@ -60,7 +60,7 @@
                         result.failures if result.failures is number else none
                     ),
                     "message": (
-                        (result.message | string)[:20000]
+                        seamgate.storable((result.message | string)[:20000])
                         if result.message and status not in ("success", "pass")
                         else none
                     ),

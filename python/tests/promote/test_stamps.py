@@ -470,3 +470,21 @@ def test_rows_that_dbt_writes_again_and_does_not_count_are_no_other_writers(proj
         models = project.seamgate("promote", "--json").json["models"]
     assert [w for model in models for w in model["warnings"] if "has written" in w] == []
     assert served(project, "child") == [1, 2]
+
+
+@pytest.mark.engines("duckdb", "postgres", "trino")
+@pytest.mark.parametrize(("zone", "retests"), [("Etc/UTC", 0), ("America/New_York", 1)])
+def test_a_view_is_tested_in_the_zone_that_it_is_frozen_in(project, engine, zone, retests):
+    def move_to(zone):
+        where = {"duckdb": {"settings": {"TimeZone": zone}}, "trino": {"timezone": zone}}
+        project.profile(prod=project.warehouse.output() | where.get(engine, {}))
+        return {"PGTZ": zone}
+
+    instant = "from_unixtime" if engine == "trino" else "to_timestamp"
+    project.load(hours=ids(12, 25))
+    day = f"select cast({instant}(id * 3600) as date) as id from {raw('hours')}"
+    project.model("days", day, config=published("view"), columns=UNIQUE_ID)
+    project.dbt("build", env=move_to("UTC"))
+    done = project.seamgate("promote", "--json", code=retests, env=move_to(zone))
+    assert len(done.json["retests"]) == retests
+    assert outcomes(done) == {"days": "check_failed" if retests else "published"}

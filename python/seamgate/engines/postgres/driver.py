@@ -25,6 +25,10 @@ class PostgresDriver(Driver):
 
     def _run(self, handle: Any, sql: str) -> QueryResult:
         """psycopg2 does not see Ctrl-C while it waits, so another thread does the waiting."""
+        from psycopg2.extensions import encodings
+
+        encoding = encodings[handle.encoding]
+        sql = sql.encode(encoding, "backslashreplace").decode(encoding)
         self._busy.add(handle)
         with ThreadPoolExecutor(1) as waiter:
             try:
@@ -39,6 +43,8 @@ class PostgresDriver(Driver):
         super().open()
         self._thread.handle.commit()  # Keeps the profile's `set role`.
         self._thread.handle.autocommit = True
+        if self._thread.handle.encoding == "SQLASCII":  # It stores whatever bytes it is given.
+            self._thread.handle.set_client_encoding("UTF8")
         self.execute(
             "set standard_conforming_strings = on",
             "set default_transaction_isolation = 'read committed'",
