@@ -17,12 +17,11 @@
     {{ return(keys | unique | list) }}
 {% endmacro %}
 
-{# Those of one node. A Python model that writes through its session is like a hook with a macro. #}
+{# Those of one node. A Python model that uses its session is like a hook with a macro. #}
 {% macro node_reaches(node, keys_by_word) %}
-    {% set statements = "insert\\s+(or\\s+\\w+\\s+)?into|merge\\s+into|delete\\s+from|update\\s+\\S+\\s+set|truncate\\s|(replace|alter|drop)\\s+table|copy\\s+\\S+\\s+from" %}
-    {% set calls = "\\.(to_sql|to_table|insert|insert_?into|save_?as_?table|executemany)\\(" %}
     {% set code = node.raw_code if node.get("language") == "python" else "" %}
-    {% if code and modules.re.search("(?i)\\b(%s)|%s" % (statements, calls), code) %}
+    {% set uses_session = "(?s)def model\\([^,]+,\\s*(\\w+)\\b.*\\b\\1\\b" %}
+    {% if code and modules.re.search(uses_session, code) %}
         {{ return(["*"]) }}
     {% endif %}
     {{ return(seamgate.hooks_reach(seamgate.node_hooks(node), keys_by_word)) }}

@@ -20,6 +20,8 @@ LIVE = ("view", *INLINE)
 """Those that read their parents anew at each query."""
 REPLACING = (*LIVE, "table", "seed", "source", "external", "materialized_view", "dynamic_table")
 """Any other may keep rows from one build to the next, as `incremental` and `snapshot` do."""
+UNREFRESHED = ("snapshot", "external folder")
+"""Those that keep them under `--full-refresh` too."""
 _ANY_READS = " (...)"
 
 

@@ -42,12 +42,10 @@ _AUDIENCE_OPTIONS = (
 class Promoting(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         """Take `--notify A B` as two URLs. A stray one would be printed in an error."""
-        flags = [name for p in self.params if getattr(p, "is_flag", False) for name in p.opts]
         words: list[str] = []
         for word in args:
             last = "".join(words[-1:])
-            is_value = last.startswith("-") and "=" not in last and last not in flags
-            if re.match(r"\w+://", word) and not is_value:
+            if re.match(r"\w+://", word) and last != "--notify":
                 if words[-2:-1] != ["--notify"] and not last.startswith("--notify="):
                     raise click.UsageError("A URL needs --notify before it.", ctx)
                 words.append("--notify")

@@ -13,6 +13,8 @@ from seamgate.results import (
     MeasuredCheck,
 )
 
+UNMEASURED = "The test measured nothing. Mend its declaration, or what it reads, and run it again."
+
 
 def measurements_of(ledger: Ledger, holds: Sequence[HoldRow]) -> dict[ResultKey, MeasurementRow]:
     rows = ledger.measurements(
@@ -51,13 +53,12 @@ def describe(row: MeasurementRow) -> Finding:
     columns = list(row.evidence[0]) if row.evidence else []
     # Under dbt's `limit` the count stops rising, so it might never pass a threshold.
     is_counted = row.failures and "limit" not in row.declaration
-    outcome = "nothing: it could not run" if row.status == "error" else row.status
     return Finding(
         declared=f"{row.check_type} ({given})" if given else row.check_identity,
-        measured=[outcome if row.failures is None else f"{row.failures:,} failure(s)"],
+        measured=[row.status if row.failures is None else f"{row.failures:,} failure(s)"],
         columns=columns,
         rows=[[item[name] for name in columns] for item in row.evidence],
-        advice=kind.advice(columns),
+        advice=UNMEASURED if row.status == "error" else kind.advice(columns),
         fitting_config=kind.fitting_config(row.failures or 0, row.evidence) if is_counted else {},
     )
 

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from seamgate.catalogue import REASONS
-from seamgate.commands.chain import Link, chain
-from seamgate.commands.describe import described, measurements_of
+from seamgate.commands.describe import UNMEASURED, described, measurements_of
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present, recorded_holds
 from seamgate.commands.status import standing_warnings
+from seamgate.ledger.chain import Link, chain
 from seamgate.ledger.overrides import in_force, overrides
 from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.rows import (
@@ -122,9 +122,7 @@ def _remedy(hold: HoldRow, measured: MeasurementRow | None) -> str:
         and hold.failures is None
         and not (measured and measured.totals)
     ):
-        return (
-            "The test measured nothing. Mend its declaration, or what it reads, and run it again."
-        )
+        return UNMEASURED
     return REASONS[hold.reason].remedy
 
 

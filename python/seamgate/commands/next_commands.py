@@ -4,9 +4,9 @@ import shlex
 from collections.abc import Container, Iterable, Iterator, Sequence
 
 from seamgate.assess.hold_rows import held_versions
-from seamgate.commands.chain import Link
 from seamgate.commands.present import Present
-from seamgate.graph import Manifest
+from seamgate.graph import UNREFRESHED, Manifest
+from seamgate.ledger.chain import Link
 from seamgate.ledger.rows import HoldRow
 from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Batch
@@ -55,16 +55,17 @@ def next_commands(
     if stale := [_selector(state, hold) for hold in rebuilt if hold.reason == "source_stale"]:
         command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
         yield "once it is loaded", command
+    nodes = state.manifest.nodes if state.manifest else {}
     refreshed = [
-        hold.unique_id
-        for hold in carrying
-        if hold.unique_id not in served and hold.unique_id.startswith("model.")
+        key
+        for key in (hold.unique_id for hold in carrying)
+        if key not in served and key.startswith("model.")
+        if key not in nodes or nodes[key].materialized not in UNREFRESHED
     ]
     refreshed += _behind_rollbacks(state.manifest, rebuilt, served)
     names = {hold.unique_id: _selector(state, hold) for _, hold in links}
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
     to_build = [f"@{names[h.unique_id]}" for h in rebuilt if h.reason != "breaking_change"]
-    nodes = state.manifest.nodes if state.manifest else {}
     behind = (h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes)
     to_build += [f"@{nodes[key].selector}" for key in behind]
     if state.manifest and nodes.keys() >= set(refreshed):

@@ -8,7 +8,6 @@ from typing import Any
 
 from seamgate.assess.measuring import ResultKey
 from seamgate.checks import check_type
-from seamgate.commands.chain import chain
 from seamgate.commands.describe import measurements_of
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
@@ -19,6 +18,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.errors import ConfigError
 from seamgate.graph import find_name
+from seamgate.ledger.chain import chain
 from seamgate.ledger.overrides import ending, in_force
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow

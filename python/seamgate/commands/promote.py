@@ -137,6 +137,7 @@ def _promote(
 ) -> Promotion | _Due:
     ledger = session.ledger
     unreadable: dict[Relation, str] = {}
+    uncopied: list[StepFailed] = []
     unkept: dict[str, str] = {}
     busy: dict[Relation, str] = {}
     moves: Counter[str] = Counter()
@@ -157,6 +158,8 @@ def _promote(
             failed=unkept,
             is_retry=is_retry,
         )
+        if uncopied and not any(isinstance(step, Copy) for step in change.stage):
+            raise uncopied[0]  # If no table can be copied, the warehouse may be to blame.
         if session.recovered and session.recovered.invocation_id == run_id and not report.release:
             report = _as_finished(report, session.recovered)
         elif not artifacts.retests:
@@ -179,23 +182,15 @@ def _promote(
                 unkept[step.subject] = str(failure)
             elif isinstance(step, Copy) and not is_retry:
                 is_retry = True  # dbt may have been replacing its table just then.
-            elif isinstance(step, Copy) and _is_its_own(step, change, assessment, unreadable):
+            elif isinstance(step, Copy) and len(uncopied) < _MOST_UNCOPIED:
                 unreadable[step.source] = failure.reason
+                uncopied += [failure] * (assessment.standing[step.source].kind == "table")
             else:
                 raise
             ledger.engine.now()  # If it is the connection that failed, the query is not to blame.
         else:
             notices = [*unkept.values(), *expire(assessment, limits, change.header, report.holds)]
             return replace(report, notices=[*report.notices, *notices, *_waits(report, busy)])
-
-
-def _is_its_own(
-    failed: Copy, change: Change, assessment: Assessment, unreadable: Collection[Relation]
-) -> bool:
-    """Whether the model is to blame. If no table can be copied, the warehouse is."""
-    tables = [r for r in (*unreadable, failed.source) if assessment.standing[r].kind == "table"]
-    has_others = any(isinstance(step, Copy) and step is not failed for step in change.stage)
-    return failed.source not in tables or (has_others and len(tables) <= _MOST_UNCOPIED)
 
 
 def _waits(report: Promotion, busy: Mapping[Relation, str]) -> Iterator[str]:

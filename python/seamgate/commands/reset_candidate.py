@@ -72,7 +72,7 @@ def reset_candidate(
         if exists and exists.kind == "view":
             raise ConfigError(
                 f"{candidate} is a view, so it cannot be reset. Take the held rows out of what it "
-                "reads, and build it with --full-refresh."
+                "reads, drop it, and build it again."
             )
         if exists and exists.restriction:
             raise ConfigError(

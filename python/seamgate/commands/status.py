@@ -6,10 +6,10 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from seamgate.commands.chain import Link, chain
 from seamgate.commands.narrowing import names_in
 from seamgate.engines.base import Engine
 from seamgate.errors import EXIT_HELD, StatementError
+from seamgate.ledger.chain import Link, chain
 from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.rows import RETIRED, HoldRow, ReleaseRow, VerdictRow
 from seamgate.relation import Relation

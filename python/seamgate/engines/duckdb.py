@@ -120,7 +120,10 @@ class DuckDB(Engine):
             if not found or found.columns != inspection[table].columns:
                 self._reshape(candidate, table, inspection[table])
             # A foreign key forbids deleting a row that is about to be put back.
-            has_key = any(kind == "PRIMARY KEY" for kind, _, _ in self._constraints(candidate))
+            has_key = self.driver.scalar(
+                "select count(*) > 0 from duckdb_constraints() "
+                + self._of(candidate).replace("table_name", "referenced_table", 1)
+            )
             text, release = "encode(whole_row::varchar)", self.dialect.name(table)
             lacks = f" as whole_row where {text} not in (select {text} from {{}} as whole_row)"
             self.driver.execute(

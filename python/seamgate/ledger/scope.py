@@ -111,9 +111,10 @@ class Scope:
         return row.project == self.project
 
     def has_lost(self, row: NodeRow) -> bool:
-        """Whether the row's node has left the project. One that is disabled may be a tenant's."""
-        known = self.manifest and (self.manifest.nodes, self.manifest.disabled)
-        return bool(known and self.is_projects(row) and all(row.unique_id not in k for k in known))
+        """Whether the row's node has left the project. Other vars may name or enable it."""
+        is_ours = self.is_projects(row) and row.vars_digest == self.vars_digest
+        known = (self.manifest.nodes, self.manifest.disabled) if self.manifest else ()
+        return is_ours and bool(known) and all(row.unique_id not in ids for ids in known)
 
     def had(self, row: NodeRow) -> bool:
         """Whether the row's node is here under the same vars, at whatever address."""

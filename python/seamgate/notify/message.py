@@ -7,9 +7,9 @@ from typing import Literal
 
 from seamgate.catalogue import REASONS
 from seamgate.checks.finding import Cell
-from seamgate.commands.chain import Link, chain
 from seamgate.commands.describe import describe
 from seamgate.errors import SeamgateError
+from seamgate.ledger.chain import Link, chain
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.plan.replacing import read_by

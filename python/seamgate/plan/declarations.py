@@ -41,7 +41,7 @@ def _check_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
         fingerprint = hashlib.sha256("".join(texts).encode()).hexdigest()[:16] if texts else None
         last = before.get(key)
         if last is None or last.fingerprint != fingerprint:
-            now = declared.get(key, [])
+            now, is_known = declared.get(key, []), last and (last.fingerprint or last.summary)
             yield DeclarationRow(
                 kind="check",
                 unique_id=key[0],
@@ -49,7 +49,9 @@ def _check_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
                 subject=key[1],
                 fingerprint=fingerprint,
                 declaration=now,
-                summary=f"{key[1]} {_changes(last.declaration, now)}" if last else None,
+                summary=f"{key[1]} {_changes(last.declaration, now)}"
+                if last and is_known
+                else None,
             )
 
 

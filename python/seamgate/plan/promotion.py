@@ -1,7 +1,7 @@
 """Turn an assessment into the change that carries it out, and the report of it."""
 
 from collections import defaultdict
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -10,6 +10,7 @@ from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.measuring import ResultKey, total_rows
 from seamgate.commit.change import Change
 from seamgate.errors import EXIT_HELD, WarehouseError
+from seamgate.ledger.chain import chain
 from seamgate.ledger.horizons import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
@@ -20,6 +21,7 @@ from seamgate.plan.releases import plan_release
 from seamgate.plan.replacing import ColumnChange, replacement_warnings, replacements
 from seamgate.plan.verdict_rows import retired_rows, verdict_rows
 from seamgate.project.artifacts.exposures import Exposure
+from seamgate.verdict.builds import UNFINISHED
 from seamgate.verdict.holds import Retest
 from seamgate.verdict.horizon import horizon
 from seamgate.verdict.judge import Outcome
@@ -54,7 +56,7 @@ class Promotion:
     release: int | None
     models: Sequence[ModelReport]
     holds: Sequence[HoldRow]
-    """All of them, upstream too: `commands.chain` follows them to their causes."""
+    """All of them, upstream too: `ledger.chain` follows them to their causes."""
     measurements: Mapping[ResultKey, MeasurementRow]
     quarantined: Sequence[ObjectRow]
     is_dry_run: bool = False
@@ -129,12 +131,13 @@ def plan(
     # And a job that is judged from the ledger may have had a process that was killed.
     command = judgement.assessor.timeline.runs[assessment.run_id].command
     ends_a_job = command == "test" or assessment.is_from_ledger
-    models = []
+    models, untold = [], _with_untold_causes(assessment, holds)
     for verdict in judgement.verdicts:
         key, is_held = verdict.node.id, verdict.outcome == Outcome.HELD
         last = assessment.last_verdicts.get(key)
         told = last and (last.outcome, last.invocation_id)
         is_newly_held = is_held and told != (Outcome.HELD, verdict.version.build.run.id)
+        is_touched = verdict.is_touched or (ends_a_job and (is_newly_held or key in untold))
         is_newly_warned = bool(set(warned[key]).difference(last.warnings if last else ()))
         models.append(
             ModelReport(
@@ -144,12 +147,12 @@ def plan(
                 verdict.node.policy.owner,
                 warned[key],
                 open_holds[key] if is_held else [],
-                verdict.is_touched or (ends_a_job and is_newly_held),
+                is_touched,
                 served.get(key),
                 key in first,
                 replaced[key].changes if key in replaced else (),
                 assessment.exposures.get(key, ()),
-                verdict.is_touched or is_newly_held or (is_newly_warned and not is_held),
+                is_touched or key in untold or (is_newly_warned and not is_held),
             )
         )
     where = (assessment.manifest.project, ledger.engine.connection.target, assessment.now)
@@ -165,6 +168,25 @@ def plan(
     return change, Promotion(
         *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices
     )
+
+
+def _with_untold_causes(assessment: Assessment, holds: Sequence[HoldRow]) -> set[str]:
+    """The held models that the run left alone, and whose last verdicts lack one of their causes.
+    A build or a test that another job has yet to finish is none."""
+
+    def causes(rows: Iterable[HoldRow], key: str) -> set[tuple[str, ...]]:
+        roots = (link.hold for link in chain(rows, key) if link.is_root)
+        settled = (h for h in roots if h.reason != "not_tested" and h.build_status != UNFINISHED)
+        return {(h.unique_id, h.invocation_id, h.reason, h.subject) for h in settled}
+
+    keys = [v.node.id for v in assessment.judgement.having(Outcome.HELD) if not v.is_touched]
+    last = {key: row.change_id for key, row in assessment.last_verdicts.items() if key in keys}
+    recorded = assessment.ledger.holds(last.values()) if last else []
+    return {
+        key
+        for key in keys
+        if causes(holds, key) - causes((h for h in recorded if h.change_id == last.get(key)), key)
+    }
 
 
 def kept_evidence(objects: Sequence[ObjectRow]) -> dict[ResultKey, str]:

@@ -70,5 +70,5 @@ def _show_cause(screen: Screen, explanation: ExplainResult, cause: RootCause) ->
             finding.labelled(screen, row.kind, kept(row))
     if cause.measurement:
         finding.show(screen, cause.measurement)
-    if not cause.measurement or cause.measurement.status == "error":
+    else:
         screen.line(cause.remedy, indent=2)

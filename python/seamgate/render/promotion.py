@@ -3,7 +3,7 @@
 import shlex
 from collections import Counter
 
-from seamgate.commands.chain import chain
+from seamgate.ledger.chain import chain
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.plan.replacing import read_by

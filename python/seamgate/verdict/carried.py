@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator
 from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
-from seamgate.graph import Check
+from seamgate.graph import UNREFRESHED, Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import Batch, BuildKey, Result, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
@@ -284,7 +284,7 @@ def _is_refreshed(version: Version) -> bool:
     details = version.build.result.details
     # dbt builds a table that was dropped from the start, though perhaps only some of its batches.
     is_new = _is_created(version) and not details.batches
-    is_asked = details.full_refresh and version.materialized != "snapshot"
+    is_asked = details.full_refresh and version.materialized not in UNREFRESHED
     return is_new or (is_asked and version.build.status in _WRITTEN)
 
 

@@ -192,19 +192,13 @@ def _hold_groups(
                     Reason.GROUP_HELD, message, culprit.node.id, upstream=culprit, is_final=True
                 )
                 added |= {version: hold for version in versions if not assessor.open(version)}
-            elif behind := _reset_since(members, versions):
+            elif behind := next((m.node for m in members if m.build.status == RESET), None):
                 message = f"{behind.name}, of its group {group.name}, was reset and not rebuilt"
                 hold = Hold(Reason.GROUP_HELD, message, behind.id, is_final=True)
                 added |= {version: hold for version in versions if not assessor.open(version)}
         if not added:
             return
         assessor.hold_for_groups(added)
-
-
-def _reset_since(members: list[Version], due: list[Version]) -> Node | None:
-    """A member whose part of the waiting builds has been set aside."""
-    first = min(version.build.result.completed_at for version in due)
-    return next((m.node for m in members if m.build.status == RESET and m.since > first), None)
 
 
 def _culprits(

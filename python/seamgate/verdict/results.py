@@ -89,7 +89,12 @@ class Results:
             return None
         is_proof = result.status == "fail" and self.saw(check, version, result) == Saw.THESE_ROWS
         is_earlier = result.started_at < version.build.run.began_at
-        is_stale = check.is_unit and is_earlier and version.is_current
+        retest = None
+        if check.is_unit and is_earlier and version.is_current:
+            retest = Retest(check, "it failed before this build")
+        elif result.status == "error" and not (check.is_unit or self._is_stamped(result, version)):
+            is_due = check.is_required and self.can_retest(check, version)
+            retest = Retest(check, "it could not run") if is_due else None
         return Hold(
             Reason.CHECK_FAILED,
             f"{check.label} {outcome_in_words(result)}",
@@ -99,7 +104,7 @@ class Results:
             result,
             # The journal learns of a result only when its run ends.
             found_at=self._timeline.runs[result.run_id].ended_at or result.completed_at,
-            retest=Retest(check, "it failed before this build") if is_stale else None,
+            retest=retest,
         )
 
     def can_retest(self, check: Check, version: Version) -> bool:

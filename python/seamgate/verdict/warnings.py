@@ -32,7 +32,9 @@ def warnings(
     found = {}
     for verdict in judgement.verdicts:
         is_judged = verdict.outcome in (Outcome.PUBLISHED, Outcome.HELD)
-        is_news = is_judged or (verdict.is_touched and verdict.outcome == Outcome.UNCHANGED)
+        is_served = verdict.version.build.key not in judgement.assessor.timeline.history.withdrawn
+        is_tested = verdict.is_touched and verdict.outcome == Outcome.UNCHANGED
+        is_news = is_judged or (is_tested and is_served)
         found[verdict.node.id] = [
             *(gathered(verdict.version) if is_news else changes.get(verdict.node.id, ())),
             *_of_outcome(judgement, verdict, outcomes, candidates.get(verdict.node.id)),

@@ -58,13 +58,11 @@ def test_a_duckdb_that_is_too_old_is_refused_by_name(project):
 
 def test_what_a_python_model_writes_after_a_test_is_tested(project):
     project.model("dim", "select 7 as id", config=published(), columns=UNIQUE_ID)
-    code = (
-        "def model(dbt, session):\n    dbt.ref('dim')\n    {}\n    return session.sql('select 1')"
-    )
-    project.write("models/late.py", code.format("{}.update(a=1)"))
+    code = "def model(dbt, link):\n    rows = dbt.ref('dim')\n    {}\n    return rows"
+    project.write("models/late.py", code.format("linked = 1"))
     project.dbt("build")
     assert project.seamgate("promote", "--json").json["retests"] == []
-    write = f"session.execute('insert into {project.schema}.dim values (7)')"
+    write = f"link.execute('insert into {project.schema}.dim values (7)')"
     project.write("models/late.py", code.format(write))
     project.dbt("build")
     assert promote(project, code=1) == {"dim": "check_failed"}
@@ -83,10 +81,26 @@ def test_the_partitions_that_an_external_model_leaves_keep_their_holds(project, 
     project.model("mart", ref("lake"), config=published())
     for night in ([1], [2, 2], [3]):
         project.load(orders=ids(*night))
-        project.dbt("run")
+        project.dbt("run", "--full-refresh")
         project.dbt("test", code=None)
         last = promote(project, code=None)
     assert (last, served(project, "mart")) == ({"mart": outcome}, rows)
+
+
+def test_a_filtered_test_of_an_external_folder_is_not_asked_about_other_rows(project):
+    options = {"partition_by": "id", "overwrite_or_ignore": True}
+    config = {
+        "materialized": "external",
+        "location": str(project.folder / "lake"),
+        "options": options,
+    }
+    columns = [{"name": "n", "data_tests": [{"not_null": {"config": {"where": "id > 5"}}}]}]
+    query = "select * from (values (1, null), (9, 1)) as given (id, n)"
+    project.model("lake", query, config=config, columns=columns)
+    project.model("mart", ref("lake"), config=published())
+    for _ in range(2):
+        project.dbt("build")
+        assert promote(project) == {"mart": "published"}
 
 
 PLUGIN = """
@@ -124,7 +138,10 @@ def test_a_file_that_has_not_come_is_named_as_the_cause(project):
     assert (cause["model"], cause["reason"]) == ("raw.orders", "check_failed")
     assert "late.csv" in cause["message"]
     project.write("late.csv", "id\n1\n")
-    project.dbt("build")
+    project.dbt("run")
+    (project.folder / "late.csv").rename(project.folder / "away.csv")
+    project.dbt("test", code=1)
+    (project.folder / "away.csv").rename(project.folder / "late.csv")
     assert promote(project) == {"mart": "published"}
 
 
@@ -135,7 +152,7 @@ def test_a_reset_keeps_referenced_rows_and_the_columns_defaults_and_collations(p
     at = project.schema
     project.sql(
         f"create schema if not exists {at}",
-        f"create table {at}.parent (id integer primary key, unit varchar)",
+        f"create table {at}.parent (id integer unique, unit varchar)",
         f"create table {at}.child (id integer references {at}.parent (id))",
         f"create table {at}.reshaped (id integer default 9, unit varchar collate nocase)",
     )

@@ -279,7 +279,7 @@ def test_a_table_that_cannot_be_copied_is_held_and_the_rest_is_published(project
     project.sql(define + "n")
     assert promote(project) == {"plain": "unchanged", "odd": "published", "child": "published"}
     project.load(orders=ids(2))
-    project.dbt("build")
+    project.dbt("build", "--select", "odd+")
     project.sql(f"revoke create on schema {project.schema}_seamgate_releases from current_user")
     assert "nothing was lost: permission denied" in project.seamgate("promote", code=4).text
     assert served(project, "plain") == served(project, "odd") == [1]

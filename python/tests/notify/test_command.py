@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness.docs import blocks
-from harness.gate import outcomes, published, ref, served, source
+from harness.gate import UNIQUE_ID, outcomes, published, ref, served, source
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -159,7 +159,7 @@ def test_a_hold_is_told_once_though_another_job_ran_before_promote(nights, webho
     assert "one_customer failed, with 4 failures" in received["message"]
 
 
-@pytest.mark.parametrize("words", [["promote"], ["promote", "--notify-always"], ["run", "--json"]])
+@pytest.mark.parametrize("words", [["promote"], ["promote", "--notify-always"], ["run", "-x"]])
 def test_a_url_without_its_option_is_refused_and_not_shown(project, words):
     done = project.seamgate(*words, "json://127.0.0.1/s3cret", code=2)
     assert "A URL needs --notify before it." in done.text
@@ -174,3 +174,18 @@ def test_many_held_models_are_named_before_anything_is_cut(project, webhook):
     project.seamgate("promote", "--notify", f"json://{webhook.address}/", code=1)
     (received,) = webhook.received
     assert sorted(set(re.findall(r"held_\d\d", received["message"]))) == names
+
+
+def test_a_job_that_is_halfway_is_no_news_and_its_failure_is(project, webhook):
+    project.model("twice", "select 1 as id union all select 1", columns=UNIQUE_ID)
+    project.model("mart", ref("twice"), config=published())
+    project.model("other", "select 1 as id", config=published())
+    options = ("promote", "--notify", f"json://{webhook.address}/")
+    project.dbt("run", "--select", "+mart")
+    project.dbt("build", "--select", "other")
+    project.seamgate(*options)
+    assert webhook.received == []
+    project.dbt("test", code=1)
+    project.seamgate(*options, code=1)
+    (received,) = webhook.received
+    assert "unique on twice.id failed" in received["message"]

@@ -60,8 +60,9 @@ def test_a_reset_of_one_member_does_not_let_the_others_go_alone():
     story.dbt("a ta:fail b")
     assert story.promote() == {"a": "check_failed", "b": "group_held"}
     story.reset("a")
-    story.dbt("c")
-    assert story.promote() == {"a": UNCHANGED, "b": "group_held"}
+    for job in "cb":
+        story.dbt(job)
+        assert story.promote() == {"a": UNCHANGED, "b": "group_held"}
     assert story.why("b") == "a, of its group g, was reset and not rebuilt"
     story.dbt("a ta")
     assert story.promote() == {"a": PUBLISHED, "b": PUBLISHED}

@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from seamgate.commands.chain import Link
 from seamgate.commands.describe import described, measurements_of
 from seamgate.commands.status import ModelStatus
+from seamgate.ledger.chain import Link
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow
 from seamgate.results import (
