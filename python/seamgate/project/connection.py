@@ -13,9 +13,9 @@ from typing import Any
 
 from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
 from seamgate.project.in_process import borrowed, release_duckdb
-from seamgate.project.settings import Settings, cli_vars, load_profile, load_project
+from seamgate.project.settings import Settings, cli_vars, load_profile, load_project, unrendered
 
-_SECRET_FIELD = re.compile("pass|token|secret|key$", re.IGNORECASE)
+_SECRET_FIELD = re.compile("pass|token|secret|key$|authorization", re.IGNORECASE)
 _LIMITS = ("maximum_bytes_billed", "reservation")
 
 
@@ -56,7 +56,9 @@ def connect(
             f"Target {profile.target_name} has no database at {Path(path).absolute()}. "
             "Run `dbt build` first, from the same folder and with the same --target."
         )
-    config = Namespace(credentials=profile.credentials, threads=1, log_cache_events=False, flags={})
+    given, project = profile.credentials, unrendered(settings)
+    flags = project.get("flags") or {}  # One of them has Trino's certificate checked.
+    config = Namespace(credentials=given, threads=1, log_cache_events=False, flags=flags)
 
     def open_handle() -> Any:
         try:
@@ -64,10 +66,13 @@ def connect(
         except Exception as error:
             raise WarehouseError(_refusal(profile, _scrub(error, profile))) from None
 
-    given = profile.credentials
-    schema = settings.schema or given.schema
-    where = (given.type, profile.target_name, given.database or "", schema, profile.threads)
+    database, schema = given.database or "", settings.schema or given.schema
+    if given.type == "snowflake" and (project.get("quoting") or {}).get("database"):
+        database = database if database == database.upper() else f'"{database}"'
+    where = (given.type, profile.target_name, database, schema, profile.threads)
     limits = {name: limit for name in _LIMITS if (limit := getattr(given, name, None))}
+    if seconds := getattr(given, "job_execution_timeout_seconds", None):
+        limits["job_timeout_ms"] = 1000 * seconds
     with borrowed(settings.profiles_dir):
         kind = get_adapter_class_by_name(given.type)
         adapter = kind(config, multiprocessing.get_context("spawn"))
@@ -85,6 +90,11 @@ def require_adapter(profile: Any, adapters: Collection[str]) -> None:
         raise ConfigError(
             f"The seamgate command does not work on {profile.credentials.type}, the adapter of "
             f"target {profile.target_name}. It works on: {', '.join(adapters)}."
+        )
+    if getattr(profile.credentials, "method", None) == "session":
+        raise ConfigError(
+            f"Target {profile.target_name} runs Spark inside dbt's process, which the seamgate "
+            "command cannot share. Use a Thrift server, and not `method: session`."
         )
 
 
@@ -110,11 +120,22 @@ def _refusal(profile: Any, reason: str) -> str:
 
 def _scrub(error: Exception, profile: Any) -> str:
     secrets = [v for k, v in os.environ.items() if k.startswith("DBT_ENV_SECRET")]
-    secrets += [v for k, v in vars(profile.credentials).items() if _SECRET_FIELD.search(k)]
+    secrets += _secrets_in(vars(profile.credentials))
+    text = re.sub(r"(?s)-----BEGIN.*?(-----END[^-]*-----|$)", "*****", str(error))
     text = re.sub(
-        r"(?i)((?:password|token|secret)=|://[^/:@\s]+:)[^\s&@'\"]+", r"\1*****", str(error)
+        r"(?i)((?:password|pwd|token|secret)=|bearer |://[^/:@\s]+:)[^\s&@'\"]+", r"\1*****", text
     )
-    for secret in secrets:
-        if isinstance(secret, str) and secret:
-            text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "*****", text)
+    # An error may quote one with its escapes, as when it has come with a line's end.
+    for secret in (
+        form for given in secrets for form in (repr(given)[1:-1], given.strip()) if form
+    ):
+        text = re.sub(rf"(?<!\w){re.escape(secret)}(?!\w)", "*****", text)
     return " ".join(without_java_trace(text).split())
+
+
+def _secrets_in(values: Mapping[Any, Any]) -> Iterator[str]:
+    for name, value in values.items():
+        if isinstance(value, Mapping):
+            yield from _secrets_in(value)
+        elif isinstance(value, str) and _SECRET_FIELD.search(str(name)):
+            yield value

@@ -70,7 +70,7 @@ class Settings:
             vars if vars is None or isinstance(vars, str) else as_yaml(as_json(vars, str)),
             "".join(f" {shlex.quote(word)}" for word in _flags(given)),
         )
-        if "target_path" in given or "target-path" not in _unrendered(settings):
+        if "target_path" in given or "target-path" not in unrendered(settings):
             return settings
         return replace(settings, target_path=project / load_project(settings).target_path)
 
@@ -130,12 +130,12 @@ def cli_vars(settings: Settings) -> dict[str, Any]:
 
 def packages(settings: Settings) -> list[str]:
     """The project's name, and those of the packages that it has installed."""
-    raw = _unrendered(settings)
+    raw = unrendered(settings)
     installed = settings.project_dir / raw.get("packages-install-path", "dbt_packages")
     return [str(raw.get("name")), *(package.name for package in installed.glob("*"))]
 
 
-def _unrendered(settings: Settings) -> dict[str, Any]:
+def unrendered(settings: Settings) -> dict[str, Any]:
     with _loading(settings, "project"):
         from dbt.config.project import load_raw_project
 
