@@ -39,7 +39,7 @@ $(CLOUD): test-%: $(VENV)/has-dev $(VENV)/has-% $(SERVERS_PREFIX)/%/installed
 
 # What differs by engine. The rest of the suite takes as long again, and DuckDB runs it.
 BY_ENGINE = checks contract diff engines example ledger promote/test_stamps.py promote/test_rows_that_stay.py \
-	promote/test_hidden_changes.py promote/test_resets.py
+	promote/test_hidden_changes.py promote/test_resets.py promote/test_other_hooks.py
 smoke-postgres:
 	$(MAKE) test-postgres ARGS='$(addprefix python/tests/,$(BY_ENGINE))'
 

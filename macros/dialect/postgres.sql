@@ -75,7 +75,13 @@
         where (classid, objid, refclassid) = ('pg_rewrite'::regclass, r.oid, 'pg_proc'::regclass)
             and p.oid not in (select objid from pg_depend where classid = 'pg_proc'::regclass and deptype = 'e'))
     {%- endset %}
-    {% set stamp = "md5(concat(r.ev_action, extract(timezone from to_timestamp(1.7e9)), extract(timezone from to_timestamp(1.72e9)), %s))" % functions %}
+    {# With names for the ids of relations, which each build changes. `pg_get_viewdef` would wait for their locks. #}
+    {% set tree -%}
+        regexp_replace(r.ev_action, ':(relid|resorigtbl|location|stmt_len) -?[0-9]+', '', 'g'),
+        (select string_agg(concat(relnamespace, relname), ',' order by place)
+        from regexp_matches(r.ev_action, ':relid ([0-9]+)', 'g') with ordinality as named (ids, place) join pg_class on pg_class.oid = ids[1]::oid)
+    {%- endset %}
+    {% set stamp = "md5(concat(%s, extract(timezone from to_timestamp(1.7e9)), extract(timezone from to_timestamp(1.72e9)), %s))" % (tree, functions) %}
     {% set listing %}
         select wanted.key, format('%I.%I', n.nspname, c.relname), c.relkind::text, {{ stamp }}, {{ functions }}, behind.reads, behind.is_opaque, {{ readable }}
         from (values {{ rows | join(", ") }}) as wanted (key, schema_name, name)

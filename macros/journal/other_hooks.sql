@@ -4,9 +4,18 @@
 #}
 {% macro hooks_reach(texts, keys_by_word) %}
     {% set harmless = "(?i){{-?\\s*(this(\\.\\w+)?|target\\.\\w+|seamgate\\.guard\\(\\))\\s*-?}}" %}
+    {% set branches = (
+        "{%-?\\s*((el)?if\\s(is_incremental\\(\\)|[^(%])*|else|endif)\\s*-?%}"
+    ) %}
+    {% set recording = (
+        "{{-?\\s*(%s)\\.\\w+\\([^()]*\\)\\s*-?}}"
+        % seamgate.recording_packages()
+        | join("|")
+    ) %}
     {% set keys = [] %}
     {% for hook in texts %}
-        {% set text = modules.re.sub(harmless, " ", hook) %}
+        {% set text = modules.re.sub(harmless ~ "|" ~ branches, " ", hook) %}
+        {% set text = modules.re.sub(recording, " \\1 ", text) %}
         {% if modules.re.search("{[{%]", text) %} {% do keys.append("*") %}
         {% else %}
             {% for word in modules.re.findall("\\w+", text | lower) | unique %}
@@ -27,12 +36,27 @@
     {{ return(seamgate.hooks_reach(seamgate.node_hooks(node), keys_by_word)) }}
 {% endmacro %}
 
+{# Their hooks write no rows but those of their own models. #}
+{% macro recording_packages() %}
+    {{
+        return(
+            [
+                "elementary",
+                "dbt_artifacts",
+                "dbt_constraints",
+                "dbt_project_evaluator",
+            ]
+        )
+    }}
+{% endmacro %}
+
 {% macro keys_by_word(nodes) %}
-    {% set index = {} %}
+    {% set index, packages = {}, seamgate.recording_packages() %}
     {% for node in nodes.values() if node.resource_type not in ("test", "operation") %}
-        {% for word in modules.re.findall("\\w+", seamgate.address(node)[2] | lower)[
-            :1
-        ] %}
+        {% set words = modules.re.findall("\\w+", seamgate.address(node)[2] | lower) %}
+        {% for word in words[:1] + [node.package_name] | select(
+            "in", packages
+        ) | list %}
             {% do index.update(
                 {word: index.get(word, []) + [seamgate.relation_key(node)]}
             ) %}

@@ -9,6 +9,10 @@ from seamgate.checks.keys import count
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 
 
+def _for_whole_rows(columns: Sequence[str]) -> str:
+    return _WHOLE_ROWS if len(columns) == 1 else ""
+
+
 def _of_rows(failures: int, evidence: Sequence[Row]) -> dict[str, str]:
     return thresholds(failures)
 
@@ -27,9 +31,13 @@ TYPES = (
     ),
     CheckType(
         "not_null",
-        advice=lambda columns: _WHOLE_ROWS if len(columns) == 1 else "",
+        advice=_for_whole_rows,
         fitting_config=_of_rows,
         is_rowwise=True,
+    ),
+    CheckType(
+        "dbt_utils.expression_is_true",
+        advice=_for_whole_rows,
     ),
     CheckType("relationships", fitting_config=_of_rows, is_rowwise=True, judges_inputs=False),
     CheckType("unique", fitting_config=_of_values, rows_column="n_records", is_rowwise=True),

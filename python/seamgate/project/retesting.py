@@ -42,7 +42,7 @@ def run_tests(
         asked = {"tests": tests, "flags": apart.dbt_flags(), "strictness": strictness}
         request.write_text(json.dumps(asked), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
-        env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}
+        env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(dict(inputs))}
         exited = run_process(command, {k: v for k, v in env.items() if not _SELECTING.match(k)})
         if exited.code:
             raise ConfigError(f"`dbt test` failed:\n{exited.output.strip()}")

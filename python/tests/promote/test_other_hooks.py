@@ -1,0 +1,47 @@
+"""The project's own run hooks, and those of its other packages."""
+
+import pytest
+
+from harness.gate import UNIQUE_ID, ids, promote, published, ref, served, source
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_hooks_that_write_no_models_rows_cost_no_test(project):
+    folder = project.package("elementary", **{"on-run-end": "{{ elementary.on_run_end() }}"})
+    project.write(f"{folder}/macros/end.sql", "{% macro on_run_end() %}select 1{% endmacro %}")
+    project.configure(**{"on-run-end": "{% if target.name == 'prod' %} select 1 {% endif %}"})
+    config = published("incremental") | {"unique_key": "id"}
+    project.model("orders", source("orders"), config=config, columns=UNIQUE_ID)
+    for rows in ([1], [1, 2]):
+        project.load(orders=ids(*rows))
+        project.dbt("build")
+        assert project.seamgate("promote", "--json").json["retests"] == []
+        assert served(project, "orders") == rows
+
+
+@pytest.mark.engines("postgres")
+def test_a_view_that_is_built_again_keeps_its_stamp_unless_it_reads_otherwise(project):
+    project.configure(**{"on-run-end": "{{ log('done') }}"})
+    project.load(orders=ids(1), others=ids(2, 2))
+    view = {"materialized": "view"}
+    project.model("staged", source("orders"), config=view, columns=UNIQUE_ID)
+    project.model("joined", ref("staged"), config=view, columns=UNIQUE_ID)
+    project.model("mart", ref("joined"), config=published("view"))
+    for _ in range(2):
+        project.dbt("build")
+        retests = project.seamgate("promote", "--json").json["retests"]
+    assert retests == []
+    project.dbt("build")
+    other = f"select * from {project.warehouse.raw}.others as orders"
+    project.sql(f"create or replace view {project.schema}.staged as {other}")
+    assert promote(project, code=1) == {"mart": "upstream_held"}
+    assert served(project, "mart") == [1]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_after_anothers_closing_hook_has_failed_the_tests_run_again(project):
+    project.configure(**{"on-run-end": "select * from nowhere"})
+    project.model("orders", "select 1 as id", config=published(), columns=UNIQUE_ID)
+    project.dbt("build", code=1)
+    assert promote(project) == {"orders": "published"}
+    assert served(project, "orders") == [1]
