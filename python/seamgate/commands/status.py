@@ -68,12 +68,9 @@ def status(ledger: Ledger) -> Status:
         is_held = verdict.outcome == Outcome.HELD
         links = chain(holds[verdict.change_id], verdict.unique_id) if is_held else []
         is_gone = bool(served and ledger.view_of(served) in gone)
-        warnings += ["its view was not found. Its next release creates it again"] * is_gone
-        if not (is_gone and verdict.outcome == RETIRED):
-            age = now - served.built_at if served else None
-            models.append(
-                ModelStatus(replace(verdict, warnings=warnings), served, age, links, is_gone)
-            )
+        verdict = replace(verdict, warnings=warnings + ["its view was not found"] * is_gone)
+        age = now - served.built_at if served else None
+        models.append(ModelStatus(verdict, served, age, links, is_gone))
     return Status(ledger.engine.connection.target, now, models)
 
 

@@ -43,7 +43,7 @@ def show(screen: Screen, status: StatusResult) -> None:
 
 
 def state(model: ServedModel) -> Text:
-    faults = ["view not found"] * model._is_gone
+    faults = ["view not found"] * (model._is_gone and not model.retired)
     if model.held:
         reasons = dict.fromkeys(hold.reason for hold in model.holds)
         faults.append(f"newer build held: {', '.join(reasons)}")
@@ -53,7 +53,7 @@ def state(model: ServedModel) -> Text:
     if faults:
         return plain("; ".join(faults), "bold red")
     if model.retired:
-        return plain("no longer published", "dim")
+        return plain("no longer published" + ", and dropped" * model._is_gone, "dim")
     if model._served is None:
         return plain("not built yet", "dim")
     warnings = len(model.warnings)
