@@ -69,6 +69,10 @@
 {% macro before_ledger() %}{{ return(adapter.dispatch("seamgate_before_ledger", "seamgate")()) }}{% endmacro %}
 {% macro default__seamgate_before_ledger() %}{% endmacro %}
 
+{# The run's time zone, on an engine whose command can take it over. #}
+{% macro session_zone() %}{{ return(adapter.dispatch("seamgate_session_zone", "seamgate")()) }}{% endmacro %}
+{% macro default__seamgate_session_zone() %}{{ return(none) }}{% endmacro %}
+
 {# An error's text, in characters that the database has. #}
 {% macro storable(text) %}{{ return(adapter.dispatch("seamgate_storable", "seamgate")(text)) }}{% endmacro %}
 {% macro default__seamgate_storable(text) %}{{ return(text) }}{% endmacro %}

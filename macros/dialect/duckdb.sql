@@ -13,6 +13,8 @@ greatest(
 )
 {%- endmacro %}
 
+{% macro duckdb__seamgate_session_zone() %}{{ return(run_query("select max(value) from duckdb_settings() where name = 'TimeZone'")[0][0]) }}{% endmacro %}
+
 {% macro duckdb__seamgate_find_relations(wanted, nodes) %}
     {% set keys = [] %}
     {% for key in wanted %}{% do keys.append(seamgate.journal_value(key)) %}{% endfor %}

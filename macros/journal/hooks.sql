@@ -18,7 +18,7 @@
             }
         ) %}
     {% endfor %}
-    {% do seamgate.journal("began", rows) %}
+    {% do seamgate.journal("began", rows, seamgate.session_details()) %}
     {{ return(seamgate.opening_stamps(nodes)) }}
 {% endmacro %}
 
@@ -33,12 +33,7 @@
     {% endfor %}
     {% set nodes = seamgate.graph_nodes() %}
     {% set details = {"inputs": seamgate.test_inputs(nodes.values())} %}
-    {% set given = invocation_args_dict %}
-    {% if given.get("warn_error") %}
-        {% do details.update({"warn_error": true}) %}
-        {% elif (given.get("warn_error_options") or {}).get("error") %}
-        {% do details.update({"warn_error": given.warn_error_options}) %}
-    {% endif %}
+    {% do details.update(seamgate.session_details()) %}
     {% set names = seamgate.keys_by_word(nodes) %}
     {% for kind, texts in seamgate.inner_run_hooks(nodes).items() if texts %}
         {% do details.update({kind ~ "_reaches": seamgate.hooks_reach(texts, names)}) %}
@@ -51,6 +46,18 @@
         "ended", seamgate.result_rows(results, nodes, names), details
     ) %}
     {{ return(seamgate.closing_stamps(nodes, results)) }}
+{% endmacro %}
+
+{# What `promote` has to repeat of a run. Both hooks journal it, as either may be skipped. #}
+{% macro session_details() %}
+    {% set given, details = invocation_args_dict, {} %}
+    {% if given.get("warn_error") %}
+        {% do details.update({"warn_error": true}) %}
+        {% elif (given.get("warn_error_options") or {}).get("error") %}
+        {% do details.update({"warn_error": given.warn_error_options}) %}
+    {% endif %}
+    {% set zone = seamgate.session_zone() %}
+    {{ return(dict(details, zone=zone) if zone else details) }}
 {% endmacro %}
 
 {% macro is_journaled(commands=("build", "run", "test", "seed", "snapshot", "retry")) %}

@@ -4,9 +4,9 @@
 #}
 {% macro hooks_reach(texts, keys_by_word) %}
     {% set harmless = "(?i){{-?\\s*(this(\\.\\w+)?|target\\.\\w+|seamgate\\.guard\\(\\))\\s*-?}}" %}
-    {% set branches = (
-        "{%-?\\s*((el)?if\\s(is_incremental\\(\\)|[^(%])*|else|endif)\\s*-?%}"
-    ) %}
+    {% set tag = "{%\\s*((el)?if\\s(is_incremental\\(\\)|[^(%])*(?<!-)|else|endif)\\s*%}" %}
+    {# One within a word may be part of a name. #}
+    {% set branches = "(?<!\\w)" ~ tag ~ "|" ~ tag ~ "(?![\\w{])" %}
     {% set recording = (
         "{{-?\\s*(%s)\\.\\w+\\([^()]*\\)\\s*-?}}"
         % seamgate.recording_packages()
@@ -26,11 +26,12 @@
     {{ return(keys | unique | list) }}
 {% endmacro %}
 
-{# Those of one node. A Python model that uses its session is like a hook with a macro. #}
+{# Those of one node. A Python model that uses its session, or writes a relation, is like a hook with a macro. #}
 {% macro node_reaches(node, keys_by_word) %}
     {% set code = node.raw_code if node.get("language") == "python" else "" %}
     {% set uses_session = "(?s)def model\\([^,]+,\\s*(\\w+)\\b.*\\b\\1\\b" %}
-    {% if code and modules.re.search(uses_session, code) %}
+    {% set writes = "\\.(insert|insert_into|to_table|create)\\(" %}
+    {% if code and modules.re.search(uses_session ~ "|" ~ writes, code) %}
         {{ return(["*"]) }}
     {% endif %}
     {{ return(seamgate.hooks_reach(seamgate.node_hooks(node), keys_by_word)) }}

@@ -17,7 +17,9 @@
             {% set has_hooks.any = true %}
         {% endif %}
         {% if is_built and seamgate.keeps_rows(node) %}
-            {% do kept.update({seamgate.relation_key(node): true}) %}{% do hashable.update({id: true}) %}
+            {% do kept.update({seamgate.relation_key(node): true}) %}
+            {# Its files may have been deleted. #}
+            {% do hashable.update({id: true}) if seamgate.built_as(node) != "external folder" %}
         {% elif is_built and selected_resources and not seamgate.is_live(node) %}
             {% do replaced.update({seamgate.relation_key(node): true}) %}
         {% elif not is_built and selected_resources and not run_hooks.start %}

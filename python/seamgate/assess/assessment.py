@@ -105,6 +105,8 @@ def assess(
     run_ids = run_ids or [newest_run(ledger) or artifacts.runs[-1].invocation_id]
     events = needed_events(ledger, horizon, run_ids)
     began = {e.invocation_id: e for e in sorted(events, key=lambda e: e.event == "began")}
+    if events and (zone := max(events, key=lambda event: event.recorded_at).zone):
+        engine.enter_zone(zone)
     fetch_runs(ledger, manifest, began, run_ids[-1])
     runs = {run.id: run for run in read_runs(ledger, events, manifest)}
     if not runs.keys() >= set(run_ids):

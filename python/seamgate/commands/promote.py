@@ -4,7 +4,6 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from types import MappingProxyType
 from typing import NamedTuple
 
 from seamgate.assess.assessment import Assessment, assess, require_journal
@@ -17,7 +16,7 @@ from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.commit.steps import Copy, Store
 from seamgate.engines.base import Busy
 from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
-from seamgate.ledger.journal import events_since, journal_stamp, project_vars
+from seamgate.ledger.journal import Event, events_since, journal_stamp, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
@@ -41,11 +40,10 @@ _MOST_RETESTS = 2
 
 
 class _Due(NamedTuple):
-    """The tests that have to run again first, and how the judged run asked its own."""
+    """The tests that have to run again first, and the judged run's last row in the journal."""
 
     retests: list[Retest]
-    inputs: Mapping[str, str] = MappingProxyType({})
-    strictness: Sequence[str] = ()
+    asked: Event
 
 
 class Overtaken(WarehouseError):
@@ -85,7 +83,9 @@ def promote(
         retested += done.retests
         tests = {retest.check.id: retest.is_whole for retest in done.retests}
         try:
-            ran = run_tests(settings, tests, artifacts.runs[-1], done.inputs, done.strictness)
+            ran = run_tests(
+                settings, tests, artifacts.runs[-1], done.asked.inputs, done.asked.strictness
+            )
             artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
         except (ConfigError, NoUsableRun) as error:
             notices.append(f"The stale tests could not be run again, so they hold. {error}")
@@ -149,8 +149,8 @@ def _promote(
         run_id = assessment.run_id
         limits = read_limits(project_vars(ledger, run_id))
         if due := _due(assessment, retested):
-            ends = (e for e in assessment.events if (e.invocation_id, e.event) == (run_id, "ended"))
-            return next((_Due(due, end.inputs, end.strictness) for end in ends), _Due(due))
+            own = (event for event in assessment.events if event.invocation_id == run_id)
+            return _Due(due, max(own, key=lambda event: event.event == "ended"))
         change, report = plan(
             assessment,
             adopt=adopt,

@@ -84,6 +84,9 @@ class Engine(Inspector, ABC):
         """Within a transaction, do `work` once no reader has `altered` open, or raise Busy."""
         work()
 
+    def enter_zone(self, zone: str) -> None:
+        """Read views in dbt's time zone, if its hooks journal one on this engine."""
+
     # Changing things
 
     def create_schema(self, database: str, schema: str) -> None:

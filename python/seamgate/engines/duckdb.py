@@ -74,6 +74,10 @@ class DuckDB(Engine):
             )
         return FileLock()
 
+    def enter_zone(self, zone: str) -> None:
+        """One that this machine does not know costs a test that runs again."""
+        self.driver.try_all([f"set global TimeZone = {self.dialect.literal(zone)}"])
+
     def among(self, view: str, relations: Sequence[Relation]) -> str:
         schemas = self.dialect.literals(sorted({r.schema.lower() for r in relations}))
         return (

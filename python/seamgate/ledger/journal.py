@@ -45,11 +45,15 @@ class Event:
 
     @property
     def strictness(self) -> list[str]:
-        """Of an end: the flags under which its tests' warnings were failures."""
+        """The flags under which its tests' warnings were failures."""
         given = json.loads(self.details or "{}").get("warn_error")
         if isinstance(given, dict):
             return ["--warn-error-options", json.dumps(given)]
         return ["--warn-error"] if given else []
+
+    @property
+    def zone(self) -> str:
+        return str(json.loads(self.details or "{}").get("zone", ""))
 
     def on_warehouse_clock(self, time: datetime, pace: float = 1.0) -> datetime:
         return self.recorded_at + (time - self.machine_at) * pace

@@ -123,7 +123,9 @@ def _scrub(error: Exception, profile: Any) -> str:
     secrets += _secrets_in(vars(profile.credentials))
     text = re.sub(r"(?s)-----BEGIN.*?(-----END[^-]*-----|$)", "*****", str(error))
     text = re.sub(
-        r"(?i)((?:password|pwd|token|secret)=|bearer |://[^/:@\s]+:)[^\s&@'\"]+", r"\1*****", text
+        r"(?i)((?:password|pwd|token|secret)=|bearer (?=\S{16})|://[^/:@\s]+:)[^\s&@'\"]+",
+        r"\1*****",
+        text,
     )
     # An error may quote one with its escapes, as when it has come with a line's end.
     for secret in (
@@ -138,4 +140,4 @@ def _secrets_in(values: Mapping[Any, Any]) -> Iterator[str]:
         if isinstance(value, Mapping):
             yield from _secrets_in(value)
         elif isinstance(value, str) and _SECRET_FIELD.search(str(name)):
-            yield value
+            yield from [value] * (value.lower() not in ("true", "false"))

@@ -1,5 +1,6 @@
 """DuckDB: one transaction writes to one file, and a model may be built in another."""
 
+import shutil
 from contextlib import closing
 
 import duckdb
@@ -62,10 +63,10 @@ def test_what_a_python_model_writes_after_a_test_is_tested(project):
     project.write("models/late.py", code.format("linked = 1"))
     project.dbt("build")
     assert project.seamgate("promote", "--json").json["retests"] == []
-    write = f"link.execute('insert into {project.schema}.dim values (7)')"
-    project.write("models/late.py", code.format(write))
-    project.dbt("build")
-    assert promote(project, code=1) == {"dim": "check_failed"}
+    for write in ("link.execute('insert into {} values (7)')", "rows.insert_into('{}')"):
+        project.write("models/late.py", code.format(write.format(f"{project.schema}.dim")))
+        project.dbt("build")
+        assert promote(project, code=1) == {"dim": "check_failed"}
     assert served(project, "dim") == [7]
 
 
@@ -101,6 +102,7 @@ def test_a_filtered_test_of_an_external_folder_is_not_asked_about_other_rows(pro
     for _ in range(2):
         project.dbt("build")
         assert promote(project) == {"mart": "published"}
+        shutil.rmtree(project.folder / "lake")
 
 
 PLUGIN = """

@@ -45,3 +45,22 @@ def test_after_anothers_closing_hook_has_failed_the_tests_run_again(project):
     project.dbt("build", code=1)
     assert promote(project) == {"orders": "published"}
     assert served(project, "orders") == [1]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_name_that_a_branch_puts_together_is_not_missed(project):
+    name = "{% if target.name == 'prod' %}prod{% else %}dev{% endif %}_dim"
+    project.configure(**{"on-run-end": f"insert into {project.schema}.{name} select 7"})
+    project.model("prod_dim", "select 7 as id", config=published(), columns=UNIQUE_ID)
+    project.dbt("build")
+    assert promote(project, code=1) == {"prod_dim": "check_failed"}
+
+
+@pytest.mark.engines("duckdb")
+def test_a_view_is_frozen_in_the_zone_that_a_hook_has_set(project):
+    project.configure(**{"on-run-start": "set global TimeZone = 'Pacific/Auckland'"})
+    day = "select day(to_timestamp(13 * 3600)) as id"
+    project.model("days", day, config=published("view"), columns=UNIQUE_ID)
+    project.dbt("build")
+    assert project.seamgate("promote", "--json").json["retests"] == []
+    assert served(project, "days") == [2]

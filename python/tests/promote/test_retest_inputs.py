@@ -66,7 +66,9 @@ def test_a_warning_is_a_failure_again_if_it_was_in_the_run(project, strict):
     project.dbt("build", *strict)
     promote(project)
     project.sql(f"insert into {project.warehouse.raw}.items values (1)")
-    project.dbt("build", "-s", "mart", *strict)
+    if len(strict) == 1:  # dbt then skips the closing hook.
+        project.configure(**{"on-run-end": "select * from nowhere"})
+    project.dbt("build", "-s", "mart", *strict, code=None)
     [mart] = project.seamgate("promote", "--json", code=1).json["models"]
     assert [cause["reason"] for cause in mart["causes"]] == ["check_failed"]
     assert served(project, "mart") == [1]
