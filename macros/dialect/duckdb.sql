@@ -61,6 +61,14 @@ greatest(
             {% endif %}
             {% do found.update({key: one}) %}
         {% endif %}
+        {# To hash files that are not there would fail the hook, and from 1.12 on dbt then builds nothing. #}
+        {% set is_kept = "node" in want and seamgate.keeps_rows(want.node) %}
+        {% if (want.get("may_hash") or is_kept) and key in found and found[key].kind == "opaque" %}
+            {% set plan = "json_serialize_plan(%s::varchar)" % seamgate.journal_value("select * from " ~ found[key].name) %}
+            {% if run_query("select (%s ->> 'error_message') like 'No files found%%'" % plan)[0][0] %}
+                {% do found.pop(key) if is_kept else want.update({"may_hash": false}) %}
+            {% endif %}
+        {% endif %}
     {% endfor %}
     {{ return(found) }}
 {% endmacro %}

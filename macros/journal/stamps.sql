@@ -1,7 +1,7 @@
 -- fmt: off
 {#
     Each hook returns SQL that journals the stamps, for dbt to run. So a relation that cannot be
-    read fails the hook, and not the whole run.
+    read fails the hook, and does not end dbt in an exception.
 #}
 {% macro opening_stamps(nodes) %}
     {# dbt does not say what a retry selects. #}
@@ -17,9 +17,7 @@
             {% set has_hooks.any = true %}
         {% endif %}
         {% if is_built and seamgate.keeps_rows(node) %}
-            {% do kept.update({seamgate.relation_key(node): true}) %}
-            {# Its files may have been deleted. #}
-            {% do hashable.update({id: true}) if seamgate.built_as(node) != "external folder" %}
+            {% do kept.update({seamgate.relation_key(node): true}) %}{% do hashable.update({id: true}) %}
         {% elif is_built and selected_resources and not seamgate.is_live(node) %}
             {% do replaced.update({seamgate.relation_key(node): true}) %}
         {% elif not is_built and selected_resources and not run_hooks.start %}

@@ -117,7 +117,6 @@ class Carried:
         run, key = version.build.run, version.node.relation.key
         # With no opening stamp, what others wrote before the run is mixed with its increment.
         is_unsure = key in run.closing and key not in run.opening and self._may_carry(version)
-        is_unsure &= version.materialized != "external folder"  # It never has one.
         if version.build.status == RESET:
             is_unsure = key not in run.closing
         was = "was" if version.is_rewritten else "may have been"

@@ -86,6 +86,9 @@ def test_the_partitions_that_an_external_model_leaves_keep_their_holds(project, 
         project.dbt("test", code=None)
         last = promote(project, code=None)
     assert (last, served(project, "mart")) == ({"mart": outcome}, rows)
+    shutil.rmtree(project.folder / "lake")
+    project.dbt("build")
+    assert (promote(project), served(project, "mart")) == ({"mart": "published"}, [3])
 
 
 def test_a_filtered_test_of_an_external_folder_is_not_asked_about_other_rows(project):
@@ -102,7 +105,6 @@ def test_a_filtered_test_of_an_external_folder_is_not_asked_about_other_rows(pro
     for _ in range(2):
         project.dbt("build")
         assert promote(project) == {"mart": "published"}
-        shutil.rmtree(project.folder / "lake")
 
 
 PLUGIN = """
@@ -134,9 +136,12 @@ def test_a_file_that_has_not_come_is_named_as_the_cause(project):
     table = {"name": "orders", "meta": {"external_location": "late.csv"}, "columns": UNIQUE_ID}
     project.write("models/raw.yml", {"sources": [{"name": "raw", "tables": [table]}]})
     project.model("mart", source("orders"), config=published())
+    project.model("other", "select 1 as id", config=published())
+    project.configure(flags={"skip_nodes_if_on_run_start_fails": True})  # The default from 1.12 on.
     project.dbt("build", code=1)
-    [mart] = project.seamgate("promote", "--json", code=1).json["models"]
-    [cause] = mart["causes"]
+    models = project.seamgate("promote", "--json", code=1).json["models"]
+    assert served(project, "other") == [1]
+    [cause] = (cause for model in models for cause in model["causes"])
     assert (cause["model"], cause["reason"]) == ("raw.orders", "check_failed")
     assert "late.csv" in cause["message"]
     project.write("late.csv", "id\n1\n")
@@ -144,7 +149,7 @@ def test_a_file_that_has_not_come_is_named_as_the_cause(project):
     (project.folder / "late.csv").rename(project.folder / "away.csv")
     project.dbt("test", code=1)
     (project.folder / "away.csv").rename(project.folder / "late.csv")
-    assert promote(project) == {"mart": "published"}
+    assert promote(project) == {"mart": "published", "other": "published"}
 
 
 def test_a_reset_keeps_referenced_rows_and_the_columns_defaults_and_collations(project):
