@@ -144,9 +144,15 @@ class TrinoServer:
             try:
                 with trino.dbapi.connect(host="127.0.0.1", port=self.port, user="dbt") as link:
                     cursor = link.cursor()
-                    cursor.execute("select count(*) from system.runtime.nodes")
-                    if cursor.fetchall() == [[1]]:
-                        return
+                    # It answers queries before any node has the catalog.
+                    for statement in (
+                        "create schema if not exists iceberg.ready",
+                        "create table if not exists iceberg.ready.one as select 1 as one",
+                        "select * from iceberg.ready.one",
+                    ):
+                        cursor.execute(statement)
+                        cursor.fetchall()
+                    return
             except (trino.exceptions.Error, trino.exceptions.HttpError):
                 pass
             time.sleep(1)
