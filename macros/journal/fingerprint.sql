@@ -30,13 +30,12 @@
 
 {# An external model that writes a folder leaves the files which it does not write again. #}
 {% macro built_as(node) %}
-    {% set options = node.config.get("options") %}
+    {% set kind, options = seamgate.materialization(node), node.config.get("options") %}
+    {% if kind != "external" or options is not mapping %} {{ return(kind) }} {% endif %}
     {% set given = [] %}
-    {% for name, value in (options.items() if options is mapping else []) %}
-        {% do given.append(name | lower) if value | string | lower not in ("false", "0") %}
+    {% for name, value in options.items() if value | string | lower not in ("false", "0") %}
+        {% do given.append(name | lower) %}
     {% endfor %}
-    {% set kind = seamgate.materialization(node) %}
     {% set is_folder = "partition_by" in given or "per_thread_output" in given %}
-    {% set keeps = kind == "external" and is_folder and "overwrite" not in given %}
-    {{ return("external folder" if keeps else kind) }}
+    {{ return("external folder" if is_folder and "overwrite" not in given else kind) }}
 {% endmacro %}

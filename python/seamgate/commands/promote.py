@@ -184,7 +184,8 @@ def _promote(
                 is_retry = True  # dbt may have been replacing its table just then.
             elif isinstance(step, Copy) and len(uncopied) < _MOST_UNCOPIED:
                 unreadable[step.source] = failure.reason
-                uncopied += [failure] * (assessment.standing[step.source].kind == "table")
+                if assessment.standing[step.source].kind == "table":
+                    uncopied.append(failure)
             else:
                 raise
             ledger.engine.now()  # If it is the connection that failed, the query is not to blame.

@@ -80,7 +80,7 @@ def standing_warnings(ledger: Ledger, names: Sequence[PublishedName]) -> list[li
     earlier, found = ledger.warned_at_release(again), []
     for verdict, served in names:
         warnings = verdict.warnings
-        if served and served in again and verdict.outcome != RETIRED:
+        if served and served.kind == "rollback" and verdict.outcome != RETIRED:
             is_over = verdict.change_id < served.change_id and verdict.outcome != Outcome.HELD
             warnings = [*earlier.get(served.table_name, ()), *(() if is_over else warnings)]
         found.append(list(dict.fromkeys(warnings)))

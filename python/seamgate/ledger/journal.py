@@ -39,21 +39,26 @@ class Event:
     details: str | None
 
     @property
+    def said(self) -> dict[str, Any]:
+        """Its `details`, read."""
+        return dict(json.loads(self.details or "{}"))
+
+    @property
     def inputs(self) -> Mapping[str, str]:
         """Of an end: a digest of each variable that the project's tests read."""
-        return dict(json.loads(self.details or "{}").get("inputs", {}))
+        return dict(self.said.get("inputs", {}))
 
     @property
     def strictness(self) -> list[str]:
         """The flags under which its tests' warnings were failures."""
-        given = json.loads(self.details or "{}").get("warn_error")
+        given = self.said.get("warn_error")
         if isinstance(given, dict):
             return ["--warn-error-options", json.dumps(given)]
         return ["--warn-error"] if given else []
 
     @property
     def zone(self) -> str:
-        return str(json.loads(self.details or "{}").get("zone", ""))
+        return str(self.said.get("zone", ""))
 
     def on_warehouse_clock(self, time: datetime, pace: float = 1.0) -> datetime:
         return self.recorded_at + (time - self.machine_at) * pace
@@ -162,7 +167,7 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
             )
         ran = (result for result in results.values() if result.status != REUSED)
         own = filter(None, (_as_own(result, manifest) for result in ran))
-        reaches = json.loads(end.details or "{}") if end else {}
+        reaches = end.said if end else {}
         if reaches.get("are_hooks_hidden") and manifest.has_other_end_hooks:
             reaches["end_reaches"] = ["*"]
         opening, closing, writes = stamps[run_id]

@@ -179,7 +179,7 @@ def _with_untold_causes(assessment: Assessment, holds: Sequence[HoldRow]) -> set
         settled = (h for h in roots if h.reason != "not_tested" and h.build_status != UNFINISHED)
         return {(h.unique_id, h.invocation_id, h.reason, h.subject) for h in settled}
 
-    keys = [v.node.id for v in assessment.judgement.having(Outcome.HELD) if not v.is_touched]
+    keys = {v.node.id for v in assessment.judgement.having(Outcome.HELD) if not v.is_touched}
     last = {key: row.change_id for key, row in assessment.last_verdicts.items() if key in keys}
     recorded = assessment.ledger.holds(last.values()) if last else []
     return {

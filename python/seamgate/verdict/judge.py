@@ -184,21 +184,25 @@ def _hold_groups(
     while True:
         added: dict[Version, Hold] = {}
         for group, versions in due.items():
-            members = [latest[node.id] for node in group.members]
-            if first := next(_culprits(assessor, latest, members, versions), None):
-                culprit, how = first
-                message = f"{culprit.node.name}, {how}of its group {group.name}, is held"
-                hold = Hold(
-                    Reason.GROUP_HELD, message, culprit.node.id, upstream=culprit, is_final=True
-                )
-                added |= {version: hold for version in versions if not assessor.open(version)}
-            elif behind := next((m.node for m in members if m.build.status == RESET), None):
-                message = f"{behind.name}, of its group {group.name}, was reset and not rebuilt"
-                hold = Hold(Reason.GROUP_HELD, message, behind.id, is_final=True)
+            if hold := _group_hold(assessor, latest, group, versions):
                 added |= {version: hold for version in versions if not assessor.open(version)}
         if not added:
             return
         assessor.hold_for_groups(added)
+
+
+def _group_hold(
+    assessor: Assessor, latest: Mapping[str, Version], group: Group, due: list[Version]
+) -> Hold | None:
+    members = [latest[node.id] for node in group.members]
+    if first := next(_culprits(assessor, latest, members, due), None):
+        culprit, how = first
+        message = f"{culprit.node.name}, {how}of its group {group.name}, is held"
+        return Hold(Reason.GROUP_HELD, message, culprit.node.id, upstream=culprit, is_final=True)
+    if behind := next((m.node for m in members if m.build.status == RESET), None):
+        message = f"{behind.name}, of its group {group.name}, was reset and not rebuilt"
+        return Hold(Reason.GROUP_HELD, message, behind.id, is_final=True)
+    return None
 
 
 def _culprits(

@@ -114,10 +114,8 @@ def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
 
 def _digits(engine: Engine, number: str) -> str:
     """A float, spelled as an integer is if it is one. `=` would round the integer to a float."""
-    cast, is_whole = (
-        engine.dialect.cast,
-        f"{number} = floor({number}) and abs({number}) < {2**63 - 1}",
-    )
+    cast = engine.dialect.cast
+    is_whole = f"{number} = floor({number}) and abs({number}) < {2**63 - 1}"
     whole = cast(cast(number, "int"), "text")
     return f"case when {is_whole} then {whole} else {cast(number, 'text')} end"
 
