@@ -116,6 +116,10 @@
 {% macro rows_hash(name) %}{{ return(adapter.dispatch("seamgate_rows_hash", "seamgate")(name)) }}{% endmacro %}
 {% macro default__seamgate_rows_hash(name) %}{% endmacro %}
 
+{# An opaque relation as it was found, perhaps with its `stamp`. None if to hash it would raise, as far as the engine can tell. #}
+{% macro if_readable(found) %}{{ return(adapter.dispatch("seamgate_if_readable", "seamgate")(found)) }}{% endmacro %}
+{% macro default__seamgate_if_readable(found) %}{{ return(found) }}{% endmacro %}
+
 {# ---- Plans ---- #}
 
 {# SQL that journals the stamps which a query gives, each after the values `ours`. #}

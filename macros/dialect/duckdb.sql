@@ -45,8 +45,8 @@ greatest(
             {% for part in (database, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
             {% set one = {"kind": "local" if has_row_ids and not is_view else "opaque", "name": parts | join(".")} %}
             {% if is_view and seamgate.duckdb_is_external(want.get("node"), "plugin") %}{% do one.update({"kind": "loaded"}) %}
-            {% elif is_view %}
-                {% set reads, more = seamgate.duckdb_reads(tree or "", database, schema, standing) %}
+            {% elif is_view and '"error":false' in (tree or "") %}
+                {% set reads, more = seamgate.duckdb_reads(tree, database, schema, standing) %}
                 {% set names, called = [], [] %}
                 {% for macro_name, text in macros if '"function_name":"%s"' % macro_name in tree | lower %}
                     {% do names.append(seamgate.journal_value(macro_name)) %}{% do called.append(text) %}
@@ -61,16 +61,20 @@ greatest(
             {% endif %}
             {% do found.update({key: one}) %}
         {% endif %}
-        {# To hash files that are not there would fail the hook, and from 1.12 on dbt then builds nothing. #}
-        {% set is_kept = "node" in want and seamgate.keeps_rows(want.node) %}
-        {% if (want.get("may_hash") or is_kept) and key in found and found[key].kind == "opaque" %}
-            {% set plan = "json_serialize_plan(%s::varchar)" % seamgate.journal_value("select * from " ~ found[key].name) %}
-            {% if run_query("select (%s ->> 'error_message') like 'No files found%%'" % plan)[0][0] %}
-                {% do found.pop(key) if is_kept else want.update({"may_hash": false}) %}
-            {% endif %}
+        {# A model whose files have been deleted is like a table that was dropped. #}
+        {% if key in found and found[key].kind == "opaque" and "node" in want and seamgate.keeps_rows(want.node) %}
+            {% do found.pop(key) if seamgate.duckdb_read_error(found[key].name).startswith("No files found") %}
         {% endif %}
     {% endfor %}
     {{ return(found) }}
+{% endmacro %}
+
+{% macro duckdb__seamgate_if_readable(found) %}{{ return(none if seamgate.duckdb_read_error(found.name) else found) }}{% endmacro %}
+
+{# Planning opens the files, and gives its error as a value. Only an empty plan can always be written as JSON. #}
+{% macro duckdb_read_error(name) %}
+    {% set query = seamgate.journal_value("select 1 from %s where false" % name) %}
+    {{ return(run_query("select json_serialize_plan(%s::varchar, optimize := true) ->> 'error_message'" % query)[0][0] or "") }}
 {% endmacro %}
 
 {% macro duckdb_is_external(node, way="external_location") %}
@@ -94,7 +98,7 @@ greatest(
 
 {# From a view's syntax tree: the addresses that it reads, and how many files and functions. #}
 {% macro duckdb_reads(tree, database, schema, standing) %}
-    {% set reads, more = [], [] if '"error":false' in tree else range(1000) | list %}
+    {% set reads, more = [], [] %}
     {% set text = '"%s":("(?:[^"\\\\]|\\\\.)*")' %}
     {% set ctes = modules.re.findall(text % "key", tree | lower) %}
     {% for node in tree.split('"type":"TABLE_FUNCTION"')[1:] %}

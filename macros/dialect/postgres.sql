@@ -154,6 +154,20 @@
     select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
 
+{% macro postgres__seamgate_if_readable(found) %}
+    {% set block %}
+        declare hashed text;
+        begin
+            execute {{ seamgate.text_literal(seamgate.rows_hash(found.name)) }} into hashed;
+            perform set_config('seamgate.hashed', hashed, true);
+        exception when others then
+            perform set_config('seamgate.hashed', '', true);
+        end
+    {% endset %}
+    {% set stamp = run_query("do %s; select current_setting('seamgate.hashed')" % seamgate.text_literal(block))[0][0] %}
+    {{ return(dict(found, stamp=stamp) if stamp else none) }}
+{% endmacro %}
+
 {# Most of a check's SQL meets only a few rows, and compiling it all takes longer than it saves. #}
 {% macro postgres__seamgate_before_check() %}{% do seamgate.ledger_execute("set local jit = off") %}{% endmacro %}
 

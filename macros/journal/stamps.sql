@@ -29,7 +29,9 @@
     {% for key, found in seamgate.stampable(touched, hashable, nodes).items() if key not in replaced %}
         {# Where only dbt can write, the closing stamp alone shows what its models read. #}
         {% if found.kind != "loaded" and (found.kind != "local" or has_hooks.any or key in kept) %}
-            {% do stamped.update({key: found}) %}
+            {# From 1.12 on, dbt builds nothing after this hook has failed. #}
+            {% set readable = seamgate.if_readable(found) if found.kind == "opaque" else found %}
+            {% do stamped.update({key: readable}) if readable %}
         {% endif %}
     {% endfor %}
     {{ return(seamgate.insert_stamps("began", stamped)) }}

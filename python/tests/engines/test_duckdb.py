@@ -152,6 +152,18 @@ def test_a_file_that_has_not_come_is_named_as_the_cause(project):
     assert promote(project) == {"mart": "published", "other": "published"}
 
 
+def test_a_file_that_has_come_in_part_stops_only_what_reads_it(project):
+    table = {"name": "orders", "meta": {"external_location": "cut.parquet"}, "columns": UNIQUE_ID}
+    project.write("models/raw.yml", {"sources": [{"name": "raw", "tables": [table]}]})
+    project.write("cut.parquet", "PAR1" * 3 + "no footer")
+    project.model("mart", source("orders"), config=published())
+    project.model("other", "select 1 as id", config=published())
+    project.configure(flags={"skip_nodes_if_on_run_start_fails": True})
+    project.dbt("build", code=1)
+    assert promote(project, code=1) == {"mart": "upstream_held", "other": "published"}
+    assert served(project, "other") == [1]
+
+
 def test_a_reset_keeps_referenced_rows_and_the_columns_defaults_and_collations(project):
     for name in ("parent", "reshaped"):
         query = "select id, 'EUR' as unit from {{ source('raw', 'orders') }}"

@@ -5,7 +5,7 @@ from contextlib import closing
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, promote, published, served, source
+from harness.gate import UNIQUE_ID, ids, ledger, promote, published, served, source
 
 pytestmark = pytest.mark.engines("postgres")
 
@@ -42,3 +42,29 @@ def test_a_character_that_the_database_lacks_stops_nothing(project, encoding, sh
     assert promote(project, code=1) == {"good": "published", "bad": "build_failed"}
     _, good = project.seamgate("status", "--json", code=1).json["models"]
     assert (good["rows"], good["grain"]) == (1, f"a day{shown}s")
+
+
+def test_a_source_that_cannot_be_read_stops_only_what_reads_it(project):
+    """A view over a table function is hashed, as a foreign table is."""
+    raw = project.warehouse.raw
+    project.load(divisors=ids(0))
+    rows = f"select 6 / id as id from {raw}.divisors"
+    project.sql(f"create function {raw}.far() returns setof integer language sql as $${rows}$$")
+    project.sql(f"create view {raw}.orders as select far as id from {raw}.far()")
+    tables = [{"name": "orders", "columns": UNIQUE_ID}]
+    project.write(
+        "models/_raw.yml", {"sources": [{"name": "raw", "schema": raw, "tables": tables}]}
+    )
+    project.model("mart", source("orders"), config=published())
+    project.model("other", "select 1 as id", config=published())
+    project.configure(flags={"skip_nodes_if_on_run_start_fails": True})  # The default from 1.12 on.
+    project.dbt("build", code=1)
+    assert promote(project, code=1) == {"mart": "upstream_held", "other": "published"}
+    assert served(project, "other") == [1]
+    project.sql(f"update {raw}.divisors set id = 2")
+    project.dbt("build")
+    assert project.seamgate("promote", "--json").json["retests"] == []
+    assert served(project, "mart") == [3]
+    stamps = ledger(project, "stamps", "event, kind, stamp", "relation like '%.orders'")
+    assert sorted(row["event"] for row in stamps) == ["began", "ended"]
+    assert len({(row["kind"], row["stamp"]) for row in stamps}) == 1
