@@ -2,7 +2,7 @@
     What the project's own hooks may write to, beside their model: the keys of the relations that
     they name, or "*" where Jinja hides that. Their text is never stored: it may hold a credential.
 #}
-{% macro hooks_reach(texts, keys_by_word) %}
+{% macro hooks_reach(texts, keys_by_word, own_name="") %}
     {% set harmless = "(?i){{-?\\s*(this(\\.\\w+)?|target\\.\\w+|seamgate\\.guard\\(\\))\\s*-?}}" %}
     {% set tag = "{%\\s*((el)?if\\s(is_incremental\\(\\)|[^(%])*(?<!-)|else|endif)\\s*%}" %}
     {# One within a word may be part of a name. #}
@@ -14,7 +14,11 @@
     ) %}
     {% set keys = [] %}
     {% for hook in texts %}
-        {% set text = modules.re.sub(harmless ~ "|" ~ branches, " ", hook) %}
+        {% set text = modules.re.sub(
+            harmless ~ "|" ~ branches,
+            " ",
+            seamgate.with_whole_names(hook, own_name),
+        ) %}
         {% set text = modules.re.sub(recording, " \\1 ", text) %}
         {% if modules.re.search("{[{%]", text) %} {% do keys.append("*") %}
         {% else %}
@@ -26,6 +30,19 @@
     {{ return(keys | unique | list) }}
 {% endmacro %}
 
+{# Fill in what is part of a longer word, as in `{{ this.name }}_log` and `orders_{{ target.name }}`. #}
+{% macro with_whole_names(hook, own_name) %}
+    {% set parts = modules.re.split("({{-?\\s*(?:this|target)[.\\w]*\\s*-?}})", hook) %}
+    {% set filled = parts[:1] %}
+    {% for call, after in parts[1:] | batch(2) %}
+        {% set owner, _, field = call.strip("{-} \n").partition(".") %}
+        {% set is_part = modules.re.search("\\w", filled[-1][-1:] ~ after[:1]) %}
+        {% set value = target.get(field, "") if owner == "target" else own_name %}
+        {% do filled.extend([value if is_part else call, after]) %}
+    {% endfor %}
+    {{ return(filled | join) }}
+{% endmacro %}
+
 {# Those of one node. A Python model that uses its session, or writes a relation, is like a hook with a macro. #}
 {% macro node_reaches(node, keys_by_word) %}
     {% set code = node.raw_code if node.get("language") == "python" else "" %}
@@ -34,7 +51,8 @@
     {% if code and modules.re.search(uses_session ~ "|" ~ writes, code) %}
         {{ return(["*"]) }}
     {% endif %}
-    {{ return(seamgate.hooks_reach(seamgate.node_hooks(node), keys_by_word)) }}
+    {% set hooks, name = seamgate.node_hooks(node), seamgate.address(node)[2] %}
+    {{ return(seamgate.hooks_reach(hooks, keys_by_word, name)) }}
 {% endmacro %}
 
 {# Their hooks write no rows but those of their own models. #}

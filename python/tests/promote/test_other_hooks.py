@@ -48,12 +48,24 @@ def test_after_anothers_closing_hook_has_failed_the_tests_run_again(project):
 
 
 @pytest.mark.engines("duckdb")
-def test_a_name_that_a_branch_puts_together_is_not_missed(project):
-    name = "{% if target.name == 'prod' %}prod{% else %}dev{% endif %}_dim"
+@pytest.mark.parametrize(
+    "name",
+    ["{% if target.name == 'prod' %}prod{% else %}dev{% endif %}_dim", "{{ target.name }}_dim"],
+)
+def test_a_name_that_a_hook_puts_together_is_not_missed(project, name):
     project.configure(**{"on-run-end": f"insert into {project.schema}.{name} select 7"})
     project.model("prod_dim", "select 7 as id", config=published(), columns=UNIQUE_ID)
     project.dbt("build")
     assert promote(project, code=1) == {"prod_dim": "check_failed"}
+
+
+@pytest.mark.engines("duckdb")
+def test_a_name_that_a_hook_makes_from_its_models_is_not_missed(project):
+    project.model("orders_log", "select 7 as id", config=published(), columns=UNIQUE_ID)
+    logged = {"post_hook": "insert into {{ this.schema }}.{{ this.name }}_log select 7"}
+    project.model("orders", ref("orders_log"), config=logged)
+    project.dbt("build")
+    assert promote(project, code=1) == {"orders_log": "check_failed"}
 
 
 @pytest.mark.engines("duckdb")
