@@ -91,9 +91,30 @@
     {{ return(is_built and seamgate.built_as(node) not in replacing) }}
 {% endmacro %}
 
+{# The models and seeds whose tables some of these sources are, with their ancestors, and so on. #}
+{% macro behind_sources(gated, nodes) %}
+    {% set built, found, levels = {}, {}, [gated] %}
+    {% for id, node in nodes.items() if node.resource_type in ("model", "seed", "snapshot") %}
+        {% do built.update({seamgate.relation_key(node): id}) %}
+    {% endfor %}
+    {% for level in levels %}
+        {% set ids = [] %}
+        {% for node in level.values() if node.resource_type == "source" %}
+            {% set id = built.get(seamgate.relation_key(node)) %}
+            {% do ids.append(id) if id and id not in gated and id not in found %}
+        {% endfor %}
+        {% if ids %}
+            {% do levels.append(seamgate.upstream(ids, nodes)) %}
+            {% do found.update(levels[-1]) %}
+        {% endif %}
+    {% endfor %}
+    {{ return(found) }}
+{% endmacro %}
+
 {# The published models and their ancestors; and what the tests that can hold them read. #}
 {% macro watched_nodes(nodes) %}
     {% set gated = seamgate.upstream(seamgate.published_ids(), nodes) %}
+    {% do gated.update(seamgate.behind_sources(gated, nodes)) %}
     {% do gated.update(seamgate.upstream(seamgate.once_gated(nodes, gated), nodes)) %}
     {% set reads = [] %}
     {% for test in nodes.values() if test.resource_type == "test" %}

@@ -76,6 +76,9 @@ def next_commands(
             yield from _building(_REFRESH, [names[key]], is_refresh=True)
             yield from _building("after that", [f"{names[key]}+"])
     yield from (step for _, way in ways for step in way or ())
+    # dbt does not know that a source is the table of a model.
+    passing = (h for _, h in links if h.unique_id.startswith("source.") and h.upstream_id)
+    yield from _building("after that", [f"{names[hold.unique_id]}+" for hold in passing])
     yield "then", "seamgate promote"
     # An override of the rows that a model carries covers the builds that brought them.
     carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}

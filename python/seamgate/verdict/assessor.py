@@ -15,7 +15,7 @@ from seamgate.verdict.build_holds import (
     rules_hold,
     tenant_hold,
 )
-from seamgate.verdict.builds import DAWN, DEFERRED, PREDATING, RESET, Build
+from seamgate.verdict.builds import DAWN, DEFERRED, RESET, Build
 from seamgate.verdict.carried import Carried
 from seamgate.verdict.facts import Override
 from seamgate.verdict.freshness import stale_hold
@@ -61,8 +61,8 @@ class Assessor:
         """The tests that would settle a doubt about these versions, or what went into them."""
 
         def behind(version: Version) -> tuple[Version, ...]:
-            is_known = version.is_live or version.build.status != PREDATING
-            return self._needs(version) if is_known and not self.settled_at(version) else ()
+            is_open = version.has_sure_inputs and not self.settled_at(version)
+            return self._needs(version) if is_open else ()
 
         found: dict[Version, list[Retest]] = {}
         for root in versions:
@@ -126,9 +126,7 @@ class Assessor:
         if broken is None:
             if version not in self._own:
                 self._own[version] = [hold for hold in self._own_holds(version) if hold]
-            # What a table from before the journal read is unknown, so only failures count.
-            is_unknown = status == PREDATING and not version.is_live
-            needed = Cause.BAD_ROWS if is_unknown else Cause.NONE
+            needed = Cause.NONE if version.has_sure_inputs else Cause.BAD_ROWS
             holds = self._own[version] + self._upstream_holds(version, needed)
             return sorted(holds, key=lambda hold: hold.reason == Reason.NOT_TESTED)
         if status != "skipped":
@@ -193,4 +191,5 @@ def _upstream_message(version: Version, read: Version, hold: Hold) -> str:
     if version.build.status == "skipped":
         return f"dbt skipped it, as {name} is held ({hold.reason})"
     which = name if read.is_current else f"an earlier build of {name}"
-    return f"it was built from {which}, which is held ({hold.reason})"
+    how = "is the table of" if version.node.is_source else "was built from"
+    return f"it {how} {which}, which is held ({hold.reason})"

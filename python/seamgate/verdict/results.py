@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from seamgate.durations import describe_duration
 from seamgate.graph import Check
-from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, PREDATING, RESET
+from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, RESET
 from seamgate.verdict.facts import Result
 from seamgate.verdict.gist import gist
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
@@ -342,8 +342,7 @@ def _newest_read(version: Version, node_id: str) -> Version | None:
     """The newest version of a node that went into this one, as far as the journal knows."""
 
     def known_inputs(reader: Version) -> tuple[Version, ...]:
-        is_unknown = reader.build.status == PREDATING and not reader.is_live
-        return () if is_unknown or reader.node.id == node_id else reader.inputs
+        return reader.inputs if reader.has_sure_inputs and reader.node.id != node_id else ()
 
     def read_by(reader: Version) -> Version | None:
         """If it was replaced during the query, the query may well have had the first."""

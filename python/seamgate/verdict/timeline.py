@@ -13,6 +13,7 @@ from seamgate.verdict.builds import (
     DAWN,
     DEFERRED,
     DOOM,
+    PREDATING,
     RESET,
     SOURCE,
     TESTS,
@@ -63,6 +64,12 @@ class Version:
         return self.materialized not in REPLACING
 
     @property
+    def has_sure_inputs(self) -> bool:
+        """If not, they only show what it may have read, and only their failures count. dbt orders
+        nothing by a source that is a model's table, and a build may predate the journal."""
+        return self.is_live or self.build.status not in (PREDATING, SOURCE)
+
+    @property
     def stamped_rows(self) -> int | None:
         """A stamp has an era only if it has a count."""
         span = None if self.is_live else self.spans.get(self.node.relation.key)
@@ -108,6 +115,11 @@ class _Reading(NamedTuple):
     def is_live(self) -> bool:
         materialized = self.build.result.details.materialized or self.node.materialized
         return materialized in LIVE and self.build.status not in ("skipped", DEFERRED)
+
+    @property
+    def has_fixed_inputs(self) -> bool:
+        """Whether each query of its build has the same."""
+        return not (self.is_live or (self.node.is_source and self.node.parents))
 
 
 class Timeline:
@@ -161,7 +173,7 @@ class Timeline:
         for check in self.manifest.guarding[source.id]:
             for result in self.results(check.id, since)[-1:]:
                 times = (result.started_at, result.completed_at)
-                yield self._make(self._apart(source, SOURCE, self.runs[result.run_id], *times), ())
+                yield self._met(self._apart(source, SOURCE, self.runs[result.run_id], *times))
 
     def previous(self, version: Version) -> Version | None:
         """What stood in the table when this build began. An ephemeral model leaves it there."""
@@ -180,12 +192,14 @@ class Timeline:
         return None if span.first in stamps and not span.has_rows_of(stamps[-1]) else at
 
     def _at(self, node: Node, build: Build, time: datetime, run: Run | None = None) -> Version:
+        return self._met(_Reading(node, build, run or build.run, time, time))
+
+    def _met(self, wanted: _Reading) -> Version:
         """Make the version, and first all that it read. A loop, as a chain may be very long."""
-        wanted = _Reading(node, build, run or build.run, time, time)
         if known := self._known(wanted):
             return known
         path: dict[Build, tuple[_Reading, Iterator[_Reading], list[Version]]] = {}
-        path[build] = (wanted, self._behind(wanted), [])
+        path[wanted.build] = (wanted, self._behind(wanted), [])
         while True:
             reading, behind, inputs = path[next(reversed(path))]
             for read in behind:
@@ -203,7 +217,7 @@ class Timeline:
 
     def _known(self, reading: _Reading) -> Version | None:
         _, build, run, start, end = reading
-        if not reading.is_live:
+        if reading.has_fixed_inputs:
             built = self._inputs.get(build)
             return None if built is None else self._make(reading, built)
         steady = self._steady.get((build, run.id))
@@ -241,18 +255,19 @@ class Timeline:
             self._steady.get((read.build, run.id)) is read
             if read.is_live
             else self.sightings.is_steady(read.spans, run)
+            and not (read.node.is_source and read.inputs)
             for read in view.inputs
         )
 
     def _behind(self, reading: _Reading) -> Iterator[_Reading]:
         """What it read: a table when it was built, and a view whenever it is queried."""
         node, build, run, start, end = reading
-        if build.status in (RESET, SOURCE, DEFERRED):
+        if build.status in (RESET, DEFERRED):
             return
         if build.status == "skipped":
             yield from self._skipped_for(node, build)
             return
-        if not reading.is_live:
+        if reading.has_fixed_inputs:
             run, start, end = build.run, build.result.started_at, build.result.completed_at
         details, nodes = build.result.details, self.manifest.nodes
         parents = node.parents if details.parents is None else details.parents

@@ -40,11 +40,12 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
         file = PurePath(raws[key]["original_file_path"].replace("\\", "/"))
         if nodes[key].name == file.stem:
             nodes[key] = replace(nodes[key], file=file.name)
-    order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
-    nodes = {key: nodes[key] for key in order}
     metadata = document["metadata"]
     reader = CheckReader(document, nodes)
     checks = reader.read()
+    _link_sources(nodes, raws)
+    order = TopologicalSorter({key: nodes[key].parents for key in sorted(nodes)}).static_order()
+    nodes = {key: nodes[key] for key in order}
     has_journal = "macro.seamgate.journal_start" in document["macros"]
     tests = {
         key
@@ -58,6 +59,16 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
     return Manifest(
         name, run_id, nodes, checks, has_journal, unguarding, orphans, disabled, has_hooks
     )
+
+
+def _link_sources(nodes: dict[str, Node], raws: Mapping[str, Any]) -> None:
+    """A source that is the table of a model or a seed has it for a parent, short of a cycle."""
+    names = {key: re.sub('["`]', "", raws[key].get("relation_name") or "").lower() for key in nodes}
+    built = {names[key]: key for key, node in nodes.items() if names[key] and not node.is_source}
+    graph = Manifest("", "", nodes, {})
+    for key in sorted(key for key, node in nodes.items() if node.is_source):
+        if (model := built.get(names[key])) and key not in graph.ancestors(model):
+            nodes[key] = replace(nodes[key], parents=(model,))
 
 
 def _freshness(source: Mapping[str, Any]) -> timedelta | None:
