@@ -15,7 +15,8 @@
 {% macro spark__seamgate_stored_as(given) %}{% do config(file_format="parquet") if target.type == "spark" and not given.get("file_format") %}{% endmacro %}
 
 {#
-    Parquet has no update, so an erasure writes one run's or one change's partition again.
+    Parquet has no update, so an erasure writes one run's or one change's partition again. And a
+    reader's connection keeps the list of a table's files, but sees each new partition.
     Jobs append to the journal at once. By default they share a folder for unfinished files, and the
     first to end deletes it. With these options each moves its own file into place, and no more.
 #}
@@ -26,7 +27,7 @@
         'mapreduce.fileoutputcommitter.{{ option }}' = '{{ value }}'
     {%- endfor %}
     {%- endif %})
-    {%- if name in seamgate.updated_tables() %} partitioned by ({{ "invocation_id" if name == "node_results" else "change_id" }}){% endif %}
+    {%- if name not in seamgate.journal_tables() %} partitioned by (change_id){% elif name == "node_results" %} partitioned by (invocation_id){% endif %}
 {%- endmacro %}
 
 {# One statement for each schema. In other formats than these, a table's files do not show its rows, and a column `_metadata` hides them. #}

@@ -29,10 +29,6 @@
     {{ return(["runs", "node_results", "stamps", "freshness", "ledger_format"]) }}
 {% endmacro %}
 
-{% macro updated_tables() %}
-    {{ return(["intents", "changes", "verdicts", "holds", "measurements", "node_results"]) }}
-{% endmacro %}
-
 {% macro self_moving() %}
     {{ return("(?i)\\b(current_(date|time\\w*)|sysdate)\\b|\\b(now|today|getdate|select\\s+(coalesce\\s*\\(\\s*)?max)\\s*\\(") }}
 {% endmacro %}

@@ -35,5 +35,3 @@ COLUMNS: dict[str, dict[str, str]] = {
 }
 """Each table's columns and their types. Two migrations alter the tables in this one order, so on
 an engine with transactions the second waits for the first."""
-UPDATED = ["intents", "changes", "verdicts", "holds", "measurements", "node_results"]
-"""Those from which values are erased. All others are only appended to."""

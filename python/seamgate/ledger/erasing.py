@@ -11,7 +11,6 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
-from seamgate.ledger.columns import UPDATED
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
 from seamgate.ledger.sql import Read
@@ -152,7 +151,9 @@ def replace_errors(ledger: Ledger, texts: Mapping[tuple[str, str], str]) -> None
 
 
 def erased_tables(ledger: Ledger) -> list[Relation]:
-    return [ledger.sql.relation(name) for name in UPDATED]
+    """All others are only appended to."""
+    names = ("intents", "changes", "verdicts", "holds", "measurements", "node_results")
+    return [ledger.sql.relation(name) for name in names]
 
 
 def _values(ledger: Ledger, measurements: str, holds: str, results: str) -> Read[Value]:

@@ -8,7 +8,7 @@ import json
 import time
 
 from seamgate.errors import ConfigError, StatementError
-from seamgate.ledger.columns import COLUMNS, JOURNAL, UPDATED
+from seamgate.ledger.columns import COLUMNS, JOURNAL
 from seamgate.ledger.limits import VARS
 from seamgate.ledger.sql import LedgerSql, Read, Values
 from seamgate.project.artifacts.filters import CONFIG_CALL, SELF_MOVING
@@ -90,7 +90,6 @@ def as_jinja() -> str:
         "ledger_format": str(FORMAT),
         "ledger_columns": f"{{\n{tables}    }}",
         "journal_tables": json.dumps(list(JOURNAL)),
-        "updated_tables": json.dumps(UPDATED),
         "self_moving": json.dumps(SELF_MOVING),
         "config_call": json.dumps(CONFIG_CALL),
         "var_names": json.dumps(list(VARS)),

@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -60,6 +61,25 @@ def test_a_view_is_altered_and_a_release_keeps_its_partitions_and_buckets(projec
     partitions = project.sql(Native(f"show partitions {releases}.{newest}"))
     assert sorted(partitions) == [("part=0",), ("part=1",)]
     assert "Num Buckets: 2\nBucket Columns: [`id`]" in described(project, releases, newest)
+
+
+def test_a_monitor_that_stays_connected_sees_each_promotion(project):
+    band = {"seamgate.volume_band": {"arguments": {"interval_column": "day"}}}
+    sql = "select id, date '2024-01-01' as day from {{ source('raw', 'orders') }}"
+    project.model("orders", sql, config=published(), columns=UNIQUE_ID, data_tests=[band])
+    views, seen = f"{project.schema}_published", []
+    with closing(project.warehouse.connect()) as monitor:
+        cursor = monitor.cursor()
+        for rows, code in (([1], 0), ([1, 2], 0), ([3, 3], 1)):
+            project.load(orders=ids(*rows))
+            project.dbt("build", code=code)
+            project.seamgate("promote", code=code)
+            cursor.execute(
+                f"select release, is_held, (select max(release) from {views}.seamgate_measurements) "
+                f"from {views}.seamgate_status"
+            )
+            seen += cursor.fetchall()
+    assert seen == [(1, False, 1), (2, False, 2), (2, True, 2)]
 
 
 def test_a_comment_is_not_taken_for_a_layout(project):
