@@ -75,11 +75,11 @@ def test_a_monitor_that_stays_connected_sees_each_promotion(project):
             project.dbt("build", code=code)
             project.seamgate("promote", code=code)
             cursor.execute(
-                f"select release, is_held, (select max(release) from {views}.seamgate_measurements) "
-                f"from {views}.seamgate_status"
+                f"select (select max(release) from {views}.seamgate_measurements), release, "
+                f"is_held from {views}.seamgate_status"
             )
             seen += cursor.fetchall()
-    assert seen == [(1, False, 1), (2, False, 2), (2, True, 2)]
+    assert seen == [(1, 1, False), (2, 2, False), (2, 2, True)]
 
 
 def test_a_comment_is_not_taken_for_a_layout(project):
