@@ -100,6 +100,10 @@
                         when
                             control_rows = 0
                             and (landed_count > 0 or landed_in_interval = 0)
+                            {#- A probe writes a row for no time only if the source has such rows. #}
+                            {%- if seam.has_time and seam.source.probed_at %}
+                                and interval_start is not null
+                            {%- endif %}
                         then 'no_control_row'
                     {%- endif %}
                     when source_count > 0 and landed_count = 0

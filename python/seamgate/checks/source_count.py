@@ -46,7 +46,10 @@ _ADVICE = {
 _TOLERABLE = {"rows_missing", "rows_surplus", "sum_differs"}
 _WIDEST = Decimal("0.1")
 """A tolerance holds for every interval, so one above this share would hide a real loss."""
-_SHIFTED = "The totals agree, so rows may only have moved: compare the time zones of both sides."
+_SHIFTED = (
+    "The totals agree, so rows may only have moved: compare the time zones of both sides. "
+    "If a zone has just changed its rules, one side may not have the new ones."
+)
 _REGROUPED = (
     "The totals agree, so the groups may only be spelled differently. "
     "A seed loses a code's leading zeros unless `column_types` makes it text."

@@ -113,6 +113,21 @@ def test_a_second_probe_replaces_the_rows_and_leaves_the_artifacts(probing):
     assert probing.rows("totals", "sum_cents") == [(None, 1, 700)]
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_landed_rows_with_no_time_are_not_in_a_source_that_has_none(probing):
+    project, grid = probing.project, {"sums": 'coalesce("amount", 0)'}
+    probing.source.load({"orders": Table(COLUMNS, ORDERS[:1])})
+    probing.declare(totals=grid)
+    grid |= {"control_table": "source('controls', 'totals')", "interval_column": "ordered_at"}
+    check = {"seamgate.source_count": {"name": "counted", "arguments": grid}}
+    landed = project.warehouse.model_of(Table(COLUMNS, [ORDERS[0], (None, "1")]))
+    project.model("orders", landed, data_tests=[check])
+    probing.probe(NIGHT)
+    project.dbt("build", code=1, env={"SEAMGATE_RUN_STARTED_AT": NIGHT})
+    stored = f"select problem, interval_start from {project.schema}_dbt_test__audit.counted"
+    assert project.sql(stored) == [("not_in_source", None)]
+
+
 def test_days_cut_on_another_clock_do_not_pass(probing):
     probing.source.load({"orders": Table(COLUMNS)})
     probing.declare(totals={})

@@ -1,10 +1,12 @@
 """Read and check the `seamgate_probe` meta of a project's sources."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
+from functools import cache
 from typing import Any
-from zoneinfo import ZoneInfo, available_timezones
+from zoneinfo import ZoneInfo
 
 from seamgate.commands.probe.grid import UNITS, Grid
 from seamgate.contract import as_list
@@ -137,20 +139,35 @@ class _Settings:
 
     def zone(self, key: str) -> ZoneInfo:
         allowed = "UTC, or a zone's name such as America/Chicago"
-        wanted = (self.optional_text(key, allowed) or "UTC").lower()
-        if wanted == "utc":
-            return ZoneInfo("UTC")
-        for name in available_timezones():
-            if name.lower() == wanted and "/" in name:
-                return ZoneInfo(name)
-        raise self.wrong(key, allowed)
+        zone = _zone((self.optional_text(key, allowed) or "UTC").lower())
+        if zone is None:
+            raise self.wrong(key, allowed)
+        return zone
 
     def sums(self) -> dict[str, str]:
         given = self._given.get("sums")
         pairs = given.items() if isinstance(given, dict) else [(s, s) for s in as_list(given)]
         if not all(_is_text(name) and _is_text(sql) for name, sql in pairs):
             raise self.wrong("sums", "a column, a list of them, or a map from a name to SQL")
-        return {"sum_" + name.strip().replace('"', "").lower(): sql for name, sql in pairs}
+        return {"sum_" + _unquoted(name.strip()).lower(): sql for name, sql in pairs}
+
+
+@cache
+def _zone(lowered: str) -> ZoneInfo | None:
+    """From dbt's pytz. The checks use it too, and its rules are newer than most machines'."""
+    import pytz
+
+    for name in pytz.all_timezones:
+        if name.lower() == lowered and ("/" in name or name == "UTC"):
+            with pytz.open_resource(name) as rules:
+                return ZoneInfo.from_file(rules, name)
+    return None
+
+
+def _unquoted(name: str) -> str:
+    """As the macro `unquoted`, by which the check finds the column."""
+    found = re.fullmatch(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`', name)
+    return name[1:-1].replace(name[0] * 2, name[0]) if found else name
 
 
 def _is_text(value: Any) -> bool:
