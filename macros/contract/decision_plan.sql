@@ -85,18 +85,12 @@
             {(term.text.split() | join | lower) ~ " " ~ term.text: term}
         ) %}
     {% endfor %}
-    {# `lower(code)` makes `n/a` of `N/A`. #}
-    {% set given = contract.missing_values | reject("none") | map("string") | list %}
-    {% set recased = (
-        given + given | map("lower") | list + given | map("upper") | list
-    ) %}
     {% for spelling in expressions | sort %}
         {% set alias = "seamgate_" ~ noun ~ "_" ~ loop.index %}
         {% do selected.update(
             {
                 alias: seamgate.null_if_missing(
-                    expressions[spelling],
-                    recased | unique(case_sensitive=true) | list,
+                    expressions[spelling], contract.missing_values
                 )
             }
         ) %}

@@ -43,6 +43,7 @@
     {{
         return(
             {
+                "version": contract.version,
                 "reasons": names,
                 "rules": rules,
                 "decisions": chosen.decisions
@@ -125,7 +126,8 @@ with
             {%- endfor %}
             count(*) as members,
             sum(seamgate_arrivals) as all_arrivals,
-            max(seamgate_rule_version) as newest_version
+            max(case when seamgate_rule_version = {{ seamgate.text_literal(policy.version) }} then seamgate_rule_version end) as declared_version,
+            max(seamgate_rule_version) as any_version
         from counted
         group by {{ range(1, keys | length + 4) | join(", ") }}
     ),
@@ -136,7 +138,7 @@ with
             {%- for name, amount in totals.items() %}
             cast(coalesce(sum({{ amount }}) over (), 0) as {{ seamgate.sql_type("int") }}) as {{ name }},
             {%- endfor %}
-            max(newest_version) over () as rule_version,
+            coalesce(max(declared_version) over (), max(any_version) over ()) as rule_version,
             row_number() over (
                 order by
                     problem is null,

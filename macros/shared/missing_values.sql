@@ -8,8 +8,14 @@
     {% set has_places = is_number and term.kind != "integer" and term.type != "money" %}
     {% set day = "(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])" %}
     {% set texts, tests = [], [] %}
-    {% for value in missing_values if value is not none and term.kind != "nested" %}
-        {% set text = value | string %}
+    {% set given = missing_values | reject("none") | map("string") | list %}
+    {# `lower(code)` makes `n/a` of `N/A`. #}
+    {% set recased = (
+        []
+        if term.name
+        else given | map("lower") | list + given | map("upper") | list
+    ) %}
+    {% for text in (given + recased) | unique(case_sensitive=true) if term.kind != "nested" %}
         {% if not (is_number or is_time) or modules.re.search(
             "(?i)[0-9]|nan|inf", text
         ) %}
@@ -20,6 +26,12 @@
             {% do tests.append(term.sql ~ " = " ~ text) %}
         {% elif is_time and seamgate.fullmatch(day, text) %}
             {% do tests.append(term.sql ~ " = " ~ seamgate.day_literal(text)) %}
+            {% if term.kind == "instant" %}
+                {% set midnight = seamgate.time_literal(text ~ " 00:00:00") %}
+                {% do tests.append(
+                    seamgate.clock_of(term.sql, "UTC") ~ " = " ~ midnight
+                ) %}
+            {% endif %}
         {% endif %}
     {% endfor %}
     {% if not texts %} {{ return(term.sql) }} {% endif %}

@@ -107,6 +107,9 @@ def _contract_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
                 f"the contract of {version.node.name} changed its {what}: "
                 f"version {step} {contract.version}"
             )
+            is_refreshed = version.build.result.details.full_refresh
+            if what == "rules" and version.keeps_rows and not is_refreshed:
+                summary += ". The rows that it has kept are as the old rules decided them"
         yield DeclarationRow(
             kind="contract",
             unique_id=node_id,

@@ -86,6 +86,29 @@ def test_an_incremental_model_is_compared_on_all_of_its_input(shop):
 
 
 @pytest.mark.engines("duckdb")
+def test_an_incremental_model_is_said_to_keep_its_old_decisions(project):
+    sql = "{{ config(materialized='incremental') }}" + decide("arrivals")
+    project.model(
+        "orders", "from {{ ref('decided') }}", config={"meta": {"seamgate_publish": True}}
+    )
+    counted = {"seamgate.rule_failures": {"name": "counted", "config": {"severity": "warn"}}}
+    for contract, row in ((ORDERS | {"version": 9}, "a"), (SECOND | {"version": 10}, "b")):
+        project.load(
+            arrivals=Table(COLUMNS, [(row, 1, 5)]), customers=Table("customer_id int", [1])
+        )
+        declare(project, "decided", sql, contract, data_tests=[counted])
+        project.dbt("build")
+        [orders] = project.seamgate("promote", "--json").json["models"]
+    assert orders["warnings"] == [
+        "the contract of decided changed its rules: version 9 to 10. "
+        "The rows that it has kept are as the old rules decided them"
+    ]
+    assert project.sql(f"select rule_version from {project.schema}_dbt_test__audit.counted") == [
+        ("10",)
+    ]
+
+
+@pytest.mark.engines("duckdb")
 def test_a_model_without_a_contract_is_refused(shop):
     refused = shop.seamgate("compare-rules", "Orders", code=2)
     assert "orders has no seamgate_contract with a version. These have one: order_d" in refused.text

@@ -136,10 +136,11 @@ def built(new_project, engine):
             "id integer, sent varchar, cost decimal(10, 2), share double precision, due timestamp",
             [(1, "2020", -999, -999, "1900-01-01 00:00:00"), (1, "N/A", 1, 1, None)],
         ),
-        spellings=Table("code varchar", ["a1", " A1", "b2", "N/A"]),
+        spellings=Table("code varchar", ["a1", " A1", "b2", "N/A", "N/A"]),
     )
     for name, (sql, contract) in MODELS.items():
-        tests = [equation(name, "arrivals", ORDERS)] if name == "decisions" else []
+        table = {"decisions": "arrivals", "by_expression": "spellings"}.get(name)
+        tests = [equation(name, table, contract)] if table else []
         declare(project, name, sql, contract, data_tests=tests)
     project.model("violations", "{{ seamgate.violations(ref('decisions')) }}")
     arrivals = "from {{ source('raw', 'arrivals') }}"
@@ -314,3 +315,15 @@ def test_a_reference_of_another_type_never_multiplies_rows(project):
     assert project.sql(f"select seamgate_decision from {project.schema}.decisions") == [
         ("accepted",)
     ]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_a_day_is_found_in_a_zoned_time_whatever_the_sessions_zone(project):
+    times = [(1, "1970-01-01 00:00:00+00:00"), (2, "1970-01-01 00:00:01+00:00")]
+    project.load(times=Table("id integer, due timestamp with time zone", times))
+    rules = [{"name": "undated", "require": "due is not null"}]
+    contract = {"version": 1, "keys": "id", "missing_values": "1970-01-01", "rules": rules}
+    declare(project, "decided", "{{ seamgate.decide(source('raw', 'times')) }}", contract)
+    project.dbt("build", env={"TZ": "Europe/Paris", "PGTZ": "Europe/Paris"})
+    decided = project.sql(f"select id, seamgate_reason from {project.schema}.decided order by 1")
+    assert decided == [(1, "undated"), (2, None)]
