@@ -32,7 +32,7 @@ class Project:
     def __init__(self, document: Raw, broken: Mapping[str, str]) -> None:
         """`broken` maps the files that dbt could not compile to its reasons."""
         self._manifest = parse_manifest(document)
-        everything = document["nodes"] | document["sources"]
+        everything = document["nodes"] | document["sources"] | (document.get("functions") or {})
         self._raws: dict[str, Raw] = {key: everything[key] for key in self._manifest.nodes}
         self._broken = broken
         self._macros: Mapping[str, Raw] = document["macros"]
