@@ -11,6 +11,7 @@
             config.get("error_if"),
             config.get("fail_calc"),
         ] %}
+        {% do parts.append(config.sql_header) if config.get("sql_header") %}
     {% else %}
         {% set parts = [
             node.checksum.checksum,

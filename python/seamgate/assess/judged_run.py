@@ -60,7 +60,8 @@ def not_journaled(settings: Settings, target: str) -> Exception:
     check_target(settings, target)
     return NoUsableRun(
         f"The run in {settings.target_path} is not in the journal of target {target}. It ran on "
-        "another target, or selected nothing. Pass dbt's --target, or run `dbt build` on this one."
+        "another target, selected nothing, or had --use-v2-parser, under which dbt runs no hook. "
+        "Pass dbt's --target, or run `dbt build` on this one."
     )
 
 

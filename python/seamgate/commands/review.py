@@ -46,10 +46,9 @@ def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[OverriddenCheck]
     ids = {hold.check_id for hold in accepted if hold.check_id in manifest.checks}
     streaks: dict[str, dict[str, HoldRow]] = defaultdict(dict)
     for check_id, run_id, status, fingerprint in ledger.check_results(ids):
-        if (
-            status in ("pass", "warn")
-            or (fingerprint or "") != manifest.checks[check_id].fingerprint
-        ):
+        check = manifest.checks[check_id]
+        is_same = check.synonyms.get(fingerprint, fingerprint or "") == check.fingerprint
+        if status in ("pass", "warn") or not is_same:
             streaks[check_id].clear()
         elif hold := by_result.get((check_id, run_id)):
             streaks[check_id][hold.invocation_id] = hold

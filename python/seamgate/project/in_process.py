@@ -68,7 +68,7 @@ def build_options(args: Sequence[str]) -> dict[str, Any]:
 
 
 def options_in_environment(names: Iterable[str]) -> dict[str, str]:
-    """Those of dbt's options that a variable sets."""
+    """Those of dbt's options that a variable sets, or from 1.12 on the user's own settings."""
     main = _dbt_main()
     if hasattr(main, "load_dotenv"):  # From 1.12 on, this is how each invocation of dbt begins.
         main.load_dotenv(main.find_dotenv(usecwd=True), override=False)
@@ -76,7 +76,10 @@ def options_in_environment(names: Iterable[str]) -> dict[str, str]:
     found = {
         option.name: option.resolve_envvar_value(click.Context(build)) for option in build.params
     }
-    return {name: found[name] for name in names if found[name]}
+    flags = importlib.import_module("dbt.cli.flags")
+    own: dict[str, Any] = getattr(flags, "get_user_setting_flags", dict)()
+    given = {name: found[name] or own.get(name) for name in names}
+    return {name: value for name, value in given.items() if value and isinstance(value, str)}
 
 
 def release_duckdb() -> None:

@@ -44,9 +44,11 @@ def run_tests(
         command = [sys.executable, "-P", "-m", __name__, str(request)]
         env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}
         exited = run_process(command, {k: v for k, v in env.items() if not _SELECTING.match(k)})
-        if exited.code:
+        ran = None if exited.code else read_run_results(apart.target_path)
+        # From 1.12 on, dbt skips them all after an on-run-start hook has failed.
+        if ran is None or {result.status for result in ran.results.values()} == {"skipped"}:
             raise ConfigError(f"`dbt test` failed:\n{exited.output.strip()}")
-        return read_run_results(apart.target_path)
+        return ran
 
 
 def _typed_vars(settings: Settings, ran: RunResults) -> dict[str, Any]:

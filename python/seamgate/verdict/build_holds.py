@@ -19,7 +19,8 @@ def broken_build(manifest: Manifest, version: Version) -> Hold | None:
     if node.is_source or result.status == DEFERRED:
         return None
     if result.status == "skipped":
-        return _failed("dbt skipped it", Cause.FAILURE)
+        why = "" if version.build.run.is_opened else ", in a run whose on-run-start hook failed"
+        return _failed(f"dbt skipped it{why}", Cause.FAILURE)
     if result.status == UNFINISHED:
         return _failed("its run was stopped, or is still going", Cause.UNPROVEN)
     if result.status == "error" and result.details.failed_batches:

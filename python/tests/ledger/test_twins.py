@@ -25,7 +25,10 @@ def test_the_hooks_and_the_command_agree(project):
     project.model("a", "select 1 as id", config=config, columns=UNIQUE_ID)
     project.model("b", "select 1 as id", columns=[{"name": "id", "data_tests": tests}])
     project.write("seeds/c.csv", "id\n1\n")
-    project.write("tests/singular.sql", "select * from {{ ref('a') }} where false")
+    project.write(
+        "tests/singular.sql",
+        "{{ config(sql_header='select 1;') }} select * from {{ ref('a') }} where false",
+    )
     project.dbt("build")
 
     assert ledger(project, "ledger_format") == [{"version": FORMAT}]

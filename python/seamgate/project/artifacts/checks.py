@@ -8,7 +8,7 @@ from seamgate.checks import check_type
 from seamgate.graph import Check, Manifest, Node
 from seamgate.project.artifacts.addresses import address
 from seamgate.project.artifacts.filters import is_steady, may_be_window
-from seamgate.project.artifacts.fingerprints import check_fingerprint
+from seamgate.project.artifacts.fingerprints import check_fingerprints
 from seamgate.project.artifacts.meta import Meta
 from seamgate.project.artifacts.refs import named_in
 from seamgate.relation import Relation
@@ -70,6 +70,7 @@ class CheckReader:
             self.orphans.update(missing)
             return None
         is_named = not generic or not _is_generated(raw, self._nodes[guards[0]])
+        forms = check_fingerprints(raw), check_fingerprints(raw, where=None)
         return Check(
             id=raw["unique_id"],
             name=raw["name"],
@@ -77,8 +78,9 @@ class CheckReader:
             guards=guards,
             reads=tuple(node.id for node in read),
             identity=raw["name"] if is_named else self._identity(raw, kind, guards[0], read),
-            fingerprint=check_fingerprint(raw),
-            whole_fingerprint=check_fingerprint(raw, where=None),
+            fingerprint=forms[0][0],
+            whole_fingerprint=forms[1][0],
+            synonyms={other: first for first, *others in forms for other in others},
             has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
             may_be_window=not check_type(kind).is_seamgate and self._may_be_window(raw, arguments),
             arguments=arguments,

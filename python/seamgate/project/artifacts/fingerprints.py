@@ -29,12 +29,23 @@ def node_fingerprint(raw: Mapping[str, Any]) -> str:
     return _digest([raw["checksum"]["checksum"], *place])
 
 
-def check_fingerprint(raw: Mapping[str, Any], **changed: object) -> str:
-    """A test's id covers its arguments. This covers its config, and a singular test's SQL."""
+def check_fingerprints(raw: Mapping[str, Any], **changed: object) -> list[str]:
+    """A test's id covers its arguments. These cover its config, and a singular test's SQL.
+
+    It is known by the first. Under dbt 1.12, which sums a file otherwise, hooks give the second.
+    """
     config = raw["config"] | changed
     knobs = [config.get(key) for key in ("where", "warn_if", "error_if", "fail_calc")]
-    checksum = None if raw.get("test_metadata") else raw["checksum"]["checksum"]
-    return _digest([(config.get("severity") or "error").lower(), checksum, *knobs])
+    knobs += filter(None, [config.get("sql_header")])
+    severity = (config.get("severity") or "error").lower()
+    sums = [None] if raw.get("test_metadata") else _checksums(raw)
+    return [_digest([severity, checksum, *knobs]) for checksum in sums]
+
+
+def _checksums(raw: Mapping[str, Any]) -> list[str]:
+    code, given = raw["raw_code"], raw["checksum"]["checksum"]
+    sums = [hashlib.sha256(text.encode()).hexdigest() for text in (code, " ".join(code.split()))]
+    return sums if given in sums else [given]
 
 
 def layout_digest(raw: Mapping[str, Any]) -> str:
