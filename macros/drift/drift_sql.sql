@@ -23,10 +23,12 @@ select * from (
         {%- endfor %}
         cast({{ ("count(%s) over ()" % (each_group % 1) if groups else 1) if is_compared else 0 }} as {{ whole }}) as compared_groups,
         {#- A failure of a figure that was 0 has no share, and is worse than any. #}
+        {%- set worst = "nullif(max(case when problem = '%s' then coalesce(abs(share), 1e300) else 0 end) over (), 1e300)" %}
         {%- for name, share in {
             "largest_drop": "coalesce(max(case when share < 0 then -share end) over (), 0)",
             "largest_rise": "coalesce(max(case when share > 0 then share end) over (), 0)",
-            "worst_failure": "nullif(max(case when problem is null then 0 else coalesce(abs(share), 1e300) end) over (), 1e300)",
+            "worst_drop": worst % "dropped",
+            "worst_rise": worst % "rose",
         }.items() %}
         {{ share if is_compared else seamgate.cast_as("null", "float") }} as {{ name }}_percent,
         {%- endfor %}

@@ -36,7 +36,7 @@ REASONS = {
     ),
     "source_stale": Entry(
         "It read a source whose last dbt source freshness result was an error.",
-        "Load the source, check its freshness and rebuild, or override the source.",
+        "Load the source or mend its config, check its freshness and rebuild, or override it.",
     ),
     "partial_build": Entry(
         "It was built with --empty or --sample.",

@@ -5,6 +5,7 @@ are evidence, which expires, is purged, and is withheld under row security.
 """
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
@@ -61,7 +62,10 @@ def describe(measurement: Measurement) -> Finding:
 
 
 def _limits_loss(arguments: Arguments) -> bool:
-    return arguments.get("max_drop") is not None and not arguments.get("filter")
+    given = arguments.get("measures") or "count(*)"
+    measures = given.values() if isinstance(given, Mapping) else as_list(given)
+    is_counted = any(re.match(r"(?i)\s*count\s*\((?!\s*distinct)", str(m)) for m in measures)
+    return is_counted and arguments.get("max_drop") is not None and not arguments.get("filter")
 
 
 def _declared(arguments: Arguments) -> str:
@@ -141,12 +145,10 @@ def _caveat(totals: Row) -> str | None:
     return "compared no rows, as neither side has any that it reads" if is_idle else None
 
 
-def _extent(totals: Row) -> float | None:
-    """In hundredths of a percent. A figure that was 0 has moved by more than any share."""
-    if "worst_failure_percent" not in totals:
-        return None
-    worst = totals["worst_failure_percent"]
-    return math.inf if worst is None else math.ceil(100 * _number(worst))
+def _extent(totals: Row) -> list[float]:
+    """In hundredths of a percent. A figure that was 0, or is not stored, may have moved by any."""
+    worst = (totals.get(f"worst_{word}_percent") for word in _LIMITS.values())
+    return [math.inf if share is None else math.ceil(100 * _number(share)) for share in worst]
 
 
 def _tightening(arguments: Arguments) -> Tightening | None:
@@ -174,6 +176,7 @@ TYPE = CheckType(
     "seamgate.drift",
     describe=describe,
     plots=_plots,
+    filter_argument="filter",
     reads_served=True,
     limits_loss=_limits_loss,
     caveat=_caveat,

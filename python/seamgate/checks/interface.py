@@ -32,8 +32,8 @@ class Tightening:
     """Whether a result with these totals would have passed under it."""
 
 
-def _offending_rows(totals: Row) -> int | None:
-    return None if (rows := totals.get(OFFENDING_ROWS)) is None else int(rows)
+def _offending_rows(totals: Row) -> list[float]:
+    return [] if (rows := totals.get(OFFENDING_ROWS)) is None else [int(rows)]
 
 
 @dataclass(frozen=True)
@@ -46,6 +46,8 @@ class CheckType:
     """Whether it is declared under `data_tests`."""
 
     coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
+    filter_argument: str = ""
+    """Of one of seamgate's: that which may choose rows by the day, whatever `coverage` says."""
     is_rowwise: bool = False
     """If it passes on some rows, it would pass on any part of them."""
     judges_inputs: bool = True
@@ -61,8 +63,8 @@ class CheckType:
 
     rows_column: str | None = None
     """If a failure is a value: the column of its evidence that has the rows with that value."""
-    extent: Callable[[Row], float | None] = _offending_rows
-    """From its totals: how far the failures go, where one of them can be of any size."""
+    extent: Callable[[Row], Sequence[float]] = _offending_rows
+    """From its totals: how far the failures go in each way, where one can be of any size."""
 
     describe: Callable[[Measurement], Finding] | None = None
     """For a test that stores totals."""

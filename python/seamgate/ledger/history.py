@@ -123,7 +123,12 @@ def withdrawn(
 
 
 def _override(row: OverrideRow) -> Override:
-    accepted = tuple(Accepted(**accepted) for accepted in row.accepted)
+    accepted = tuple(
+        Accepted(
+            a["reason"], a["subject"], a.get("check_id"), a.get("failures"), a.get("extent", ())
+        )
+        for a in row.accepted
+    )
     made = (row.author, row.reason, row.recorded_at)
     return Override(
         row.change_id, row.unique_id, row.invocation_id, *made, row.expires_at, accepted

@@ -7,7 +7,7 @@ from seamgate.assess.assessment import Assessment
 from seamgate.assess.candidates import view_for
 from seamgate.engines.base import Engine
 from seamgate.engines.standing import Column
-from seamgate.graph import Node
+from seamgate.graph import Check, Node
 from seamgate.project.artifacts.exposures import Exposure
 from seamgate.relation import Relation
 from seamgate.verdict.judge import Outcome
@@ -45,6 +45,8 @@ def replacements(assessment: Assessment) -> dict[str, Replacement]:
         if view in standing:
             is_its = served and ledger.view_of(served) == view and standing[view].kind == "view"
             known[view] = served.row_count if served and is_its else None
+        elif served and served.row_count is not None:  # Someone has dropped its view.
+            known[view] = served.row_count
     known |= count_rows(ledger.engine, [r for r, rows in known.items() if rows is None])
     return {
         node.id: Replacement(
@@ -67,7 +69,11 @@ def count_rows(engine: Engine, relations: Sequence[Relation]) -> dict[Relation, 
 def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -> Iterator[str]:
     """No colon, after which `--no-values` would cut them."""
     checks = assessment.manifest.guarding[node.id]
-    is_limited = any(c.kind.limits_loss(c.arguments) and "where" not in c.config for c in checks)
+    is_gone = view_for(assessment.ledger, node) not in assessment.standing
+    if is_gone and node.id in assessment.served:
+        unused = (check.label for check in checks if check.kind.reads_served)
+        yield from (f"{label} compared nothing, as the stable view was gone" for label in unused)
+    is_limited = not is_gone and any(_has_limited(assessment, node, check) for check in checks)
     # That it is empty is a hold, or has been allowed.
     if new.rows and new.served_rows and 4 * new.rows < 3 * new.served_rows and not is_limited:
         lost = 100 * (new.served_rows - new.rows) // new.served_rows
@@ -81,6 +87,16 @@ def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -
         ]
         exposures = assessment.exposures.get(node.id)
         yield _some(told) + (f"; {read_by(exposures)}" if exposures else "")
+
+
+def _has_limited(assessment: Assessment, node: Node, check: Check) -> bool:
+    """Whether it has counted all the rows of both sides, and passed."""
+    if not check.kind.limits_loss(check.arguments) or "where" in check.config:
+        return False
+    assessor = assessment.judgement.assessor
+    result = assessor.results.counting(check, assessor.timeline.latest(node))
+    totals = result and assessor.timeline.history.totals.get((check.id, result.run_id))
+    return bool(result and result.status == "pass" and not (totals and check.kind.caveat(totals)))
 
 
 def read_by(exposures: Sequence[Exposure]) -> str:

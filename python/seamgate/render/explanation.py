@@ -22,7 +22,7 @@ def show(screen: Screen, explanation: ExplainResult) -> None:
     # Each untested check is in the chain above, and has nothing more to show.
     shown = set()
     for cause in explanation.causes:
-        key = cause.reason if cause.reason == "not_tested" else cause.message
+        key = cause.reason if cause.reason == "not_tested" else (cause.message, cause.check)
         if key not in shown:
             shown.add(key)
             _show_cause(screen, explanation, cause)

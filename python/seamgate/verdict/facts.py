@@ -172,7 +172,7 @@ class Accepted:
     subject: str
     check_id: str | None = None
     failures: int | None = None
-    rows: int | None = None
+    extent: Sequence[int] = ()
     """How far those failures went, where their number does not say: see `CheckType.extent`."""
 
 

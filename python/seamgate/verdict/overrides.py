@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime
+from operator import le
 
 from seamgate.verdict.facts import Accepted, Override
 from seamgate.verdict.holds import Hold, Reason
@@ -27,7 +28,7 @@ def _accepts(override: Override, hold: Hold, version: Version, timeline: Timelin
     alike = [a for a in override.accepted if (a.reason, a.subject) == (hold.reason, hold.subject)]
     alike = [accepted for accepted in alike if accepted.check_id == hold.check_id]
     alike_and_no_more = [accepted for accepted in alike if _has_no_more_failures(hold, accepted)]
-    is_no_worse = any(_has_no_more_rows(hold, accepted, timeline) for accepted in alike_and_no_more)
+    is_no_worse = any(_goes_no_further(hold, accepted, timeline) for accepted in alike_and_no_more)
     if override.run_id == version.build.run.id and version.since <= override.at:
         # Only what the person could see: a check may have been run again since.
         is_seen = hold.found_at <= override.at
@@ -55,13 +56,13 @@ def _has_no_more_failures(hold: Hold, accepted: Accepted) -> bool:
     )
 
 
-def _has_no_more_rows(hold: Hold, accepted: Accepted, timeline: Timeline) -> bool:
+def _goes_no_further(hold: Hold, accepted: Accepted, timeline: Timeline) -> bool:
     """One repeated value may be on every row, and a count stops rising at dbt's `limit`."""
     check = timeline.manifest.checks.get(hold.check_id or "")
     if check and check.limit and not check.is_seamgate and (hold.failures or 0) >= check.limit:
         return False
-    if accepted.rows is None or hold.result is None:
+    if not accepted.extent or hold.result is None:
         return True
     totals = timeline.history.totals.get((hold.result.node_id, hold.result.run_id), {})
-    extent = check.kind.extent(totals) if check else None
-    return extent is not None and extent <= accepted.rows
+    extent = check.kind.extent(totals) if check else ()
+    return bool(extent) and all(map(le, extent, accepted.extent))

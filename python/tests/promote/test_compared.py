@@ -120,6 +120,83 @@ def test_a_lasting_override_covers_no_group_that_comes_from_nothing(project):
         assert served(project, "items") == rows
 
 
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize(("accepted", "stores"), [(20, True), (8, False)])
+def test_a_lasting_override_covers_no_collapse_after_a_rise_or_of_unknown_size(
+    project, accepted, stores
+):
+    test = {
+        "arguments": {"max_drop": "10%", "max_rise": "10%"},
+        "config": {"store_failures": stores},
+    }
+    project.model(
+        "items", source("items"), config=published(), data_tests=[{"seamgate.drift": test}]
+    )
+    night(project, *range(10))
+    promote(project)
+    night(project, *range(accepted), code=1)
+    project.seamgate("override", "items", "--reason", "a sale", "--until", "1d")
+    assert promote(project) == {"items": "published"}
+    night(project, 1, code=1)
+    assert promote(project, code=1) == {"items": "check_failed"}
+    assert served(project, "items") == [*range(accepted)]
+
+
+@pytest.mark.engines("duckdb")
+def test_held_rows_stay_held_once_they_have_left_a_moving_filter(project):
+    arguments = {"max_rise": 1, "filter": "id = {{ env_var('DAY') }}"}
+    tests = [{"seamgate.drift": {"arguments": arguments}}]
+    project.model("items", source("items"), config=published("incremental"), data_tests=tests)
+    for rows, code, outcome in (
+        ([1], 0, "published"),
+        ([2, 2], 1, "check_failed"),
+        ([3], 0, "carries_held_rows"),
+    ):
+        project.load(items=ids(*rows))
+        project.dbt("build", code=code, env={"DAY": str(rows[0])})
+        assert promote(project, code=None) == {"items": outcome}
+    assert served(project, "items") == [1]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_loss_is_told_unless_a_drift_has_counted_it_and_passed(project):
+    drifts = {
+        "averaged": {"arguments": {"measures": "avg(id)", "max_drop": "10%"}},
+        "dropped": {"name": "steady", "arguments": {"max_drop": "10%"}},
+        "warned": {"name": "soft", "arguments": {"max_drop": 0}, "config": {"severity": "warn"}},
+    }
+    for name, test in drifts.items():
+        project.model(
+            name, source("items"), config=published(), data_tests=[{"seamgate.drift": test}]
+        )
+    night(project, 1, 1, 1, 1)
+    promote(project)
+    project.sql(f"drop view {project.schema}_published.dropped")
+    night(project, 1)
+    shrunk = "it has shrunk by 75%, from 4 rows to 1"
+    assert {
+        m["name"]: m["warnings"] for m in project.seamgate("promote", "--json").json["models"]
+    } == {
+        "averaged": [shrunk],
+        "dropped": ["steady compared nothing, as the stable view was gone", shrunk],
+        "warned": ["soft warns, with 1 failure", shrunk],
+    }
+
+
+@pytest.mark.engines("duckdb")
+def test_explain_shows_each_of_two_drifts_that_have_no_name(project):
+    tests = [
+        {"seamgate.drift": {"arguments": {"max_drop": 0, "measures": m}}}
+        for m in ("count(*)", "sum(id)")
+    ]
+    project.model("items", source("items"), config=published(), data_tests=tests)
+    night(project, 5, 5)
+    promote(project)
+    night(project, 5, code=1)
+    told = project.seamgate("explain", "items").text
+    assert "count(*) 2 1 -50% dropped" in told and "sum(id) 10 5 -50% dropped" in told
+
+
 def test_a_release_that_shrinks_or_loses_a_column_says_so_and_names_who_reads_it(project):
     def deliver(rows, shape):
         project.load(items=ids(*range(rows)), edge=ids(*range(75 if rows < 99 else 100)))

@@ -82,7 +82,7 @@ class CheckReader:
             whole_fingerprint=forms[1][0],
             synonyms={other: first for first, *others in forms for other in others},
             has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
-            may_be_window=not check_type(kind).is_seamgate and self._may_be_window(raw, arguments),
+            may_be_window=self._may_be_window(raw, kind, arguments),
             arguments=arguments,
             config=_config(config),
             is_named=is_named,
@@ -95,7 +95,9 @@ class CheckReader:
             fail_calc=config.get("fail_calc"),
         )
 
-    def _may_be_window(self, raw: Raw, arguments: Raw) -> bool:
+    def _may_be_window(self, raw: Raw, kind: str, arguments: Raw) -> bool:
+        if check_type(kind).is_seamgate:
+            return may_be_window(str(arguments.get(check_type(kind).filter_argument)))
         called = raw["depends_on"].get("macros") or ()
         code = str(arguments) if raw.get("test_metadata") else raw["raw_code"]
         return may_be_window(code) or not self._windowing.isdisjoint(called)
