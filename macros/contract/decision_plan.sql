@@ -90,7 +90,10 @@
         {% do selected.update(
             {
                 alias: seamgate.null_if_missing(
-                    expressions[spelling], contract.missing_values
+                    expressions[spelling],
+                    seamgate.recased(
+                        contract.missing_values, [expressions[spelling]]
+                    ),
                 )
             }
         ) %}

@@ -117,8 +117,8 @@
 {% macro default__seamgate_rows_hash(name) %}{% endmacro %}
 
 {# An opaque relation as it was found, perhaps with its `stamp`. None if to hash it would raise, as far as the engine can tell. #}
-{% macro if_readable(found) %}{{ return(adapter.dispatch("seamgate_if_readable", "seamgate")(found)) }}{% endmacro %}
-{% macro default__seamgate_if_readable(found) %}{{ return(found) }}{% endmacro %}
+{% macro if_readable(found, event) %}{{ return(adapter.dispatch("seamgate_if_readable", "seamgate")(found, event)) }}{% endmacro %}
+{% macro default__seamgate_if_readable(found, event) %}{{ return(found) }}{% endmacro %}
 
 {# ---- Plans ---- #}
 

@@ -69,7 +69,7 @@ greatest(
     {{ return(found) }}
 {% endmacro %}
 
-{% macro duckdb__seamgate_if_readable(found) %}{{ return(none if seamgate.duckdb_read_error(found.name) else found) }}{% endmacro %}
+{% macro duckdb__seamgate_if_readable(found, event) %}{{ return(none if seamgate.duckdb_read_error(found.name) else found) }}{% endmacro %}
 
 {# Planning opens the files, and gives its error as a value. Only an empty plan can always be written as JSON. #}
 {% macro duckdb_read_error(name) %}

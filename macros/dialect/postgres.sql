@@ -154,13 +154,15 @@
     select concat(count(*), ':', sum(hashtextextended(seamgate_row::text, 0))) as stamp from {{ name }} as seamgate_row
 {% endmacro %}
 
-{% macro postgres__seamgate_if_readable(found) %}
+{# A test may have passed on what the hash times out on. So at the end it has to fail the hook. #}
+{% macro postgres__seamgate_if_readable(found, event) %}
+    {% if event == "ended" %}{{ return(found) }}{% endif %}
     {% set block %}
         declare hashed text;
         begin
             execute {{ seamgate.text_literal(seamgate.rows_hash(found.name)) }} into hashed;
             perform set_config('seamgate.hashed', hashed, true);
-        exception when others then
+        exception when others or query_canceled then
             perform set_config('seamgate.hashed', '', true);
         end
     {% endset %}

@@ -30,14 +30,29 @@
     {{ return(keys | unique | list) }}
 {% endmacro %}
 
-{# Fill in what is part of a longer word, as in `{{ this.name }}_log` and `orders_{{ target.name }}`. #}
+{# Fill in what is part of a longer word, as in `{{ this.name }}_log` and `orders_{{ target.name }}`, or is in another schema. #}
 {% macro with_whole_names(hook, own_name) %}
     {% set parts = modules.re.split("({{-?\\s*(?:this|target)[.\\w]*\\s*-?}})", hook) %}
     {% set filled = parts[:1] %}
     {% for call, after in parts[1:] | batch(2) %}
         {% set owner, _, field = call.strip("{-} \n").partition(".") %}
-        {% set is_part = modules.re.search("\\w", filled[-1][-1:] ~ after[:1]) %}
-        {% set value = target.get(field, "") if owner == "target" else own_name %}
+        {% set is_name = owner == "this" and field in (
+            "",
+            "name",
+            "identifier",
+            "table",
+        ) %}
+        {% set value = (
+            own_name
+            if is_name
+            else target.get(field, "") if owner == "target" else ""
+        ) %}
+        {% set is_elsewhere = (
+            is_name and filled[-1].endswith(".") and filled[-1] != "."
+        ) %}
+        {% set is_part = is_elsewhere or modules.re.search(
+            "\\w", filled[-1][-1:] ~ after[:1]
+        ) %}
         {% do filled.extend([value if is_part else call, after]) %}
     {% endfor %}
     {{ return(filled | join) }}

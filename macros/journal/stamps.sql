@@ -1,7 +1,8 @@
 -- fmt: off
 {#
     Each hook returns SQL that journals the stamps, for dbt to run. So a relation that cannot be
-    read fails the hook, and does not end dbt in an exception.
+    read fails the hook, and does not end dbt in an exception. From 1.12 on, dbt builds nothing
+    after the opening one has failed, so `if_readable` leaves out what it can.
 #}
 {% macro opening_stamps(nodes) %}
     {# dbt does not say what a retry selects. #}
@@ -29,9 +30,7 @@
     {% for key, found in seamgate.stampable(touched, hashable, nodes).items() if key not in replaced %}
         {# Where only dbt can write, the closing stamp alone shows what its models read. #}
         {% if found.kind != "loaded" and (found.kind != "local" or has_hooks.any or key in kept) %}
-            {# From 1.12 on, dbt builds nothing after this hook has failed. #}
-            {% set readable = seamgate.if_readable(found) if found.kind == "opaque" else found %}
-            {% do stamped.update({key: readable}) if readable %}
+            {% do stamped.update({key: found}) %}
         {% endif %}
     {% endfor %}
     {{ return(seamgate.insert_stamps("began", stamped)) }}
@@ -103,7 +102,12 @@
     {{ return(found) }}
 {% endmacro %}
 
-{% macro insert_stamps(event, found, built={}) %}
+{% macro insert_stamps(event, standing, built={}) %}
+    {% set found = {} %}
+    {% for key, one in standing.items() %}
+        {% set readable = seamgate.if_readable(one, event) if one.kind == "opaque" else one %}
+        {% do found.update({key: readable}) if readable %}
+    {% endfor %}
     {% if not found %}{{ return("") }}{% endif %}
     {% set text, ledger = seamgate.journal_value, seamgate.ledger_table("stamps") %}
     {# All the rows of a table that was `built` afresh are that build's, whoever has stamped them. #}

@@ -66,13 +66,22 @@
             "a text or a list of texts",
         ) %}
     {% endfor %}
+    {% set parts = ([input] + states) | map(attribute="terms") | sum(start=[]) %}
     {# Before any cast, which `N/A` would not survive. #}
     {% for side in [input] + states %}
         {% do seamgate.learn_types(side.table, side.terms) %}
         {% set cleaned = [] %}
         {% for term in side.terms %}
             {% do cleaned.append(
-                dict(term, sql=seamgate.null_if_missing(term, missing))
+                dict(
+                    term,
+                    sql=seamgate.null_if_missing(
+                        term,
+                        seamgate.recased(
+                            missing, parts[loop.index0 :: keys | length]
+                        ),
+                    ),
+                )
             ) %}
         {% endfor %}
         {% do side.update({"terms": cleaned}) %}

@@ -8,14 +8,8 @@
     {% set has_places = is_number and term.kind != "integer" and term.type != "money" %}
     {% set day = "(?!0000)[0-9]{4}-(0[1-9]|1[0-2])-(0[1-9]|[12][0-9]|3[01])" %}
     {% set texts, tests = [], [] %}
-    {% set given = missing_values | reject("none") | map("string") | list %}
-    {# `lower(code)` makes `n/a` of `N/A`. #}
-    {% set recased = (
-        []
-        if term.name
-        else given | map("lower") | list + given | map("upper") | list
-    ) %}
-    {% for text in (given + recased) | unique(case_sensitive=true) if term.kind != "nested" %}
+    {% for value in missing_values if value is not none and term.kind != "nested" %}
+        {% set text = value | string %}
         {% if not (is_number or is_time) or modules.re.search(
             "(?i)[0-9]|nan|inf", text
         ) %}
@@ -44,4 +38,16 @@
             "case when %s then null else %s end" % (tests | join(" or "), term.sql)
         )
     }}
+{% endmacro %}
+
+{# With what these terms make of them: `lower(code)` makes `n/a` of `N/A`. #}
+{% macro recased(missing_values, terms) %}
+    {% set given = missing_values | reject("none") | map("string") | list %}
+    {% set found, sql = given | list, terms | rejectattr("name") | map(
+        attribute="text"
+    ) | join(" ") %}
+    {% for change in modules.re.findall("\\b(lower|upper)\\s*\\(", sql | lower) %}
+        {% do found.extend(given | map(change)) %}
+    {% endfor %}
+    {{ return(found | unique(case_sensitive=true) | list) }}
 {% endmacro %}

@@ -64,7 +64,9 @@ def describe(measurement: Measurement) -> Finding:
 def _limits_loss(arguments: Arguments) -> bool:
     given = arguments.get("measures") or "count(*)"
     measures = given.values() if isinstance(given, Mapping) else as_list(given)
-    is_counted = any(re.match(r"(?i)\s*count\s*\((?!\s*distinct)", str(m)) for m in measures)
+    is_counted = any(
+        re.fullmatch(r"(?i)\s*count\s*\(\s*(\*|\w+)\s*\)\s*", str(m)) for m in measures
+    )
     return is_counted and arguments.get("max_drop") is not None and not arguments.get("filter")
 
 

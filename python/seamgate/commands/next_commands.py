@@ -1,11 +1,11 @@
 """The commands that clear a model's holds."""
 
 import shlex
-from collections.abc import Container, Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 
 from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.present import Present
-from seamgate.graph import UNREFRESHED, Manifest
+from seamgate.graph import UNREFRESHED, Manifest, Node
 from seamgate.ledger.chain import Link
 from seamgate.ledger.rows import HoldRow
 from seamgate.verdict.builds import RESET
@@ -65,20 +65,19 @@ def next_commands(
     refreshed += _behind_rollbacks(state.manifest, rebuilt, served)
     names = {hold.unique_id: _selector(state, hold) for _, hold in links}
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
-    to_build = [f"@{names[h.unique_id]}" for h in rebuilt if h.reason != "breaking_change"]
-    behind = (h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes)
-    to_build += [f"@{nodes[key].selector}" for key in behind]
+    keys = [hold.unique_id for hold in rebuilt if hold.reason != "breaking_change"]
+    keys += [h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes]
+    to_build = {key: f"@{nodes[key].selector if key in nodes else names[key]}" for key in keys}
     if state.manifest and nodes.keys() >= set(refreshed):
-        yield from _rebuilds(state.manifest, to_build, refreshed)
+        crossed = {h.unique_id for _, h in links if h.upstream_id and h.unique_id in nodes}
+        sources = [node for node in nodes.values() if node.is_source and node.id in crossed]
+        yield from _in_turn(state.manifest, sources, to_build, refreshed)
     else:
-        yield from _building("once it is mended", to_build)
+        yield from _building("once it is mended", [*to_build.values()])
         for key in refreshed:
             yield from _building(_REFRESH, [names[key]], is_refresh=True)
             yield from _building("after that", [f"{names[key]}+"])
     yield from (step for _, way in ways for step in way or ())
-    # dbt does not know that a source is the table of a model.
-    passing = (h for _, h in links if h.unique_id.startswith("source.") and h.upstream_id)
-    yield from _building("after that", [f"{names[hold.unique_id]}+" for hold in passing])
     yield "then", "seamgate promote"
     # An override of the rows that a model carries covers the builds that brought them.
     carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}
@@ -100,8 +99,33 @@ def _building(
         yield occasion, shlex.join([*words, *(["--exclude", *left_out] if left_out else ())])
 
 
+def _in_turn(
+    manifest: Manifest,
+    sources: Sequence[Node],
+    to_build: Mapping[str, str],
+    refreshed: Sequence[str],
+) -> Iterator[tuple[str, str]]:
+    """dbt does not know that these sources are the tables of models, so each has its own turn."""
+
+    def turn_of(key: str) -> int:
+        above = manifest.ancestors(key) if key in manifest.nodes else ()
+        return max((n for n, source in enumerate(sources, 1) if source.id in above), default=0)
+
+    readers = [f"{source.selector}+" for source in sources]
+    for turn in range(len(sources) + 1):
+        selected = [selector for key, selector in to_build.items() if turn_of(key) == turn]
+        selected += readers[turn - 1 : turn] if turn else []
+        own = [key for key in refreshed if turn_of(key) == turn]
+        occasion = "after that" if turn else "once it is mended"
+        yield from _rebuilds(manifest, occasion, selected, own, readers[turn:])
+
+
 def _rebuilds(
-    manifest: Manifest, to_build: Sequence[str], refreshed: Sequence[str]
+    manifest: Manifest,
+    occasion: str,
+    to_build: Sequence[str],
+    refreshed: Sequence[str],
+    later: Sequence[str],
 ) -> Iterator[tuple[str, str]]:
     """Any other model that keeps rows waits until its parents are sound, and keeps its own."""
 
@@ -109,11 +133,11 @@ def _rebuilds(
         others = (n for n in manifest.nodes.values() if n.keeps_rows and n.id not in refreshed)
         return [f"{n.selector}+" for n in others if not manifest.ancestors(n.id).isdisjoint(keys)]
 
-    yield from _building("once it is mended", to_build, keeping_below(*refreshed))
+    yield from _building(occasion, to_build, [*keeping_below(*refreshed), *later])
     for key in sorted(set(refreshed), key=manifest.order.__getitem__):
         below, name = keeping_below(key), manifest.nodes[key].selector
-        yield from _building(_REFRESH, [f"{name}+"], below, is_refresh=True)
-        yield from _building("either way", below)
+        yield from _building(_REFRESH, [f"{name}+"], [*below, *later], is_refresh=True)
+        yield from _building("either way", below, later)
 
 
 def _behind_rollbacks(

@@ -17,9 +17,10 @@ def catch_up(
     blocked -= set(accepted)
     reached, freed = set(accepted), []
     for node in manifest.nodes.values():
-        if node.id in blocked or blocked.intersection(node.parents):
+        parents = () if node.is_source else node.parents  # dbt skips nothing across a source.
+        if node.id in blocked or blocked.intersection(parents):
             blocked.add(node.id)
-        elif reached.intersection(node.parents):
+        elif reached.intersection(parents):
             reached.add(node.id)
             freed += [node] if node.id in skipped else []
     return [["build", "--select", *(node.selector for node in freed)]] if freed else []

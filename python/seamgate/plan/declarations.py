@@ -88,7 +88,7 @@ def _contract_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
     waiting = [verdict.version for verdict in judgement.having(Outcome.PUBLISHED)]
     found, newest = set(waiting), {}
     for version in waiting:
-        reads = [read for read in version.inputs if read not in found]
+        reads = [read for read in version.inputs if read not in found and not read.node.is_source]
         found.update(reads)
         waiting += reads
     for version in sorted(found, key=lambda version: version.since):

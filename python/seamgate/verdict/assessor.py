@@ -61,6 +61,8 @@ class Assessor:
         """The tests that would settle a doubt about these versions, or what went into them."""
 
         def behind(version: Version) -> tuple[Version, ...]:
+            if version.node.is_source:
+                return tuple(hold.upstream for hold in self.open(version) if hold.upstream)
             is_open = version.has_sure_inputs and not self.settled_at(version)
             return self._needs(version) if is_open else ()
 

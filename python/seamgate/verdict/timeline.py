@@ -17,6 +17,7 @@ from seamgate.verdict.builds import (
     RESET,
     SOURCE,
     TESTS,
+    UNFINISHED,
     Build,
     attempts,
     awaited,
@@ -275,7 +276,13 @@ class Timeline:
             if key in nodes and key in details.deferred:
                 yield self._apart(nodes[key], DEFERRED, build.run, start, end)
             elif key in nodes:
-                yield from self._read(nodes[key], run, start, end)
+                for read in self._read(nodes[key], run, start, end):
+                    yield read
+                    # Behind a source, an attempt that was stopped holds nothing by itself.
+                    last = read.build
+                    while node.is_source and last.status == UNFINISHED and last.previous:
+                        last = last.previous
+                        yield read._replace(build=last)
 
     def _skipped_for(self, node: Node, build: Build) -> Iterator[_Reading]:
         """A skipped attempt read nothing. Its inputs are what dbt may have skipped it for."""

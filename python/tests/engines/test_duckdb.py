@@ -152,6 +152,19 @@ def test_a_file_that_has_not_come_is_named_as_the_cause(project):
     assert promote(project) == {"mart": "published", "other": "published"}
 
 
+def test_a_file_that_has_gone_and_is_not_read_fails_no_hook(project):
+    table = {"name": "orders", "meta": {"external_location": "once.csv"}, "columns": UNIQUE_ID}
+    project.write("models/raw.yml", {"sources": [{"name": "raw", "tables": [table]}]})
+    project.write("once.csv", "id\n1\n")
+    first = (
+        "{% set first = source('raw', 'orders') %} from {{ this if is_incremental() else first }}"
+    )
+    project.model("history", first, config=published("incremental"))
+    project.dbt("build")
+    (project.folder / "once.csv").unlink()
+    assert "ERROR=0" in project.dbt("run").text
+
+
 def test_a_file_that_has_come_in_part_stops_only_what_reads_it(project):
     table = {"name": "orders", "meta": {"external_location": "cut.parquet"}, "columns": UNIQUE_ID}
     project.write("models/raw.yml", {"sources": [{"name": "raw", "tables": [table]}]})

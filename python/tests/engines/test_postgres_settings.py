@@ -44,11 +44,14 @@ def test_a_character_that_the_database_lacks_stops_nothing(project, encoding, sh
     assert (good["rows"], good["grain"]) == (1, f"a day{shown}s")
 
 
-def test_a_source_that_cannot_be_read_stops_only_what_reads_it(project):
+@pytest.mark.parametrize("is_slow", [False, True])
+def test_a_source_that_cannot_be_read_stops_only_what_reads_it(project, is_slow):
     """A view over a table function is hashed, as a foreign table is."""
     raw = project.warehouse.raw
     project.load(divisors=ids(0))
     rows = f"select 6 / id as id from {raw}.divisors"
+    if is_slow:
+        rows = f"select 6 / id from {raw}.divisors where id > 0 or pg_sleep(600) is null"
     project.sql(f"create function {raw}.far() returns setof integer language sql as $${rows}$$")
     project.sql(f"create view {raw}.orders as select far as id from {raw}.far()")
     tables = [{"name": "orders", "columns": UNIQUE_ID}]
@@ -58,7 +61,7 @@ def test_a_source_that_cannot_be_read_stops_only_what_reads_it(project):
     project.model("mart", source("orders"), config=published())
     project.model("other", "select 1 as id", config=published())
     project.configure(flags={"skip_nodes_if_on_run_start_fails": True})  # The default from 1.12 on.
-    project.dbt("build", code=1)
+    project.dbt("build", code=1, env={"PGOPTIONS": "-c statement_timeout=3s"})
     assert promote(project, code=1) == {"mart": "upstream_held", "other": "published"}
     assert served(project, "other") == [1]
     project.sql(f"update {raw}.divisors set id = 2")

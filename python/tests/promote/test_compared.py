@@ -161,7 +161,7 @@ def test_held_rows_stay_held_once_they_have_left_a_moving_filter(project):
 @pytest.mark.engines("duckdb")
 def test_a_loss_is_told_unless_a_drift_has_counted_it_and_passed(project):
     drifts = {
-        "averaged": {"arguments": {"measures": "avg(id)", "max_drop": "10%"}},
+        "averaged": {"arguments": {"measures": "count(id) / count(*)", "max_drop": "10%"}},
         "dropped": {"name": "steady", "arguments": {"max_drop": "10%"}},
         "warned": {"name": "soft", "arguments": {"max_drop": 0}, "config": {"severity": "warn"}},
     }

@@ -5,7 +5,7 @@ import shlex
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, ids, ledger, promote, published, ref, served, source
 
 pytestmark = pytest.mark.engines("duckdb", "postgres")
 
@@ -34,7 +34,8 @@ def test_its_failure_holds_what_read_the_source_until_that_is_rebuilt(project, m
     assert "it is the table of landed, which is held (check_failed)" in explained
     project.load(orders=ids(3))
     builds = re.findall(r"dbt (build .*?) +#", explained)
-    assert builds == ["build --select @landed", "build --select source:own.landed+"]
+    readers = "source:own.landed+"
+    assert builds == [f"build --select @landed --exclude {readers}", f"build --select {readers}"]
     for command in builds:
         project.dbt(*shlex.split(command))
     assert (promote(project), served(project, "mart")) == ({"mart": "published"}, [3])
@@ -75,3 +76,58 @@ def test_a_model_may_read_its_own_last_build(project):
         project.dbt("build", code=code)
         assert promote(project, code=code) == {"landed": outcome}
     assert served(project, "landed") == [2]
+
+
+def failed_behind(project, **config):
+    """`mart` has read the rows that `landed` failed on."""
+    declare(project)
+    project.model("landed", source("orders"), columns=UNIQUE_ID)
+    project.model("mart", OWN, config=published(**config))
+    for rows, code in (([1], 0), ([2, 2], 1)):
+        project.load(orders=ids(*rows))
+        project.dbt("build", "--select", "landed", code=code)
+        project.dbt("build", "--select", "mart")
+        promote(project, code=code)
+
+
+def test_the_advice_builds_the_model_before_an_incremental_that_reads_it(project):
+    failed_behind(project, materialized="incremental")
+    project.dbt("build", "--select", "mart")
+    promote(project, code=1)
+    project.load(orders=ids(3))
+    for line in project.seamgate("explain", "mart", "--json").json["next"]:
+        program, *args = shlex.split(line)
+        if args[0] != "override":
+            getattr(project, program)(*args)
+    assert served(project, "mart") == [1, 3]
+
+
+def test_a_run_that_dies_before_it_reaches_the_model_frees_nothing(project):
+    failed_behind(project)
+    project.write("macros/die.sql", "{% macro die() %}{{ 1 / 0 if execute }}{% endmacro %}")
+    project.package("zz", **{"on-run-start": "{{ shop.die() if env_var('DIE', '') }}"})
+    project.dbt("build", "--select", "landed", code=None, env={"DIE": "yes"})
+    assert (
+        ledger(project, "node_results", "status", "unique_id like '%landed' and status <> 'began'")
+        == [{"status": "success"}] * 2
+    )
+    project.dbt("build", "--select", "mart")
+    assert (promote(project, code=1), served(project, "mart")) == ({"mart": "upstream_held"}, [1])
+
+
+@pytest.mark.engines("duckdb")
+def test_a_reader_that_is_published_does_not_accept_the_models_new_rules(project):
+    declare(project)
+    project.load(orders=ids(1))
+    project.model("mart", OWN, config=published())
+    decided = "{{ seamgate.decide(source('raw', 'orders')) }}"
+    for least, outcome in ((0, "published"), (5, "rules_changed"), (5, "rules_changed")):
+        contract = {
+            "version": 1,
+            "keys": "id",
+            "rules": [{"name": "low", "require": f"id > {least}"}],
+        }
+        project.model("landed", decided, config=published(contract=contract))
+        project.dbt("build", "--select", "landed")
+        project.dbt("build", "--select", "mart")
+        assert promote(project, code=None)["landed"] == outcome
