@@ -29,9 +29,15 @@
     {{ return("seed" if node.resource_type == "seed" else node.config.materialized) }}
 {% endmacro %}
 
-{# An external model that writes a folder leaves the files which it does not write again. #}
 {% macro built_as(node) %}
     {% set kind, options = seamgate.materialization(node), node.config.get("options") %}
+    {% if target.type == "trino" and kind == "materialized_view" %}
+        {{ return("live materialized_view") }}
+    {% elif target.type == "trino" and kind == "table" and node.config.get(
+        "on_table_exists"
+    ) == "skip" %}
+        {{ return("table built once") }}
+    {% endif %}
     {% if kind != "external" or options is not mapping %} {{ return(kind) }} {% endif %}
     {% set given = [] %}
     {% for name, value in options.items() if value | string | lower not in ("false", "0") %}

@@ -23,7 +23,11 @@
 
 {# Whether a query on it reads its parents as they are then. #}
 {% macro is_live(node) %}
-    {{ return(node.config.get("materialized") == "view" or seamgate.is_inline(node)) }}
+    {% set kind = node.config.get("materialized") %}
+    {% set is_view = kind == "view" or (
+        kind == "materialized_view" and target.type == "trino"
+    ) %}
+    {{ return(is_view or seamgate.is_inline(node)) }}
 {% endmacro %}
 
 {# Whether it does so without being a table or a view. #}

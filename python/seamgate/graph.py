@@ -16,11 +16,11 @@ from seamgate.relation import Relation
 
 INLINE = ("ephemeral", "table_function")
 """The materializations that are neither a table nor a view."""
-LIVE = ("view", *INLINE)
+LIVE = ("view", "live materialized_view", *INLINE)
 """Those that read their parents anew at each query."""
 REPLACING = (*LIVE, "table", "seed", "source", "external", "materialized_view", "dynamic_table")
 """Any other may keep rows from one build to the next, as `incremental` and `snapshot` do."""
-UNREFRESHED = ("snapshot", "external folder")
+UNREFRESHED = ("snapshot", "external folder", "table built once")
 """Those that keep them under `--full-refresh` too."""
 _ANY_READS = " (...)"
 

@@ -20,7 +20,7 @@ def check_project(manifest: Manifest) -> None:
             "`seamgate_publish: true`, and run `dbt build`."
         )
     for node in manifest.published:
-        if node.materialized not in PUBLISHABLE:
+        if node.materialized not in (*PUBLISHABLE, "table built once"):
             raise ConfigError(
                 f"{node.name} is materialized as {node.materialized}, which cannot be published. "
                 f"Use one of {', '.join(PUBLISHABLE)}, or set `seamgate_publish: false` on it."

@@ -79,6 +79,10 @@ def reset_candidate(
                 f"{candidate} {exists.restriction}. So its rows cannot be set aside for a reset. "
                 "Refresh it in full instead."
             )
+        if why := engine.cannot_restore(candidate):
+            raise ConfigError(
+                f"{candidate} {why}, so it cannot be reset. Refresh it in full instead."
+            )
         kept = ObjectRow(
             kind="reset",
             object_schema=aside.schema,

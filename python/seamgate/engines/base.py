@@ -154,6 +154,10 @@ class Engine(Inspector, ABC):
         if (found := inspection.get(existing)) and found.kind == "table":
             self.drop(existing)
 
+    def cannot_restore(self, candidate: Relation) -> str | None:
+        """Why `restore` would fail for good, and so leave a change that nothing can finish."""
+        return None
+
     def restore(
         self,
         candidate: Relation,

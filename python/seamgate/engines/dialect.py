@@ -72,6 +72,10 @@ class Dialect:
         """Ways to make text of a value. The last is for what is nested."""
         return (self.cast("{}", "text"), self.json)
 
+    def has_json(self, kind: str) -> bool:
+        """False for a type on which `json` fails only once it meets a row."""
+        return True
+
     def exactly(self, value: str, kind: str) -> str:
         """A value of this type, in a form that equals only what a reader sees as the same."""
         return value

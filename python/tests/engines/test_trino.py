@@ -14,6 +14,7 @@ from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, ser
 from seamgate.engines.trino import Trino
 from seamgate.errors import ConfigError
 from seamgate.project.connection import Connection
+from seamgate.relation import Relation
 
 pytestmark = pytest.mark.engines("trino")
 
@@ -242,3 +243,50 @@ def test_a_catalog_that_holds_no_views_is_refused_by_name(project):
     )
     with pytest.raises(ConfigError, match="The Trino catalog system cannot hold views"):
         Trino(connection).lock("system", "runtime").acquire(lambda: timedelta(0))
+
+
+def test_only_an_iceberg_table_can_be_reset(project):
+    opener = project.warehouse.connect
+    engine = Trino(Connection("trino", "prod", "iceberg", "s", 1, None, {}, opener, list, str))
+    found = [engine.cannot_restore(Relation(name, "s", "t")) for name in ("Iceberg", "system")]
+    assert found == [None, "is not an Iceberg table"]
+
+
+def test_a_stale_materialized_view_passes_on_its_parents_hold(project):
+    project.model("staged", source("orders"), columns=UNIQUE_ID)
+    project.model("stored", ref("staged"), config={"materialized": "materialized_view"})
+    project.model("mart", ref("stored"), config=published())
+    project.load(orders=ids(1))
+    project.dbt("build")
+    assert promote(project) == {"mart": "published"}
+    project.load(orders=ids(2, 2))
+    project.dbt("build", "-s", "staged", code=1)
+    project.dbt("build", "-s", "mart")
+    assert (promote(project, code=1), served(project, "mart")) == ({"mart": "upstream_held"}, [1])
+
+
+def test_a_table_that_dbt_leaves_as_it_is_keeps_its_holds(project):
+    project.model("staged", source("orders"), columns=UNIQUE_ID)
+    project.model("once", ref("staged"), config=published() | {"on_table_exists": "skip"})
+    project.load(orders=ids(1, 1))
+    project.dbt("run")
+    project.dbt("test", code=1)
+    project.load(orders=ids(1))
+    project.dbt("build")
+    assert promote(project, code=1) == {"once": "carries_held_rows"}
+    project.sql(f"drop table {project.schema}.once")
+    project.dbt("build")
+    assert (promote(project), served(project, "once")) == ({"once": "published"}, [1])
+
+
+def test_a_required_partition_filter_and_a_map_of_days_stop_no_command(project):
+    strict = {"session_properties": {"iceberg.query_partition_filter_required": True}}
+    project.profile(prod=project.warehouse.output() | strict)
+    config = published() | {"properties": {"partitioning": "array['id']"}}
+    project.model(
+        "days", "select 1 as id, map(array[date '2024-01-01'], array[1]) as m", config=config
+    )
+    project.dbt("build")
+    assert (promote(project), served(project, "days")) == ({"days": "published"}, [1])
+    project.dbt("build")
+    assert project.seamgate("diff", "days", "--json").json["rows_added"] == 0

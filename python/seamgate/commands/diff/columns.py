@@ -107,8 +107,9 @@ def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
         exactly = engine.dialect.exactly
         forms = exactly(before, pair.before.type), exactly(after, pair.after.type)
         yield replace(pair, forms=forms)
-    for ours in engine.dialect.text_forms:
-        for theirs in engine.dialect.text_forms:
+    texts = engine.dialect.text_forms[: None if all(map(engine.dialect.has_json, kinds)) else -1]
+    for ours in texts:
+        for theirs in texts:
             yield replace(pair, forms=(ours.format(before), theirs.format(after)), is_text=True)
 
 

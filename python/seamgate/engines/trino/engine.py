@@ -7,6 +7,7 @@ from datetime import datetime
 
 from seamgate.engines.base import Capabilities, Engine, Outdated
 from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock, Patience
 from seamgate.engines.screening import Restriction
@@ -33,8 +34,28 @@ class TrinoDialect(Dialect):
     from_epoch = "from_unixtime({})"
     lines = "unnest(split({}, '|')) as listed(line)"
 
+    def has_json(self, kind: str) -> bool:
+        return not re.search(r"map\((?!varchar|boolean|\w*int|real|double|decimal)", kind)
+
     def seconds_since(self, timestamp: str) -> str:
         return f"date_diff('second', {timestamp}, {self.utc_now})"
+
+
+class TrinoDriver(Driver):
+    may_scan = True
+    """Whether to lift the session's demand for a partition filter. A copy reads all of a table."""
+
+    def query(self, sql: str) -> QueryResult:
+        try:
+            return super().query(sql)
+        except StatementError as error:
+            if not self.may_scan or _code(error) != "QUERY_REJECTED":
+                raise
+        for name, value, *_ in super().query("show session like '%partition_filter_required'").rows:
+            if value.lower() == "true":
+                catalog, _, setting = name.rpartition(".")
+                super().query(f"set session {Trino.dialect.quote(catalog)}.{setting} = false")
+        return super().query(sql)
 
 
 class TrinoLease(Lease):
@@ -67,11 +88,17 @@ class TrinoLease(Lease):
 
 class Trino(Engine):
     dialect = TrinoDialect()
+    driver: TrinoDriver
+    driver_class = TrinoDriver
     capabilities = Capabilities(stamps_count_exactly=False)  # They miss deletes by equality.
     asking_who = ("current_user", "current_groups")
 
     def lock(self, database: str, schema: str) -> Lock:
         return TrinoLease(self, database, schema)
+
+    def forbid_writes(self) -> None:
+        """Trino cannot. But this is somebody's source, so its guards stay."""
+        self.driver.may_scan = False
 
     def policies(self, found: Found) -> dict[Relation, Restriction]:
         views = [relation for relation, standing in found.items() if standing.definition]
@@ -149,6 +176,14 @@ class Trino(Engine):
         else:
             self.copy(existing, table, inspection)
 
+    def cannot_restore(self, candidate: Relation) -> str | None:
+        catalog = self.dialect.literal(candidate.database.lower())
+        connector = self.driver.scalar(
+            "select max(connector_name) from system.metadata.catalogs "
+            f"where catalog_name = {catalog}"
+        )
+        return None if connector == "iceberg" else "is not an Iceberg table"
+
     def restore(
         self,
         candidate: Relation,
@@ -157,7 +192,8 @@ class Trino(Engine):
         since: datetime,
         inspection: Inspection,
     ) -> None:
-        spare = candidate._replace(name=f"{candidate.name}__seamgate_reset")
+        # The files of an earlier spare may still be the candidate's, in a folder of its name.
+        spare = candidate._replace(name=f"{candidate.name}__seamgate_reset_{since:%Y%m%d%H%M%S}")
         like, name = self._definition(table), self.dialect.name(candidate)
         rows = f"select * from {self.dialect.name(table)}"
         whole = f"create or replace table {name}{like.settings} as {rows}"

@@ -14,9 +14,14 @@ def materialization(raw: Mapping[str, Any]) -> str:
     return "seed" if raw["resource_type"] == "seed" else str(raw["config"]["materialized"])
 
 
-def built_as(raw: Mapping[str, Any]) -> str:
-    """An external model that writes a folder leaves the files which it does not write again."""
+def built_as(raw: Mapping[str, Any], adapter: str | None) -> str:
+    """Trino answers from the query of a materialized view that is stale, and may leave a table as
+    it is. An external model that writes a folder leaves the files which it does not write again."""
     kind, options = materialization(raw), raw["config"].get("options")
+    if adapter == "trino" and kind == "materialized_view":
+        return "live materialized_view"
+    if adapter == "trino" and kind == "table" and raw["config"].get("on_table_exists") == "skip":
+        return "table built once"
     if kind != "external" or not isinstance(options, dict):
         return kind
     given = {name.lower() for name in options if str(options[name]).lower() not in ("false", "0")}

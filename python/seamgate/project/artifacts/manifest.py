@@ -34,7 +34,8 @@ def parse_manifest(document: Mapping[str, Any]) -> Manifest:
         if raw["resource_type"] in ("model", "seed", "snapshot") and raw["config"]["enabled"]
     }
     owners = {g["name"]: owner_of(g) or g["name"] for g in (document["groups"] or {}).values()}
-    nodes = {key: _node(raw, raws, owners) for key, raw in raws.items()}
+    adapter = document["metadata"].get("adapter_type")
+    nodes = {key: _node(raw, raws, owners, adapter) for key, raw in raws.items()}
     folders = {part for raw in document["nodes"].values() for part in raw.get("fqn", ())[:-1][:2]}
     for key in [key for key, node in nodes.items() if node.name in folders]:
         file = PurePath(raws[key]["original_file_path"].replace("\\", "/"))
@@ -80,7 +81,9 @@ def _freshness(source: Mapping[str, Any]) -> timedelta | None:
     return None
 
 
-def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str, str]) -> Node:
+def _node(
+    raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str, str], adapter: str | None
+) -> Node:
     if raw["resource_type"] == "source":
         name, policy = f"{raw['source_name']}.{raw['name']}", Policy(max_age=_freshness(raw))
         return Node(raw["unique_id"], name, "source", address(raw), policy=policy)
@@ -93,7 +96,7 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
     return Node(
         id=raw["unique_id"],
         name=raw["name"] if version is None else f"{raw['name']}.v{version}",
-        materialized=built_as(raw),
+        materialized=built_as(raw, adapter),
         relation=address(raw),
         parents=tuple(sorted({parent for parent in reads if parent in known})),
         fingerprint=node_fingerprint(raw),
@@ -102,7 +105,7 @@ def _node(raw: Mapping[str, Any], known: Mapping[str, Any], owners: Mapping[str,
         ),
         contract=read_contract(meta.values),
         layout=layout_digest(raw),
-        sql=raw.get("compiled_code") if built_as(raw) == "ephemeral" else None,
+        sql=raw.get("compiled_code") if config.get("materialized") == "ephemeral" else None,
         grants={
             privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
             for privilege, grantees in (config.get("grants") or {}).items()
