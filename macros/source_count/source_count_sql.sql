@@ -175,6 +175,15 @@
                 coalesce(max(source_count) over (), 0) > 0 as source_has_rows,
                 coalesce(max(landed_count) over (), 0) > 0 as model_has_rows,
                 count(problem) over () as disagreements,
+                {%- if seam.sum_numbers %}
+                    max(
+                        case
+                            when problem = 'sum_differs'
+                            then {{ seamgate.sum_gap_percent(seam) }}
+                            else 0
+                        end
+                    ) over () as worst_sum_percent,
+                {%- endif %}
                 min(case when problem is not null then interval_start end) over (
                 ) as oldest_start,
                 row_number() over (
@@ -207,6 +216,7 @@
         cast(source_rows as {{ seamgate.sql_type("int") }}) as source_rows,
         cast(landed_rows as {{ seamgate.sql_type("int") }}) as landed_rows,
         case when is_one_sided then 1 else disagreements end as disagreements,
+        {%- if seam.sum_numbers %} worst_sum_percent, {%- endif %}
         {{
             seamgate.in_utc(
                 (
@@ -279,4 +289,19 @@
         {{ return(difference ~ " > " ~ allowance.amount) }}
     {% endif %}
     {{ return("100 * (" ~ difference ~ ") > " ~ allowance.amount ~ " * " ~ whole) }}
+{% endmacro %}
+
+{# The widest gap of a row's sums, as a share of the larger side. #}
+{% macro sum_gap_percent(seam) %}
+    {% set shares = [] %}
+    {% for n in seam.sum_numbers %}
+        {% set ours = seamgate.cast_as("landed_sum_" ~ n, "float") %}
+        {% set theirs = seamgate.cast_as("source_sum_" ~ n, "float") %}
+        {% do shares.append(
+            "100 * abs({0} - {1}) / greatest(abs({0}), abs({1}), 1e-30)".format(
+                ours, theirs
+            )
+        ) %}
+    {% endfor %}
+    {{ return("greatest(0, %s)" % shares | join(", ")) }}
 {% endmacro %}

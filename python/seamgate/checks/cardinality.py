@@ -222,6 +222,34 @@ def _coverage(arguments: Arguments) -> Coverage:
     return Coverage.ALL if is_counted else Coverage.INPUTS
 
 
+def _extent(arguments: Arguments, totals: Row) -> list[float]:
+    """Each way in which it can fail."""
+    is_bounded = _choice(arguments, "relationship").endswith("_one") or arguments.get("max_matches")
+    surplus = count(totals, "actual_rows") - count(totals, "predicted_rows")
+    is_counted = totals.get("actual_rows") is not None
+    return (
+        [
+            max(count(totals, "observed_max_matches"), 1) if is_bounded else 0,
+            count(totals, "unmatched_left_rows")
+            if _choice(arguments, "unmatched") == "fail"
+            else 0,
+            count(totals, "duplicate_left_keys"),
+            count(totals, _LONELY),
+            max(surplus, 0) if is_counted else 0,
+            max(-surplus, 0) if is_counted and _choice(arguments, "output") == "exact" else 0,
+        ]
+        if totals
+        else []
+    )
+
+
+def _spoils_rows(arguments: Arguments, totals: Row) -> bool:
+    """An outer join has kept the unmatched rows, with NULLs."""
+    is_kept = _choice(arguments, "join") in ("left", "full")
+    is_failed = _choice(arguments, "unmatched") == "fail" and count(totals, "unmatched_left_rows")
+    return is_kept and bool(is_failed)
+
+
 def _tightening(arguments: Arguments) -> Tightening | None:
     if _choice(arguments, "relationship") != "many_to_many" or arguments.get("max_matches"):
         return None
@@ -233,6 +261,8 @@ TYPE = CheckType(
     describe=describe,
     plots=_plots,
     coverage=_coverage,
+    spoils_rows=_spoils_rows,
+    extent=_extent,
     skips_stale_output=True,
     outputs=lambda arguments: [str(arguments["for_model"])] if "for_model" in arguments else [],
     tightening=_tightening,

@@ -147,7 +147,7 @@ def _caveat(totals: Row) -> str | None:
     return "compared no rows, as neither side has any that it reads" if is_idle else None
 
 
-def _extent(totals: Row) -> list[float]:
+def _extent(arguments: Arguments, totals: Row) -> list[float]:
     """In hundredths of a percent. A figure that was 0, or is not stored, may have moved by any."""
     worst = (totals.get(f"worst_{word}_percent") for word in _LIMITS.values())
     return [math.inf if share is None else math.ceil(100 * _number(share)) for share in worst]

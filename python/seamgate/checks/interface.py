@@ -32,7 +32,7 @@ class Tightening:
     """Whether a result with these totals would have passed under it."""
 
 
-def _offending_rows(totals: Row) -> list[float]:
+def _offending_rows(arguments: Arguments, totals: Row) -> list[float]:
     return [] if (rows := totals.get(OFFENDING_ROWS)) is None else [int(rows)]
 
 
@@ -46,6 +46,10 @@ class CheckType:
     """Whether it is declared under `data_tests`."""
 
     coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
+    window_end: Callable[[Arguments, Row, float], str | None] = lambda *_: None
+    """About where a result's window ends, moved by so many of its intervals. None if unknown."""
+    spoils_rows: Callable[[Arguments, Row], bool] = lambda *_: False
+    """Whether this failure left wrong values in its model, which a later pass does not look at."""
     filter_argument: str = ""
     """Of one of seamgate's: that which may choose rows by the day, whatever `coverage` says."""
     is_rowwise: bool = False
@@ -63,7 +67,7 @@ class CheckType:
 
     rows_column: str | None = None
     """If a failure is a value: the column of its evidence that has the rows with that value."""
-    extent: Callable[[Row], Sequence[float]] = _offending_rows
+    extent: Callable[[Arguments, Row], Sequence[float]] = _offending_rows
     """From its totals: how far the failures go in each way, where one can be of any size."""
 
     describe: Callable[[Measurement], Finding] | None = None

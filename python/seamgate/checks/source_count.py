@@ -1,5 +1,6 @@
 """seamgate.source_count: its result in words and in charts, and what it means for a verdict."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
@@ -7,7 +8,13 @@ from typing import Any
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row
 from seamgate.checks.interface import Arguments, CheckType, Coverage
-from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
+from seamgate.checks.intervals import (
+    grid_in_words,
+    interval_label,
+    time_column,
+    unit_of,
+    window_end,
+)
 from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 from seamgate.contract import as_list
@@ -193,6 +200,12 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
     ]
 
 
+def _extent(arguments: Arguments, totals: Row) -> list[float]:
+    """In hundredths of a percent: a sum that is off counts as one failure, whatever its size."""
+    worst = totals.get("worst_sum_percent")
+    return [] if worst is None else [math.ceil(100 * _number(worst))]
+
+
 def _caveat(totals: Row) -> str | None:
     advice = "check interval_column, as_of, settle and lookback"
     return f"compared no interval: {advice}" if totals.get("intervals") == 0 else None
@@ -204,5 +217,7 @@ TYPE = CheckType(
     plots=_plots,
     judges_inputs=False,
     caveat=_caveat,
+    window_end=window_end,
+    extent=_extent,
     coverage=lambda arguments: Coverage.WINDOW if arguments.get("lookback") else Coverage.ALL,
 )

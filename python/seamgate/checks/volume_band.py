@@ -4,8 +4,8 @@ import math
 from collections.abc import Sequence
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row
-from seamgate.checks.interface import CheckType, Coverage
-from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
+from seamgate.checks.interface import Arguments, CheckType, Coverage
+from seamgate.checks.intervals import grid_in_words, interval_label, unit_of, window_end
 from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 
@@ -50,7 +50,7 @@ def describe(measurement: Measurement) -> Finding:
         figures = (count(row, f"offending_{name}") for name in _FIGURES)
         rows.append([interval_label(row["offending_start"], unit), *figures, row["problem"]])
     pairs = [(count(row, "offending_count"), count(row, "offending_expected")) for row in others]
-    width = _width([(actual, expected), *pairs]) if len(rows) >= offending else None
+    width = _width(arguments, [(actual, expected), *pairs]) if len(rows) >= offending else None
     return Finding(
         declared,
         measured,
@@ -61,10 +61,20 @@ def describe(measurement: Measurement) -> Finding:
     )
 
 
-def _width(pairs: Sequence[tuple[int, int]]) -> int | str | None:
-    """A `min_width` that takes in each actual count. A median may be half a row under expected."""
+def _width(arguments: Arguments, pairs: Sequence[tuple[int, int]]) -> int | str | None:
+    """A `min_width` that takes in each actual count. A median may be half a row under expected.
+
+    It keeps the declared kind, a number or a share, so that what passed before still does.
+    """
+    declared = str(arguments.get("min_width", "%")).strip()
+    if "{" in declared:
+        return None
+    if not declared.endswith("%"):
+        gaps = [(abs(actual - e) + (actual > e > 0), e) for actual, e in pairs]
+        is_narrow = all(100 * gap <= _WIDEST_PERCENT * e for gap, e in gaps if e)
+        return max(gap for gap, _ in gaps) if is_narrow else None
     if not all(expected for _, expected in pairs):
-        return None if any(e for _, e in pairs) else max(actual for actual, _ in pairs)
+        return None
     shares = (abs(actual - m) / m for actual, e in pairs for m in (e, e - 0.5))
     percent = math.ceil(100 * max(shares))
     return f"{percent}%" if percent <= _WIDEST_PERCENT else None
@@ -74,6 +84,12 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
     rows = {"rows": column(runs, "actual_rows"), "usual": column(runs, "expected_rows")}
     band = (column(runs, "lower_bound"), column(runs, "upper_bound"))
     return [Plot("The band", rows, band=band), bars("Rows outside it", runs, "failures")]
+
+
+def _extent(arguments: Arguments, totals: Row) -> list[float]:
+    """Whether its worst interval is under the band, and whether over. `failures` says how far."""
+    actual, lower, upper = (count(totals, n) for n in ("actual_rows", "lower_bound", "upper_bound"))
+    return [actual < lower, actual > upper] if totals else []
 
 
 def _caveat(totals: Row) -> str | None:
@@ -87,5 +103,7 @@ TYPE = CheckType(
     plots=_plots,
     caveat=_caveat,
     coverage=lambda _: Coverage.WINDOW,
+    window_end=window_end,
+    extent=_extent,
     only_plausibility=True,
 )

@@ -157,7 +157,9 @@ def _published_in(ledger: Ledger, state: Present) -> str | None:
 
 def _accepted(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> dict[str, Any]:
     row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
-    extent = check_type(row.check_type).extent(row.totals) if row else ()
+    extent = (
+        check_type(row.check_type).extent(row.declaration["arguments"], row.totals) if row else ()
+    )
     known = [int(size) if math.isfinite(size) else 0 for size in extent]
     return asdict(Accepted(hold.reason, hold.subject, hold.check_id, hold.failures, known))
 

@@ -23,7 +23,9 @@ def show(screen: Screen, check: MeasuredCheck) -> None:
         screen.line(text, indent=2)
     if check.fitting_yaml:
         screen.line()
-        where = f"in its place, under data_tests of {check.model}"
+        where = (
+            f"in its place, under data_tests of {check.model}, with any other config that it has"
+        )
         screen.line(f"If this is the new normal, put this {where}:", indent=2)
         screen.line()
         screen.verbatim(check.fitting_yaml, indent=6, style="cyan")

@@ -1,7 +1,8 @@
 """What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import timedelta
+from typing import Any
 
 from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
@@ -192,16 +193,11 @@ class Carried:
         check = self._timeline.manifest.checks.get(hold.check_id or "")
         if hold.check_id is None:
             return Taint(message, is_untested=is_untested)
-        oldest: object = ""
+        totals = self._totals(hold.result) if hold.result else {}
+        oldest = totals.get("oldest_offending") if totals else ""
         if is_untested:
-            # A window has to reach back to where the last one ended.
-            passes = self._timeline.results(hold.check_id, DAWN, version.since)
-            times = [result.started_at for result in passes if result.status in PASSING]
-            oldest = times[-1] if times else version.since
-        elif hold.result and (
-            totals := self._timeline.history.totals.get((hold.check_id, hold.result.run_id))
-        ):
-            oldest = totals.get("oldest_offending")
+            oldest = self._last_tested(hold.check_id, version)
+        is_in_values = bool(check and check.kind.spoils_rows(check.arguments, totals))
         fingerprint = (
             hold.result.fingerprint if hold.result else check.fingerprint if check else None
         )
@@ -210,7 +206,25 @@ class Carried:
         ran = self._timeline.results(hold.check_id, version.since, version.until)
         failed = [r for r in ran if r.status == "fail" and check and check.may_be_window]
         question = failed[-1].details.question if failed else None
-        return Taint(message, *about, reach, is_untested, question=question)
+        return Taint(message, *about, reach, is_untested, None, question, is_in_values)
+
+    def _totals(self, result: Result) -> Mapping[str, Any]:
+        return self._timeline.history.totals.get((result.node_id, result.run_id), {})
+
+    def _last_tested(self, check_id: str, version: Version) -> str:
+        """A window has to reach back to where the last one ended."""
+        check = self._timeline.manifest.checks.get(check_id)
+        for last in reversed(self._timeline.results(check_id, DAWN, version.since)):
+            if last.status in PASSING:
+                end = check and check.kind.window_end(check.arguments, self._totals(last), 0.5)
+                return min(end, str(last.started_at)) if end else str(last.started_at)
+        return str(version.since)
+
+    def _has_only_grown(self, version: Version) -> bool:
+        key, earlier = version.node.relation.key, self._timeline.previous(version)
+        before = earlier and self._timeline.sightings.during(key, (earlier.since, earlier.until))
+        after = version.spans.get(key)
+        return bool(before and after and before[0].is_within(after.last))
 
     def _checks(self, taint: Taint, version: Version) -> list[Check]:
         """Those of the model's checks that can clear a taint."""
@@ -236,12 +250,17 @@ class Carried:
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        if coverage is Coverage.INPUTS or _may_have_moved(check, taint, result):
+        is_unseen = taint.is_in_values and self._has_only_grown(version)
+        if coverage is Coverage.INPUTS or is_unseen or _may_have_moved(check, taint, result):
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
-            totals = self._timeline.history.totals.get((check.id, result.run_id), {})
-            start = totals.get("compared_from")
-            return bool(start) and _reaches(str(start), taint.oldest_offending)
+            totals, oldest = self._totals(result), taint.oldest_offending
+            start, end = (
+                totals.get("compared_from"),
+                check.kind.window_end(check.arguments, totals, -0.5),
+            )
+            is_earlier = end and oldest and end < oldest and not taint.is_untested
+            return bool(start) and _reaches(str(start), oldest) and not is_earlier
         return coverage is Coverage.ALL
 
 
@@ -268,6 +287,7 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
         (other.subject, other.check_id, other.fingerprint, other.batch)
         == (taint.subject, taint.check_id, taint.fingerprint, None)
         and other.question in (None, taint.question)
+        and other.is_in_values >= taint.is_in_values
         and other.is_untested <= taint.is_untested
         and _reaches(other.oldest_offending, taint.oldest_offending)
         for other in older

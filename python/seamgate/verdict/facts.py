@@ -216,6 +216,8 @@ class Taint:
     """Set if it is a microbatch that is missing."""
     question: str | None = None
     """As in `Details`, of the result that failed."""
+    is_in_values: bool = False
+    """A pass says nothing of those rows while they stay as they were written."""
 
 
 @dataclass(frozen=True)

@@ -64,5 +64,5 @@ def _goes_no_further(hold: Hold, accepted: Accepted, timeline: Timeline) -> bool
     if not accepted.extent or hold.result is None:
         return True
     totals = timeline.history.totals.get((hold.result.node_id, hold.result.run_id), {})
-    extent = check.kind.extent(totals) if check else ()
+    extent = check.kind.extent(check.arguments, totals) if check else ()
     return bool(extent) and all(map(le, extent, accepted.extent))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Candidate
 from seamgate.verdict.freshness import freshness_warning
 from seamgate.verdict.holds import Reason
@@ -59,7 +60,11 @@ def _own(judgement: Judgement, version: Version) -> Iterator[str]:
             yield f"{check.label} {caveat}"
     if late := freshness_warning(assessor.timeline.history, version):
         yield late
-    earlier = assessor.timeline.previous(version) if version.node.keeps_rows else None
+    earlier = (
+        assessor.timeline.previous(version)
+        if version.node.keeps_rows and version.build.status != RESET
+        else None
+    )
     if version.is_rewritten or (earlier and earlier.is_rewritten):
         yield f"something other than this target's dbt builds has written to {version.node.name}"
     for hold in assessor.holds(version):

@@ -1,0 +1,117 @@
+"""Checks with a window or several ways to fail, on models that keep rows and under overrides."""
+
+from datetime import date, timedelta
+
+import pytest
+
+from harness.gate import appending, ids, promote, published, served, source
+from harness.warehouses import Table
+
+pytestmark = pytest.mark.engines("duckdb")
+
+DAYS = "id integer, day date, amount integer"
+
+
+def counted(project, materialized, **arguments):
+    arguments |= {"source_table": "source('raw', 'truth')", "interval_column": "day"}
+    sql = appending(source("landed")) if materialized == "incremental" else source("landed")
+    tests = [{"seamgate.source_count": {"arguments": arguments}}]
+    project.model("days", sql, config=published(materialized), data_tests=tests)
+
+
+def night(project, day, *args):
+    project.dbt(
+        *(args or ["build"]),
+        code=None,
+        env={"SEAMGATE_RUN_STARTED_AT": f"2024-03-{day:02}T03:00:00+00:00"},
+    )
+    return promote(project, code=None)["days"]
+
+
+def days(*numbers):
+    return Table(DAYS, [(n, f"2024-03-{n:02}", 1000) for n in numbers])
+
+
+def test_a_pass_over_an_earlier_window_clears_nothing(project):
+    counted(project, "incremental", lookback=1)
+    project.load(truth=days(1, 2), landed=days(1, 2, 2))
+    assert night(project, 3) == "check_failed"
+    assert night(project, 2) == "carries_held_rows"
+    project.sql(f"delete from {project.schema}.days where id = 2")
+    project.load(landed=days(1, 2))
+    assert (night(project, 3), served(project, "days")) == ("published", [1, 2])
+
+
+@pytest.mark.parametrize(("lookback", "outcome"), [(1, "carries_held_rows"), (2, "published")])
+def test_untested_rows_need_a_window_that_begins_where_the_last_ended(project, lookback, outcome):
+    counted(project, "incremental", lookback=lookback, settle="1d")
+    found = []
+    for day, command in ((4, "build"), (5, "run"), (6, "build")):
+        project.load(truth=days(*range(1, day)), landed=days(*range(1, day)))
+        found.append(night(project, day, command))
+    assert found == ["published", "not_tested", outcome]
+
+
+def test_an_override_of_a_small_gap_in_a_sum_covers_no_wider_one(project):
+    counted(project, "table", sums="amount")
+    found = []
+    for amount in (1010, 1005, 100_000):
+        project.load(truth=days(1), landed=Table(DAYS, [(1, "2024-03-01", amount)]))
+        found.append(night(project, 2))
+        if amount == 1010:
+            project.seamgate("override", "days", "--reason", "rounding", "--until", "1d")
+    assert found == ["check_failed", "published", "check_failed"]
+    assert served(project, "days", "amount") == [1005]
+
+
+def test_an_override_of_a_busy_day_covers_no_empty_one(project):
+    band = {
+        "arguments": {"interval_column": "day", "interval": "week"},
+        "config": {"severity": "error"},
+    }
+    project.model(
+        "days", source("landed"), config=published(), data_tests=[{"seamgate.volume_band": band}]
+    )
+    usual = [(0, date(2024, 3, 4) - timedelta(weeks=n), 1) for n in range(1, 13)] * 10
+    found = []
+    for rows in (30, 29, 0):
+        project.load(landed=Table(DAYS, usual + [(0, date(2024, 3, 4), 1)] * rows))
+        found.append(night(project, 12))
+        if rows == 30:
+            project.seamgate("override", "days", "--reason", "a sale", "--until", "1d")
+    assert found == ["check_failed", "published", "check_failed"]
+
+
+def joined(project, materialized):
+    sides = {"left": "source('raw', 'facts')", "right": "source('raw', 'dims')"}
+    seam = sides | {"keys": "id", "relationship": "many_to_one", "unmatched": "fail"}
+    tables = f"({source('facts')}) as facts left join ({source('dims')}) as dims using (id)"
+    join = f"select id, dims.id as dim from {tables}"
+    sql = appending(f"select * from ({join})") if materialized == "incremental" else join
+    project.model(
+        "days",
+        sql,
+        config=published(materialized),
+        data_tests=[{"seamgate.cardinality": {"arguments": seam}}],
+    )
+
+
+def test_an_override_of_unmatched_rows_covers_no_fan_out(project):
+    joined(project, "table")
+    project.load(facts=ids(1, 2, 3, 4, 5), dims=ids(1))
+    assert night(project, 1) == "check_failed"
+    project.seamgate("override", "days", "--reason", "late", "--until", "1d")
+    project.load(dims=ids(1, 2))
+    assert night(project, 1) == "published"
+    project.load(dims=ids(1, 2, 3, 4, 5, 5))
+    assert (night(project, 1), served(project, "days")) == ("check_failed", [1, 2, 3, 4, 5])
+
+
+def test_rows_that_found_no_partner_stay_held_until_they_are_written_again(project):
+    joined(project, "incremental")
+    project.load(facts=ids(1, 2), dims=ids(1))
+    assert night(project, 1) == "check_failed"
+    project.load(facts=ids(1, 2, 3), dims=ids(1, 2, 3))
+    assert night(project, 1) == "carries_held_rows"
+    project.sql(f"delete from {project.schema}.days where id > 1")
+    assert (night(project, 1), served(project, "days", "dim")) == ("published", [1, 2, 3])
