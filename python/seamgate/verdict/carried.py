@@ -9,7 +9,7 @@ from seamgate.graph import UNREFRESHED, Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import Batch, BuildKey, Result, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
-from seamgate.verdict.removed import kin
+from seamgate.verdict.removed import failed_forms, kin
 from seamgate.verdict.results import Results, outcome_in_words
 from seamgate.verdict.timeline import Timeline, Version
 
@@ -214,7 +214,10 @@ class Carried:
     def _last_tested(self, check_id: str, version: Version) -> str:
         """A window has to reach back to where the last one ended."""
         check = self._timeline.manifest.checks.get(check_id)
-        for last in reversed(self._timeline.results(check_id, DAWN, version.since)):
+        ids = [*(failed_forms(self._timeline, check, version) if check else ()), check_id]
+        for last in reversed(
+            [r for key in ids for r in self._timeline.results(key, DAWN, version.since)]
+        ):
             if last.status in PASSING:
                 end = check and check.kind.window_end(check.arguments, self._totals(last), 0.5)
                 return min(end, str(last.started_at)) if end else str(last.started_at)

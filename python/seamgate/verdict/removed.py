@@ -49,6 +49,14 @@ def _is_unanswered(timeline: Timeline, result: Result, version: Version) -> bool
     )
 
 
+def failed_forms(timeline: Timeline, check: Check, version: Version) -> Iterator[str]:
+    """The ids under which a check failed on this version, before its arguments were changed."""
+    for check_id in sorted(timeline.lost.get(version.node.id, ())):
+        ran = timeline.results(check_id, version.since, version.until)
+        if any(result.status == "fail" and _succeeds(check, result) for result in ran):
+            yield check_id
+
+
 def _succeeds(check: Check, result: Result) -> bool:
     """New arguments make a new id, and so does a new name for a singular test's file."""
     if check.name == _name(result):

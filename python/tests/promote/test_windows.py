@@ -52,6 +52,17 @@ def test_untested_rows_need_a_window_that_begins_where_the_last_ended(project, l
     assert found == ["published", "not_tested", outcome]
 
 
+def test_a_check_that_is_edited_before_any_promotion_still_has_to_reach_what_it_failed_on(project):
+    counted(project, "incremental", lookback=1)
+    project.load(truth=days(1), landed=days(1))
+    assert night(project, 2) == "published"
+    project.load(truth=days(1, 2), landed=days(1, 2, 2))
+    project.dbt("build", code=1, env={"SEAMGATE_RUN_STARTED_AT": "2024-03-03T03:00:00+00:00"})
+    counted(project, "incremental", lookback=1, sums="amount")
+    project.load(truth=days(1, 2, 3), landed=days(1, 2, 2, 3))
+    assert (night(project, 4), served(project, "days")) == ("carries_held_rows", [1])
+
+
 def test_an_override_of_a_small_gap_in_a_sum_covers_no_wider_one(project):
     counted(project, "table", sums="amount")
     found = []
