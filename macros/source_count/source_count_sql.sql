@@ -178,7 +178,7 @@
                 {%- if seam.sum_numbers %}
                     max(
                         case
-                            when problem = 'sum_differs'
+                            when problem is not null
                             then {{ seamgate.sum_gap_percent(seam) }}
                             else 0
                         end

@@ -224,23 +224,20 @@ def _coverage(arguments: Arguments) -> Coverage:
 
 def _extent(arguments: Arguments, totals: Row) -> list[float]:
     """Each way in which it can fail."""
-    is_bounded = _choice(arguments, "relationship").endswith("_one") or arguments.get("max_matches")
-    surplus = count(totals, "actual_rows") - count(totals, "predicted_rows")
-    is_counted = totals.get("actual_rows") is not None
-    return (
-        [
-            max(count(totals, "observed_max_matches"), 1) if is_bounded else 0,
-            count(totals, "unmatched_left_rows")
-            if _choice(arguments, "unmatched") == "fail"
-            else 0,
-            count(totals, "duplicate_left_keys"),
-            count(totals, _LONELY),
-            max(surplus, 0) if is_counted else 0,
-            max(-surplus, 0) if is_counted and _choice(arguments, "output") == "exact" else 0,
-        ]
-        if totals
-        else []
-    )
+    if not totals:
+        return []
+    is_to_one = _choice(arguments, "relationship").endswith("_one")
+    most = "1" if is_to_one else str(arguments.get("max_matches")).strip()
+    gap = _output_gap(arguments, totals)
+    return [
+        max(count(totals, "observed_max_matches") - int(most), 0) if most.isdecimal() else 0,
+        count(totals, "unmatched_left_rows") if _choice(arguments, "unmatched") == "fail" else 0,
+        count(totals, "duplicate_left_keys"),
+        count(totals, _LONELY),
+        not count(totals, "right_rows"),
+        max(gap, 0),
+        max(-gap, 0),
+    ]
 
 
 def _spoils_rows(arguments: Arguments, totals: Row) -> bool:

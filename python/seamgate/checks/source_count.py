@@ -202,8 +202,10 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
 
 def _extent(arguments: Arguments, totals: Row) -> list[float]:
     """In hundredths of a percent: a sum that is off counts as one failure, whatever its size."""
+    if not arguments.get("sums"):
+        return []
     worst = totals.get("worst_sum_percent")
-    return [] if worst is None else [math.ceil(100 * _number(worst))]
+    return [math.inf if worst is None else math.ceil(100 * _number(worst))]
 
 
 def _caveat(totals: Row) -> str | None:

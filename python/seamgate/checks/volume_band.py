@@ -61,19 +61,14 @@ def describe(measurement: Measurement) -> Finding:
     )
 
 
-def _width(arguments: Arguments, pairs: Sequence[tuple[int, int]]) -> int | str | None:
+def _width(arguments: Arguments, pairs: Sequence[tuple[int, int]]) -> str | None:
     """A `min_width` that takes in each actual count. A median may be half a row under expected.
 
-    It keeps the declared kind, a number or a share, so that what passed before still does.
+    Only for a share. In place of a number it could narrow the band, and a wider number could
+    take in all of a quiet weekday.
     """
-    declared = str(arguments.get("min_width", "%")).strip()
-    if "{" in declared:
-        return None
-    if not declared.endswith("%"):
-        gaps = [(abs(actual - e) + (actual > e > 0), e) for actual, e in pairs]
-        is_narrow = all(100 * gap <= _WIDEST_PERCENT * e for gap, e in gaps if e)
-        return max(gap for gap, _ in gaps) if is_narrow else None
-    if not all(expected for _, expected in pairs):
+    is_share = str(arguments.get("min_width", "%")).strip().endswith("%")
+    if not is_share or not all(expected for _, expected in pairs):
         return None
     shares = (abs(actual - m) / m for actual, e in pairs for m in (e, e - 0.5))
     percent = math.ceil(100 * max(shares))

@@ -68,16 +68,20 @@ def next_commands(
     keys = [hold.unique_id for hold in rebuilt if hold.reason != "breaking_change"]
     keys += [h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes]
     to_build = {key: f"@{nodes[key].selector if key in nodes else names[key]}" for key in keys}
+    crossed = [h.unique_id for _, h in links if h.upstream_id and h.unique_id.startswith("source.")]
+    steps = [step for _, way in ways for step in way or ()]
     if state.manifest and nodes.keys() >= set(refreshed):
-        crossed = {h.unique_id for _, h in links if h.upstream_id and h.unique_id in nodes}
-        sources = [node for node in nodes.values() if node.is_source and node.id in crossed]
-        yield from _in_turn(state.manifest, sources, to_build, refreshed)
+        sources = [node for node in nodes.values() if node.id in crossed]
+        first, *later = _in_turn(state.manifest, sources, to_build, refreshed)
+        yield from (*first, *steps, *(step for turn in later for step in turn))
     else:
         yield from _building("once it is mended", [*to_build.values()])
         for key in refreshed:
             yield from _building(_REFRESH, [names[key]], is_refresh=True)
             yield from _building("after that", [f"{names[key]}+"])
-    yield from (step for _, way in ways for step in way or ())
+        yield from steps
+        for key in reversed(crossed):
+            yield from _building("after that", [f"{names[key]}+"])
     yield "then", "seamgate promote"
     # An override of the rows that a model carries covers the builds that brought them.
     carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}
@@ -104,7 +108,7 @@ def _in_turn(
     sources: Sequence[Node],
     to_build: Mapping[str, str],
     refreshed: Sequence[str],
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[list[tuple[str, str]]]:
     """dbt does not know that these sources are the tables of models, so each has its own turn."""
 
     def turn_of(key: str) -> int:
@@ -117,7 +121,7 @@ def _in_turn(
         selected += readers[turn - 1 : turn] if turn else []
         own = [key for key in refreshed if turn_of(key) == turn]
         occasion = "after that" if turn else "once it is mended"
-        yield from _rebuilds(manifest, occasion, selected, own, readers[turn:])
+        yield list(_rebuilds(manifest, occasion, selected, own, readers[turn:]))
 
 
 def _rebuilds(

@@ -1,6 +1,7 @@
 """What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -79,6 +80,8 @@ class Carried:
                 left = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
             if version.build.status == RESET or _is_created(version):  # The gaps are still there.
                 left = {taint: left[taint] for taint in left if taint.batch}
+            if any(taint.is_in_values for taint in left) and not self._has_only_grown(version):
+                left = {replace(taint, is_in_values=False): left[taint] for taint in left}
             left |= dict.fromkeys(self._by_others(version))
             self._taints[version] = {
                 taint: left[taint] for taint in left if not self._is_cleared(taint, version)
@@ -197,7 +200,8 @@ class Carried:
         oldest = totals.get("oldest_offending") if totals else ""
         if is_untested:
             oldest = self._last_tested(hold.check_id, version)
-        is_in_values = bool(check and check.kind.spoils_rows(check.arguments, totals))
+        spoils = check and check.kind.spoils_rows(check.arguments, totals)
+        is_in_values = bool(spoils and self._has_written(version))
         fingerprint = (
             hold.result.fingerprint if hold.result else check.fingerprint if check else None
         )
@@ -219,6 +223,7 @@ class Carried:
             [r for key in ids for r in self._timeline.results(key, DAWN, version.since)]
         ):
             if last.status in PASSING:
+                self._results.consulted.add(last.run_id)
                 end = check and check.kind.window_end(check.arguments, self._totals(last), 0.5)
                 return min(end, str(last.started_at)) if end else str(last.started_at)
         return str(version.since)
@@ -253,8 +258,11 @@ class Carried:
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        is_unseen = taint.is_in_values and self._has_only_grown(version)
-        if coverage is Coverage.INPUTS or is_unseen or _may_have_moved(check, taint, result):
+        if (
+            coverage is Coverage.INPUTS
+            or taint.is_in_values
+            or _may_have_moved(check, taint, result)
+        ):
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
             totals, oldest = self._totals(result), taint.oldest_offending
@@ -293,6 +301,12 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
         and other.is_in_values >= taint.is_in_values
         and other.is_untested <= taint.is_untested
         and _reaches(other.oldest_offending, taint.oldest_offending)
+        # A window may take in the older one's interval, and end before this one's.
+        and (
+            taint.is_untested
+            or other.oldest_offending in ("", taint.oldest_offending)
+            or not taint.oldest_offending
+        )
         for other in older
     )
 

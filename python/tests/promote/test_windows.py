@@ -42,6 +42,16 @@ def test_a_pass_over_an_earlier_window_clears_nothing(project):
     assert (night(project, 3), served(project, "days")) == ("published", [1, 2])
 
 
+def test_a_pass_over_one_failed_day_does_not_clear_the_next(project):
+    counted(project, "incremental", lookback=1)
+    for day, landed in ((3, days(2, 2)), (4, days(2, 2, 3, 3))):
+        project.load(truth=days(*range(2, day)), landed=landed)
+        assert "check_failed" in night(project, day)
+    project.sql(f"delete from {project.schema}.days where id = 2")
+    project.sql(f"insert into {project.schema}.days values (2, '2024-03-02', 1000)")
+    assert night(project, 3) == "carries_held_rows"
+
+
 @pytest.mark.parametrize(("lookback", "outcome"), [(1, "carries_held_rows"), (2, "published")])
 def test_untested_rows_need_a_window_that_begins_where_the_last_ended(project, lookback, outcome):
     counted(project, "incremental", lookback=lookback, settle="1d")
@@ -126,3 +136,13 @@ def test_rows_that_found_no_partner_stay_held_until_they_are_written_again(proje
     assert night(project, 1) == "carries_held_rows"
     project.sql(f"delete from {project.schema}.days where id > 1")
     assert (night(project, 1), served(project, "days", "dim")) == ("published", [1, 2, 3])
+
+
+def test_a_lookup_that_fails_on_a_night_with_no_new_rows_leaves_nothing_behind(project):
+    joined(project, "incremental")
+    found = []
+    for facts, dims in (([1, 2], [1, 2]), ([1, 2], [1]), ([1, 2, 3], [1, 2, 3])):
+        project.load(facts=ids(*facts), dims=ids(*dims))
+        found.append(night(project, 1))
+    assert found == ["published", "check_failed", "published"]
+    assert served(project, "days", "dim") == [1, 2, 3]
