@@ -95,7 +95,7 @@ def _has_limited(assessment: Assessment, node: Node, check: Check) -> bool:
         return False
     assessor = assessment.judgement.assessor
     result = assessor.results.counting(check, assessor.timeline.latest(node))
-    totals = result and assessor.timeline.history.totals.get((check.id, result.run_id))
+    totals = result and assessor.timeline.totals(result)
     return bool(result and result.status == "pass" and not (totals and check.kind.caveat(totals)))
 
 

@@ -1,18 +1,18 @@
 """What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
 from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
-from seamgate.verdict.builds import DAWN, PASSING, PREDATING, RESET, WHOLE
+from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import Batch, BuildKey, Result, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
-from seamgate.verdict.removed import failed_forms, kin
+from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
 from seamgate.verdict.timeline import Timeline, Version
+from seamgate.verdict.windows import is_seen_with, last_tested, takes_in
 
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
@@ -196,10 +196,10 @@ class Carried:
         check = self._timeline.manifest.checks.get(hold.check_id or "")
         if hold.check_id is None:
             return Taint(message, is_untested=is_untested)
-        totals = self._totals(hold.result) if hold.result else {}
+        totals = self._timeline.totals(hold.result) if hold.result else {}
         oldest = totals.get("oldest_offending") if totals else ""
         if is_untested:
-            oldest = self._last_tested(hold.check_id, version)
+            oldest = last_tested(self._timeline, self._results, hold.check_id, version)
         spoils = check and check.kind.spoils_rows(check.arguments, totals)
         is_in_values = bool(spoils and self._has_written(version))
         fingerprint = (
@@ -211,22 +211,6 @@ class Carried:
         failed = [r for r in ran if r.status == "fail" and check and check.may_be_window]
         question = failed[-1].details.question if failed else None
         return Taint(message, *about, reach, is_untested, None, question, is_in_values)
-
-    def _totals(self, result: Result) -> Mapping[str, Any]:
-        return self._timeline.history.totals.get((result.node_id, result.run_id), {})
-
-    def _last_tested(self, check_id: str, version: Version) -> str:
-        """A window has to reach back to where the last one ended."""
-        check = self._timeline.manifest.checks.get(check_id)
-        ids = [*(failed_forms(self._timeline, check, version) if check else ()), check_id]
-        for last in reversed(
-            [r for key in ids for r in self._timeline.results(key, DAWN, version.since)]
-        ):
-            if last.status in PASSING:
-                self._results.consulted.add(last.run_id)
-                end = check and check.kind.window_end(check.arguments, self._totals(last), 0.5)
-                return min(end, str(last.started_at)) if end else str(last.started_at)
-        return str(version.since)
 
     def _has_only_grown(self, version: Version) -> bool:
         key, earlier = version.node.relation.key, self._timeline.previous(version)
@@ -258,20 +242,11 @@ class Carried:
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
         coverage = check.kind.coverage(check.arguments)
-        if (
-            coverage is Coverage.INPUTS
-            or taint.is_in_values
-            or _may_have_moved(check, taint, result)
-        ):
+        is_unseen = coverage is Coverage.INPUTS or taint.is_in_values
+        if is_unseen or _may_have_moved(check, taint, result):
             return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
         if coverage is Coverage.WINDOW:
-            totals, oldest = self._totals(result), taint.oldest_offending
-            start, end = (
-                totals.get("compared_from"),
-                check.kind.window_end(check.arguments, totals, -0.5),
-            )
-            is_earlier = end and oldest and end < oldest and not taint.is_untested
-            return bool(start) and _reaches(str(start), oldest) and not is_earlier
+            return takes_in(self._timeline, check, result, taint)
         return coverage is Coverage.ALL
 
 
@@ -279,10 +254,6 @@ def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
     is_same = taint.question and later and later.details.question == taint.question
     # Another table may say which day it is.
     return check.may_be_window and not (taint.is_untested or (is_same and len(check.reads) == 1))
-
-
-def _reaches(start: str | None, oldest: str | None) -> bool:
-    return oldest is None or (start is not None and start <= oldest)
 
 
 def _is_among(batch: Batch, built: Iterable[Batch]) -> bool:
@@ -300,13 +271,7 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
         and other.question in (None, taint.question)
         and other.is_in_values >= taint.is_in_values
         and other.is_untested <= taint.is_untested
-        and _reaches(other.oldest_offending, taint.oldest_offending)
-        # A window may take in the older one's interval, and end before this one's.
-        and (
-            taint.is_untested
-            or other.oldest_offending in ("", taint.oldest_offending)
-            or not taint.oldest_offending
-        )
+        and is_seen_with(taint, other)
         for other in older
     )
 

@@ -63,6 +63,5 @@ def _goes_no_further(hold: Hold, accepted: Accepted, timeline: Timeline) -> bool
         return False
     if not accepted.extent or hold.result is None:
         return True
-    totals = timeline.history.totals.get((hold.result.node_id, hold.result.run_id), {})
-    extent = check.kind.extent(check.arguments, totals) if check else ()
+    extent = check.kind.extent(check.arguments, timeline.totals(hold.result)) if check else ()
     return bool(extent) and all(map(le, extent, accepted.extent))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import datetime
 from operator import attrgetter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seamgate.graph import LIVE, REPLACING, Manifest, Node
 from seamgate.verdict.builds import (
@@ -161,6 +161,10 @@ class Timeline:
         results = self._results.get(check_id, [])
         first = bisect_left(results, since, key=_STARTED)
         return results[first : bisect_right(results, until, key=_STARTED)]
+
+    def totals(self, result: Result) -> Mapping[str, Any]:
+        """Empty unless its check stored some."""
+        return self.history.totals.get((result.node_id, result.run_id), {})
 
     def latest(self, node: Node) -> Version:
         """The newest attempt. If dbt skipped it, the table is still that of `standing`."""

@@ -55,16 +55,13 @@ def _own(judgement: Judgement, version: Version) -> Iterator[str]:
         result = assessor.results.counting(check, version)
         if result and result.status == "warn":
             yield f"{check.label} {outcome_in_words(result)}"
-        totals = result and assessor.timeline.history.totals.get((check.id, result.run_id))
+        totals = result and assessor.timeline.totals(result)
         if caveat := totals and check.kind.caveat(totals):
             yield f"{check.label} {caveat}"
     if late := freshness_warning(assessor.timeline.history, version):
         yield late
-    earlier = (
-        assessor.timeline.previous(version)
-        if version.node.keeps_rows and version.build.status != RESET
-        else None
-    )
+    is_built_on = version.node.keeps_rows and version.build.status != RESET
+    earlier = assessor.timeline.previous(version) if is_built_on else None
     if version.is_rewritten or (earlier and earlier.is_rewritten):
         yield f"something other than this target's dbt builds has written to {version.node.name}"
     for hold in assessor.holds(version):

@@ -393,9 +393,12 @@ def test_nor_while_a_model_carries_held_rows(nightly):
     assert story.promote() == CLEAN
 
 
-@pytest.mark.parametrize(("start", "outcome"), [("2030-01-04", CLEAN), ("2030-01-05", CARRIES)])
-def test_a_failure_from_behind_the_horizon_can_still_be_passed_over(start, outcome):
-    story = published(type="seamgate.source_count", arguments={"lookback": 3})
+@pytest.mark.parametrize(
+    ("start", "days", "outcome"),
+    [("2030-01-04", 25, CLEAN), ("2030-01-05", 25, CARRIES), ("2030-01-04", 24, CARRIES)],
+)
+def test_a_failure_from_behind_the_horizon_can_still_be_passed_over(start, days, outcome):
+    story = published(type="seamgate.source_count", arguments={"lookback": days})
     for day in [5, 4, *range(6, 29)]:
         failed = story.dbt("inc own:fail")
         story.ledger.measure(story.parts["own"], failed, oldest_offending=f"2030-01-{day:02}")
