@@ -96,7 +96,7 @@ class Check:
     fingerprint: str = ""
     whole_fingerprint: str = ""
     """That which it would have without its `where`."""
-    synonyms: Mapping[str | None, str] = field(default_factory=dict)
+    synonyms: Mapping[str, str] = field(default_factory=dict)
     """What another version of dbt journals for each of those."""
     has_steady_where: bool = False
     """Whether its `where` says which rows it is about, and is no window on the newest ones."""

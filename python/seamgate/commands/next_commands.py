@@ -115,11 +115,12 @@ def _in_turn(
         above = manifest.ancestors(key) if key in manifest.nodes else ()
         return max((n for n, source in enumerate(sources, 1) if source.id in above), default=0)
 
+    turns = {key: turn_of(key) for key in {*to_build, *refreshed}}
     readers = [f"{source.selector}+" for source in sources]
     for turn in range(len(sources) + 1):
-        selected = [selector for key, selector in to_build.items() if turn_of(key) == turn]
+        selected = [selector for key, selector in to_build.items() if turns[key] == turn]
         selected += readers[turn - 1 : turn] if turn else []
-        own = [key for key in refreshed if turn_of(key) == turn]
+        own = [key for key in refreshed if turns[key] == turn]
         occasion = "after that" if turn else "once it is mended"
         yield list(_rebuilds(manifest, occasion, selected, own, readers[turn:]))
 

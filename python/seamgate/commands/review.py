@@ -47,7 +47,7 @@ def _overridden(ledger: Ledger, manifest: Manifest) -> Iterator[OverriddenCheck]
     streaks: dict[str, dict[str, HoldRow]] = defaultdict(dict)
     for check_id, run_id, status, fingerprint in ledger.check_results(ids):
         check = manifest.checks[check_id]
-        is_same = check.synonyms.get(fingerprint, fingerprint or "") == check.fingerprint
+        is_same = check.synonyms.get(fingerprint or "", fingerprint or "") == check.fingerprint
         if status in ("pass", "warn") or not is_same:
             streaks[check_id].clear()
         elif hold := by_result.get((check_id, run_id)):

@@ -18,19 +18,19 @@ _KINDS: dict[TypeKind, str] = {
 
 def find_column(columns: Sequence[str], text: str) -> str | None:
     """The column of exactly that name, or of that name in lower case, or in any case."""
-    name = _unquoted(text)
+    name = unquoted(text)
     alike = [column for column in columns if _folded(column) == _folded(name)]
     exact = [spelling for spelling in (name, name.lower()) if spelling in alike]
     return next(iter(exact or (alike if len(alike) == 1 else [])), None)
 
 
-def _unquoted(text: str) -> str:
-    found = re.fullmatch(r'"((?:[^"]|"")+)"|`([^`]+)`', text)
-    return (found[2] or found[1].replace('""', '"')) if found else text
+def unquoted(text: str) -> str:
+    found = re.fullmatch(r'"(?:[^"]|"")+"|`(?:[^`]|``)+`', text)
+    return text[1:-1].replace(text[0] * 2, text[0]) if found else text
 
 
 def _folded(name: str) -> str:
-    return unicodedata.normalize("NFC", _unquoted(name).strip().lower())
+    return unicodedata.normalize("NFC", unquoted(name).strip().lower())
 
 
 def kind_of_type(name: str) -> TypeKind:

@@ -225,8 +225,8 @@ def _as_own(result: Result, manifest: Manifest) -> Result | None:
         if node_id not in nodes or nodes[node_id].relation.key != key
     }
     check = manifest.checks.get(result.node_id)
-    if check and result.fingerprint in check.synonyms:
-        result = replace(result, fingerprint=check.synonyms[result.fingerprint])
+    if check and (known := check.synonyms.get(result.fingerprint or "")):
+        result = replace(result, fingerprint=known)
     if details.relation is None:
         return None if moved.keys() & nodes.keys() else result
     node_id = manifest.built_at.get(details.relation.key)

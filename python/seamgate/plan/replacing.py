@@ -95,8 +95,9 @@ def _has_limited(assessment: Assessment, node: Node, check: Check) -> bool:
         return False
     assessor = assessment.judgement.assessor
     result = assessor.results.counting(check, assessor.timeline.latest(node))
-    totals = result and assessor.timeline.totals(result)
-    return bool(result and result.status == "pass" and not (totals and check.kind.caveat(totals)))
+    if result is None or result.status != "pass":
+        return False
+    return not check.kind.caveat(assessor.timeline.totals(result))
 
 
 def read_by(exposures: Sequence[Exposure]) -> str:

@@ -1,6 +1,5 @@
 """Read and check the `seamgate_probe` meta of a project's sources."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import timedelta
@@ -9,6 +8,7 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from seamgate.commands.probe.grid import UNITS, Grid
+from seamgate.commands.terms import unquoted
 from seamgate.contract import as_list
 from seamgate.durations import parse_duration
 from seamgate.errors import ConfigError
@@ -149,7 +149,7 @@ class _Settings:
         pairs = given.items() if isinstance(given, dict) else [(s, s) for s in as_list(given)]
         if not all(_is_text(name) and _is_text(sql) for name, sql in pairs):
             raise self.wrong("sums", "a column, a list of them, or a map from a name to SQL")
-        return {"sum_" + _unquoted(name.strip()).lower(): sql for name, sql in pairs}
+        return {"sum_" + unquoted(name.strip()).lower(): sql for name, sql in pairs}
 
 
 @cache
@@ -162,12 +162,6 @@ def _zone(lowered: str) -> ZoneInfo | None:
             with pytz.open_resource(name) as rules:
                 return ZoneInfo.from_file(rules, name)
     return None
-
-
-def _unquoted(name: str) -> str:
-    """As the macro `unquoted`, by which the check finds the column."""
-    found = re.fullmatch(r'"((?:[^"]|"")+)"|`((?:[^`]|``)+)`', name)
-    return name[1:-1].replace(name[0] * 2, name[0]) if found else name
 
 
 def _is_text(value: Any) -> bool:

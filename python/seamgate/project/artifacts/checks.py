@@ -70,7 +70,8 @@ class CheckReader:
             self.orphans.update(missing)
             return None
         is_named = not generic or not _is_generated(raw, self._nodes[guards[0]])
-        forms = check_fingerprints(raw), check_fingerprints(raw, where=None)
+        fingerprint, *others = check_fingerprints(raw)
+        whole, *other_wholes = check_fingerprints(raw, where=None)
         return Check(
             id=raw["unique_id"],
             name=raw["name"],
@@ -78,9 +79,9 @@ class CheckReader:
             guards=guards,
             reads=tuple(node.id for node in read),
             identity=raw["name"] if is_named else self._identity(raw, kind, guards[0], read),
-            fingerprint=forms[0][0],
-            whole_fingerprint=forms[1][0],
-            synonyms={other: first for first, *others in forms for other in others},
+            fingerprint=fingerprint,
+            whole_fingerprint=whole,
+            synonyms=dict.fromkeys(others, fingerprint) | dict.fromkeys(other_wholes, whole),
             has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
             may_be_window=self._may_be_window(raw, kind, arguments),
             arguments=arguments,
