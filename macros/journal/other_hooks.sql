@@ -3,7 +3,7 @@
     they name, or "*" where Jinja hides that. Their text is never stored: it may hold a credential.
 #}
 {% macro hooks_reach(texts, keys_by_word, own_name="") %}
-    {% set harmless = "(?i){{-?\\s*(this(\\.\\w+)?|target\\.\\w+|seamgate\\.guard\\(\\))\\s*-?}}" %}
+    {% set guard = "{{-?\\s*seamgate\\.guard\\(\\)\\s*-?}}" %}
     {% set tag = "{%\\s*((el)?if\\s(is_incremental\\(\\)|[^(%])*(?<!-)|else|endif)\\s*%}" %}
     {# One within a word may be part of a name. #}
     {% set branches = "(?<!\\w)" ~ tag ~ "|" ~ tag ~ "(?![\\w{])" %}
@@ -15,9 +15,7 @@
     {% set keys = [] %}
     {% for hook in texts %}
         {% set text = modules.re.sub(
-            harmless ~ "|" ~ branches,
-            " ",
-            seamgate.with_whole_names(hook, own_name),
+            guard ~ "|" ~ branches, " ", seamgate.with_names(hook, own_name)
         ) %}
         {% set text = modules.re.sub(recording, " \\1 ", text) %}
         {% if modules.re.search("{[{%]", text) %} {% do keys.append("*") %}
@@ -30,32 +28,19 @@
     {{ return(keys | unique | list) }}
 {% endmacro %}
 
-{# Fill in what is part of a longer word, as in `{{ this.name }}_log` and `orders_{{ target.name }}`, or is in another schema. #}
-{% macro with_whole_names(hook, own_name) %}
-    {% set parts = modules.re.split("({{-?\\s*(?:this|target)[.\\w]*\\s*-?}})", hook) %}
+{# Fill in the target, and `this` where it makes another name: `{{ this.name }}_log`, `audit.{{ this.name }}`. #}
+{% macro with_names(hook, own_name) %}
+    {% set own = "{{-?\\s*this(\\.(name|identifier|table))?\\s*-?}}" %}
+    {% set itself = "{{-?\\s*this\\.schema\\s*-?}}\\W{1,3}" ~ own ~ "(?!\\w)" %}
+    {% set other = '((?<=[\\w.])|(?<=\\.["`]))' ~ own ~ "|" ~ own ~ "(?=\\w)" %}
+    {% set parts = modules.re.split("{{-?\\s*target\\.(\\w+)\\s*-?}}", hook) %}
     {% set filled = parts[:1] %}
-    {% for call, after in parts[1:] | batch(2) %}
-        {% set owner, _, field = call.strip("{-} \n").partition(".") %}
-        {% set is_name = owner == "this" and field in (
-            "",
-            "name",
-            "identifier",
-            "table",
-        ) %}
-        {% set value = (
-            own_name
-            if is_name
-            else target.get(field, "") if owner == "target" else ""
-        ) %}
-        {% set is_elsewhere = (
-            is_name and filled[-1].endswith(".") and filled[-1] != "."
-        ) %}
-        {% set is_part = is_elsewhere or modules.re.search(
-            "\\w", filled[-1][-1:] ~ after[:1]
-        ) %}
-        {% do filled.extend([value if is_part else call, after]) %}
+    {% for field, after in parts[1:] | batch(2) %}
+        {% do filled.extend([target.get(field, ""), after]) %}
     {% endfor %}
-    {{ return(filled | join) }}
+    {% set text = modules.re.sub(itself, " ", filled | join) %}
+    {% set text = modules.re.sub(other, own_name | replace("\\", " "), text) %}
+    {{ return(modules.re.sub("{{-?\\s*this(\\.\\w+)?\\s*-?}}", " ", text)) }}
 {% endmacro %}
 
 {# Those of one node. A Python model that uses its session, or writes a relation, is like a hook with a macro. #}

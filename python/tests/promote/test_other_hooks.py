@@ -59,14 +59,21 @@ def test_a_name_that_a_hook_puts_together_is_not_missed(project, name):
     assert promote(project, code=1) == {"prod_dim": "check_failed"}
 
 
+ELSEWHERE = {"schema": "log", "alias": "orders"}
+
+
 @pytest.mark.engines("duckdb")
 @pytest.mark.parametrize(
     ("place", "name"),
-    [({}, ".{{ this.name }}_log"), ({"schema": "log", "alias": "orders"}, "_log.{{ this.name }}")],
+    [
+        ({}, "{{ this.schema }}.{{ this.name }}_log"),
+        (ELSEWHERE, "{{ this.schema }}_log.{{ this.name }}"),
+        (ELSEWHERE, '"{{ target.schema }}_log"."{{ this.name }}"'),
+    ],
 )
 def test_a_name_that_a_hook_makes_from_its_models_is_not_missed(project, place, name):
     project.model("orders_log", "select 7 as id", config=published() | place, columns=UNIQUE_ID)
-    logged = {"post_hook": "insert into {{ this.schema }}" + name + " select 7"}
+    logged = {"post_hook": f"insert into {name} select 7"}
     project.model("orders", ref("orders_log"), config=logged)
     project.dbt("build")
     assert promote(project, code=1) == {"orders_log": "check_failed"}
