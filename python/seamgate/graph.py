@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Container, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from functools import cached_property
@@ -14,13 +14,19 @@ from seamgate.contract import Contract
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
 
+# dbt's materializations, and three that an engine or a config makes of them: see `built_as`.
+STORED_OR_LIVE = "live materialized_view"
+BUILT_ONCE = "table built once"
+FOLDER = "external folder"
+
 INLINE = ("ephemeral", "table_function")
-"""The materializations that are neither a table nor a view."""
-LIVE = ("view", "live materialized_view", *INLINE)
+"""Those that are neither a table nor a view."""
+LIVE = ("view", *INLINE)
 """Those that read their parents anew at each query."""
-REPLACING = (*LIVE, "table", "seed", "source", "external", "materialized_view", "dynamic_table")
+_STORED = ("table", "seed", "source", "external", "materialized_view", "dynamic_table")
+REPLACING = (*LIVE, *_STORED, STORED_OR_LIVE)
 """Any other may keep rows from one build to the next, as `incremental` and `snapshot` do."""
-UNREFRESHED = ("snapshot", "external folder", "table built once")
+UNREFRESHED = ("snapshot", FOLDER, BUILT_ONCE)
 """Those that keep them under `--full-refresh` too."""
 _ANY_READS = " (...)"
 
@@ -212,13 +218,14 @@ class Manifest:
                 checks[node_id].append(check)
         return checks
 
-    def ancestors(self, *node_ids: str) -> set[str]:
-        """The nodes, and all that they are built from."""
+    def ancestors(self, *node_ids: str, through: Container[str] | None = None) -> set[str]:
+        """The nodes, and all that they are built from; or only by way of some materializations."""
         found, waiting = set(node_ids), list(node_ids)
         while waiting:
-            new = set(self.nodes[waiting.pop()].parents) - found
-            found |= new
-            waiting += new
+            node = self.nodes[waiting.pop()]
+            if through is None or node.materialized in through:
+                waiting += set(node.parents) - found
+                found.update(node.parents)
         return found
 
     def most_downstream(self, node_ids: Collection[str]) -> list[str]:
@@ -226,16 +233,6 @@ class Manifest:
         parents = (parent for key in node_ids for parent in self.nodes[key].parents)
         upstream = self.ancestors(*parents) if len(node_ids) > 1 else ()
         return [key for key in node_ids if key not in upstream]
-
-    def read_through(self, *node_ids: str) -> set[str]:
-        """The nodes, and all that a query on them reads."""
-        found, waiting = set(node_ids), list(node_ids)
-        while waiting:
-            node = self.nodes[waiting.pop()]
-            new = set(node.parents if node.materialized in LIVE else ()) - found
-            found |= new
-            waiting += new
-        return found
 
     def find(self, name: str) -> Node:
         return self.nodes[find_name(name, {n.id: n.name for n in self.nodes.values()})]

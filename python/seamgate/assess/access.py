@@ -80,11 +80,5 @@ def _reading_restricted(engine: Engine, manifest: Manifest, ids: Iterable[str]) 
 
 
 def _relations(manifest: Manifest, node_ids: Iterable[str]) -> Iterator[Relation]:
-    seen, left = set(node_ids), list(node_ids)
-    while left:
-        node = manifest.nodes[left.pop()]
-        if node.materialized in INLINE:
-            left += set(node.parents) - seen
-            seen.update(node.parents)
-        else:
-            yield node.relation
+    nodes = (manifest.nodes[key] for key in manifest.ancestors(*node_ids, through=INLINE))
+    return (node.relation for node in nodes if node.materialized not in INLINE)

@@ -1,7 +1,7 @@
 """Projects that cannot be published as they are configured. All is checked before any change."""
 
 from seamgate.errors import ConfigError
-from seamgate.graph import Manifest, Node
+from seamgate.graph import BUILT_ONCE, Manifest, Node
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.views import VIEWS
 
@@ -20,7 +20,7 @@ def check_project(manifest: Manifest) -> None:
             "`seamgate_publish: true`, and run `dbt build`."
         )
     for node in manifest.published:
-        if node.materialized not in (*PUBLISHABLE, "table built once"):
+        if node.materialized not in (*PUBLISHABLE, BUILT_ONCE):
             raise ConfigError(
                 f"{node.name} is materialized as {node.materialized}, which cannot be published. "
                 f"Use one of {', '.join(PUBLISHABLE)}, or set `seamgate_publish: false` on it."

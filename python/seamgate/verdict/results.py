@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import NamedTuple
 
 from seamgate.durations import describe_duration
-from seamgate.graph import Check
+from seamgate.graph import LIVE, Check
 from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, RESET
 from seamgate.verdict.facts import Result
 from seamgate.verdict.gist import gist
@@ -224,7 +224,7 @@ class Results:
             return False
         built, manifest = self._timeline.runs[result.run_id].results, self._timeline.manifest
         return version.node.id not in built and any(
-            key in built for key in manifest.read_through(*check.reads)
+            key in built for key in manifest.ancestors(*check.reads, through=LIVE)
         )
 
     def _saw_other_release(self, check: Check, version: Version, result: Result) -> bool:

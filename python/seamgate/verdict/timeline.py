@@ -8,7 +8,7 @@ from datetime import datetime
 from operator import attrgetter
 from typing import Any, NamedTuple
 
-from seamgate.graph import LIVE, REPLACING, Manifest, Node
+from seamgate.graph import LIVE, REPLACING, STORED_OR_LIVE, Manifest, Node
 from seamgate.verdict.builds import (
     DAWN,
     DEFERRED,
@@ -276,10 +276,13 @@ class Timeline:
             run, start, end = build.run, build.result.started_at, build.result.completed_at
         details, nodes = build.result.details, self.manifest.nodes
         parents = node.parents if details.parents is None else details.parents
-        for key in dict.fromkeys((*details.deferred, *parents)):
+        keys = list(dict.fromkeys((*details.deferred, *parents)))
+        for key in keys:
             if key in nodes and key in details.deferred:
                 yield self._apart(nodes[key], DEFERRED, build.run, start, end)
             elif key in nodes:
+                if nodes[key].materialized == STORED_OR_LIVE:
+                    keys += [parent for parent in nodes[key].parents if parent not in keys]
                 for read in self._read(nodes[key], run, start, end):
                     yield read
                     # Behind a source, an attempt that was stopped holds nothing by itself.

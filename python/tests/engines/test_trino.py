@@ -252,7 +252,7 @@ def test_only_an_iceberg_table_can_be_reset(project):
     assert found == [None, "is not an Iceberg table"]
 
 
-def test_a_stale_materialized_view_passes_on_its_parents_hold(project):
+def test_a_materialized_view_passes_on_the_holds_of_its_query_and_of_its_rows(project):
     project.model("staged", source("orders"), columns=UNIQUE_ID)
     project.model("stored", ref("staged"), config={"materialized": "materialized_view"})
     project.model("mart", ref("stored"), config=published())
@@ -263,6 +263,14 @@ def test_a_stale_materialized_view_passes_on_its_parents_hold(project):
     project.dbt("build", "-s", "staged", code=1)
     project.dbt("build", "-s", "mart")
     assert (promote(project, code=1), served(project, "mart")) == ({"mart": "upstream_held"}, [1])
+
+    project.dbt("run", "-s", "stored")
+    project.load(orders=ids(3))
+    project.dbt("build", "-s", "staged", "mart")
+    assert project.sql(f"select id from {project.schema}.mart") == [(2,), (2,)]
+    assert (promote(project, code=1), served(project, "mart")) == ({"mart": "upstream_held"}, [1])
+    project.dbt("build")
+    assert (promote(project), served(project, "mart")) == ({"mart": "published"}, [3])
 
 
 def test_a_table_that_dbt_leaves_as_it_is_keeps_its_holds(project):

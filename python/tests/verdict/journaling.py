@@ -84,7 +84,7 @@ class Journaling:
 
     def _touched(self):
         direct = [(p.id, *p.parents) if isinstance(p, Node) else p.reads for p in self.parts]
-        return self.manifest.read_through(*(key for keys in direct for key in keys))
+        return self.manifest.ancestors(*(key for keys in direct for key in keys), through=LIVE)
 
     def _stamp(self, event, node_ids):
         keys = [self.manifest.nodes[key].relation.key for key in self._watched() & set(node_ids)]
@@ -104,7 +104,7 @@ class Journaling:
         once = [node.id for node in kept if self.warehouse.has_stamped(node.relation.key)]
         gated = manifest.gated | manifest.ancestors(*once)
         holding = (c for c in manifest.checks.values() if c.is_required and c.guards[0] in gated)
-        tested = manifest.read_through(*(key for check in holding for key in check.reads))
+        tested = manifest.ancestors(*(key for c in holding for key in c.reads), through=LIVE)
         return tested | {key for key in gated if not manifest.nodes[key].is_source}
 
     def _insert(self, table, columns, rows):

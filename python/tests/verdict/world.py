@@ -159,7 +159,7 @@ class World:
         rows = [(row.id, job.night, row.flaw) for read in inputs for row in read.rows]
         rows = [] if job.partial else sorted(rows)
         if node.materialized in LIVE:
-            tables = manifest.read_through(node.id) - {node.id}
+            tables = manifest.ancestors(node.id, through=LIVE) - {node.id}
             reads = () if is_ephemeral else [manifest.nodes[key].relation.key for key in tables]
             self.warehouse.create(node, reads=reads)
         elif node.keeps_rows and not refresh:

@@ -8,6 +8,8 @@ import hashlib
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from seamgate.graph import BUILT_ONCE, FOLDER, STORED_OR_LIVE
+
 
 def materialization(raw: Mapping[str, Any]) -> str:
     """dbt 2.0 gives a seed none."""
@@ -15,18 +17,18 @@ def materialization(raw: Mapping[str, Any]) -> str:
 
 
 def built_as(raw: Mapping[str, Any], adapter: str | None) -> str:
-    """Trino answers from the query of a materialized view that is stale, and may leave a table as
+    """Trino answers from a materialized view's rows or from its query, and may leave a table as
     it is. An external model that writes a folder leaves the files which it does not write again."""
     kind, options = materialization(raw), raw["config"].get("options")
     if adapter == "trino" and kind == "materialized_view":
-        return "live materialized_view"
+        return STORED_OR_LIVE
     if adapter == "trino" and kind == "table" and raw["config"].get("on_table_exists") == "skip":
-        return "table built once"
+        return BUILT_ONCE
     if kind != "external" or not isinstance(options, dict):
         return kind
     given = {name.lower() for name in options if str(options[name]).lower() not in ("false", "0")}
     is_folder = given & {"partition_by", "per_thread_output"}
-    return "external folder" if is_folder and "overwrite" not in given else kind
+    return FOLDER if is_folder and "overwrite" not in given else kind
 
 
 def node_fingerprint(raw: Mapping[str, Any]) -> str:
