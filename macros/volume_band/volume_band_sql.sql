@@ -142,6 +142,7 @@ ranked as (
         min(case when outside > 0 then utc_start end) over () as oldest_offending,
         count(expected) over () as judged_intervals,
         count(case when outside > 0 then 1 end) over () as offending_intervals,
+        cast(sum(case when row_count < lowest then outside else 0 end) over () as {{ whole }}) as rows_under,
         cast(case
             when {{ is_shown }} and row_count < lowest then 'too_few_rows'
             when {{ is_shown }} then 'too_many_rows'

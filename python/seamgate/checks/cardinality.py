@@ -228,12 +228,15 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
         return []
     is_to_one = _choice(arguments, "relationship").endswith("_one")
     most = "1" if is_to_one else str(arguments.get("max_matches")).strip()
-    gap = _output_gap(arguments, totals)
+    gap, lonely = _output_gap(arguments, totals), count(totals, _LONELY)
+    is_needed = _choice(arguments, "unmatched") == "fail"
+    unmatched = count(totals, "unmatched_left_rows") if is_needed else 0
     return [
         max(count(totals, "observed_max_matches") - int(most), 0) if most.isdecimal() else 0,
-        count(totals, "unmatched_left_rows") if _choice(arguments, "unmatched") == "fail" else 0,
+        max(count(totals, "failures") - unmatched - lonely - abs(gap), 0),  # Of repeated keys.
+        unmatched,
+        lonely,
         count(totals, "duplicate_left_keys"),
-        count(totals, _LONELY),
         not count(totals, "right_rows"),
         max(gap, 0),
         max(-gap, 0),

@@ -201,11 +201,13 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
 
 
 def _extent(arguments: Arguments, totals: Row) -> list[float]:
-    """In hundredths of a percent: a sum that is off counts as one failure, whatever its size."""
+    """A sum that is off counts as one failure, whatever its size. So: by how many hundredths of a
+    percent, and else whether one side has nothing, which is a gap of 100% and another problem."""
     if not arguments.get("sums"):
         return []
-    worst = totals.get("worst_sum_percent")
-    return [math.inf if worst is None else math.ceil(100 * _number(worst))]
+    if (worst := totals.get("worst_sum_percent")) is None:
+        return [math.inf]
+    return [0, 1] if math.isclose(_number(worst), 100) else [math.ceil(100 * _number(worst)), 0]
 
 
 def _caveat(totals: Row) -> str | None:

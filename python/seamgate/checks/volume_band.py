@@ -82,9 +82,9 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
 
 
 def _extent(arguments: Arguments, totals: Row) -> list[float]:
-    """Whether its worst interval is under the band, and whether over. `failures` says how far."""
-    actual, lower, upper = (count(totals, n) for n in ("actual_rows", "lower_bound", "upper_bound"))
-    return [actual < lower, actual > upper] if totals else []
+    """The rows that it is short of its bands, and those that it is over them."""
+    under = totals.get("rows_under")
+    return [] if under is None else [int(under), count(totals, "failures") - int(under)]
 
 
 def _caveat(totals: Row) -> str | None:

@@ -173,7 +173,9 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, 
             elif hold.reason == Reason.CARRIES_HELD_ROWS and version.is_current:
                 if all(taint.batch for taint in taints):
                     yield key, [_batch(name, *span) for span in _joined(t.batch for t in taints)]
-                elif all(t.is_untested for t in taints) and any(assessor.carried.retests(version)):
+                elif all(t.is_untested or t.check_id for t in taints) and any(
+                    assessor.carried.retests(version)
+                ):
                     yield key, []
 
 

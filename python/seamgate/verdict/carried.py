@@ -1,7 +1,6 @@
 """What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
 from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
@@ -12,7 +11,7 @@ from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
 from seamgate.verdict.timeline import Timeline, Version
-from seamgate.verdict.windows import is_seen_with, last_tested, takes_in
+from seamgate.verdict.windows import is_seen_with, last_tested, oldest_offending, takes_in
 
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
@@ -57,15 +56,16 @@ class Carried:
                 yield "; that test may depend on the day, so a later pass need not have seen them"
 
     def retests(self, version: Version) -> Iterator[Retest]:
-        """A filtered test can see untested rows if it is run without its filter."""
+        """A filtered test can see the rows of earlier builds if it is run without its filter."""
         for taint in self.taints(version):
-            for check in self._checks(taint, version) if taint.is_untested else ():
+            for check in self._checks(taint, version):
                 if (
                     self._results.covering(check) is not check
                     and self._results.counting(check.whole, version) is None
                     and self._results.can_retest(check, version)
                 ):
-                    why = f"{version.node.name} has rows that it never saw, so without its `where`"
+                    rows = "has rows that it never saw" if taint.is_untested else "failed it before"
+                    why = f"{version.node.name} {rows}, so without its `where`"
                     yield Retest(check, why, is_whole=True)
 
     def taints(self, version: Version) -> Taints:
@@ -80,8 +80,6 @@ class Carried:
                 left = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
             if version.build.status == RESET or _is_created(version):  # The gaps are still there.
                 left = {taint: left[taint] for taint in left if taint.batch}
-            if any(taint.is_in_values for taint in left) and not self._has_only_grown(version):
-                left = {replace(taint, is_in_values=False): left[taint] for taint in left}
             left |= dict.fromkeys(self._by_others(version))
             self._taints[version] = {
                 taint: left[taint] for taint in left if not self._is_cleared(taint, version)
@@ -197,26 +195,19 @@ class Carried:
         if hold.check_id is None:
             return Taint(message, is_untested=is_untested)
         totals = self._timeline.totals(hold.result) if hold.result else {}
-        oldest = totals.get("oldest_offending") if totals else ""
+        reach = oldest_offending(self._timeline, hold.result)
         if is_untested:
-            oldest = last_tested(self._timeline, self._results, hold.check_id, version)
+            reach = last_tested(self._timeline, self._results, hold.check_id, version)
         spoils = check and check.kind.spoils_rows(check.arguments, totals)
-        is_in_values = bool(spoils and self._has_written(version))
+        is_in_values = bool(spoils and (self._has_written(version) or self.taints(version)))
         fingerprint = (
             hold.result.fingerprint if hold.result else check.fingerprint if check else None
         )
         about = (hold.subject, hold.check_id, fingerprint)
-        reach = None if oldest is None else str(oldest)
         ran = self._timeline.results(hold.check_id, version.since, version.until)
         failed = [r for r in ran if r.status == "fail" and check and check.may_be_window]
         question = failed[-1].details.question if failed else None
         return Taint(message, *about, reach, is_untested, None, question, is_in_values)
-
-    def _has_only_grown(self, version: Version) -> bool:
-        key, earlier = version.node.relation.key, self._timeline.previous(version)
-        before = earlier and self._timeline.sightings.during(key, (earlier.since, earlier.until))
-        after = version.spans.get(key)
-        return bool(before and after and before[0].is_within(after.last))
 
     def _checks(self, taint: Taint, version: Version) -> list[Check]:
         """Those of the model's checks that can clear a taint."""

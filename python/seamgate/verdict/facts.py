@@ -217,7 +217,7 @@ class Taint:
     question: str | None = None
     """As in `Details`, of the result that failed."""
     is_in_values: bool = False
-    """A pass says nothing of those rows while they stay as they were written."""
+    """The check does not look at what is wrong with those rows, so a pass says nothing of them."""
 
 
 @dataclass(frozen=True)

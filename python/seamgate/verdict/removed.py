@@ -49,12 +49,11 @@ def _is_unanswered(timeline: Timeline, result: Result, version: Version) -> bool
     )
 
 
-def failed_forms(timeline: Timeline, check: Check, version: Version) -> Iterator[str]:
-    """The ids under which a check failed on this version, before its arguments were changed."""
+def former_failures(timeline: Timeline, check: Check, version: Version) -> Iterator[Result]:
+    """A check's failures on this version under other ids, before its arguments were changed."""
     for check_id in sorted(timeline.lost.get(version.node.id, ())):
         ran = timeline.results(check_id, version.since, version.until)
-        if any(result.status == "fail" and _succeeds(check, result) for result in ran):
-            yield check_id
+        yield from (r for r in ran if r.status == "fail" and _succeeds(check, r))
 
 
 def _succeeds(check: Check, result: Result) -> bool:

@@ -3,22 +3,32 @@
 from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, PASSING
 from seamgate.verdict.facts import Result, Taint
-from seamgate.verdict.removed import failed_forms
+from seamgate.verdict.removed import former_failures
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
 
 
 def last_tested(timeline: Timeline, results: Results, check_id: str, version: Version) -> str:
-    """Where the last window before this version ended. A later one has to reach back to there."""
+    """Where the last window before this version ended. A later one has to reach back to there,
+    and to what the check failed on before its arguments were changed."""
     check = timeline.manifest.checks.get(check_id)
-    ids = [*(failed_forms(timeline, check, version) if check else ()), check_id]
+    failed = list(former_failures(timeline, check, version)) if check else []
+    ids = [*(result.node_id for result in failed), check_id]
     earlier = [result for key in ids for result in timeline.results(key, DAWN, version.since)]
-    last = next((result for result in reversed(earlier) if result.status in PASSING), None)
-    if last is None:
-        return str(version.since)
-    results.consulted.add(last.run_id)
-    end = check and check.kind.window_end(check.arguments, timeline.totals(last), 0.5)
-    return min(end, str(last.started_at)) if end else str(last.started_at)
+    passed = [result for result in earlier if result.status in PASSING][-1:]
+    results.consulted.update(result.run_id for result in (*failed, *passed))
+    times: list[object] = [version.since, *(result.started_at for result in passed)]
+    if check and passed:
+        times.append(check.kind.window_end(check.arguments, timeline.totals(passed[0]), 0.5))
+    times += (oldest_offending(timeline, result) for result in failed)
+    return min(str(time) for time in times if time is not None)
+
+
+def oldest_offending(timeline: Timeline, result: Result | None) -> str | None:
+    """Empty if it was not measured, so that no window reaches it."""
+    totals = timeline.totals(result) if result else {}
+    oldest = totals.get("oldest_offending") if totals else ""
+    return None if oldest is None else str(oldest)
 
 
 def takes_in(timeline: Timeline, check: Check, result: Result, taint: Taint) -> bool:

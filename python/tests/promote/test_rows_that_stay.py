@@ -54,6 +54,21 @@ def test_an_increment_that_no_test_saw_is_carried_until_one_has(project, tonight
     assert [served(project, name) for name in names] == [[1], [1], [1, 2, 3], [11]]
 
 
+@pytest.mark.engines("duckdb", "postgres")
+def test_failed_rows_that_are_taken_out_by_hand_hold_no_longer(project, tonight):
+    nightly(project, "events", "a")
+    for night, rows in enumerate([(1,), (2, 2), (3,)], 1):
+        tonight(night)
+        project.load(a=ids(*rows))
+        project.dbt("build", code=None)
+        finished = project.seamgate("promote", code=None)
+    assert "carries_held_rows" in finished.text
+    assert "without its `where`, it failed, with 1 failure" in finished.text
+    assert served(project, "events") == [1]
+    project.sql(f"delete from {project.schema}.events where id = 2")
+    assert (promote(project), served(project, "events")) == ({"events": "published"}, [1, 3])
+
+
 def test_a_write_between_a_reset_and_the_next_build_is_tested(project, tonight):
     for name in ("written", "alone"):
         nightly(project, name, "a")

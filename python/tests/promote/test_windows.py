@@ -62,15 +62,32 @@ def test_untested_rows_need_a_window_that_begins_where_the_last_ended(project, l
     assert found == ["published", "not_tested", outcome]
 
 
-def test_a_check_that_is_edited_before_any_promotion_still_has_to_reach_what_it_failed_on(project):
-    counted(project, "incremental", lookback=1)
-    project.load(truth=days(1), landed=days(1))
-    assert night(project, 2) == "published"
-    project.load(truth=days(1, 2), landed=days(1, 2, 2))
-    project.dbt("build", code=1, env={"SEAMGATE_RUN_STARTED_AT": "2024-03-03T03:00:00+00:00"})
-    counted(project, "incremental", lookback=1, sums="amount")
-    project.load(truth=days(1, 2, 3), landed=days(1, 2, 2, 3))
-    assert (night(project, 4), served(project, "days")) == ("carries_held_rows", [1])
+@pytest.mark.parametrize(("lookback", "has_passed"), [(1, True), (1, False), (2, True)])
+def test_a_check_that_is_edited_before_any_promotion_still_has_to_reach_what_it_failed_on(
+    project, lookback, has_passed
+):
+    """The row that repeats is in the oldest day of the window."""
+    counted(project, "incremental", lookback=lookback)
+    project.load(truth=days(1, 2), landed=days(1, 2))
+    if has_passed:
+        assert night(project, 3) == "published"
+    rows = [*days(1, 2, 3).rows, (4, f"2024-03-0{4 - lookback}", 1000)]
+    project.load(truth=days(1, 2, 3), landed=Table(DAYS, rows))
+    project.dbt("build", code=1, env={"SEAMGATE_RUN_STARTED_AT": "2024-03-04T03:00:00+00:00"})
+    counted(project, "incremental", lookback=lookback, sums="amount")
+    project.load(truth=days(1, 2, 3, 4), landed=Table(DAYS, [*rows, (5, "2024-03-04", 1000)]))
+    assert night(project, 5) == "carries_held_rows"
+    assert not has_passed or served(project, "days") == [1, 2]
+
+
+def test_an_override_of_a_missing_day_covers_no_wrong_sum(project):
+    counted(project, "table", sums="amount")
+    project.load(truth=days(1, 2), landed=days(1))
+    assert night(project, 3) == "check_failed"
+    project.seamgate("override", "days", "--reason", "late", "--until", "1d")
+    assert night(project, 3) == "published"
+    project.load(landed=Table(DAYS, [*days(1).rows, (2, "2024-03-02", 100_000)]))
+    assert (night(project, 3), served(project, "days")) == ("check_failed", [1])
 
 
 def test_an_override_of_a_small_gap_in_a_sum_covers_no_wider_one(project):
@@ -85,34 +102,39 @@ def test_an_override_of_a_small_gap_in_a_sum_covers_no_wider_one(project):
     assert served(project, "days", "amount") == [1005]
 
 
-def test_an_override_of_a_busy_day_covers_no_empty_one(project):
+@pytest.mark.parametrize(
+    "weeks", [[(30,), (29,), (0,)], [(30, 10), (29, 10), (20, 1)]], ids=["one", "two"]
+)
+def test_an_override_of_a_busy_week_covers_no_quiet_one(project, weeks):
     band = {
-        "arguments": {"interval_column": "day", "interval": "week"},
+        "arguments": {"interval_column": "day", "interval": "week", "lookback": len(weeks[0])},
         "config": {"severity": "error"},
     }
     project.model(
         "days", source("landed"), config=published(), data_tests=[{"seamgate.volume_band": band}]
     )
-    usual = [(0, date(2024, 3, 4) - timedelta(weeks=n), 1) for n in range(1, 13)] * 10
     found = []
-    for rows in (30, 29, 0):
-        project.load(landed=Table(DAYS, usual + [(0, date(2024, 3, 4), 1)] * rows))
+    for newest in weeks:
+        counts = enumerate([*newest, *[10] * 12])
+        rows = [(0, date(2024, 3, 4) - timedelta(weeks=n), 1) for n, k in counts for _ in range(k)]
+        project.load(landed=Table(DAYS, rows))
         found.append(night(project, 12))
-        if rows == 30:
+        if newest == weeks[0]:
             project.seamgate("override", "days", "--reason", "a sale", "--until", "1d")
     assert found == ["check_failed", "published", "check_failed"]
 
 
-def joined(project, materialized):
+def joined(project, materialized, is_merged=False):
+    """One that is merged also writes its first row anew in each build."""
     sides = {"left": "source('raw', 'facts')", "right": "source('raw', 'dims')"}
     seam = sides | {"keys": "id", "relationship": "many_to_one", "unmatched": "fail"}
     tables = f"({source('facts')}) as facts left join ({source('dims')}) as dims using (id)"
-    join = f"select id, dims.id as dim from {tables}"
+    join = f"select id, dims.id as dim, '{{{{ invocation_id }}}}' as run from {tables}"
     sql = appending(f"select * from ({join})") if materialized == "incremental" else join
     project.model(
         "days",
-        sql,
-        config=published(materialized),
+        sql + "{{ ' or id = 1' if is_incremental() }}" * is_merged,
+        config=published(materialized) | ({"unique_key": "id"} if is_merged else {}),
         data_tests=[{"seamgate.cardinality": {"arguments": seam}}],
     )
 
@@ -128,13 +150,36 @@ def test_an_override_of_unmatched_rows_covers_no_fan_out(project):
     assert (night(project, 1), served(project, "days")) == ("check_failed", [1, 2, 3, 4, 5])
 
 
-def test_rows_that_found_no_partner_stay_held_until_they_are_written_again(project):
+def test_an_override_of_one_repeated_key_covers_no_more_of_them(project):
+    joined(project, "table")
+    project.load(facts=ids(*range(9)), dims=ids(1, 1))
+    assert night(project, 1) == "check_failed"
+    project.seamgate("override", "days", "--reason", "late", "--until", "1d")
+    assert night(project, 1) == "published"
+    project.load(dims=ids(*range(9), 1, 2))
+    assert (night(project, 1), len(served(project, "days"))) == ("check_failed", 10)
+
+
+def test_rows_that_found_no_partner_stay_held_if_the_next_build_finds_that_out(project):
     joined(project, "incremental")
+    project.load(facts=ids(1), dims=ids(1))
+    assert night(project, 1) == "published"
+    project.load(facts=ids(1, 2))
+    assert [night(project, 1, "run"), night(project, 1)] == ["not_tested", "check_failed"]
+    project.load(facts=ids(1, 2, 3), dims=ids(1, 2, 3))
+    assert (night(project, 1), served(project, "days", "dim")) == ("carries_held_rows", [1])
+
+
+@pytest.mark.parametrize("is_merged", [False, True])
+def test_rows_that_found_no_partner_stay_held_until_they_are_taken_out(project, is_merged):
+    joined(project, "incremental", is_merged)
+    project.load(facts=ids(1), dims=ids(1))
+    assert night(project, 1) == "published"
     project.load(facts=ids(1, 2), dims=ids(1))
     assert night(project, 1) == "check_failed"
     project.load(facts=ids(1, 2, 3), dims=ids(1, 2, 3))
-    assert night(project, 1) == "carries_held_rows"
-    project.sql(f"delete from {project.schema}.days where id > 1")
+    assert (night(project, 1), served(project, "days", "dim")) == ("carries_held_rows", [1])
+    project.seamgate("reset-candidate", "days", "--reason", "a late lookup")
     assert (night(project, 1), served(project, "days", "dim")) == ("published", [1, 2, 3])
 
 

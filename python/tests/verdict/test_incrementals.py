@@ -146,7 +146,19 @@ def test_its_own_check_clears_it_by_passing_over_the_same_rows(declared, outcome
     story.dbt("inc own:fail")
     story.promote()
     story.dbt("inc own")
-    assert story.promote() == outcome
+    assert story.promote(again="own:fail") == outcome
+
+
+@pytest.mark.parametrize(("again", "outcome"), [("own:pass", CLEAN), ("own:fail", CARRIES)])
+def test_a_filtered_check_that_failed_runs_once_more_over_all_rows(again, outcome):
+    story = published(where="day = current_date")
+    story.dbt("inc own:fail")
+    assert (story.promote(), story.retested) == ({"inc": "check_failed"}, [])
+    story.dbt("inc own")
+    assert (story.promote(again=again), story.retested) == (outcome, ["own whole"])
+    story.dbt("other")
+    story.promote()
+    assert story.retested == []
 
 
 @pytest.mark.parametrize(("start", "outcome"), [("2030-01-05", CLEAN), ("2030-01-06", CARRIES)])
@@ -221,7 +233,7 @@ def test_rows_that_failed_before_anything_published_read_them_are_carried():
     story.dbt("a ta:fail b")
     story.declare(table("inc", "a", publish=True))
     story.dbt("a ta inc")
-    assert story.promote()["inc"] == "upstream_held"
+    assert story.promote(again="ta:fail")["inc"] == "upstream_held"
 
 
 def test_a_failure_on_what_a_killed_run_left_is_carried():
@@ -238,7 +250,7 @@ def test_a_failure_on_some_batches_is_carried():
     story.dbt("inc:partial_success")
     story.dbt("own:fail")
     story.dbt("inc own")
-    assert story.promote() == CARRIES
+    assert story.promote(again="own:fail") == CARRIES
 
 
 def test_a_cancelled_build_read_the_parents_of_its_own_run():
