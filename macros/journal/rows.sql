@@ -132,6 +132,16 @@
             }
         ) %}
     {% endif %}
+    {% if seamgate.is_microbatch(
+        node
+    ) and result.status | string | lower == "skipped" %}
+        {% set start = invocation_args_dict.get("event_time_start") or "" %}
+        {% set end = invocation_args_dict.get("event_time_end") or run_started_at %}
+        {% set window = (
+            [start, end] | map("string") | map("replace", "T", " ") | list
+        ) %}
+        {% do details.update({"failed_batches": [[window[0][:19], window[1][:19]]]}) %}
+    {% endif %}
     {# What dbt's own statements wrote. A hook may add transactions, and a snapshot counts only part. #}
     {% set strategy = node.config.get("incremental_strategy") or "append" %}
     {% set is_dbts = strategy in ("append", "delete+insert", "merge", "microbatch") %}

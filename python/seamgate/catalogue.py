@@ -56,7 +56,8 @@ REASONS = {
     ),
     "carries_held_rows": Entry(
         "An incremental model or snapshot keeps held or untested rows, or lacks a batch.",
-        "Reset the candidate and build again, refresh it in full, or override this build.",
+        "Build a batch that it lacks. Take out held rows by hand, by a reset or by a full refresh, "
+        "and build again. Or override this build.",
     ),
     "breaking_change": Entry(
         "The view cannot take the new columns without dropping a consumer's object.",

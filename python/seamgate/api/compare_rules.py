@@ -3,9 +3,7 @@ from typing import Unpack
 from seamgate.api.options import ProjectOptions
 from seamgate.commands.compare_rules import comparison
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    CompareRulesResult,
-)
+from seamgate.results import CompareRulesResult
 
 
 def compare_rules(

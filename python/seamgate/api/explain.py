@@ -4,9 +4,7 @@ from seamgate.api.options import ProjectOptions
 from seamgate.commands import explain as command
 from seamgate.commands.narrowing import reading
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    ExplainResult,
-)
+from seamgate.results import ExplainResult
 
 
 def explain(model: str, **project: Unpack[ProjectOptions]) -> ExplainResult:

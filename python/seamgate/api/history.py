@@ -5,10 +5,7 @@ from seamgate.commands import history as command
 from seamgate.commands.narrowing import reading
 from seamgate.commands.present import find_model, manifest_if_any
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    HistoryResult,
-    PastRelease,
-)
+from seamgate.results import HistoryResult, PastRelease
 
 
 def history(

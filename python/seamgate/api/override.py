@@ -7,9 +7,7 @@ from seamgate.commands import override as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    OverrideResult,
-)
+from seamgate.results import OverrideResult
 
 
 def override(

@@ -5,10 +5,7 @@ from seamgate.api.options import ProjectOptions
 from seamgate.commands.probe.running import Probed, run_probes
 from seamgate.progress import OnStep, unwatched
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    ProbedSource,
-    ProbeResult,
-)
+from seamgate.results import ProbedSource, ProbeResult
 
 
 def probe(*, on_step: OnStep = unwatched, **project: Unpack[ProjectOptions]) -> ProbeResult:

@@ -6,9 +6,7 @@ from seamgate.api.options import PathText, ProjectOptions
 from seamgate.api.promoting import audience_of, finish, told_if_stopped
 from seamgate.commands import promote as command
 from seamgate.progress import OnStep, unwatched
-from seamgate.results import (
-    PromoteResult,
-)
+from seamgate.results import PromoteResult
 
 
 def promote(

@@ -10,13 +10,7 @@ from seamgate.notify.audience import Audience
 from seamgate.plan.promotion import Promotion
 from seamgate.project.settings import Settings
 from seamgate.render.promotion import causes
-from seamgate.results import (
-    ModelHold,
-    NamedHold,
-    PromotedModel,
-    PromoteResult,
-    RetestedCheck,
-)
+from seamgate.results import ModelHold, NamedHold, PromotedModel, PromoteResult, RetestedCheck
 
 
 def audience_of(

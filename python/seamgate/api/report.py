@@ -9,11 +9,7 @@ from seamgate.commands.report.trends import Trend
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
 from seamgate.render.report.page import as_html
-from seamgate.results import (
-    ChartedCheck,
-    ChartedRun,
-    ReportResult,
-)
+from seamgate.results import ChartedCheck, ChartedRun, ReportResult
 
 
 def report(

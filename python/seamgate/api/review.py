@@ -5,9 +5,7 @@ from seamgate.commands import review as command
 from seamgate.commands.narrowing import reading
 from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    ReviewResult,
-)
+from seamgate.results import ReviewResult
 
 
 def review(*, stable_runs: int = 10, **project: Unpack[ProjectOptions]) -> ReviewResult:

@@ -5,10 +5,7 @@ from seamgate.commands import rollback as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    RollbackResult,
-    RolledBackModel,
-)
+from seamgate.results import RollbackResult, RolledBackModel
 
 
 def rollback(

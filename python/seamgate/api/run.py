@@ -16,9 +16,7 @@ from seamgate.project.in_process import build_options
 from seamgate.project.settings import OPTIONS, load_profile
 from seamgate.render import probe
 from seamgate.render.terminal import Screen
-from seamgate.results import (
-    PromoteResult,
-)
+from seamgate.results import PromoteResult
 
 
 def run(

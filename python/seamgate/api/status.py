@@ -4,11 +4,7 @@ from seamgate.api.options import ProjectOptions
 from seamgate.commands import status as command
 from seamgate.commands.narrowing import reading
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    ModelHold,
-    ServedModel,
-    StatusResult,
-)
+from seamgate.results import ModelHold, ServedModel, StatusResult
 
 
 def status(**project: Unpack[ProjectOptions]) -> StatusResult:

@@ -9,9 +9,7 @@ from seamgate.checks import check_type
 from seamgate.checks.finding import Finding, Measurement
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow
-from seamgate.results import (
-    MeasuredCheck,
-)
+from seamgate.results import MeasuredCheck
 
 UNMEASURED = "The test measured nothing. Mend its declaration, or what it reads, and run it again."
 

@@ -12,19 +12,9 @@ from seamgate.commands.status import standing_warnings
 from seamgate.ledger.chain import Link, chain
 from seamgate.ledger.overrides import in_force, overrides
 from seamgate.ledger.reader import Ledger, PublishedName
-from seamgate.ledger.rows import (
-    HoldRow,
-    MeasurementRow,
-    ObjectRow,
-    ReleaseRow,
-)
+from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    ChainedHold,
-    ExplainResult,
-    ModelHold,
-    RootCause,
-)
+from seamgate.results import ChainedHold, ExplainResult, ModelHold, RootCause
 
 
 def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:

@@ -1,17 +1,20 @@
 """The commands that clear a model's holds."""
 
 import shlex
-from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 
 from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.present import Present
+from seamgate.commands.rebuilding import batch_commands, with_all_around
 from seamgate.graph import UNREFRESHED, Manifest, Node
 from seamgate.ledger.chain import Link
 from seamgate.ledger.rows import HoldRow
+from seamgate.verdict.batches import gaps_after
 from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Batch
 from seamgate.verdict.holds import Reason
 from seamgate.verdict.judge import Judgement
+from seamgate.verdict.timeline import Version
 
 _LEAVING_ROWS = (
     "check_failed",
@@ -22,6 +25,9 @@ _LEAVING_ROWS = (
 )
 
 _REFRESH = "if it still has the wrong rows. It loses any that its input no longer has"
+_RESET = "to set its held rows aside. It loses any since its release that its input no longer has"
+_RESET_SNAPSHOT = "only if it is still held. It loses all its history since its release"
+_LACKING = "to build the batches that it lacks"
 
 HoldKey = tuple[str, str, str, str]
 """A node, its build's run, the reason, and the message: a view can be held for two sets of rows."""
@@ -48,10 +54,10 @@ def next_commands(
     rebuilt = [hold for hold, way in ways if way is None]
     is_leaving_rows = any(hold.reason in _LEAVING_ROWS for hold in rebuilt)
     carrying = _carrying(state, links) if is_leaving_rows else []
-    for hold in carrying:
-        if hold.unique_id in served:
-            command = f"seamgate reset-candidate {shlex.quote(hold.model)}"
-            yield "to set its held rows aside, before you build", command
+    resets = {h.unique_id: f"seamgate reset-candidate {shlex.quote(h.model)}" for h in carrying}
+    resets = {key: command for key, command in resets.items() if key in served}
+    # A snapshot cannot build again what a reset takes out, so there it is the last resort.
+    yield from ((_RESET, resets[key]) for key in resets if not key.startswith("snapshot."))
     if stale := [_selector(state, hold) for hold in rebuilt if hold.reason == "source_stale"]:
         command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
         yield "once it is loaded", command
@@ -67,9 +73,15 @@ def next_commands(
     # `@` selects a node, its descendants, and all that those read, so every check has a result.
     keys = [hold.unique_id for hold in rebuilt if hold.reason != "breaking_change"]
     keys += [h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes]
-    to_build = {key: f"@{nodes[key].selector if key in nodes else names[key]}" for key in keys}
+    to_build = {
+        key: with_all_around(state.manifest, key)
+        if state.manifest and key in nodes
+        else f"@{names[key]}"
+        for key in keys
+    }
     crossed = [h.unique_id for _, h in links if h.upstream_id and h.unique_id.startswith("source.")]
     steps = [step for _, way in ways for step in way or ()]
+    steps += _batches_again(state, [link.hold for link in links] if rebuilt else ())
     if state.manifest and nodes.keys() >= set(refreshed):
         sources = [node for node in nodes.values() if node.id in crossed]
         first, *later = _in_turn(state.manifest, sources, to_build, refreshed)
@@ -83,6 +95,10 @@ def next_commands(
         for key in reversed(crossed):
             yield from _building("after that", [f"{names[key]}+"])
     yield "then", "seamgate promote"
+    for key in (key for key in resets if key.startswith("snapshot.")):
+        yield _RESET_SNAPSHOT, resets[key]
+        yield from _building("after that", [f"{names[key]}+"])
+        yield "and again", "seamgate promote"
     # An override of the rows that a model carries covers the builds that brought them.
     carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}
     ways = [(hold, way) for hold, way in ways if hold.is_latest or hold.unique_id not in carriers]
@@ -172,25 +188,28 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, 
                     yield key, [("to test it", shlex.join(["dbt", "test", "--select", name]))]
             elif hold.reason == Reason.CARRIES_HELD_ROWS and version.is_current:
                 if all(taint.batch for taint in taints):
-                    yield key, [_batch(name, *span) for span in _joined(t.batch for t in taints)]
+                    commands = batch_commands(name, (t.batch for t in taints if t.batch))
+                    yield key, [(_LACKING, command) for command in commands]
                 elif all(t.is_untested or t.check_id for t in taints) and any(
                     assessor.carried.retests(version)
                 ):
                     yield key, []
 
 
-def _joined(batches: Iterable[Batch | None]) -> list[Batch]:
-    spans: list[Batch] = []
-    for start, end in sorted(set(filter(None, batches))):
-        is_next = spans and spans[-1][1] >= start
-        spans.append((spans.pop()[0] if is_next else start, end))
-    return spans
-
-
-def _batch(name: str, start: str, end: str) -> tuple[str, str]:
-    window = ["--event-time-start", start, "--event-time-end", end]
-    command = shlex.join(["dbt", "build", "--select", f"{name}+", *window])
-    return "to build the batch that it lacks", command
+def _batches_again(state: Present, holds: Sequence[HoldRow]) -> Iterator[tuple[str, str]]:
+    """A plain build of a microbatch model does not go back to the batches of its held builds."""
+    if state.judgement is None:
+        return
+    assessor, timeline = state.judgement.assessor, state.judgement.assessor.timeline
+    for key in dict.fromkeys(h.unique_id for h in holds if h.unique_id in state.judgement.latest):
+        node, batches = timeline.manifest.nodes[key], set[Batch]()
+        version: Version | None = timeline.standing(node)
+        batches.update(gap.batch for gap in gaps_after(timeline.standing(node).build) if gap.batch)
+        while version and assessor.open(version):
+            batches.update(version.build.result.details.batches)
+            batches.update(taint.batch for taint in assessor.carried.taints(version) if taint.batch)
+            version = assessor.carried.built_on(version)
+        yield from ((_LACKING, command) for command in batch_commands(node.selector, batches))
 
 
 def _carrying(state: Present, links: Sequence[Link]) -> list[HoldRow]:

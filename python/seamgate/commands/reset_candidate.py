@@ -1,15 +1,18 @@
 """`seamgate reset-candidate`: put an incremental model or a snapshot back to its release."""
 
-from dataclasses import dataclass, replace
+import shlex
+from collections.abc import Sequence
+from dataclasses import replace
 
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commands.rebuilding import batch_commands, with_all_around
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
 from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
 from seamgate.errors import ConfigError
-from seamgate.graph import REPLACING
+from seamgate.graph import REPLACING, UNREFRESHED, Manifest
 from seamgate.ledger.builds import batches_lost, last_built_as
 from seamgate.ledger.rows import ObjectRow, ReleaseRow
 from seamgate.ledger.stamps import stamp_reset
@@ -17,31 +20,20 @@ from seamgate.plan.names import table_name
 from seamgate.plan.replacing import count_rows
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
+from seamgate.results import ResetResult
+from seamgate.verdict.batches import joined
 from seamgate.verdict.facts import Batch
 from seamgate.verdict.judge import Outcome
 
 
-@dataclass(frozen=True)
-class CandidateReset:
-    release: ReleaseRow
-    kept: ObjectRow
-    """All that the candidate held."""
-    lost: tuple[Batch, ...]
-    """The microbatches that have to be built again."""
-    selector: str
-    flags: str
-    dropped_columns: tuple[str, ...] = ()
-
-
 def reset_candidate(
     settings: Settings, typed: str, signature: Signature, on_step: OnStep
-) -> CandidateReset:
+) -> ResetResult:
     with open_ledger(settings) as everyones, locked(everyones) as session:
         ledger = of_tenant(settings, everyones)
         engine, verdicts = ledger.engine, ledger.verdicts()
         manifest = manifest_if_any(settings)
         key, name = find_model(typed, verdicts, manifest)
-        selector = manifest.nodes[key].selector if manifest and key in manifest.nodes else name
         release = ledger.served().get(key)
         # The journal, not the manifest, which may be another target's.
         built = last_built_as(ledger, key)
@@ -51,30 +43,32 @@ def reset_candidate(
                 "Only an incremental model or a snapshot needs a reset."
             )
         if release is None:
-            raise ConfigError(
-                f"{name} has no release to go back to. Refresh it in full, or override its hold."
+            mend = (
+                "Mend its rows by hand"
+                if built.materialized in UNREFRESHED
+                else "Refresh it in full"
             )
+            raise ConfigError(f"{name} has no release to go back to. {mend}, or override its hold.")
         release = replace(release, unique_id=key, model=name)  # It may be of an earlier name.
         if built.relation is None:
             raise ConfigError(f"{name} has not been built since its release: nothing to reset.")
         if done := session.recovered:
             for row in ledger.resets():
                 if (row.change_id, row.unique_id) == (done.change_id, key):
-                    lost = batches_lost(ledger, row)
-                    return CandidateReset(release, row, lost, selector, settings.flags)
+                    return _result(settings, manifest, release, row, batches_lost(ledger, row))
 
         header = ledger.new_change("reset", ledger.now(), **signature._asdict())
         candidate, table = built.relation, ledger.table_of(release)
         aside = ledger.at(
             ledger.quarantine_schema, table_name(f"k{header.change_id}", name, header, key)
         )
-        exists = engine.inspect([candidate]).get(candidate)
+        exists = engine.screened(engine.inspect([candidate])).get(candidate)
         if exists and exists.kind == "view":
             raise ConfigError(
                 f"{candidate} is a view, so it cannot be reset. Take the held rows out of what it "
                 "reads, drop it, and build it again."
             )
-        if exists and exists.restriction:
+        if exists and exists.restriction and not exists.is_restriction_kept:
             raise ConfigError(
                 f"{candidate} {exists.restriction}. So its rows cannot be set aside for a reset. "
                 "Refresh it in full instead."
@@ -103,10 +97,38 @@ def reset_candidate(
                 Copy(doing, candidate, aside) if exists else Store(doing, aside, nothing),
             ],
             switch=[Restore(f"Resetting {name}", candidate, table, header.recorded_at, aside)],
-            rows=[kept, replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[])],
+            rows=[kept],
         )
+        if key in verdicts:
+            change.rows.append(replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[]))
         session.make(change, on_step)
         stamp_reset(ledger, header, candidate)
         lost = batches_lost(ledger, replace(kept, recorded_at=header.recorded_at))
     dropped = tuple(release.lacking(name for name, _ in exists.columns)) if exists else ()
-    return CandidateReset(release, kept, lost, selector, settings.flags, dropped)
+    return _result(settings, manifest, release, kept, lost, dropped)
+
+
+def _result(
+    settings: Settings,
+    manifest: Manifest | None,
+    served: ReleaseRow,
+    kept: ObjectRow,
+    lost: Sequence[Batch],
+    dropped: Sequence[str] = (),
+) -> ResetResult:
+    selector, around = served.model, f"+{served.model}+"
+    if manifest and (node := manifest.nodes.get(served.unique_id)):
+        selector, around = node.selector, with_all_around(manifest, node.id)
+    commands = [shlex.join(["dbt", "build", "--select", around]), *batch_commands(selector, lost)]
+    return ResetResult(
+        served.model,
+        served.unique_id,
+        served.release,
+        kept.address,
+        kept.row_count,
+        tuple(joined(lost)),
+        dropped,
+        tuple(command + settings.flags for command in (*commands, "seamgate promote")),
+        served,
+        kept,
+    )

@@ -9,12 +9,7 @@ from seamgate.graph import Check, Manifest, Node
 from seamgate.ledger.overrides import overrides
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow
-from seamgate.results import (
-    IncompleteModel,
-    OverriddenCheck,
-    ReviewResult,
-    StableCheck,
-)
+from seamgate.results import IncompleteModel, OverriddenCheck, ReviewResult, StableCheck
 
 OVERRIDES_RUNNING = 3
 

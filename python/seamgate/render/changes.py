@@ -6,12 +6,7 @@ from seamgate.checks.keys import amount
 from seamgate.durations import describe_duration
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, release_name, when
-from seamgate.results import (
-    OverrideResult,
-    PurgeResult,
-    ResetResult,
-    RollbackResult,
-)
+from seamgate.results import OverrideResult, PurgeResult, ResetResult, RollbackResult
 
 _COVERED = {
     "check_failed": "that fail the same checks no worse",
@@ -81,7 +76,9 @@ def show_reset(screen: Screen, done: ResetResult) -> None:
     name = done.name
     screen.line(plain(f"The candidate of {name} is back to {release_name(done._served)}", "bold"))
     screen.line(f"What it held is kept, and never expires: {kept(done._kept)}", indent=2)
-    if done.dropped_columns:
+    if done.unique_id.startswith("snapshot."):
+        screen.line("The history that it has recorded since that release is only there.", indent=2)
+    elif done.dropped_columns:
         screen.line(
             f"It no longer has {', '.join(done.dropped_columns)}. Unless the model adds columns by "
             "itself, as with `on_schema_change`, add them, or drop the table to build it anew.",

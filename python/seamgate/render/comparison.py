@@ -1,9 +1,7 @@
 """Two versions of the rules, side by side."""
 
 from seamgate.render.terminal import Screen, plain
-from seamgate.results import (
-    CompareRulesResult,
-)
+from seamgate.results import CompareRulesResult
 
 _STATES = ("accepted", "rejected", "pending")
 

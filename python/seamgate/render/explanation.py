@@ -3,10 +3,7 @@
 from seamgate.render import finding
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, serving, when
-from seamgate.results import (
-    ExplainResult,
-    RootCause,
-)
+from seamgate.results import ExplainResult, RootCause
 
 _DEEPEST_INDENT = 8
 

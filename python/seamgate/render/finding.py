@@ -1,9 +1,7 @@
 """One check: what was declared, what was measured, and the rows that explain it."""
 
 from seamgate.render.terminal import Screen, plain
-from seamgate.results import (
-    MeasuredCheck,
-)
+from seamgate.results import MeasuredCheck
 
 _MOST_ROWS = 10
 

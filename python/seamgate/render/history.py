@@ -7,9 +7,7 @@ from seamgate.checks.keys import amount
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, when
-from seamgate.results import (
-    HistoryResult,
-)
+from seamgate.results import HistoryResult
 
 _MOST_TOTALS = 8
 

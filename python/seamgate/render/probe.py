@@ -3,9 +3,7 @@
 from seamgate.checks.intervals import interval_label
 from seamgate.checks.keys import amount
 from seamgate.render.terminal import Screen
-from seamgate.results import (
-    ProbeResult,
-)
+from seamgate.results import ProbeResult
 
 
 def show(screen: Screen, result: ProbeResult) -> None:

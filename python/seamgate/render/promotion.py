@@ -9,9 +9,7 @@ from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.plan.replacing import read_by
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, serving
-from seamgate.results import (
-    PromoteResult,
-)
+from seamgate.results import PromoteResult
 from seamgate.verdict.judge import Outcome
 
 STYLES = {
@@ -69,6 +67,7 @@ def causes(promotion: Promotion, model: ModelReport) -> list[HoldRow]:
 
 
 def _first(lines: list[str]) -> list[str]:
+    lines = list(dict.fromkeys(lines))
     more = len(lines) - _MOST_HOLDS
     return lines[:_MOST_HOLDS] + [f"and {more} more"] * (more > 0)
 

@@ -3,9 +3,7 @@
 from seamgate.render import finding
 from seamgate.render.terminal import Screen
 from seamgate.render.words import when
-from seamgate.results import (
-    ReviewResult,
-)
+from seamgate.results import ReviewResult
 
 
 def show(screen: Screen, review: ReviewResult) -> None:

@@ -9,10 +9,7 @@ from rich.text import Text
 from seamgate.durations import describe_duration
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import release_name
-from seamgate.results import (
-    ServedModel,
-    StatusResult,
-)
+from seamgate.results import ServedModel, StatusResult
 
 
 def show(screen: Screen, status: StatusResult) -> None:

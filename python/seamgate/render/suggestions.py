@@ -5,9 +5,7 @@ from collections.abc import Mapping
 from seamgate.commands.suggest.blocks import printable
 from seamgate.commands.suggest.outcomes import JoinStatus
 from seamgate.render.terminal import Screen
-from seamgate.results import (
-    SuggestResult,
-)
+from seamgate.results import SuggestResult
 
 HEADINGS = {
     JoinStatus.UNIQUE: "Unique by construction, so no declaration is needed",

@@ -242,8 +242,8 @@ class ResetResult(CommandResult):
     release: int
     kept: str
     kept_rows: int | None
-    missing_batches: tuple[str, str] | None
-    """Of a microbatch model: the start and the end of what has to be built again."""
+    missing_batches: Sequence[tuple[str, str]]
+    """Of a microbatch model: the start and the end of each stretch that has to be built again."""
     dropped_columns: Sequence[str]
     """Those that the candidate has gained since the release."""
     next: Sequence[str]

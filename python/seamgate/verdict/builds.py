@@ -1,7 +1,7 @@
 """Turn the journal's results into each model's attempts, in order."""
 
 from collections import defaultdict
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest, Node
@@ -35,6 +35,8 @@ class Build:
     next: "Build | None" = None
     until: datetime = DOOM
     """When another build first began to replace it."""
+    skipped: dict[str, "Build"] = field(default_factory=dict)
+    """The attempts at batches that dbt skipped next: for each start of a window, the last."""
 
     @property
     def status(self) -> str:
@@ -86,8 +88,24 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
     for node_id in manifest.nodes.keys() | found.keys():
         ordered = sorted(found[node_id], key=lambda build: build.result.completed_at)
         found[node_id] = [stand_in(node_id, PREDATING), *ordered]
+        _note_skipped_batches(found[node_id])
         _link([build for build in found[node_id] if build.status != "skipped"])
     return dict(found)
+
+
+def _note_skipped_batches(builds: list[Build]) -> None:
+    """An attempt that was given no window would have gone on from the last build, if any."""
+    last = builds[0]
+    for build in builds:
+        details = build.result.details
+        if details.failed_batches and not details.failed_batches[0][0]:
+            window = (f"{last.run.began_at:%Y-%m-%d %H:%M:%S}", details.failed_batches[0][1])
+            details = replace(details, failed_batches=() if last.run is NO_RUN else (window,))
+            build.result = replace(build.result, details=details)
+        if build.status != "skipped":
+            last = build
+        elif details.failed_batches and not build.run.partial:
+            last.skipped[details.failed_batches[0][0]] = build
 
 
 def _link(builds: list[Build]) -> None:

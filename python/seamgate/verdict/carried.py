@@ -5,8 +5,9 @@ from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
+from seamgate.verdict.batches import gaps_after, is_among
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
-from seamgate.verdict.facts import Batch, BuildKey, Result, Stamp, Taint
+from seamgate.verdict.facts import BuildKey, Result, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
@@ -81,6 +82,8 @@ class Carried:
             if version.build.status == RESET or _is_created(version):  # The gaps are still there.
                 left = {taint: left[taint] for taint in left if taint.batch}
             left |= dict.fromkeys(self._by_others(version))
+            if self._has_lost_history(version):
+                left[Taint("it began from nothing, and lacks the history that is served")] = None
             self._taints[version] = {
                 taint: left[taint] for taint in left if not self._is_cleared(taint, version)
             }
@@ -114,6 +117,15 @@ class Carried:
             and (version.build.status == RESET or not is_published)
         )
 
+    def _has_lost_history(self, version: Version) -> bool:
+        """A snapshot's table was dropped, or has moved. No build brings its past back."""
+        history, build = self._timeline.history, version.build
+        if not (version.materialized == "snapshot" and _is_created(version)):
+            return False
+        while build.next and build.key not in history.published:
+            build = build.next
+        return build.key not in history.published and history.serves_rows.get(build.key[0], False)
+
     def _by_others(self, version: Version) -> Iterator[Taint]:
         """Whoever wrote to it need not have kept within a test's filter."""
         run, key = version.build.run, version.node.relation.key
@@ -135,15 +147,8 @@ class Carried:
         for taint in (self._taint(version, h) for h in holds if self._leaves_rows(version, h)):
             if not _is_outlasted(taint, left):
                 left[taint] = version
-        missing, is_reset = (
-            version.build.result.details.failed_batches,
-            version.build.status == RESET,
-        )
-        for batch in missing:
-            start, end = (missing[0][0], missing[-1][1]) if is_reset else batch
-            what = "what a reset took out" if is_reset else "a batch that failed"
-            window = f"--event-time-start '{start}' --event-time-end '{end}'"
-            left.setdefault(Taint(f"it lacks {what}, which {window} builds", batch=batch), version)
+        for gap in gaps_after(version.build):
+            left.setdefault(gap, version)
         return left
 
     def _leaves_rows(self, version: Version, hold: Hold) -> bool:
@@ -216,7 +221,7 @@ class Carried:
 
     def _is_cleared(self, taint: Taint, version: Version) -> bool:
         if taint.batch:
-            return _is_among(taint.batch, version.build.result.details.batches)
+            return is_among(taint.batch, version.build.result.details.batches)
         if taint.check_id is None or version.build.status not in WHOLE:
             return False
         checks = self._checks(taint, version)
@@ -245,13 +250,6 @@ def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
     is_same = taint.question and later and later.details.question == taint.question
     # Another table may say which day it is.
     return check.may_be_window and not (taint.is_untested or (is_same and len(check.reads) == 1))
-
-
-def _is_among(batch: Batch, built: Iterable[Batch]) -> bool:
-    reached, end = batch
-    for first, last in sorted(built):
-        reached = last if first <= reached < last else reached
-    return reached >= end
 
 
 def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:

@@ -83,6 +83,7 @@ class Details:
     """What dbt's own build comes to, as far as that is known."""
     batches: tuple[Batch, ...] = ()
     failed_batches: tuple[Batch, ...] = ()
+    """Of an attempt that was skipped: the window that it was given; or else no start, and now."""
     test: Test | None = None
     """Of a test that did not pass."""
     question: str | None = None

@@ -44,6 +44,7 @@ def horizon(judgement: Judgement) -> Horizon | None:
         while later and (later is build.next or later.result.started_at == build.until):
             runs.add(later.run.id)
             later = later.next
+        runs.update(skipped.run.id for skipped in build.skipped.values())
         runs.update([other.run.id] if (other := rival(build)) else ())
     for check in manifest.checks.values():
         # Its last result tells a test that has gone stale from one that never ran.

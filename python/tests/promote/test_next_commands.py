@@ -142,3 +142,14 @@ def test_rows_that_are_gone_need_a_rebuild_though_the_view_could_be_tested_again
     told = project.seamgate("explain", "items", "-t", "live", "--json").json
     assert told["next"][0] == "dbt build --select @staged --target live"
     assert "seamgate_valid_for" in told["causes"][0]["remedy"]
+
+
+def test_they_do_not_make_a_sound_model_append_its_load_again(project):
+    project.model("log", source("log"), config={"materialized": "incremental"})
+    project.model("items", source("items"), config=published(), columns=UNIQUE_ID)
+    project.model("mart", f"{ref('log')} where id in ({ref('items')})", config=published())
+    project.load(log=ids(1))
+    night(project, 1, 1, code=1)
+    project.load(items=ids(1))
+    assert follow_all(project, "mart") == [0, 0]
+    assert served(project, "mart") == [1]

@@ -34,7 +34,7 @@ def test_the_batches_that_it_takes_out_have_to_be_built_again(project):
 
     advice = project.seamgate("reset-candidate", "b").text
     lost = "--event-time-start '2020-01-01 00:00:00' --event-time-end '2020-01-05 00:00:00'"
-    assert f"dbt build --select @b {lost}" in advice
+    assert f"dbt build --select b+ {lost}" in advice
     build(5, 7)
     assert (
         f"it lacks what a reset took out, which {lost}" in project.seamgate("promote", code=1).text

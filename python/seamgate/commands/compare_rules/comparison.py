@@ -12,10 +12,7 @@ from seamgate.errors import ConfigError
 from seamgate.ledger.reader import Ledger
 from seamgate.project.contracts import canonical
 from seamgate.project.settings import Settings
-from seamgate.results import (
-    CompareRulesResult,
-    Decisions,
-)
+from seamgate.results import CompareRulesResult, Decisions
 
 
 def compare_rules(settings: Settings, model: str, against: str | None) -> CompareRulesResult:

@@ -6,9 +6,7 @@ from collections.abc import Sequence
 from seamgate.commands.terms import find_column
 from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError
-from seamgate.results import (
-    MovedIdentifiers,
-)
+from seamgate.results import MovedIdentifiers
 
 ABSENT = "absent"
 

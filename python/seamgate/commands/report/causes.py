@@ -8,9 +8,7 @@ from seamgate.commands.status import ModelStatus
 from seamgate.ledger.chain import Link
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow
-from seamgate.results import (
-    MeasuredCheck,
-)
+from seamgate.results import MeasuredCheck
 
 MOST_CAUSES = 25
 MOST_HOLDS = 10

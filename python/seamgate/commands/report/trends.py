@@ -13,9 +13,7 @@ from seamgate.checks.plots import Plot
 from seamgate.commands.describe import describe
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import DeclarationRow, MeasurementRow
-from seamgate.results import (
-    ChartedChange,
-)
+from seamgate.results import ChartedChange
 
 FORGOTTEN_AFTER = timedelta(days=45)
 """The ledger is not told when a model is disabled. Its checks just stop running."""

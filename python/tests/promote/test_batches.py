@@ -1,0 +1,92 @@
+"""A microbatch model's gaps, and the commands that fill them without emptying other days."""
+
+import shlex
+
+import pytest
+
+from harness.gate import UNIQUE_ID, promote, published, ref, served, source
+from harness.warehouses import Table
+
+pytestmark = pytest.mark.engines("duckdb")
+
+BATCHES = {"incremental_strategy": "microbatch", "batch_size": "day", "begin": "2020-01-01"}
+BATCHES |= {"concurrent_batches": False, "event_time": "at_time"}
+
+
+@pytest.fixture
+def project(project):
+    project.model("a", source("a"), config={"event_time": "at_time"}, columns=UNIQUE_ID)
+    tested = [{"name": "id", "data_tests": ["not_null"]}]
+    project.model("b", ref("a"), config=published("incremental") | BATCHES, columns=tested)
+    return project
+
+
+def deliver(project, *days, without_id=(), to="a"):
+    rows = [(None if day in without_id else day, f"2020-01-0{day}") for day in days]
+    project.load(**{to: Table("id integer, at_time timestamp", rows)})
+
+
+def build(project, first, last, *flags, code=0):
+    window = ("--event-time-start", f"2020-01-0{first}", "--event-time-end", f"2020-01-0{last}")
+    project.dbt("build", *window, *flags, code=code)
+
+
+def follow(project, commands):
+    for command in commands:
+        if " override " not in command:
+            project.start(*shlex.split(command)).wait()
+
+
+def test_the_nights_that_dbt_skipped_hold_it_until_they_are_built(project):
+    deliver(project, 1)
+    build(project, 1, 2)
+    promote(project)
+    for day in (2, 3):
+        deliver(project, 1, 1, 2, 3)
+        build(project, day, day + 1, code=1)
+        assert promote(project, code=1) == {"b": "upstream_held"}
+    deliver(project, 1, 2, 3, 4)
+    build(project, 4, 5)
+    held = project.seamgate("promote", code=1).text
+    window = "--event-time-start '2020-01-02 00:00:00' --event-time-end '2020-01-04 00:00:00'"
+    assert f"carries_held_rows: it lacks what dbt skipped, which {window} builds" in held
+    assert served(project, "b") == [1]
+    follow(project, project.seamgate("explain", "b", "--json").json["next"])
+    assert served(project, "b") == [1, 2, 3, 4]
+
+
+def test_a_skipped_night_with_no_window_is_made_up_by_a_build_that_reaches_back(project):
+    deliver(project, 1)
+    build(project, 1, 2)
+    promote(project)
+    deliver(project, 1, 1)
+    project.dbt("build", code=1)
+    deliver(project, 1, 2)
+    build(project, 2, 3)
+    assert promote(project, code=1) == {"b": "carries_held_rows"}
+    project.dbt("build")
+    assert (promote(project), served(project, "b")) == ({"b": "published"}, [1, 2])
+
+
+@pytest.mark.parametrize("asked", ["reset-candidate", "explain"])
+def test_what_is_suggested_builds_the_held_days_and_no_others(project, asked):
+    project.model("other", source("other"), config={"event_time": "at_time"})
+    project.model("beside", ref("other"), config=published("incremental") | BATCHES)
+    project.model("mart", f"{ref('b')} union all {ref('beside')}", config=published())
+    deliver(project, 1, 2, 3)
+    deliver(project, 1, to="other")
+    build(project, 1, 4)
+    promote(project)
+    deliver(project, 1, 4, without_id=[1])
+    deliver(project, 9, to="other")
+    build(project, 1, 2, "-s", "a", "b", code=1)
+    build(project, 4, 5, "-s", "b", code=1)
+    promote(project, code=1)
+
+    deliver(project, 1, 4)
+    done = project.seamgate(asked, "b", "--json").json
+    if asked == "reset-candidate":
+        days = [[start[:10], end[:10]] for start, end in done["missing_batches"]]
+        assert days == [["2020-01-01", "2020-01-02"], ["2020-01-04", "2020-01-05"]]
+    follow(project, done["next"])
+    assert [served(project, name) for name in ("b", "mart")] == [[1, 2, 3, 4], [1, 1, 2, 3, 4]]

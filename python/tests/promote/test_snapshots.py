@@ -1,0 +1,65 @@
+"""A snapshot's history cannot be built again, so nothing gives it up unasked."""
+
+import shlex
+
+import pytest
+
+from harness.gate import promote, served
+from harness.warehouses import Table
+
+pytestmark = pytest.mark.engines("duckdb")
+
+
+def declare(project, tests=(), **config):
+    config |= {"strategy": "check", "check_cols": "all", "unique_key": "id"}
+    config |= {"meta": {"seamgate_publish": f"{project.schema}_published"}}
+    project.configure(vars={"seamgate_targets": ["prod"]})
+    past = {"name": "past", "relation": "source('raw', 'a')", "config": config}
+    columns = [{"name": "tier", "data_tests": list(tests)}]
+    project.write("snapshots/past.yml", {"snapshots": [past | {"columns": columns}]})
+
+
+def night(project, tier):
+    project.load(a=Table("id integer, tier integer", [(1, tier)]))
+    project.dbt("build", code=None)
+    return promote(project, code=None)["past"]
+
+
+def follow(project):
+    commands = project.seamgate("explain", "past", "--json").json["next"]
+    for command in (command for command in commands if " override " not in command):
+        project.start(*shlex.split(command)).wait()
+
+
+@pytest.mark.parametrize("how", ["dropped", "moved"])
+def test_one_that_begins_again_is_not_served_in_place_of_its_history(project, how):
+    declare(project)
+    assert [night(project, tier) for tier in (1, 2)] == ["published"] * 2
+    if how == "dropped":
+        project.sql(f"drop table {project.schema}.past")
+    else:
+        declare(project, schema="moved")
+    assert [night(project, tier) for tier in (3, 3)] == ["carries_held_rows"] * 2
+    assert served(project, "past", "tier") == [1, 2]
+    follow(project)
+    assert served(project, "past", "tier") == [1, 2, 3]
+
+
+def test_an_override_lets_it_begin_again(project):
+    declare(project)
+    night(project, 1)
+    project.sql(f"drop table {project.schema}.past")
+    assert night(project, 2) == "carries_held_rows"
+    project.seamgate("override", "past", "--reason", "a new start")
+    assert (night(project, 3), served(project, "past", "tier")) == ("published", [2, 3])
+
+
+def test_what_explain_suggests_keeps_the_history_if_a_plain_build_clears_it(project):
+    lookup = {"to": "source('raw', 'tiers')", "field": "tier"}
+    declare(project, [{"relationships": {"arguments": lookup}}])
+    project.load(tiers=Table("tier integer", [(1,)]))
+    assert [night(project, tier) for tier in (1, 2)] == ["published", "check_failed"]
+    assert "check_failed" in night(project, 3)
+    project.load(tiers=Table("tier integer", [(1,), (2,), (3,)]))
+    follow(project)
+    assert served(project, "past", "tier") == [1, 2, 3]
