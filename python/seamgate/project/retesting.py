@@ -1,7 +1,7 @@
 """Run chosen tests through dbt, in a process of its own, and with artifacts of its own.
 
-dbt's command line cannot select by unique id, lift a test's `where`, or leave out the project's
-`on-run-end` hooks, which may be what changed the rows. Its Python runner can.
+dbt's command line cannot select by unique id, lift a test's `where`, or leave out a hook.
+Its Python runner can.
 """
 
 import json
@@ -18,6 +18,7 @@ from seamgate.errors import ConfigError
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.dbt_process import aside, run_process
 from seamgate.project.in_process import release_duckdb
+from seamgate.project.run_hooks import is_left_out
 from seamgate.project.settings import Settings, as_json, as_yaml, cli_vars
 
 _TAG = "seamgate_retest"
@@ -75,7 +76,7 @@ def main(path: str) -> None:
         if key in request["tests"]:
             node.tags = [*node.tags, _TAG]
             node.config.where = None if request["tests"][key] else node.config.where
-        elif "on-run-end" in node.tags and node.package_name != "seamgate":
+        elif is_left_out(node, manifest):
             del manifest.nodes[key]
     for key in manifest.unit_tests.keys() & request["tests"].keys():
         manifest.unit_tests[key].config.tags = [_TAG]

@@ -87,3 +87,35 @@ def test_a_view_is_frozen_in_the_zone_that_a_hook_has_set(project):
     project.dbt("build")
     assert project.seamgate("promote", "--json").json["retests"] == []
     assert served(project, "days") == [2]
+
+
+@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.parametrize("how", ["{}", "{{{{ take() }}}}"], ids=["sql", "macro"])
+def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
+    raw = project.warehouse.raw
+    take = f"delete from {raw}.batch; insert into {raw}.batch select * from {raw}.inbox; "
+    take += f"delete from {raw}.inbox"
+    macros = "{% macro take() %}{{ inner() }}{% endmacro %}{% macro inner() %}SQL{% endmacro %}"
+    project.write("macros/take.sql", macros.replace("SQL", take))
+    project.configure(**{"on-run-start": how.format(take)})
+    project.model("kept", source("batch"), config=published("incremental"), columns=UNIQUE_ID)
+    project.load(inbox=ids(1), batch=ids())
+    project.dbt("build")
+    project.sql(f"insert into {project.schema}.kept values (5)")
+    project.load(inbox=ids(2))
+    assert len(project.seamgate("promote", "--json").json["retests"]) == 1
+    project.dbt("build")
+    assert (promote(project), served(project, "kept")) == ({"kept": "published"}, [1, 2, 5])
+
+
+@pytest.mark.engines("duckdb")
+def test_a_retest_runs_a_hook_that_only_sets_up(project):
+    zone = "{% call statement() %} set global TimeZone = 'Pacific/Auckland' {% endcall %}"
+    project.configure(**{"on-run-start": f"{{# insert into nothing #}} {zone}"})
+    project.model("days", "select 1 as id", config=published())
+    elsewhere = "current_setting('TimeZone') <> 'Pacific/Auckland'"
+    project.write("tests/in_zone.sql", f"{ref('days')} where {elsewhere}")
+    project.dbt("build")
+    project.sql(f"insert into {project.schema}.days values (2)")
+    assert len(project.seamgate("promote", "--json").json["retests"]) == 1
+    assert served(project, "days") == [1, 2]

@@ -1,0 +1,32 @@
+"""Which of a project's run hooks a retest leaves out: all but those that set a session up."""
+
+import re
+from typing import Any
+
+_WRITES = (
+    r"\b(insert\s+(into|overwrite|or)|update\s[^;]*?\bset|delete\s+from|merge\s+into|truncate"
+    r"|copy\s[^;]*?\b(into|from|to)|copy\s+into|(drop|alter)\s+table"
+    r"|create\s+(or\s+replace\s+)?(transient\s+|unlogged\s+)?table)\b"
+)
+_PROCEDURE = r"(?<![%-])(?<![%-] )\bcall\s+([^\s(]+\s*\(|[{])"
+"""Not Jinja's `{% call`."""
+_COMMENTS = r"(?s)[{]#.*?#[}]"
+
+
+def is_left_out(node: Any, manifest: Any) -> bool:
+    """Of dbt's own objects. A closing hook may be what changed the rows. An opening one that
+    writes may take in a load, which no model would then build, or open an audit's record."""
+    if node.resource_type != "operation" or node.package_name == "seamgate":
+        return False
+    if "on-run-end" in node.tags:
+        return True
+    adapter = manifest.metadata.adapter_type
+    texts, called = [node.raw_code], list(node.depends_on.macros)
+    for key in called:
+        macro = manifest.macros[key]
+        if macro.package_name not in ("dbt", f"dbt_{adapter}"):
+            texts.append(macro.macro_sql)
+            called += [other for other in macro.depends_on.macros if other not in called]
+    # DuckDB's `call` is of a table function, as one that loads credentials.
+    pattern = _WRITES if adapter == "duckdb" else f"{_WRITES}|{_PROCEDURE}"
+    return any(re.search(pattern, re.sub(_COMMENTS, " ", text).lower()) for text in texts)
