@@ -1,4 +1,6 @@
 -- fmt: off
+{% macro postgres__seamgate_sql_types() %}{{ return(dict(seamgate.default__seamgate_sql_types(), text="text")) }}{% endmacro %}
+
 {% macro postgres__seamgate_utc_now() %}(clock_timestamp() at time zone 'UTC'){% endmacro %}
 
 {% macro postgres__seamgate_ledger_schema() %}

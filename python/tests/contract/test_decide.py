@@ -240,6 +240,13 @@ def test_no_arrivals_give_an_empty_table_with_every_column(built, rows):
     ]
 
 
+@pytest.mark.engines("postgres")
+def test_its_words_are_of_the_type_text(built, rows):
+    """A reader's view, or `on_schema_change: fail`, would take varchar for another type."""
+    words = "pg_typeof(seamgate_decision)::text, pg_typeof(seamgate_reasons)::text"
+    assert built.sql(f"select distinct {words} from {built.schema}.decisions") == [("text", "text")]
+
+
 def test_violations_have_one_row_per_identifier_and_broken_rule(rows):
     found = [
         (row["order_id"], row["seamgate_rule"], row["seamgate_action"], row["seamgate_decision"])
