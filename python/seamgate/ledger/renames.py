@@ -17,7 +17,7 @@ def places(model: VerdictRow | Node) -> set[object]:
         schema, view = model.policy.schema, model.relation.name
     else:
         unique_id, table = model.unique_id, model.relation or ""
-        schema, view = model.view_schema, model.view_name or ""
+        schema, view = model.view_schema, model.view_name or model.model
     found = (table, schema and view and name_of(schema, view))
     return set() if unique_id.startswith("source.") else set(filter(None, found))
 
@@ -31,7 +31,7 @@ def sharing(rows: Iterable[VerdictRow], models: Iterable[VerdictRow | Node]) -> 
 def heir(row: VerdictRow, verdicts: Collection[VerdictRow]) -> VerdictRow:
     """The model that it is now."""
     alive = (other for other in sharing(verdicts, [row]) if other.outcome != RETIRED)
-    return max([row, *alive], key=lambda other: other.change_id)
+    return max([*alive, row], key=lambda other: other.change_id)
 
 
 def names_had(unique_id: str, verdicts: Mapping[str, VerdictRow]) -> set[str]:

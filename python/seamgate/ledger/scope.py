@@ -95,14 +95,18 @@ class Scope:
         return found
 
     def inherited(self, rows: Iterable[R]) -> list[R]:
-        """Each as a row of the node that has its relation now, as that relation's builds are."""
-        heirs = {address(n): key for key, n in (self.nodes or {}).items() if not n.is_source}
+        """Each as a row of the node that has its relation now, as that relation's builds are.
+        One of format 1 goes by its published name, or by its model's."""
+        nodes = (self.nodes or {}).values()
+        heirs: dict[object, str] = {address(n): n.id for n in nodes if not n.is_source}
+        heirs |= {name_of(n.policy.schema, n.relation.name): n.id for n in nodes if n.is_published}
         found = []
         for row in rows:
+            place = row.relation or name_of(row.view_schema, row.view_name or row.model)
             if self.has(row):
                 found.append(row)
-            elif row.relation in heirs:
-                found.append(replace(row, unique_id=heirs[row.relation]))
+            elif place in heirs:
+                found.append(replace(row, unique_id=heirs[place]))
         return found
 
     def is_projects(self, row: NodeRow) -> bool:

@@ -92,3 +92,13 @@ def test_the_check_that_held_it_is_remembered(project):
     project.model("fct", JOIN, config=published(owner="finance"))
     project.dbt("build")
     assert promote(project, code=1) == {"events": "published", "fct": "check_removed"}
+
+
+def test_and_under_a_new_name_for_the_model(project):
+    deliver(project, [1, 2], "aa")
+    for path in (project.folder / "models").glob("*fct.*"):
+        path.unlink()
+    project.model("renamed", JOIN, config=published(owner="finance") | {"alias": "fct"})
+    project.dbt("build")
+    assert promote(project, code=1) == {"events": "published", "renamed": "check_removed"}
+    assert "it's known" in project.seamgate("history", "renamed").text
