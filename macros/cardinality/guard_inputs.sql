@@ -32,10 +32,13 @@
 
 {# Why the nodes that a check joins cannot be measured before the current model is built, if they cannot. #}
 {% macro guard_obstacle(inputs) %}
+    {% set parents = seamgate.parents_of(model) %}
     {% for node in inputs if node %}
         {% if node.unique_id == model.unique_id %}
             {{ return("its input is the model itself") }}
-        {% elif not seamgate.is_upstream(node.unique_id, model, []) %}
+        {% elif node.unique_id not in parents and node.unique_id not in seamgate.upstream(
+            parents, graph.nodes
+        ) %}
             {{ return(model.name ~ " is not built from its input " ~ node.name) }}
         {% elif node.config.materialized == "ephemeral" %}
             {% set cte = seamgate.node_relation(node) %}
@@ -48,24 +51,12 @@
                     )
                 }}
             {% endif %}
-        {% elif node.unique_id in model.depends_on.nodes or node.get(
-            "defer_relation"
-        ) %}
+        {% elif node.unique_id in parents or node.get("defer_relation") %}
         {% elif not adapter.get_relation(node.database, node.schema, node.alias) %}
             {{ return("its input " ~ node.name ~ " is not built in this target") }}
         {% endif %}
     {% endfor %}
     {{ return(none) }}
-{% endmacro %}
-
-{% macro is_upstream(id, node, seen) %}
-    {% for parent in node.depends_on.get("nodes", []) if parent in graph.nodes and parent not in seen %}
-        {% do seen.append(parent) %}
-        {% if parent == id or seamgate.is_upstream(id, graph.nodes[parent], seen) %}
-            {{ return(true) }}
-        {% endif %}
-    {% endfor %}
-    {{ return(false) }}
 {% endmacro %}
 
 {# The graph holds a test's arguments as they were typed; render them as dbt would. #}

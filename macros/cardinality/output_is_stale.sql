@@ -10,20 +10,7 @@
     {% endif %}
     {% if output.config.materialized == "ephemeral" %} {{ return(false) }} {% endif %}
     {% set inputs = model.depends_on.nodes | reject("eq", output.unique_id) | list %}
-    {{ return(seamgate.any_rebuilt(inputs, [])) }}
-{% endmacro %}
-
-{# A view or an ephemeral model changes whenever one of its parents does. #}
-{% macro any_rebuilt(unique_ids, seen) %}
-    {% for id in unique_ids if id in graph.nodes and id not in seen %}
-        {% do seen.append(id) %}
-        {% set node = graph.nodes[id] %}
-        {% if id in selected_resources or (
-            seamgate.is_live(node)
-            and seamgate.any_rebuilt(node.depends_on.nodes, seen)
-        ) %}
-            {{ return(true) }}
-        {% endif %}
-    {% endfor %}
-    {{ return(false) }}
+    {# A view or an ephemeral model changes whenever one of its parents does. #}
+    {% set read = seamgate.upstream(inputs, graph.nodes, only_live=true) %}
+    {{ return(read | select("in", selected_resources) | list != []) }}
 {% endmacro %}

@@ -10,7 +10,8 @@
         {% set side = seam[name] %}
         {% if name in subqueries %}
             {% set label = side.cte or side.relation.identifier %}
-            {% set table = seamgate.subquery_table(label, subqueries[name], tables) %}
+            {% set cte = api.Relation.create(identifier=label, type="cte") %}
+            {% set table = seamgate.read_table(cte, tables, subqueries[name]) %}
             {% do side.update({"relation": table.source}) %}
         {% else %} {% set table = seamgate.read_table(side.relation, tables) %}
         {% endif %}
@@ -38,29 +39,6 @@
         }
     ) %}
     {% do seamgate.refuse_runaway_pairs(seam) %}
-{% endmacro %}
-
-{# What `read_table` gives, for a subquery. #}
-{% macro subquery_table(label, source, tables) %}
-    {% if source not in tables %}
-        {% set cte = api.Relation.create(identifier=label, type="cte") %}
-        {% set types = {} %}
-        {% for found in seamgate.described_columns(cte, source) %}
-            {% do types.update({found[0]: found[1]}) %}
-        {% endfor %}
-        {% set no_rows = "select * from " ~ source ~ " where false" %}
-        {% set columns = [] %}
-        {% for name in types or run_query(no_rows).column_names %}
-            {% set term = seamgate.typed_term(
-                name, seamgate.quoted(name), types.get(name)
-            ) %}
-            {% do columns.append(dict(term, name=name, folded=seamgate.folded(name))) %}
-        {% endfor %}
-        {% set table = {"source": source, "columns": columns, "types": {}} %}
-        {% set label = label | replace("__dbt__cte__", "") %}
-        {% do tables.update({source: dict(table, label=label, is_table=false)}) %}
-    {% endif %}
-    {{ return(tables[source]) }}
 {% endmacro %}
 
 {# The columns of one side that `condition` reads: by its alias, or with no alias. #}

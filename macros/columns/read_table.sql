@@ -1,5 +1,6 @@
 {#
     What a check knows of a relation, from one query. `seen` keeps it for the check's next side.
+    With a `subquery`, that is read, and the relation only names it.
 
     label      its name in a message
     source     SQL for a `from` that needs none of the CTEs that dbt injects
@@ -7,12 +8,13 @@
     is_table   whether it is stored, and cheap to scan again
     types      of the terms that were asked about
 #}
-{% macro read_table(relation, seen=none) %}
+{% macro read_table(relation, seen=none, subquery=none) %}
     {% set seen = {} if seen is none else seen %}
     {% set relation = seamgate.unfiltered(relation) %}
-    {% if relation | string in seen %} {{ return(seen[relation | string]) }} {% endif %}
+    {% set key = subquery or relation | string %}
+    {% if key in seen %} {{ return(seen[key]) }} {% endif %}
 
-    {% set source = (
+    {% set source = subquery or (
         seamgate.ephemeral_source(relation)
         if relation.is_cte
         else relation.render()
@@ -38,7 +40,7 @@
         {% do column.update({"name": name, "folded": seamgate.folded(name)}) %}
         {% do table.columns.append(column) %}
     {% endfor %}
-    {% do seen.update({relation | string: table}) %}
+    {% do seen.update({key: table}) %}
     {{ return(table) }}
 {% endmacro %}
 

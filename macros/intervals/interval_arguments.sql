@@ -127,15 +127,10 @@
 
 {# The arguments that have a value, over their defaults. Any other name is an error. #}
 {% macro with_defaults(who, given, defaults) %}
-    {% set arguments = {} %}
-    {% do arguments.update(defaults) %}
-    {% for name, value in given.items() %}
-        {% if name != "column_name" %}
-            {% do seamgate.no_unknown_names(who, [name], defaults | list) %}
-            {% if value is not none %}
-                {% do arguments.update({name: value}) %}
-            {% endif %}
-        {% endif %}
+    {% set arguments = dict(defaults) %}
+    {% for name, value in given.items() if name != "column_name" %}
+        {% do seamgate.no_unknown_names(who, [name], defaults | list) %}
+        {% do arguments.update({name: value}) if value is not none %}
     {% endfor %}
     {# Declared under a column, a test is about that column's time. #}
     {% if arguments.interval_column is none %}
