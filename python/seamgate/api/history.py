@@ -5,7 +5,7 @@ from seamgate.commands import history as command
 from seamgate.commands.narrowing import reading
 from seamgate.commands.present import find_model, manifest_if_any
 from seamgate.project.settings import Settings
-from seamgate.results import HistoryResult, PastRelease
+from seamgate.results import HistoryResult
 
 
 def history(
@@ -16,19 +16,4 @@ def history(
     settings = Settings.resolve(**project)
     with reading(settings) as ledger:
         key = model and find_model(model, ledger.verdicts(), manifest_if_any(settings))[0]
-        found = command.history(ledger, key, limit)
-    return HistoryResult(
-        tuple(found.changes),
-        tuple(
-            PastRelease(
-                **vars(row), is_kept=row.table_name in found.kept_tables, rows=row.row_count
-            )
-            for row in found.releases
-        ),
-        tuple(found.holds),
-        tuple(found.overrides),
-        tuple(found.declarations),
-        tuple(found.resets),
-        tuple(found.measurements),
-        tuple(found.purged),
-    )
+        return command.history(ledger, key, limit)

@@ -1,4 +1,3 @@
-import shlex
 from datetime import datetime
 from typing import Unpack
 
@@ -25,18 +24,5 @@ def override(
     if not named(models) and check is None:
         raise ConfigError("Name the models to override, or a check with --check.")
     settings, signed = Settings.resolve(**project), signature(by, reason or "")
-    done = command.override(
-        settings, named(models), check, signed, None if until is None else str(until)
-    )
-    commands = [*(shlex.join(["dbt", *args]) for args in done.dbt_commands), "seamgate promote"]
-    overridden = tuple(done.models)
-    return OverrideResult(
-        done.id,
-        overridden[0].name,
-        overridden[0].unique_id,
-        *done.signature,
-        done.until,
-        tuple(hold for model in overridden for hold in model.accepted),
-        tuple(line + settings.flags for line in commands if overridden[0].accepted),
-        overridden,
-    )
+    lasting = None if until is None else str(until)
+    return command.override(settings, named(models), check, signed, lasting)

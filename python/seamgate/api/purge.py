@@ -19,7 +19,4 @@ def purge(
     if not named(models):
         raise ConfigError("Name the models to purge.")
     settings = Settings.resolve(**project)
-    done = command.purge(settings, named(models), signature(by, reason or ""), dry_run=dry_run)
-    dropped = tuple(row.address for row in done.dropped)
-    told = (tuple(done.models), dropped, done.cleared, tuple(done.remaining))
-    return PurgeResult(*told, dry_run, exit_code=done.exit_code)
+    return command.purge(settings, named(models), signature(by, reason or ""), dry_run=dry_run)

@@ -4,10 +4,11 @@ from dataclasses import replace
 from typing import IO, Unpack, cast
 
 from seamgate.api.options import PathText, ProjectOptions
-from seamgate.api.probe import probed
 from seamgate.api.promoting import audience_of, finish, told_if_stopped
 from seamgate.assess.judged_run import check_target
 from seamgate.commands import run as command
+from seamgate.commands.mentions import may_declare
+from seamgate.commands.probe.declaration import META_KEY
 from seamgate.commands.probe.running import run_probes, with_cut_off
 from seamgate.commands.promote import promote
 from seamgate.errors import ConfigError
@@ -46,9 +47,9 @@ def run(
     with told_if_stopped(audience, "run", project) as settings:
         check_target(settings, load_profile(settings).target_name)
         settings = with_cut_off(settings)
-        probes = probed(run_probes(settings, on_step))
+        probes = run_probes(settings, on_step) if may_declare(settings, META_KEY) else None
         on_step("Building with dbt", 0, 0)
-        if log and probes.probes:
+        if log and probes and probes.probes:
             probe.show(Screen(log), probes)
         notices = command.check_freshness(settings, log)
         runs = command.build(settings, args, log)

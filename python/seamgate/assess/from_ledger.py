@@ -13,10 +13,8 @@ from seamgate.ledger.horizons import read_horizon
 from seamgate.ledger.journal import needed_events, read_runs
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.scope import Scope
-from seamgate.project.artifacts.document import open_artifact
-from seamgate.project.artifacts.manifest import SCHEMA
 from seamgate.project.artifacts.run_results import Reported, RunResults
-from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.dbt_process import dbt_aside, manifest_aside
 from seamgate.project.settings import Settings, cli_vars
 
 
@@ -79,10 +77,6 @@ def _compiled(settings: Settings, checks: Iterable[Check]) -> dict[str, str | No
     if names := [check.name for check in checks]:
         args = ["compile", "--select", *names, "--indirect-selection", "empty"]
         # Evidence explains a verdict, but the verdict does not wait for it.
-        with (
-            suppress(ConfigError),
-            dbt_aside(settings, args) as folder,
-            open_artifact(folder / "manifest.json", SCHEMA) as document,
-        ):
+        with suppress(ConfigError), manifest_aside(settings, args) as document:
             return {key: raw.get("compiled_code") for key, raw in document["nodes"].items()}
     return {}

@@ -24,7 +24,7 @@ def guard_stop(message: str | None) -> GuardStop | None:
         return None
 
 
-def record_table(model: Relation) -> Relation:
-    """The first of the tables in which the guard keeps a model's measurements."""
+def record_tables(model: Relation, checks: int) -> list[Relation]:
+    """Where the guard may keep the measurements of a model with so many checks."""
     digest = md5(model.name.strip('"').lower().encode()).hexdigest()[:12]
-    return model._replace(name=f"seamgate_guard_{digest}_1")
+    return [model._replace(name=f"seamgate_guard_{digest}_{n + 1}") for n in range(checks or 1)]

@@ -44,3 +44,8 @@ def amount(number: int, noun: str) -> str:
 
 def filtered(relation: Any, where: Any) -> str:
     return f"{relation} where {where}" if where else str(relation)
+
+
+def at_most(items: Sequence[str], most: int) -> list[str]:
+    """The first so many, and then how many more there are."""
+    return [*items[:most], *([f"and {len(items) - most:,} more"] if len(items) > most else [])]

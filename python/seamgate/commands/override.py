@@ -1,8 +1,9 @@
 """`seamgate override`: accept builds' holds, on the record."""
 
 import math
+import shlex
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from datetime import datetime
 from typing import Any
 
@@ -23,21 +24,11 @@ from seamgate.ledger.overrides import ending, in_force
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
 from seamgate.project.settings import Settings
-from seamgate.results import ModelHold, OverriddenModel
+from seamgate.results import ModelHold, OverriddenModel, OverrideResult
 from seamgate.verdict.facts import Accepted
 
 _Chosen = tuple[Present, list[HoldRow]]
 """A node, and the holds to accept."""
-
-
-@dataclass(frozen=True)
-class Overriding:
-    id: int
-    signature: Signature
-    until: datetime | None
-    models: Sequence[OverriddenModel]
-    dbt_commands: Sequence[Sequence[str]]
-    """What builds the descendants that dbt skipped."""
 
 
 def override(
@@ -46,7 +37,7 @@ def override(
     check: str | None,
     signature: Signature,
     until: str | None,
-) -> Overriding:
+) -> OverrideResult:
     """One change, so either every node is overridden or none is."""
     with open_ledger(settings) as everyones, locked(everyones) as session:
         ledger = of_tenant(settings, everyones)
@@ -63,7 +54,7 @@ def override(
             _check_acceptable(state, holds, is_lasting=is_lasting)
             freed += [state] if all(h in holds or h.override_id for h in state.own) else []
         for state in freed:
-            if state.unique_id.startswith("source.") and not is_lasting and _commands([state]):
+            if state.unique_id.startswith("source.") and not is_lasting and _skipped([state]):
                 raise ConfigError(
                     f"dbt skipped the readers of {state.name}, and building them reads it anew. "
                     "Add --until, such as `--until 2h`, so that the override covers that reading."
@@ -96,7 +87,22 @@ def override(
         )
         for state, holds in chosen
     ]
-    return Overriding(change.id, signature, expires_at, models, _commands(freed))
+    skipped = _skipped(freed)
+    commands = [shlex.join(["dbt", "build", "--select", *skipped])] if skipped else []
+    commands = [command + settings.flags for command in (*commands, "seamgate promote")]
+    return _result(change.id, signature, expires_at, models, commands)
+
+
+def _result(
+    change_id: int,
+    signature: Signature,
+    until: datetime | None,
+    models: Sequence[OverriddenModel],
+    commands: Sequence[str] = (),
+) -> OverrideResult:
+    first, accepted = models[0], tuple(hold for model in models for hold in model.accepted)
+    named = (change_id, first.name, first.unique_id)
+    return OverrideResult(*named, *signature, until, accepted, tuple(commands), tuple(models))
 
 
 def _end(
@@ -106,7 +112,7 @@ def _end(
     check: str | None,
     signature: Signature,
     now: datetime,
-) -> Overriding:
+) -> OverrideResult:
     if check is not None:
         raise ConfigError("--until now ends all of a model's overrides. Name it, without --check.")
     rows = in_force(ledger, now)
@@ -119,7 +125,7 @@ def _end(
     ended = {row.subject: ending(row, header, now) for row in rows if row.unique_id in names}
     session.make(Change(header, rows=[*ended.values()]))
     models = [OverriddenModel(name, key, (), ()) for key, name in names.items()]
-    return Overriding(header.change_id, signature, now, models, [])
+    return _result(header.change_id, signature, now, models)
 
 
 def _held_by(
@@ -182,7 +188,7 @@ def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: boo
         )
 
 
-def _commands(freed: Sequence[Present]) -> list[list[str]]:
+def _skipped(freed: Sequence[Present]) -> list[str]:
     keys, manifest = {state.unique_id for state in freed}, freed[0].manifest if freed else None
     lists = {id(state.holds): state.holds for state in freed}  # Those judged afresh share one.
     holds = [hold for listed in lists.values() for hold in listed]
@@ -190,9 +196,8 @@ def _commands(freed: Sequence[Present]) -> list[list[str]]:
         accepted = {h.unique_id for h in holds if h.override_id and h.is_latest}
         return catch_up(manifest, holds, keys | accepted)
     skipped = {h.unique_id: h.model for h in holds if h.build_status == "skipped"}
-    names = [
+    return [
         name
         for key, name in skipped.items()
         if any(link.hold.unique_id in keys for link in chain(holds, key))
     ]
-    return [["build", "--select", *names]] if names else []

@@ -222,7 +222,7 @@ def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) ->
         or any(isinstance(row, DeclarationRow) for row in change.rows)
     ):
         return
-    if last := ledger.last_change("promote", run_id=run_id):
+    if last := ledger.last_promotion(run_id or ""):
         recorded = ledger.holds([last.change_id])
         is_held = {model.unique_id for model in report.models if model.outcome == Outcome.HELD}
         now, before = (

@@ -1,11 +1,11 @@
 """`seamgate purge`: drop every copy of some models' rows, but for what is served."""
 
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 from hashlib import md5
 
-from seamgate.checks.guard import record_table
+from seamgate.checks.guard import record_tables
 from seamgate.commands.narrowing import manifest_if_any, of_tenant, parsed
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
@@ -21,23 +21,12 @@ from seamgate.ledger.rows import RETIRED, ChangeRow, ObjectRow, VerdictRow
 from seamgate.ledger.scope import Scope, address
 from seamgate.plan.retention import in_use
 from seamgate.project.settings import Settings, cli_vars
-
-
-@dataclass(frozen=True)
-class Purging:
-    models: Sequence[str]
-    """Those that were named, and their unpublished ancestors."""
-    dropped: Sequence[ObjectRow]
-    cleared: Mapping[str, int]
-    """For each table of the ledger, the rows that lost their evidence or their error."""
-    remaining: Sequence[str]
-    """Where the rows can still be, in words."""
-    exit_code: int = 0
+from seamgate.results import PurgeResult
 
 
 def purge(
     settings: Settings, typed: Sequence[str], signature: Signature, *, dry_run: bool = False
-) -> Purging:
+) -> PurgeResult:
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
@@ -74,7 +63,8 @@ def purge(
             ]
     cleared = dict(sorted(Counter(value.table for value in values).items()))
     code = WarehouseError.exit_code if faults else 0
-    return Purging(sorted(names.values()), dropped, cleared, remaining, code)
+    models, tables = tuple(sorted(names.values())), tuple(row.address for row in dropped)
+    return PurgeResult(models, tables, cleared, tuple(remaining), dry_run, exit_code=code)
 
 
 def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[str, str]:
@@ -123,16 +113,14 @@ def _before_moves(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:
         if is_left and row.relation and row.unique_id in names:
             node = manifest.nodes[row.unique_id]
             policy = replace(node.policy, schema=row.view_schema)
-            node = replace(node, relation=ledger.at(*row.relation.split(".", 1)), policy=policy)
+            node = replace(node, relation=ledger.at_address(row.relation), policy=policy)
             yield replace(scope, manifest=replace(manifest, nodes={node.id: node}))
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:
     """With all that their published names have served, under whatever model."""
     served = [row for key, row in ledger.served().items() if key in nodes]
-    views = set(map(ledger.view_of, served))
-    past = ledger.releases(view_names=[row.view_name for row in served])
-    tables = {row.table_name for row in past if ledger.view_of(row) in views}
+    tables = {row.table_name for rows in ledger.past(served).values() for row in rows}
     own = {o.object_name for o in ledger.objects() if o.unique_id in nodes or o.check_id in checks}
     return [
         row
@@ -205,7 +193,8 @@ def _not_ours(
     nodes = [node for key, node in manifest.nodes.items() if key in names]
     built = [node.relation for node in nodes if not node.is_source]
     stored = [check.stored_in for check in checks if check.stored_in]
-    stored += [record_table(relation) for relation in built]
+    for node in (node for node in nodes if not node.is_source):
+        stored += record_tables(node.relation, len(manifest.guarding[node.id]))
     built += [relation._replace(name=f"{relation.name}__dbt_backup") for relation in built]
     kinds = ledger.engine.kinds([*built, *stored])
     if tables := sorted(str(table) for table in built if kinds.get(table) == "table"):

@@ -1,6 +1,5 @@
 """`seamgate rollback`: point published names at what they served before. No data is copied."""
 
-from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -20,7 +19,6 @@ from seamgate.plan.ownership import held_by_another, other_ledgers
 from seamgate.plan.releases import serving
 from seamgate.plan.replacing import count_rows
 from seamgate.project.settings import Settings
-from seamgate.relation import Relation
 
 
 @dataclass(frozen=True)
@@ -56,7 +54,7 @@ def rollback(
             done = session.recovered
             if done and (done.kind, done.author, done.reason) == ("rollback", *signature):
                 # The same command was interrupted. To go on would step back twice.
-                finished = ledger.releases(change_id=done.change_id)
+                finished = ledger.releases(done.change_id)
                 if any(served in finished for _, served in names_in(ledger)):
                     moves = [(_before(ledger, row), row) for row in finished]
                     return Rollback(done.release, header.recorded_at, moves)
@@ -110,18 +108,8 @@ def _withdrawn(
     return list(ended.values())
 
 
-def _past(ledger: Ledger, served: Collection[ReleaseRow]) -> dict[Relation, list[ReleaseRow]]:
-    """For each of their views, all that it has been pointed at, oldest first."""
-    key = ledger.engine.dialect.key
-    rows = ledger.releases(view_names=[now.view_name for now in served])
-    by_key: dict[Relation, list[ReleaseRow]] = defaultdict(list)
-    for row in sorted(rows, key=lambda row: (row.change_id, row.release)):
-        by_key[key(ledger.view_of(row))].append(row)
-    return {view: by_key[key(view)] for view in map(ledger.view_of, served)}
-
-
 def _before(ledger: Ledger, row: ReleaseRow) -> ReleaseRow:
-    own = _past(ledger, [row])[ledger.view_of(row)]
+    own = ledger.past([row])[ledger.view_of(row)]
     return max((r for r in own if r.change_id < row.change_id), key=lambda r: r.release)
 
 
@@ -164,7 +152,7 @@ def _wanted(
 
 def _last_release(ledger: Ledger, served: Collection[ReleaseRow]) -> int:
     """The last that is still to be undone. One that was has left the models which it added."""
-    past = _past(ledger, served)
+    past = ledger.past(served)
     undone = {
         row.release
         for now in served
@@ -182,7 +170,7 @@ def _earlier(
     ledger: Ledger, wanted: Sequence[tuple[ReleaseRow, int]]
 ) -> tuple[list[tuple[ReleaseRow, ReleaseRow]], list[str]]:
     """What is served and what was then, where they differ; and the models that had nothing."""
-    past = _past(ledger, [now for now, _ in wanted])
+    past = ledger.past([now for now, _ in wanted])
     rows = [row for own in past.values() for row in own]
     live = {row.object_name for row in ledger.objects(everyones=True)}
     kept = ledger.engine.kinds(ledger.table_of(row) for row in rows if row.table_name in live)

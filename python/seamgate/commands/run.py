@@ -52,12 +52,10 @@ def _is_journaled_since(settings: Settings, began: float) -> bool:
 def build(settings: Settings, dbt_args: Sequence[str], log: IO[str] | None) -> list[RunResults]:
     """The dbt runs that it took. The last is in run_results.json."""
     runs = [_run(settings, ["build", *dbt_args], log)]
-    done: list[list[list[str]]] = []
-    while (commands := _catch_up(settings, runs)) and commands not in done:
-        done.append(commands)
-        for command, *selection in commands:
-            options = _unselective(dbt_args) if command == "build" else []
-            runs.append(_run(settings, [command, *options, *selection], log))
+    done: list[list[str]] = []
+    while (skipped := _catch_up(settings, runs)) and skipped not in done:
+        done.append(skipped)
+        runs.append(_run(settings, ["build", *_unselective(dbt_args), "--select", *skipped], log))
     return runs
 
 
@@ -106,7 +104,7 @@ def _results_if_any(settings: Settings) -> RunResults | None:
     return None
 
 
-def _catch_up(settings: Settings, runs: Sequence[RunResults]) -> list[list[str]]:
+def _catch_up(settings: Settings, runs: Sequence[RunResults]) -> list[str]:
     last = {key: result.status for run in runs for key, result in run.results.items()}
     if not {"skipped", "fail"} <= set(last.values()):
         return []

@@ -1,4 +1,4 @@
-"""The dbt commands that build what dbt skipped over a failure that is now accepted."""
+"""What dbt skipped over a failure that is now accepted."""
 
 from collections.abc import Collection, Sequence
 
@@ -6,10 +6,8 @@ from seamgate.graph import Manifest
 from seamgate.ledger.rows import HoldRow
 
 
-def catch_up(
-    manifest: Manifest, holds: Sequence[HoldRow], accepted: Collection[str]
-) -> list[list[str]]:
-    """dbt's arguments, for no run or one. `accepted` has the overridden nodes."""
+def catch_up(manifest: Manifest, holds: Sequence[HoldRow], accepted: Collection[str]) -> list[str]:
+    """Its selectors. `accepted` has the overridden nodes."""
     latest = [hold for hold in holds if hold.is_latest and hold.override_id is None]
     skipped = {hold.unique_id for hold in latest if hold.build_status == "skipped"}
     failing = {h.unique_id for h in latest if h.reason in ("check_failed", "build_failed")}
@@ -23,4 +21,4 @@ def catch_up(
         elif reached.intersection(parents):
             reached.add(node.id)
             freed += [node] if node.id in skipped else []
-    return [["build", "--select", *(node.selector for node in freed)]] if freed else []
+    return [node.selector for node in freed]

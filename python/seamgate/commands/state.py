@@ -7,9 +7,8 @@ from typing import Any
 
 from seamgate.assess.refusals import check_project
 from seamgate.errors import ConfigError
-from seamgate.project.artifacts.document import open_artifact
-from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
-from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.artifacts.manifest import parse_manifest
+from seamgate.project.dbt_process import manifest_aside
 from seamgate.project.settings import Settings, load_profile
 from seamgate.results import StateResult
 
@@ -20,10 +19,7 @@ def write_state(settings: Settings, folder: Path) -> StateResult:
     if folder.resolve() == settings.target_path.resolve():
         raise ConfigError(f"{folder} has the manifest that `promote` judges. Name another folder.")
     database = load_profile(settings).credentials.database
-    with (
-        dbt_aside(settings, ["parse"]) as parsed,
-        open_artifact(parsed / "manifest.json", SCHEMA) as document,
-    ):
+    with manifest_aside(settings, ["parse"]) as document:
         manifest = parse_manifest(document)
     check_project(manifest)
     views = {

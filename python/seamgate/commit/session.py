@@ -93,7 +93,7 @@ def locked(ledger: Ledger) -> Iterator[Session]:
                 f"An interrupted change has to be finished first, so mend this. {failure}"
             ) from failure
         if abandoned and not finished:  # Its command may have died with only the lock left to drop.
-            finished = ledger.last_change(since=abandoned)
+            finished = ledger.last_change_since(abandoned)
         yield Session(ledger, finished, patience())
 
 

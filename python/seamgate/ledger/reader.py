@@ -1,7 +1,7 @@
 """All that the commands ask of the ledger, and add to it. Rows come oldest first."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from copy import copy
 from datetime import datetime, timedelta
 from functools import cached_property
@@ -165,13 +165,15 @@ class Ledger:
     def undone_intents(self) -> list[IntentRow]:
         return self.sql.select(IntentRow, f"phase = '{UNDONE}' and plan <> ''")
 
-    def last_change(
-        self, kind: str | None = None, *, run_id: str | None = None, since: datetime | None = None
-    ) -> ChangeRow | None:
-        where = self.sql.matching(kind=_one(kind), invocation_id=_one(run_id))
-        where += f" and {self.sql.roughly_ours()}" if kind else ""
-        recent = f" and recorded_at >= {self.engine.dialect.literal(since)}" if since else ""
-        return next(iter(self.sql.get(last_change(self.sql, where + recent))), None)
+    def last_promotion(self, run_id: str) -> ChangeRow | None:
+        where = self.sql.matching(kind=["promote"], invocation_id=[run_id])
+        return self._last_change(f"{where} and {self.sql.roughly_ours()}")
+
+    def last_change_since(self, time: datetime) -> ChangeRow | None:
+        return self._last_change(f"recorded_at >= {self.engine.dialect.literal(time)}")
+
+    def _last_change(self, where: str) -> ChangeRow | None:
+        return next(iter(self.sql.get(last_change(self.sql, where))), None)
 
     def horizon_change(self) -> ChangeRow | None:
         """The last that stored a horizon, or a rollback after it."""
@@ -220,15 +222,18 @@ class Ledger:
         newest = {self.engine.dialect.key(self.view_of(row)): row for row in rows}
         return sorted(newest.values(), key=lambda row: row.change_id)
 
-    def releases(
-        self, *, change_id: int | None = None, view_names: Iterable[str] | None = None
-    ) -> list[ReleaseRow]:
-        """Whoever published them: a release belongs to its published name."""
-        where = self.sql.matching(change_id=_one(change_id))
-        if view_names is not None:
-            lowered = (f"lower({self.engine.dialect.literal(name)})" for name in view_names)
-            where += f" and lower(view_name) in ({', '.join(lowered) or 'null'})"
-        return self.sql.get(self.sql.rows(ReleaseRow, where))
+    def releases(self, change_id: int) -> list[ReleaseRow]:
+        return self.sql.get(self.sql.rows(ReleaseRow, self.sql.matching(change_id=[change_id])))
+
+    def past(self, served: Collection[ReleaseRow]) -> dict[Relation, list[ReleaseRow]]:
+        """For each of their views, all that anyone has pointed it at, oldest first."""
+        dialect = self.engine.dialect
+        names = ", ".join(f"lower({dialect.literal(now.view_name)})" for now in served)
+        rows = self.sql.get(self.sql.rows(ReleaseRow, f"lower(view_name) in ({names or 'null'})"))
+        by_key: dict[Relation, list[ReleaseRow]] = defaultdict(list)
+        for row in sorted(rows, key=lambda row: (row.change_id, row.release)):
+            by_key[dialect.key(self.view_of(row))].append(row)
+        return {view: by_key[dialect.key(view)] for view in map(self.view_of, served)}
 
     def rollbacks(self) -> list[ReleaseRow]:
         """Everyone's."""
@@ -341,14 +346,8 @@ class Ledger:
         rows = (row for row in self.declarations() if row.kind == "check")
         return list({(row.unique_id, row.subject): row for row in rows}.values())
 
-    def contracts(self, unique_id: str) -> list[Contract]:
-        """The contracts under which something was published, in order."""
-        return self.all_contracts().get(unique_id, []) if self.exists else []
-
-    def published_contract(self, unique_id: str) -> Contract | None:
-        return next(reversed(self.contracts(unique_id)), None)
-
     def all_contracts(self) -> dict[str, list[Contract]]:
+        """For each model, those under which something was published, in order."""
         found: dict[str, list[Contract]] = {}
         for row in self.declarations():
             # From the declaration, as another sqlglot may cut odd SQL into other tokens.
@@ -427,7 +426,3 @@ class Ledger:
         where = self.sql.matching(invocation_id=run_ids)
         query = f"select unique_id from {self.sql.table('node_results')} where {where}"
         return {key for (key,) in self.sql.query(query)}
-
-
-def _one(value: object) -> list[object] | None:
-    return None if value is None else [value]

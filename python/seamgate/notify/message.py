@@ -7,6 +7,7 @@ from typing import Literal
 
 from seamgate.catalogue import REASONS
 from seamgate.checks.finding import Cell
+from seamgate.checks.keys import at_most
 from seamgate.commands.describe import describe
 from seamgate.errors import SeamgateError
 from seamgate.ledger.chain import Link, chain
@@ -64,11 +65,11 @@ def of_promotion(promotion: Promotion, exit_code: int, *, values: bool) -> Messa
         for warning in model.warnings
     ] + [worded(notice) for notice in promotion.notices]
     if warnings:
-        sections.append(Section("Warnings", _first(warnings, MOST_WARNINGS)))
+        sections.append(Section("Warnings", at_most(warnings, MOST_WARNINGS)))
     if promotion.retests:
         lines = [f"{retest.check.label}: {retest.why}" for retest in promotion.retests]
         heading = "Would be tested again" if promotion.is_dry_run else "Tested again"
-        sections.append(Section(heading, _first(lines, MOST_WARNINGS)))
+        sections.append(Section(heading, at_most(lines, MOST_WARNINGS)))
     published = [model for model in promotion.models if model.outcome == Outcome.PUBLISHED]
     sections += _listed("Still held from an earlier run", [m for m in held if not m.is_news])
     sections += _listed("Would be published" if promotion.is_dry_run else "Published", published)
@@ -86,7 +87,7 @@ def of_stop(command: str, where: str, error: Exception, *, values: bool) -> Mess
         lines = str(error).splitlines() if values else []
     else:
         heading, lines = f"An unexpected {type(error).__name__}", []
-    lines = _first([line for line in lines if line.strip()], MOST_WARNINGS)
+    lines = at_most([line for line in lines if line.strip()], MOST_WARNINGS)
     after = "Readers may be on older data. Next: seamgate status"
     section = Section(heading, [*(lines or ["The job's log has the error."]), after])
     return Message(f"seamgate {command} stopped, in {where}", "failure", [section])
@@ -102,7 +103,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
         links = chains[model.unique_id]
         lines = [
             f"Owner: {model.owner or 'none is declared'}",
-            *_first([_why(link, values) for link in links], MOST_LINKS),
+            *at_most([_why(link, values) for link in links], MOST_LINKS),
             f"Readers: {serving(model.served, promotion.at)}",
             *([f"Exposures: {read_by(model.exposures)}"] if model.exposures else []),
             f"Next: seamgate explain {shlex.quote(model.name)}{promotion.flags}",
@@ -135,13 +136,9 @@ def _cause(promotion: Promotion, hold: HoldRow, values: bool) -> Section:
 
 
 def _listed(heading: str, models: Sequence[ModelReport]) -> list[Section]:
-    names = ", ".join(_first([_named(model) for model in models], MOST_NAMES))
+    names = ", ".join(at_most([_named(model) for model in models], MOST_NAMES))
     return [Section(heading, [names])] if models else []
 
 
 def _named(model: ModelReport) -> str:
     return f"{model.name} ({model.owner})" if model.owner else model.name
-
-
-def _first(items: Sequence[str], most: int) -> list[str]:
-    return [*items[:most], *([f"and {len(items) - most:,} more"] if len(items) > most else [])]

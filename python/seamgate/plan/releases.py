@@ -134,13 +134,13 @@ def _plan_adoption(
     change.rows += [adopted, _made(ledger.table_of(adopted), "release", adopted)]
 
 
-def _made(relation: Relation, kind: str, release: ReleaseRow | None) -> ObjectRow:
+def _made(relation: Relation, kind: str, release: ReleaseRow) -> ObjectRow:
     return ObjectRow(
         kind=kind,
         object_schema=relation.schema,
         object_name=relation.name,
-        unique_id=release.unique_id if release else None,
-        invocation_id=release.invocation_id if release else None,
+        unique_id=release.unique_id,
+        invocation_id=release.invocation_id,
     )
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.candidates import view_for
+from seamgate.checks.keys import at_most
 from seamgate.engines.base import Engine
 from seamgate.engines.standing import Column
 from seamgate.graph import Check, Node
@@ -105,8 +106,7 @@ def read_by(exposures: Sequence[Exposure]) -> str:
 
 
 def _some(items: Sequence[str]) -> str:
-    more = len(items) - _MOST_NAMED
-    return ", ".join([*items[:_MOST_NAMED], *[f"and {more} more"] * (more > 0)])
+    return ", ".join(at_most(items, _MOST_NAMED))
 
 
 def _column_changes(assessment: Assessment, node: Node) -> list[ColumnChange]:

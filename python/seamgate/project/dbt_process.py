@@ -12,9 +12,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, NoReturn
+from typing import IO, Any, NoReturn
 
 from seamgate.errors import ConfigError, Terminated, missing_dbt
+from seamgate.project.artifacts.document import open_artifact
+from seamgate.project.artifacts.manifest import SCHEMA
 from seamgate.project.in_process import release_duckdb
 from seamgate.project.settings import Settings
 
@@ -62,6 +64,16 @@ def dbt_aside(settings: Settings, args: Sequence[str]) -> Iterator[Path]:
         if exited.code:
             raise ConfigError(f"`dbt {args[0]}` failed:\n{exited.output.strip()}")
         yield apart.target_path
+
+
+@contextmanager
+def manifest_aside(settings: Settings, args: Sequence[str]) -> Iterator[Mapping[str, Any]]:
+    """The manifest of such a command, as dbt wrote it."""
+    with (
+        dbt_aside(settings, args) as folder,
+        open_artifact(folder / "manifest.json", SCHEMA) as document,
+    ):
+        yield document
 
 
 def run_process(

@@ -3,6 +3,7 @@
 import shlex
 from collections import Counter
 
+from seamgate.checks.keys import at_most
 from seamgate.ledger.chain import chain
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
@@ -67,9 +68,7 @@ def causes(promotion: Promotion, model: ModelReport) -> list[HoldRow]:
 
 
 def _first(lines: list[str]) -> list[str]:
-    lines = list(dict.fromkeys(lines))
-    more = len(lines) - _MOST_HOLDS
-    return lines[:_MOST_HOLDS] + [f"and {more} more"] * (more > 0)
+    return at_most(list(dict.fromkeys(lines)), _MOST_HOLDS)
 
 
 def _show_model(screen: Screen, promotion: Promotion, model: ModelReport) -> None:

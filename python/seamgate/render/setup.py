@@ -1,6 +1,7 @@
 """What `doctor` found, and what `state` wrote."""
 
 import shlex
+from pathlib import Path
 
 from seamgate.render.terminal import Screen, plain
 from seamgate.results import DoctorResult, StateResult
@@ -19,5 +20,5 @@ def show_doctor(screen: Screen, done: DoctorResult) -> None:
 def show_state(screen: Screen, done: StateResult) -> None:
     screen.line(plain(f"Wrote {done.path}", "bold"), f", with {len(done.views)} stable view(s)")
     screen.heading("Next")
-    folder = shlex.quote(done.path.removesuffix("manifest.json"))
+    folder = shlex.quote(str(Path(done.path).parent))
     screen.verbatim(f"dbt build --select state:modified+ --defer --state {folder}", indent=2)

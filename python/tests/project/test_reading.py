@@ -3,6 +3,7 @@
 import json
 import os
 import subprocess
+import sys
 from contextlib import closing
 from datetime import datetime
 from importlib.metadata import version
@@ -13,7 +14,6 @@ import seamgate
 from harness.gate import ids, outcomes, promote, published, served, source
 from harness.project import ENVIRONMENT
 from seamgate.commands.mentions import may_declare
-from seamgate.commands.probe.running import run_probes
 from seamgate.project.dbt_process import dbt_command
 from seamgate.project.settings import Settings
 
@@ -111,13 +111,17 @@ def test_a_declaration_is_looked_for_where_dbt_reads(project):
     assert project.python(look_for_declarations).wait().json == list(PLACES.values())
 
 
-def probe_if_declared():
-    print(json.dumps(run_probes(Settings.resolve())))
+def first_step_of_a_run():
+    def stop(step, *_):
+        print(json.dumps(step))
+        sys.exit()
+
+    seamgate.run(on_step=stop)
 
 
-def test_without_a_declaration_dbt_is_not_run(project):
+def test_without_a_declaration_dbt_is_not_run_for_a_probe(project):
     project.write("models/unparsable.sql", "{{ ref('nothing') }}")
-    assert project.python(probe_if_declared).wait().json == []
+    assert project.python(first_step_of_a_run).wait().json == "Building with dbt"
 
 
 def run_with_a_dict():

@@ -50,15 +50,15 @@ def _recorded(settings: Settings, model: Compiled, version: str | None) -> Contr
     with open_engine(settings) as engine:
         ledger = Ledger(engine)
         ledger = of_tenant(settings, ledger) if ledger.exists else ledger
-        published = ledger.published_contract(model.id)
-        versions = {contract.version: contract for contract in ledger.contracts(model.id)}
-    if published is None:
+        contracts = ledger.all_contracts().get(model.id, []) if ledger.exists else []
+    if not contracts:
         raise ConfigError(
             f"The ledger has no rules of {model.name} to compare with. They are recorded when "
             "`seamgate promote` publishes it, or a model built from it."
         )
     if version is None:
-        return published
+        return contracts[-1]
+    versions = {contract.version: contract for contract in contracts}
     if version.strip() not in versions:
         raise ConfigError(
             f"The ledger has no version {version} of {model.name}. It has: {', '.join(versions)}."

@@ -8,9 +8,8 @@ from typing import Any
 from seamgate.contract import Contract
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
-from seamgate.project.artifacts.document import open_artifact
-from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
-from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.artifacts.manifest import parse_manifest
+from seamgate.project.dbt_process import manifest_aside
 from seamgate.project.settings import Settings
 
 # Read by the macro `compared_contract`. That it is set tells the macros that their SQL will be run.
@@ -57,10 +56,7 @@ def _compile(settings: Settings, selector: str) -> Mapping[str, Any]:
     """In full: an incremental model's filter would leave only the rows that are new."""
     args = ["compile", "--full-refresh", "--select", selector, "--indirect-selection", "empty"]
     try:
-        with (
-            dbt_aside(settings, args) as folder,
-            open_artifact(folder / "manifest.json", SCHEMA) as document,
-        ):
+        with manifest_aside(settings, args) as document:
             return document
     except ConfigError:
         # If the profile or the warehouse is at fault, this says so, with its exit code.

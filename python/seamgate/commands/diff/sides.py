@@ -49,12 +49,10 @@ def _quarantine(ledger: Ledger, row: ObjectRow) -> Side:
 
 def _release(ledger: Ledger, key: str, name: str, number: int | None) -> Side:
     """What the model's published name served as of that release."""
-    served, same = ledger.served().get(key), ledger.engine.dialect.key
+    served = ledger.served().get(key)
     if served is None:
         raise ConfigError(f"{name} has no release yet, so there is nothing to compare it with.")
-    rows = ledger.releases(view_names=[served.view_name])
-    own = [row for row in rows if same(ledger.view_of(row)) == same(ledger.view_of(served))]
-    own.sort(key=lambda row: (row.change_id, row.release))
+    own = ledger.past([served])[ledger.view_of(served)]
     newest = max(row.release for row in ledger.behind_views())
     if number is not None and number > newest:
         raise ConfigError(f"There is no release {number}: the newest is {newest}.")

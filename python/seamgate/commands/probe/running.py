@@ -1,45 +1,28 @@
 """Run a project's probes, one after another."""
 
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 
-from seamgate.commands.mentions import may_declare
 from seamgate.commands.probe.control_table import replace_rows
-from seamgate.commands.probe.counting import ControlRow, count_source
-from seamgate.commands.probe.declaration import META_KEY, Probe, read_probes
+from seamgate.commands.probe.counting import count_source
+from seamgate.commands.probe.declaration import Probe, read_probes
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError, WarehouseError
 from seamgate.progress import OnStep
-from seamgate.project.artifacts.document import open_artifact
-from seamgate.project.artifacts.manifest import SCHEMA
-from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.dbt_process import manifest_aside
 from seamgate.project.settings import Settings
+from seamgate.results import ProbedSource, ProbeResult
 
 STARTED_AT = "SEAMGATE_RUN_STARTED_AT"
 """The variable that gives the probes and the checks of one run the same cut-off."""
 
 
-@dataclass(frozen=True)
-class Probed:
-    probe: Probe
-    rows: Sequence[ControlRow]
-    probed_at: datetime
-
-
-def run_probes(
-    settings: Settings, on_step: OnStep = lambda *_: None, *, always_parse: bool = False
-) -> list[Probed]:
+def run_probes(settings: Settings, on_step: OnStep) -> ProbeResult:
     """Fill every declared control table. The first probe that fails ends it, and loses nothing."""
-    if not (always_parse or may_declare(settings, META_KEY)):
-        return []
     cut_off = _cut_off(settings)
     on_step("Reading the project with dbt", 0, 1)
-    with (
-        dbt_aside(settings, ["parse"]) as folder,
-        open_artifact(folder / "manifest.json", SCHEMA) as manifest,
-    ):
+    with manifest_aside(settings, ["parse"]) as manifest:
         probes = read_probes(manifest)
     results = []
     for done, probe in enumerate(probes):
@@ -50,15 +33,27 @@ def run_probes(
             raise type(error)(
                 f"Could not probe for {probe.name}, which is left as it was. {error}"
             ) from None
-    return results
+    return ProbeResult(tuple(results))
 
 
-def _run(settings: Settings, probe: Probe, cut_off: datetime) -> Probed:
+def _run(settings: Settings, probe: Probe, cut_off: datetime) -> ProbedSource:
     probed_at = datetime.now(UTC)
     rows = count_source(settings, probe, cut_off)
     with open_engine(settings, create=True) as warehouse:
         replace_rows(warehouse, probe, rows, probed_at)
-    return Probed(probe, rows, probed_at)
+    starts = [row.start.isoformat() for row in rows if row.start]
+    return ProbedSource(
+        probe.name,
+        str(probe.control),
+        probe.target,
+        probe.table,
+        len(rows),
+        sum(row.row_count for row in rows),
+        min(starts, default=None),
+        max(starts, default=None),
+        probed_at.isoformat(),
+        probe.grid.unit,
+    )
 
 
 def with_cut_off(settings: Settings) -> Settings:

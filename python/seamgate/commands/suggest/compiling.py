@@ -7,9 +7,7 @@ from seamgate.commands.suggest.project import Project
 from seamgate.engines import open_engine
 from seamgate.errors import ConfigError
 from seamgate.progress import OnStep
-from seamgate.project.artifacts.document import open_artifact
-from seamgate.project.artifacts.manifest import SCHEMA
-from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.dbt_process import manifest_aside
 from seamgate.project.settings import Settings
 
 # dbt stops at the first model that fails to compile, so each one costs another run.
@@ -29,10 +27,7 @@ def compile_project(
         args = ["compile", "--no-populate-cache", "--select", *(select or ["package:this"])]
         args += ["--exclude", *_NOT_MODELS, *exclude, *skipped]
         try:
-            with (
-                dbt_aside(settings, args) as folder,
-                open_artifact(folder / "manifest.json", SCHEMA) as document,
-            ):
+            with manifest_aside(settings, args) as document:
                 project = Project(document, broken)
             break
         except ConfigError as error:

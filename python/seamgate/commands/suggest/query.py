@@ -17,7 +17,7 @@ from sqlglot.optimizer.scope import Scope, traverse_scope
 from sqlglot.schema import ensure_schema
 
 from seamgate.commands.suggest.joins import Unresolved
-from seamgate.commands.suggest.versions import FROM, WITH, Expr, spell_out_natural_joins
+from seamgate.commands.suggest.versions import Expr, spell_out_natural_joins
 
 EPHEMERAL_PREFIX = "__dbt__cte__"
 _RESERVED = {*DuckDB.Generator.RESERVED_KEYWORDS, *Trino.Generator.RESERVED_KEYWORDS, "user"}
@@ -67,7 +67,7 @@ def _brief(error: SqlglotError) -> str:
 def _flatten_leading_joins(tree: Expr) -> None:
     """Read `from (a join b) join c` as `from a join b join c`, which is the same."""
     for select in list(tree.find_all(exp.Select)):
-        start = select.args.get(FROM)
+        start = select.args.get("from_")
         while start and isinstance(group := start.this, exp.Subquery) and not group.alias:
             first = group.this
             if not isinstance(first, exp.Table | exp.Subquery):
@@ -192,7 +192,7 @@ class Query:
         cte = select.parent
         while isinstance(cte, exp.Subquery) and cte.is_wrapper:
             cte = cte.parent
-        if not isinstance(cte, exp.CTE) or cte.parent is not self.tree.args.get(WITH):
+        if not isinstance(cte, exp.CTE) or cte.parent is not self.tree.args.get("with_"):
             return None
         return None if cte.alias.lower() in self._ephemeral else cte.alias
 

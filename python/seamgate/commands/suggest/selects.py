@@ -6,7 +6,7 @@ from sqlglot.optimizer.scope import Scope
 from seamgate.commands.suggest.expressions import aggregates, bare, conjuncts, returns_rows
 from seamgate.commands.suggest.joins import Flow, Unresolved
 from seamgate.commands.suggest.query import Query
-from seamgate.commands.suggest.versions import FROM, Expr
+from seamgate.commands.suggest.versions import Expr
 
 # Joins that keep or drop each left row, and never repeat one.
 NEVER_REPEAT = ("semi", "anti", "asof", "positional")
@@ -22,7 +22,7 @@ def where_of(scope: Scope) -> list[Expr]:
 
 
 def driving_alias(scope: Scope) -> str | None:
-    start = scope.expression.args.get(FROM)
+    start = scope.expression.args.get("from_")
     return str(start.this.alias_or_name) if start else None
 
 

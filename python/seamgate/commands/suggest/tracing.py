@@ -22,7 +22,7 @@ from seamgate.commands.suggest.expressions import (
 )
 from seamgate.commands.suggest.joins import COMPUTED, CTE, Flow, Side, Unresolved
 from seamgate.commands.suggest.query import Query
-from seamgate.commands.suggest.versions import WITH, Expr, branches
+from seamgate.commands.suggest.versions import Expr, branches
 
 # Expressions can double in size at each CTE.
 MAX_EXPRESSION_NODES = 500
@@ -88,7 +88,7 @@ class Tracer:
         table = scope.selected_sources.get(alias, (None,))[0]
         if not isinstance(table, exp.Table) or table.args.get("pivots") or table.alias_column_names:
             return None
-        clause = self.query.tree.args.get(WITH)
+        clause = self.query.tree.args.get("with_")
         for cte in clause.expressions if clause else ():
             if cte.alias == table.name and self.cte(cte.this):
                 is_inside = table.find_ancestor(exp.CTE) is cte

@@ -7,7 +7,7 @@ from seamgate.commands.suggest.conditions import earlier_joins, left_aliases
 from seamgate.commands.suggest.expressions import aliases, conjuncts
 from seamgate.commands.suggest.query import Query
 from seamgate.commands.suggest.selects import kind_of, where_of
-from seamgate.commands.suggest.versions import FROM, WITH, Expr
+from seamgate.commands.suggest.versions import Expr
 
 
 def trial_sql(query: Query, scope: Scope, join: exp.Join) -> str:
@@ -18,7 +18,7 @@ def trial_sql(query: Query, scope: Scope, join: exp.Join) -> str:
     matching = [part for part in where if alias in aliases(part) and kind_of(join) == "inner"]
 
     rows_in = exp.select("count(*)").where(*before)
-    rows_in.set(FROM, scope.expression.args[FROM].copy())
+    rows_in.set("from_", scope.expression.args["from_"].copy())
     rows_in.set("joins", [_explicit(earlier) for earlier in earlier_joins(scope, join)])
     on = exp.and_(*conjuncts(join.args.get("on")), *matching)
     rows_out = rows_in.copy()
@@ -30,7 +30,7 @@ def trial_sql(query: Query, scope: Scope, join: exp.Join) -> str:
     for clause in _visible_ctes(scope.expression):
         if trial.ctes:
             trial = exp.select("*").from_(trial.subquery("counted"))
-        trial.set(WITH, clause)
+        trial.set("with_", clause)
     return query.sql(trial)
 
 
@@ -48,7 +48,7 @@ def _visible_ctes(select: Expr) -> list[exp.With]:
     while node:
         if isinstance(node, exp.CTE):
             inside = node
-        elif clause := node.args.get(WITH):
+        elif clause := node.args.get("with_"):
             visible = clause.copy()
             if inside and inside.parent is clause and not clause.recursive:
                 visible.set("expressions", visible.expressions[: inside.index])

@@ -1,4 +1,4 @@
-"""What sqlglot has changed since version 27, which Dagster and SQLMesh may hold it to."""
+"""What sqlglot has changed since version 28, which Dagster and SQLMesh may hold it to."""
 
 from typing import TYPE_CHECKING
 
@@ -12,10 +12,6 @@ if TYPE_CHECKING:
 else:
     Expr = getattr(exp, "Expr", exp.Expression)
 
-FROM, WITH = (
-    f"{word}_" if f"{word}_" in exp.Select.arg_types else word for word in ("from", "with")
-)
-
 
 def branches(union: Scope) -> list[Scope]:
     name = "set_operation_scopes" if hasattr(union, "set_operation_scopes") else "union_scopes"
@@ -28,7 +24,7 @@ def spell_out_natural_joins(tree: Expr, qualified: Expr, schema: Schema) -> None
     for join, twin in zip(*(each.find_all(exp.Join) for each in (tree, qualified)), strict=False):
         if twin.method == "NATURAL" and (scope := scopes.get(id(twin.parent))):
             columns = Resolver(scope, schema).get_source_columns
-            tables = [scope.expression.args[FROM], *scope.expression.args["joins"][: twin.index]]
+            tables = [scope.expression.args["from_"], *scope.expression.args["joins"][: twin.index]]
             known = {name for table in tables for name in columns(table.this.alias_or_name)}
             if shared := [name for name in columns(twin.this.alias_or_name) if name in known]:
                 join.set("using", [exp.to_identifier(name, quoted=True) for name in shared])
