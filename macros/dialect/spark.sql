@@ -27,7 +27,7 @@
         'mapreduce.fileoutputcommitter.{{ option }}' = '{{ value }}'
     {%- endfor %}
     {%- endif %})
-    {%- if name not in seamgate.journal_tables() %} partitioned by (change_id){% elif name == "node_results" %} partitioned by (invocation_id){% endif %}
+    {%- if "change_id:" in seamgate.ledger_columns().get(name, "") %} partitioned by (change_id){% elif name == "node_results" %} partitioned by (invocation_id){% endif %}
 {%- endmacro %}
 
 {# One statement for each schema. In other formats than these, a table's files do not show its rows, and a column `_metadata` hides them. #}

@@ -70,7 +70,7 @@ def test_a_range_and_a_cte(run):
     assert stored(run, "revenue_by_shop", totals) == ("pass", [(0, 20, 20)])
 
 
-@pytest.mark.smoke("snowflake", "bigquery")
+@pytest.mark.smoke
 def test_the_guard(run):
     lines = [line.strip() for line in run[1]["model.shop.fct_orders"]["message"].splitlines()]
     assert lines[-4:-1] == [line.strip() for line in blocks(PAGE, "text")[0].splitlines()]
