@@ -101,6 +101,18 @@ def test_a_reset_keeps_not_null_though_it_is_killed_halfway(project):
     assert "CONSTRAINT_VIOLATION" in project.dbt("build", code=1).output
 
 
+def test_a_reset_keeps_the_partitions_of_a_table_in_another_catalog(project):
+    config = {"database": "other", "properties": {"partitioning": "array['id']"}}
+    project.model("events", source("orders"), config=published("incremental") | config)
+    project.load(orders=ids(1))
+    project.seamgate("run")
+    project.dbt("build")
+    project.seamgate("reset-candidate", "events")
+    [(ddl,)] = project.sql(f"show create table other.{project.schema}.events")
+    assert "partitioning = ARRAY['id']" in ddl
+    assert project.sql(f"select id from other.{project.schema}.events") == [(1,)]
+
+
 def test_upkeep_changes_no_count_and_holds_nothing(project):
     merging = {"incremental_strategy": "merge", "unique_key": "id"}
     merging |= {"properties": {"partitioning": "array['part']"}}

@@ -66,7 +66,7 @@ class PostgresServer:
 
 
 class TrinoServer:
-    """One node, with the Iceberg catalog `iceberg`.
+    """One node, with the Iceberg catalogs `iceberg` and `other`.
 
     TRINO_PREFIX is where conda-forge's trino-server is installed.
     """
@@ -112,13 +112,14 @@ class TrinoServer:
                 "-XX:ReservedCodeCacheSize=512M",
                 "-Djdk.attach.allowAttachSelf=true",
             ],
-            "catalog/iceberg.properties": [
+        }
+        for catalog, folder in (("iceberg", "warehouse"), ("other", "other")):
+            files[f"catalog/{catalog}.properties"] = [
                 "connector.name=iceberg",
                 "iceberg.catalog.type=TESTING_FILE_METASTORE",
-                f"hive.metastore.catalog.dir=file://{self.folder}/warehouse",
+                f"hive.metastore.catalog.dir=file://{self.folder}/{folder}",
                 "iceberg.extended-statistics.collect-on-write=false",
-            ],
-        }
+            ]
         for name, lines in files.items():
             path = self.folder / "etc" / name
             path.parent.mkdir(parents=True, exist_ok=True)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 
 from seamgate.engines.base import Capabilities, Engine, Outdated
@@ -133,14 +134,17 @@ class Trino(Engine):
             super().store(table, f"select {', '.join(values)} from ({query}) as given")
 
     def copy(self, source: Relation, table: Relation, inspection: Inspection) -> None:
-        old, new = self.dialect.name(source), self.dialect.name(table)
+        # Another connector has other properties.
         if inspection[source].kind == "view" or source.database.lower() != table.database.lower():
-            self.store(table, f"select * from {old}")  # Another connector has other properties.
+            self.store(table, f"select * from {self.dialect.name(source)}")
         else:
-            like = self._definition(source)
-            self.driver.execute(f"create table {new} {like.columns}{like.settings}")
-            if not self._fits(f"insert into {new} select * from {old}"):
-                self.driver.execute(*(f"insert into {new} {part}" for part in self._parts(source)))
+            self._copy_as(self._definition(source), source, table)
+
+    def _copy_as(self, like: Definition, source: Relation, table: Relation) -> None:
+        old, new = self.dialect.name(source), self.dialect.name(table)
+        self.driver.execute(f"create table {new} {like.columns}{like.settings}")
+        if not self._fits(f"insert into {new} select * from {old}"):
+            self.driver.execute(*(f"insert into {new} {part}" for part in self._parts(source)))
 
     def _fits(self, statement: str) -> bool:
         """Run it. A writer opens only so many partitions, and then nothing is written."""
@@ -195,13 +199,15 @@ class Trino(Engine):
         # The files of an earlier spare may still be the candidate's, in a folder of its name.
         spare = candidate._replace(name=f"{candidate.name}__seamgate_reset_{since:%Y%m%d%H%M%S}")
         like, name = self._definition(table), self.dialect.name(candidate)
+        if candidate.database.lower() != table.database.lower() and self.kinds([candidate]):
+            like = replace(like, settings=self._definition(candidate).settings)
         rows = f"select * from {self.dialect.name(table)}"
         whole = f"create or replace table {name}{like.settings} as {rows}"
         self.drop(spare)
         if not self._is_due(candidate, since) or (not like.has_constraints and self._fits(whole)):
             return
         # No one statement can do it. Should dbt meet the gap, it builds the table afresh.
-        self.copy(table, spare, inspection)
+        self._copy_as(like, table, spare)
         try:
             if self._is_due(candidate, since):
                 self.drop(candidate)
