@@ -31,7 +31,7 @@
 {# Fill in the target, and `this` where it makes another name: `{{ this.name }}_log`, `audit.{{ this.name }}`. #}
 {% macro with_names(hook, own_name) %}
     {% set own = "{{-?\\s*this(\\.(name|identifier|table))?\\s*-?}}" %}
-    {% set itself = "{{-?\\s*this\\.schema\\s*-?}}\\W{1,3}" ~ own ~ "(?!\\w)" %}
+    {% set itself = "(?<!\\w){{-?\\s*this\\.schema\\s*-?}}\\W{1,3}" ~ own ~ "(?!\\w)" %}
     {% set other = '((?<=[\\w.])|(?<=\\.["`]))' ~ own ~ "|" ~ own ~ "(?=\\w)" %}
     {% set parts = modules.re.split("{{-?\\s*target\\.(\\w+)\\s*-?}}", hook) %}
     {% set filled = parts[:1] %}

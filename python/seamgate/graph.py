@@ -228,6 +228,13 @@ class Manifest:
                 found.update(node.parents)
         return found
 
+    def descendants(self, *node_ids: str) -> set[str]:
+        """The nodes, and all that is built from them."""
+        found = set(node_ids)
+        for node in self.nodes.values():
+            found.update([node.id] if found.intersection(node.parents) else ())
+        return found
+
     def most_downstream(self, node_ids: Collection[str]) -> list[str]:
         """Those that none of the others is built from."""
         parents = (parent for key in node_ids for parent in self.nodes[key].parents)

@@ -27,16 +27,15 @@ _LEAVING_ROWS = (
 _REFRESH = "if it still has the wrong rows. It loses any that its input no longer has"
 _RESET = "to set its held rows aside. It loses any since its release that its input no longer has"
 _RESET_SNAPSHOT = "only if it is still held. It loses all its history since its release"
-_LACKING = "to build the batches that it lacks"
+_LACKING = "to build its batches again. It loses any of their rows that its input no longer has"
 
+Step = tuple[str, str]
+"""When to run a command, and the command."""
 HoldKey = tuple[str, str, str, str]
 """A node, its build's run, the reason, and the message: a view can be held for two sets of rows."""
 
 
-def next_commands(
-    state: Present, links: Sequence[Link], served: Container[str]
-) -> Iterator[tuple[str, str]]:
-    """When to run each, and the command."""
+def next_commands(state: Present, links: Sequence[Link], served: Container[str]) -> Iterator[Step]:
     roots = [link.hold for link in links if link.is_root]
     if not roots:
         yield from [("to publish it", "seamgate promote")] if state.is_ready else []
@@ -52,41 +51,48 @@ def next_commands(
         yield "which runs the tests again, and then judges", "seamgate promote"
         return
     rebuilt = [hold for hold, way in ways if way is None]
-    is_leaving_rows = any(hold.reason in _LEAVING_ROWS for hold in rebuilt)
-    carrying = _carrying(state, links) if is_leaving_rows else []
-    resets = {h.unique_id: f"seamgate reset-candidate {shlex.quote(h.model)}" for h in carrying}
-    resets = {key: command for key, command in resets.items() if key in served}
-    # A snapshot cannot build again what a reset takes out, so there it is the last resort.
-    yield from ((_RESET, resets[key]) for key in resets if not key.startswith("snapshot."))
+    carrying = _carrying(state, links) if any(h.reason in _LEAVING_ROWS for h in rebuilt) else []
+    resets = list({h.unique_id: h for h in carrying if h.unique_id in served}.values())
+    snapshots = [hold for hold in resets if hold.unique_id.startswith("snapshot.")]
+    yield from (_reset(_RESET, hold) for hold in resets if hold not in snapshots)
     if stale := [_selector(state, hold) for hold in rebuilt if hold.reason == "source_stale"]:
         command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
         yield "once it is loaded", command
-    nodes = state.manifest.nodes if state.manifest else {}
-    refreshed = [
-        key
-        for key in (hold.unique_id for hold in carrying)
-        if key not in served and key.startswith("model.")
-        if key not in nodes or nodes[key].materialized not in UNREFRESHED
-    ]
+    refreshed = _refreshed(state.manifest, [h for h in carrying if h.unique_id not in served])
     refreshed += _behind_rollbacks(state.manifest, rebuilt, served)
-    names = {hold.unique_id: _selector(state, hold) for _, hold in links}
-    # `@` selects a node, its descendants, and all that those read, so every check has a result.
+    steps = [step for _, way in ways for step in way or ()]
+    yield from _builds(state, links, rebuilt, refreshed, steps)
+    yield "then", "seamgate promote"
+    yield from _last_resort(state, snapshots, resets)
+    yield from _overrides(links, [hold for hold, way in ways if way != []])
+
+
+def _reset(occasion: str, hold: HoldRow) -> Step:
+    return occasion, f"seamgate reset-candidate {shlex.quote(hold.model)}"
+
+
+def _refreshed(manifest: Manifest | None, holds: Sequence[HoldRow]) -> list[str]:
+    nodes = manifest.nodes if manifest else {}
+    models = (hold.unique_id for hold in holds if hold.unique_id.startswith("model."))
+    return [key for key in models if key not in nodes or nodes[key].materialized not in UNREFRESHED]
+
+
+def _builds(
+    state: Present,
+    links: Sequence[Link],
+    rebuilt: Sequence[HoldRow],
+    refreshed: Sequence[str],
+    steps: Sequence[Step],
+) -> Iterator[Step]:
+    """`steps` are those of the holds that need no rebuild."""
+    manifest, names = state.manifest, {h.unique_id: _selector(state, h) for _, h in links}
+    nodes = manifest.nodes if manifest else {}
     keys = [hold.unique_id for hold in rebuilt if hold.reason != "breaking_change"]
     keys += [h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes]
-    to_build = {
-        key: with_all_around(state.manifest, key)
-        if state.manifest and key in nodes
-        else f"@{names[key]}"
-        for key in keys
-    }
+    to_build = {key: f"@{names[key]}" for key in keys if key not in nodes}
+    to_build |= {key: with_all_around(manifest, key) for key in keys if manifest and key in nodes}
     crossed = [h.unique_id for _, h in links if h.upstream_id and h.unique_id.startswith("source.")]
-    steps = [step for _, way in ways for step in way or ()]
-    steps += _batches_again(state, [link.hold for link in links] if rebuilt else ())
-    if state.manifest and nodes.keys() >= set(refreshed):
-        sources = [node for node in nodes.values() if node.id in crossed]
-        first, *later = _in_turn(state.manifest, sources, to_build, refreshed)
-        yield from (*first, *steps, *(step for turn in later for step in turn))
-    else:
+    if manifest is None or not nodes.keys() >= set(refreshed):
         yield from _building("once it is mended", [*to_build.values()])
         for key in refreshed:
             yield from _building(_REFRESH, [names[key]], is_refresh=True)
@@ -94,18 +100,36 @@ def next_commands(
         yield from steps
         for key in reversed(crossed):
             yield from _building("after that", [f"{names[key]}+"])
-    yield "then", "seamgate promote"
-    for key in (key for key in resets if key.startswith("snapshot.")):
-        yield _RESET_SNAPSHOT, resets[key]
-        yield from _building("after that", [f"{names[key]}+"])
-        yield "and again", "seamgate promote"
+        return
+    windows = _held_batches(state.judgement, names) if state.judgement and rebuilt else {}
+    sources = [node for node in nodes.values() if node.id in crossed]
+    first, *later = _in_turn(manifest, sources, to_build, refreshed, [f"{s}+" for s in windows])
+    yield from first
+    yield from ((_LACKING, c) for name in windows for c in batch_commands(name, windows[name]))
+    yield from (*steps, *(step for turn in later for step in turn))
+
+
+def _last_resort(
+    state: Present, snapshots: Sequence[HoldRow], resets: Sequence[HoldRow]
+) -> Iterator[Step]:
+    """A snapshot cannot build again what a reset takes out. Its children have read it once more."""
+    yield from (_reset(_RESET_SNAPSHOT, hold) for hold in snapshots)
+    keys = {hold.unique_id for hold in snapshots}
+    below = state.manifest.descendants(*keys) - keys if state.manifest else ()
+    yield from (_reset("and with it", hold) for hold in resets if hold.unique_id in below)
+    yield from _building("after that", [f"{_selector(state, hold)}+" for hold in snapshots])
+    yield from [("and again", "seamgate promote")] if snapshots else []
+
+
+def _overrides(links: Sequence[Link], holds: Sequence[HoldRow]) -> Iterator[Step]:
     # An override of the rows that a model carries covers the builds that brought them.
+    roots = [link.hold for link in links if link.is_root]
     carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}
-    ways = [(hold, way) for hold, way in ways if hold.is_latest or hold.unique_id not in carriers]
-    final = {hold.unique_id for hold, _ in ways if hold.is_final or not hold.is_latest}
+    roots = [hold for hold in roots if hold.is_latest or hold.unique_id not in carriers]
+    final = {hold.unique_id for hold in roots if hold.is_final or not hold.is_latest}
     has_skipped = any(link.hold.build_status == "skipped" for link in links)
-    for hold, way in ways:
-        if hold.unique_id not in final and hold.reason != "not_tested" and way != []:
+    for hold in roots:
+        if hold in holds and hold.unique_id not in final and hold.reason != "not_tested":
             until = " --until 1d" if has_skipped and hold.unique_id.startswith("source.") else ""
             command = f"seamgate override {shlex.quote(hold.model)} --reason '...'{until}"
             yield "or, to accept it as it is", command
@@ -113,7 +137,7 @@ def next_commands(
 
 def _building(
     occasion: str, selected: Sequence[str], left_out: Sequence[str] = (), is_refresh: bool = False
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[Step]:
     words = ["dbt", "build", *["--full-refresh"] * is_refresh, "--select", *dict.fromkeys(selected)]
     if selected:
         yield occasion, shlex.join([*words, *(["--exclude", *left_out] if left_out else ())])
@@ -124,7 +148,8 @@ def _in_turn(
     sources: Sequence[Node],
     to_build: Mapping[str, str],
     refreshed: Sequence[str],
-) -> Iterator[list[tuple[str, str]]]:
+    left_out: Sequence[str],
+) -> Iterator[list[Step]]:
     """dbt does not know that these sources are the tables of models, so each has its own turn."""
 
     def turn_of(key: str) -> int:
@@ -138,7 +163,8 @@ def _in_turn(
         selected += readers[turn - 1 : turn] if turn else []
         own = [key for key in refreshed if turns[key] == turn]
         occasion = "after that" if turn else "once it is mended"
-        yield list(_rebuilds(manifest, occasion, selected, own, readers[turn:]))
+        waiting = () if turn or own else left_out
+        yield list(_rebuilds(manifest, occasion, selected, own, [*readers[turn:], *waiting]))
 
 
 def _rebuilds(
@@ -147,7 +173,7 @@ def _rebuilds(
     to_build: Sequence[str],
     refreshed: Sequence[str],
     later: Sequence[str],
-) -> Iterator[tuple[str, str]]:
+) -> Iterator[Step]:
     """Any other model that keeps rows waits until its parents are sound, and keeps its own."""
 
     def keeping_below(*keys: str) -> list[str]:
@@ -172,7 +198,7 @@ def _behind_rollbacks(
     return [n.id for n in above if n.materialized == "incremental" and n.id not in served]
 
 
-def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, str]]]]:
+def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[Step]]]:
     """The holds that need no rebuild, with what they need. Nothing, if `promote` settles them."""
     assessor = judgement.assessor
     for version, holds in held_versions(judgement):
@@ -196,20 +222,22 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[tuple[str, 
                     yield key, []
 
 
-def _batches_again(state: Present, holds: Sequence[HoldRow]) -> Iterator[tuple[str, str]]:
-    """A plain build of a microbatch model does not go back to the batches of its held builds."""
-    if state.judgement is None:
-        return
-    assessor, timeline = state.judgement.assessor, state.judgement.assessor.timeline
-    for key in dict.fromkeys(h.unique_id for h in holds if h.unique_id in state.judgement.latest):
-        node, batches = timeline.manifest.nodes[key], set[Batch]()
+def _held_batches(judgement: Judgement, node_ids: Container[str]) -> dict[str, set[Batch]]:
+    """By selector: those that a plain build does not go back to. Descendants come with them."""
+    assessor, timeline = judgement.assessor, judgement.assessor.timeline
+    found: dict[str, set[Batch]] = {}
+    for node in timeline.manifest.nodes.values():
+        if node.is_source or node.id not in node_ids:
+            continue
         version: Version | None = timeline.standing(node)
-        batches.update(gap.batch for gap in gaps_after(timeline.standing(node).build) if gap.batch)
+        batches = {gap.batch for gap in gaps_after(timeline.standing(node).build) if gap.batch}
         while version and assessor.open(version):
             batches.update(version.build.result.details.batches)
             batches.update(taint.batch for taint in assessor.carried.taints(version) if taint.batch)
             version = assessor.carried.built_on(version)
-        yield from ((_LACKING, command) for command in batch_commands(node.selector, batches))
+        if batches and timeline.manifest.ancestors(node.id).isdisjoint(found):
+            found[node.id] = batches
+    return {timeline.manifest.nodes[key].selector: found[key] for key in found}
 
 
 def _carrying(state: Present, links: Sequence[Link]) -> list[HoldRow]:

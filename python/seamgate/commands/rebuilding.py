@@ -13,9 +13,7 @@ def with_all_around(manifest: Manifest, node_id: str) -> str:
 
     But a model that keeps rows, and has no part in the fault, might append its last load again.
     """
-    below = {node_id}
-    for node in manifest.nodes.values():
-        below.update([node.id] if below.intersection(node.parents) else ())
+    below = manifest.descendants(node_id)
     beside = manifest.ancestors(*below) - below - manifest.ancestors(node_id)
     selector = manifest.nodes[node_id].selector
     is_safe = not any(manifest.nodes[key].keeps_rows for key in beside)

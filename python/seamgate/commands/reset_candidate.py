@@ -119,7 +119,8 @@ def _result(
     selector, around = served.model, f"+{served.model}+"
     if manifest and (node := manifest.nodes.get(served.unique_id)):
         selector, around = node.selector, with_all_around(manifest, node.id)
-    commands = [shlex.join(["dbt", "build", "--select", around]), *batch_commands(selector, lost)]
+    build = ["dbt", "build", "--select", around, *(["--exclude", f"{selector}+"] if lost else ())]
+    commands = [shlex.join(build), *batch_commands(selector, lost)]
     return ResetResult(
         served.model,
         served.unique_id,

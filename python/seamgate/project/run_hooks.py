@@ -6,11 +6,12 @@ from typing import Any
 _WRITES = (
     r"\b(insert\s+(into|overwrite|or)|update\s[^;]*?\bset|delete\s+from|merge\s+into|truncate"
     r"|copy\s[^;]*?\b(into|from|to)|copy\s+into|(drop|alter)\s+table"
-    r"|create\s+(or\s+replace\s+)?(transient\s+|unlogged\s+)?table)\b"
+    r"|create\s+(or\s+replace\s+)?(transient\s+|unlogged\s+)?table"
+    r"|(truncate|drop|rename)_relation|create_table_as)\b"
 )
 _PROCEDURE = r"(?<![%-])(?<![%-] )\bcall\s+([^\s(]+\s*\(|[{])"
 """Not Jinja's `{% call`."""
-_COMMENTS = r"(?s)[{]#.*?#[}]"
+_COMMENTS = r"(?s)[{]#.*?#[}]|/\*.*?\*/|--[^\n]*"
 
 
 def is_left_out(node: Any, manifest: Any) -> bool:
@@ -21,7 +22,9 @@ def is_left_out(node: Any, manifest: Any) -> bool:
     if "on-run-end" in node.tags:
         return True
     adapter = manifest.metadata.adapter_type
-    texts, called = [node.raw_code], list(node.depends_on.macros)
+    # By name: dbt has only the macros that a hook called as it was parsed, without `execute`.
+    names = set(re.findall(r"(\w+)\s*\(", node.raw_code))
+    texts, called = [node.raw_code], [k for k, m in manifest.macros.items() if m.name in names]
     for key in called:
         macro = manifest.macros[key]
         if macro.package_name not in ("dbt", f"dbt_{adapter}"):

@@ -1,6 +1,7 @@
 """The stretches of event time that a microbatch model builds, or lacks."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 from seamgate.verdict.builds import RESET, Build
 from seamgate.verdict.facts import Batch, Taint
@@ -9,13 +10,24 @@ from seamgate.verdict.facts import Batch, Taint
 def gaps_after(build: Build) -> Iterator[Taint]:
     """What a build did not make, and what dbt has skipped since. No later night goes back to it."""
     what = "what a reset took out" if build.status == RESET else "a batch that failed"
-    skipped = tuple(b for one in build.skipped.values() for b in one.result.details.failed_batches)
-    gaps = {what: build.result.details.failed_batches, "what dbt skipped": skipped}
-    for words, batches in gaps.items():
-        for first, last in joined(batches):
-            window = f"--event-time-start '{first}' --event-time-end '{last}'"
-            message = f"it lacks {words}, which {window} builds"
-            yield from (Taint(message, batch=b) for b in batches if first <= b[0] <= last)
+    for batch in build.result.details.failed_batches:
+        yield Taint(f"it lacks {what}", batch=batch)
+    for skipped in build.skipped.values():
+        yield Taint("it lacks what dbt skipped", batch=skipped.result.details.failed_batches[0])
+
+
+def left_of(gap: Taint, build: Build) -> Iterator[Taint]:
+    """The parts that a build has not filled."""
+    start, end = gap.batch or ("", "")
+    for first, last in [*joined(build.result.details.batches), (end, end)]:
+        if start < min(first, end):
+            yield replace(gap, batch=(start, min(first, end)))
+        start = max(start, last)
+
+
+def in_words(gap: Taint, taints: Iterable[Taint]) -> str:
+    (start, end), *_ = joined(t.batch for t in taints if t.batch and t.message == gap.message)
+    return f"{gap.message}, which --event-time-start '{start}' --event-time-end '{end}' builds"
 
 
 def joined(batches: Iterable[Batch]) -> list[Batch]:
@@ -27,7 +39,3 @@ def joined(batches: Iterable[Batch]) -> list[Batch]:
         else:
             spans.append((start, end))
     return spans
-
-
-def is_among(batch: Batch, built: Iterable[Batch]) -> bool:
-    return any(first <= batch[0] and batch[1] <= last for first, last in joined(built))

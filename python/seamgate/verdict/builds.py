@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest, Node
-from seamgate.verdict.facts import BEFORE_JOURNAL, Details, History, Result, Run
+from seamgate.verdict.facts import BEFORE_JOURNAL, Batch, Details, History, Result, Run
 
 DAWN, DOOM = datetime.min, datetime.max
 NO_RUN = Run(BEFORE_JOURNAL, DAWN, DAWN, {})
@@ -36,7 +36,7 @@ class Build:
     until: datetime = DOOM
     """When another build first began to replace it."""
     skipped: dict[str, "Build"] = field(default_factory=dict)
-    """The attempts at batches that dbt skipped next: for each start of a window, the last."""
+    """The attempts at batches that dbt skipped next: for each start of a window, the longest."""
 
     @property
     def status(self) -> str:
@@ -94,18 +94,28 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
 
 
 def _note_skipped_batches(builds: list[Build]) -> None:
-    """An attempt that was given no window would have gone on from the last build, if any."""
     last = builds[0]
     for build in builds:
-        details = build.result.details
-        if details.failed_batches and not details.failed_batches[0][0]:
-            window = (f"{last.run.began_at:%Y-%m-%d %H:%M:%S}", details.failed_batches[0][1])
-            details = replace(details, failed_batches=() if last.run is NO_RUN else (window,))
+        window, *_ = build.result.details.failed_batches or [None]
+        if window and build.status in ("skipped", UNFINISHED):
+            gap = _beyond(last, *window) if not build.run.partial else ()
+            details = replace(build.result.details, failed_batches=gap)
             build.result = replace(build.result, details=details)
         if build.status != "skipped":
             last = build
-        elif details.failed_batches and not build.run.partial:
-            last.skipped[details.failed_batches[0][0]] = build
+        elif gap := build.result.details.failed_batches:
+            known = last.skipped.get(gap[0][0])
+            if known is None or known.result.details.failed_batches < gap:
+                last.skipped[gap[0][0]] = build
+
+
+def _beyond(last: Build, start: str, end: str) -> tuple[Batch, ...]:
+    """The part of a skipped window that the last build had not reached. A skipped backfill leaves
+    the old rows, and no gap. With no start, dbt would have gone on from that build, if any."""
+    began = f"{last.run.began_at:%Y-%m-%d %H:%M:%S}"
+    reached = max((min(until, began) for _, until in last.result.details.batches), default="")
+    start = max(start, reached) if start else end if last.run is NO_RUN else began
+    return ((start, end),) if start < end else ()
 
 
 def _link(builds: list[Build]) -> None:

@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
-from seamgate.verdict.batches import gaps_after, is_among
+from seamgate.verdict.batches import gaps_after, in_words, left_of
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
 from seamgate.verdict.facts import BuildKey, Result, Stamp, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
@@ -37,14 +37,16 @@ class Carried:
         self._chain_length: dict[Version, int] = {}
 
     def hold(self, version: Version) -> Hold | None:
-        for taint, origin in self.taints(version).items():
+        taints = self.taints(version)
+        for taint, origin in taints.items():
             # A check that has yet to pass on this build holds it already, and may clear both.
             is_pending = taint.is_untested and any(
                 self._results.hold(check, version) for check in self._checks(taint, version)
             )
             if not is_pending:
                 cause = Cause.UNPROVEN if taint.is_untested else Cause.BAD_ROWS
-                message = taint.message + "".join(self._retried(taint, version))
+                message = in_words(taint, taints) if taint.batch else taint.message
+                message += "".join(self._retried(taint, version))
                 return Hold(Reason.CARRIES_HELD_ROWS, message, cause=cause, upstream=origin)
         return None
 
@@ -61,7 +63,7 @@ class Carried:
         for taint in self.taints(version):
             for check in self._checks(taint, version):
                 if (
-                    self._results.covering(check) is not check
+                    self._clearing(check, taint) is not check
                     and self._results.counting(check.whole, version) is None
                     and self._results.can_retest(check, version)
                 ):
@@ -85,7 +87,7 @@ class Carried:
             if self._has_lost_history(version):
                 left[Taint("it began from nothing, and lacks the history that is served")] = None
             self._taints[version] = {
-                taint: left[taint] for taint in left if not self._is_cleared(taint, version)
+                rest: left[taint] for taint in left for rest in self._left_of(taint, version)
             }
         return self._taints[version]
 
@@ -120,9 +122,11 @@ class Carried:
     def _has_lost_history(self, version: Version) -> bool:
         """A snapshot's table was dropped, or has moved. No build brings its past back."""
         history, build = self._timeline.history, version.build
-        if not (version.materialized == "snapshot" and _is_created(version)):
+        key = version.node.relation.key
+        is_new = build.run.opening.get(key) == _MISSING != build.run.closing.get(key)
+        if version.materialized != "snapshot" or not is_new:
             return False
-        while build.next and build.key not in history.published:
+        while build.next and build.next.status != RESET and build.key not in history.published:
             build = build.next
         return build.key not in history.published and history.serves_rows.get(build.key[0], False)
 
@@ -219,21 +223,27 @@ class Carried:
         checks = kin(self._timeline.manifest.guarding[version.node.id], taint.subject)
         return [check for check in checks if check.id == taint.check_id] or checks
 
-    def _is_cleared(self, taint: Taint, version: Version) -> bool:
+    def _left_of(self, taint: Taint, version: Version) -> Iterable[Taint]:
         if taint.batch:
-            return is_among(taint.batch, version.build.result.details.batches)
+            return left_of(taint, version.build)
+        return () if self._is_cleared(taint, version) else (taint,)
+
+    def _is_cleared(self, taint: Taint, version: Version) -> bool:
         if taint.check_id is None or version.build.status not in WHOLE:
             return False
         checks = self._checks(taint, version)
         is_passed = all(self._passed_over(check, taint, version) for check in checks)
         return is_passed and (bool(checks) or taint.is_untested)
 
+    def _clearing(self, check: Check, taint: Taint) -> Check:
+        """The form in which it has to pass. Rows that failed may have left any `where` since."""
+        is_filtered = "where" in check.config and not taint.is_untested
+        return check.whole if is_filtered else self._results.covering(check)
+
     def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
         if check.config.get("severity") == "warn":
             return True
-        check = self._results.covering(check)
-        if "where" in check.config and not taint.is_untested:
-            check = check.whole
+        check = self._clearing(check, taint)
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False

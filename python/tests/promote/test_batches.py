@@ -68,6 +68,46 @@ def test_a_skipped_night_with_no_window_is_made_up_by_a_build_that_reaches_back(
     assert (promote(project), served(project, "b")) == ({"b": "published"}, [1, 2])
 
 
+def test_a_gap_is_as_long_as_the_longest_window_and_can_be_filled_day_by_day(project):
+    deliver(project, 1)
+    build(project, 1, 2)
+    deliver(project, 1, 1)
+    build(project, 2, 5, code=1)
+    build(project, 2, 3, code=1)
+    deliver(project, 1, 2, 3, 4)
+    found = []
+    for day in (2, 4, 3):
+        build(project, day, day + 1)
+        found.append(promote(project, code=None)["b"])
+    assert found == ["carries_held_rows", "carries_held_rows", "published"]
+    assert served(project, "b") == [1, 2, 3, 4]
+
+
+def test_a_backfill_that_is_skipped_leaves_no_gap(project):
+    deliver(project, 1, 2)
+    build(project, 1, 3)
+    deliver(project, 1, 1)
+    build(project, 1, 3, code=1)
+    deliver(project, 3)
+    build(project, 3, 4)
+    assert (promote(project), served(project, "b")) == ({"b": "published"}, [1, 2, 3])
+
+
+def test_what_is_suggested_after_a_skipped_night_builds_a_child_once(project):
+    project.model(
+        "counts", ref("b").replace("*", "count(*) as id"), config=published("incremental")
+    )
+    deliver(project, 1)
+    build(project, 1, 2)
+    promote(project)
+    deliver(project, 1, 1)
+    build(project, 2, 3, code=1)
+    promote(project, code=1)
+    deliver(project, 1, 2)
+    follow(project, project.seamgate("explain", "counts", "--json").json["next"])
+    assert [served(project, name) for name in ("b", "counts")] == [[1, 2], [1, 2]]
+
+
 @pytest.mark.parametrize("asked", ["reset-candidate", "explain"])
 def test_what_is_suggested_builds_the_held_days_and_no_others(project, asked):
     project.model("other", source("other"), config={"event_time": "at_time"})

@@ -90,7 +90,7 @@ def test_a_view_is_frozen_in_the_zone_that_a_hook_has_set(project):
 
 
 @pytest.mark.engines("duckdb", "postgres")
-@pytest.mark.parametrize("how", ["{}", "{{{{ take() }}}}"], ids=["sql", "macro"])
+@pytest.mark.parametrize("how", ["{}", "{{{{ take() if execute }}}}"], ids=["sql", "macro"])
 def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
     raw = project.warehouse.raw
     take = f"delete from {raw}.batch; insert into {raw}.batch select * from {raw}.inbox; "
@@ -110,7 +110,8 @@ def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
 
 @pytest.mark.engines("duckdb")
 def test_a_retest_runs_a_hook_that_only_sets_up(project):
-    zone = "{% call statement() %} set global TimeZone = 'Pacific/Auckland' {% endcall %}"
+    zone = "/* update it in spring */ set global TimeZone = 'Pacific/Auckland'"
+    zone = f"{{% call statement() %}} {zone} {{% endcall %}}"
     project.configure(**{"on-run-start": f"{{# insert into nothing #}} {zone}"})
     project.model("days", "select 1 as id", config=published())
     elsewhere = "current_setting('TimeZone') <> 'Pacific/Auckland'"

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from harness.gate import promote, served
+from harness.gate import promote, published, ref, served
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -25,8 +25,8 @@ def night(project, tier):
     return promote(project, code=None)["past"]
 
 
-def follow(project):
-    commands = project.seamgate("explain", "past", "--json").json["next"]
+def follow(project, name="past"):
+    commands = project.seamgate("explain", name, "--json").json["next"]
     for command in (command for command in commands if " override " not in command):
         project.start(*shlex.split(command)).wait()
 
@@ -43,6 +43,38 @@ def test_one_that_begins_again_is_not_served_in_place_of_its_history(project, ho
     assert served(project, "past", "tier") == [1, 2]
     follow(project)
     assert served(project, "past", "tier") == [1, 2, 3]
+
+
+def test_nor_if_the_build_that_began_it_failed(project):
+    failing = "select {{ env_var('BROKEN', '1') }}"
+    declare(project, post_hook=[{"sql": failing, "transaction": False}])
+    night(project, 1)
+    project.sql(f"drop table {project.schema}.past")
+    project.dbt("build", env={"BROKEN": "nonsense"}, code=1)
+    assert (night(project, 2), served(project, "past", "tier")) == ("carries_held_rows", [1])
+
+
+@pytest.mark.parametrize("kind", ["table", "incremental"])
+def test_what_was_built_from_it_stays_held_until_it_is_built_again(project, kind):
+    declare(project)
+    project.model("counts", ref("past").replace("*", "count(*) as id"), config=published(kind))
+    night(project, 1)
+    project.sql(f"drop table {project.schema}.past")
+    night(project, 2)
+    if kind == "table":
+        project.seamgate("reset-candidate", "past")
+        project.dbt("build", "-s", "past")
+        assert promote(project, code=None)["counts"] == "upstream_held"
+    follow(project, "counts")
+    assert served(project, "counts") == ([2] if kind == "table" else [1, 2])
+
+
+def test_rows_that_are_mended_by_hand_clear_a_test_of_its_current_rows(project):
+    declare(project, [{"not_null": {"config": {"where": "dbt_valid_to is null"}}}])
+    found = [night(project, tier) for tier in (1, None, 3)]
+    assert found == ["published", "check_failed", "carries_held_rows"]
+    project.sql(f"update {project.schema}.past set tier = 2 where tier is null")
+    assert (promote(project), served(project, "past", "tier")) == ({"past": "published"}, [1, 2, 3])
 
 
 def test_an_override_lets_it_begin_again(project):
