@@ -55,7 +55,7 @@ REASONS = {
         "Put the check back and change its declaration, or override this build.",
     ),
     "carries_held_rows": Entry(
-        "An incremental model or snapshot keeps held or untested rows, or lacks a batch.",
+        "An incremental model or snapshot keeps held or untested rows, or lacks part of its past.",
         "Build a batch that it lacks. Take out held rows by hand, by a reset or by a full refresh, "
         "and build again. Or override this build.",
     ),

@@ -93,7 +93,8 @@ def test_a_models_own_failure_clears_once_its_check_passes_over_those_rows(proje
     }
     project.load(base=Table("id integer, size integer", [(1, 1), (3, 3)]))
     project.dbt("build")
-    assert promote(project, code=1) == {"whole": "published", "narrow": "carries_held_rows"}
+    assert promote(project) == {"whole": "published", "narrow": "published"}
+    assert served(project, "whole", "size") == served(project, "narrow", "size") == [1, 2, 3]
 
 
 def test_a_shortfall_that_has_left_the_lookback_is_still_held(project):

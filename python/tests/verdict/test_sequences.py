@@ -37,7 +37,7 @@ FAULTS = {
     ),
     "a candidate is not stamped again": (candidates, "moved", lambda *_: {}),
     "only rows that failed are carried": (carried.Carried, "_leaves_rows", _only_failures),
-    "a failed batch is forgotten": (carried, "_is_among", lambda *_: True),
+    "a failed batch is forgotten": (carried, "left_of", lambda *_: ()),
     "a stale test holds, and is not run again": (assessor.Assessor, "retests", lambda *_: []),
 }
 
