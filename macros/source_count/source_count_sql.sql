@@ -7,6 +7,7 @@
     {%- set keys = columns | join(", ") -%}
     {#- A source's slices add up. A control table's rows repeat one another, or conflict. -#}
     {%- set combine = "max" if seam.has_control else "sum" -%}
+    {%- set on_both_sides = "coalesce(source_count, 0) > 0 and landed_count > 0" -%}
     with
         {{ seamgate.counted_rows("landed", seam.landed, seam) }},
 
@@ -178,14 +179,18 @@
                 {%- if seam.sum_numbers %}
                     max(
                         case
-                            when problem is not null
+                            when problem is not null and {{ on_both_sides }}
                             then {{ seamgate.sum_gap_percent(seam) }}
                             else 0
                         end
                     ) over () as worst_sum_percent,
+                    count(case when not ({{ on_both_sides }}) then problem end) over (
+                    ) as one_sided,
                 {%- endif %}
                 min(case when problem is not null then interval_start end) over (
                 ) as oldest_start,
+                max(case when problem is not null then interval_start end) over (
+                ) as newest_start,
                 row_number() over (
                     order by
                         problem is null,
@@ -216,18 +221,16 @@
         cast(source_rows as {{ seamgate.sql_type("int") }}) as source_rows,
         cast(landed_rows as {{ seamgate.sql_type("int") }}) as landed_rows,
         case when is_one_sided then 1 else disagreements end as disagreements,
-        {%- if seam.sum_numbers %} worst_sum_percent, {%- endif %}
-        {{
-            seamgate.in_utc(
-                (
-                    seamgate.timestamp_literal(seam.compared_from)
-                    if seam.compared_from
-                    else "null"
-                ),
-                grid,
-            )
-        }} as compared_from,
+        {%- if seam.sum_numbers %} worst_sum_percent, one_sided, {%- endif %}
+        {%- for name, edge in {"from": seam.compared_from, "until": grid.closed_until if seam.has_time}.items() %}
+            {{
+                seamgate.in_utc(
+                    seamgate.timestamp_literal(edge) if edge else "null", grid
+                )
+            }} as compared_{{ name }},
+        {%- endfor %}
         {{ seamgate.in_utc("oldest_start", grid) }} as oldest_offending,
+        {{ seamgate.in_utc("newest_start", grid) }} as newest_offending,
         case
             when is_evidence
             then cast(problem as {{ seamgate.sql_type("text") }})

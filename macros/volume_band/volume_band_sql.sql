@@ -139,7 +139,9 @@ ranked as (
         first_value({{ value }}) {{ worst_first }} as {{ name }},
         {%- endfor %}
         min(utc_start) over () as compared_from,
+        {{ seamgate.in_utc(seamgate.timestamp_literal(grid.closed_until), grid) }} as compared_until,
         min(case when outside > 0 then utc_start end) over () as oldest_offending,
+        max(case when outside > 0 then utc_start end) over () as newest_offending,
         count(expected) over () as judged_intervals,
         count(case when outside > 0 then 1 end) over () as offending_intervals,
         cast(sum(case when row_count < lowest then outside else 0 end) over () as {{ whole }}) as rows_under,

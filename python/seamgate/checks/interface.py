@@ -16,7 +16,7 @@ class Coverage(Enum):
 
     ALL = auto()
     WINDOW = auto()
-    """Those since `compared_from`, in its totals."""
+    """Those from `compared_from` to `compared_until`, in its totals."""
     SOME = auto()
     """Those that a filter lets through, or rows that were made up for the test."""
     INPUTS = auto()
@@ -46,8 +46,6 @@ class CheckType:
     """Whether it is declared under `data_tests`."""
 
     coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
-    window_end: Callable[[Arguments, Row, float], str | None] = lambda *_: None
-    """About where a result's window ends, moved by so many of its intervals. None if unknown."""
     spoils_rows: Callable[[Arguments, Row], bool] = lambda *_: False
     """Whether this failure left wrong values in its model, which a later pass does not look at."""
     filter_argument: str = ""

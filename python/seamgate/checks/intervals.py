@@ -1,12 +1,9 @@
 """Intervals in words, for source_count and volume_band."""
 
 from collections.abc import Mapping
-from datetime import datetime, timedelta
 from typing import Any
 
-from seamgate.checks.finding import Cell, Row
-
-_HOURS = {"hour": 1, "day": 24, "week": 168, "month": 730.5}
+from seamgate.checks.finding import Cell
 
 
 def unit_of(arguments: Mapping[str, Any]) -> str:
@@ -28,12 +25,3 @@ def interval_label(start: Cell, unit: str) -> str:
     """Midnight goes without saying, unless the intervals are hours."""
     text = str(start).replace("T", " ")[:16]
     return text if unit == "hour" else text.removesuffix(" 00:00")
-
-
-def window_end(arguments: Mapping[str, Any], totals: Row, moved: float) -> str | None:
-    """Months and changes of the clock make it rough, so ask for the middle of an interval."""
-    hours, count = _HOURS.get(unit_of(arguments)), str(arguments.get("lookback") or 1).strip()
-    if not (hours and count.isdecimal() and totals.get("compared_from")):
-        return None
-    start = datetime.fromisoformat(str(totals["compared_from"]))
-    return str(start + timedelta(hours=hours * (int(count) + moved)))

@@ -8,13 +8,7 @@ from typing import Any
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row
 from seamgate.checks.interface import Arguments, CheckType, Coverage
-from seamgate.checks.intervals import (
-    grid_in_words,
-    interval_label,
-    time_column,
-    unit_of,
-    window_end,
-)
+from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
 from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 from seamgate.contract import as_list
@@ -202,12 +196,12 @@ def _plots(runs: Sequence[Row]) -> list[Plot]:
 
 def _extent(arguments: Arguments, totals: Row) -> list[float]:
     """A sum that is off counts as one failure, whatever its size. So: by how many hundredths of a
-    percent, and else whether one side has nothing, which is a gap of 100% and another problem."""
+    percent, and how often one side has nothing, which is another problem."""
     if not arguments.get("sums"):
         return []
     if (worst := totals.get("worst_sum_percent")) is None:
         return [math.inf]
-    return [0, 1] if math.isclose(_number(worst), 100) else [math.ceil(100 * _number(worst)), 0]
+    return [math.ceil(100 * _number(worst)), count(totals, "one_sided")]
 
 
 def _caveat(totals: Row) -> str | None:
@@ -221,7 +215,6 @@ TYPE = CheckType(
     plots=_plots,
     judges_inputs=False,
     caveat=_caveat,
-    window_end=window_end,
     extent=_extent,
     coverage=lambda arguments: Coverage.WINDOW if arguments.get("lookback") else Coverage.ALL,
 )

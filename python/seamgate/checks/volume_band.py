@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row
 from seamgate.checks.interface import Arguments, CheckType, Coverage
-from seamgate.checks.intervals import grid_in_words, interval_label, unit_of, window_end
+from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
 from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 
@@ -98,7 +98,6 @@ TYPE = CheckType(
     plots=_plots,
     caveat=_caveat,
     coverage=lambda _: Coverage.WINDOW,
-    window_end=window_end,
     extent=_extent,
     only_plausibility=True,
 )

@@ -12,7 +12,13 @@ from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
 from seamgate.verdict.timeline import Timeline, Version
-from seamgate.verdict.windows import is_seen_with, last_tested, oldest_offending, takes_in
+from seamgate.verdict.windows import (
+    begins_in_time,
+    ends_too_soon,
+    is_seen_with,
+    last_tested,
+    offending,
+)
 
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
@@ -204,19 +210,20 @@ class Carried:
         if hold.check_id is None:
             return Taint(message, is_untested=is_untested)
         totals = self._timeline.totals(hold.result) if hold.result else {}
-        reach = oldest_offending(self._timeline, hold.result)
+        # Once somebody has written to the table, the hold has no result, but its failure stays.
+        ran = self._timeline.results(hold.check_id, version.build.run.began_at, version.until)
+        failed = next((r for r in (hold.result, *ran[::-1]) if r and r.status == "fail"), None)
+        oldest, newest = offending(self._timeline, failed)
         if is_untested:
-            reach = last_tested(self._timeline, self._results, hold.check_id, version)
+            oldest, newest = last_tested(self._timeline, self._results, hold.check_id, version)
         spoils = check and check.kind.spoils_rows(check.arguments, totals)
         is_in_values = bool(spoils and (self._has_written(version) or self.taints(version)))
         fingerprint = (
             hold.result.fingerprint if hold.result else check.fingerprint if check else None
         )
         about = (hold.subject, hold.check_id, fingerprint)
-        ran = self._timeline.results(hold.check_id, version.since, version.until)
-        failed = [r for r in ran if r.status == "fail" and check and check.may_be_window]
-        question = failed[-1].details.question if failed else None
-        return Taint(message, *about, reach, is_untested, None, question, is_in_values)
+        question = failed.details.question if failed and check and check.may_be_window else None
+        return Taint(message, *about, oldest, is_untested, None, question, is_in_values, newest)
 
     def _checks(self, taint: Taint, version: Version) -> list[Check]:
         """Those of the model's checks that can clear a taint."""
@@ -250,9 +257,11 @@ class Carried:
         coverage = check.kind.coverage(check.arguments)
         is_unseen = coverage is Coverage.INPUTS or taint.is_in_values
         if is_unseen or _may_have_moved(check, taint, result):
-            return (taint.check_id, taint.fingerprint) != (check.id, check.fingerprint)
+            return taint.is_of_other(check)
+        if ends_too_soon(self._timeline, check, result, taint):
+            return False
         if coverage is Coverage.WINDOW:
-            return takes_in(self._timeline, check, result, taint)
+            return begins_in_time(self._timeline, result, taint)
         return coverage is Coverage.ALL
 
 

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from typing import Any, NamedTuple
 
 from seamgate.contract import Contract
+from seamgate.graph import Check
 from seamgate.relation import Relation
 
 BEFORE_JOURNAL = "before-journal"
@@ -219,6 +220,12 @@ class Taint:
     """As in `Details`, of the result that failed."""
     is_in_values: bool = False
     """The check does not look at what is wrong with those rows, so a pass says nothing of them."""
+    newest_offending: str | None = None
+    """How far forward its window has to reach, if that is known."""
+
+    def is_of_other(self, check: Check) -> bool:
+        """Whether the check has been changed since."""
+        return (self.check_id, self.fingerprint) != (check.id, check.fingerprint)
 
 
 @dataclass(frozen=True)

@@ -7,43 +7,62 @@ from seamgate.verdict.removed import former_failures
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
 
+Reach = tuple[str | None, str | None]
+"""How far back and how far forward, as in `Taint`."""
 
-def last_tested(timeline: Timeline, results: Results, check_id: str, version: Version) -> str:
-    """Where the last window before this version ended. A later one has to reach back to there,
-    and to what the check failed on before its arguments were changed."""
+
+def last_tested(timeline: Timeline, results: Results, check_id: str, version: Version) -> Reach:
+    """Where the last window before this version ended. A later one has to reach there, and to
+    what the check failed on before its arguments were changed."""
     check = timeline.manifest.checks.get(check_id)
     failed = list(former_failures(timeline, check, version)) if check else []
     ids = [*(result.node_id for result in failed), check_id]
     earlier = [result for key in ids for result in timeline.results(key, DAWN, version.since)]
     passed = [result for result in earlier if result.status in PASSING][-1:]
     results.consulted.update(result.run_id for result in (*failed, *passed))
-    times: list[object] = [version.since, *(result.started_at for result in passed)]
-    if check and passed:
-        times.append(check.kind.window_end(check.arguments, timeline.totals(passed[0]), 0.5))
-    times += (oldest_offending(timeline, result) for result in failed)
-    return min(str(time) for time in times if time is not None)
+    end = (
+        _time(timeline, passed[0], "compared_until")
+        if check and passed and check.is_seamgate
+        else None
+    )
+    reaches = [(end, end), *(offending(timeline, result) for result in failed)]
+    times = [version.since, *(result.started_at for result in passed), *(r[0] for r in reaches)]
+    newest = max((time for _, time in reaches if time), default=None)
+    return min(str(time) for time in times if time is not None), newest
 
 
-def oldest_offending(timeline: Timeline, result: Result | None) -> str | None:
-    """Empty if it was not measured, so that no window reaches it."""
-    totals = timeline.totals(result) if result else {}
-    oldest = totals.get("oldest_offending") if totals else ""
-    return None if oldest is None else str(oldest)
+def offending(timeline: Timeline, result: Result | None) -> Reach:
+    """The oldest is empty if it was not measured, so that no window reaches it."""
+    if result is None or not timeline.totals(result):
+        return "", None
+    oldest = _time(timeline, result, "oldest_offending")
+    return oldest, _time(timeline, result, "newest_offending") or oldest
 
 
-def takes_in(timeline: Timeline, check: Check, result: Result, taint: Taint) -> bool:
-    totals, oldest = timeline.totals(result), taint.oldest_offending
-    start, end = totals.get("compared_from"), check.kind.window_end(check.arguments, totals, -0.5)
-    is_earlier = end and oldest and end < oldest and not taint.is_untested
-    return bool(start) and _reaches(str(start), oldest) and not is_earlier
+def begins_in_time(timeline: Timeline, result: Result, taint: Taint) -> bool:
+    start = _time(timeline, result, "compared_from")
+    return bool(start) and _reaches(start, taint.oldest_offending)
+
+
+def ends_too_soon(timeline: Timeline, check: Check, result: Result, taint: Taint) -> bool:
+    """As a backfill's does. A longer `settle` only puts the interval off to a later run."""
+    newest = taint.newest_offending
+    if not newest or (taint.is_of_other(check) and not check.arguments.get("as_of")):
+        return False
+    end = _time(timeline, result, "compared_until")
+    return end is not None and (end < newest if taint.is_untested else end <= newest)
 
 
 def is_seen_with(taint: Taint, older: Taint) -> bool:
-    """Whether each window that takes in the older one does this one too. It may end too soon."""
-    if taint.is_untested or not (taint.oldest_offending and older.oldest_offending):
-        return _reaches(older.oldest_offending, taint.oldest_offending)
-    return older.oldest_offending == taint.oldest_offending
+    """Whether each window that takes in the older one does this one too."""
+    is_no_newer = (taint.newest_offending or "") <= (older.newest_offending or "")
+    return is_no_newer and _reaches(older.oldest_offending, taint.oldest_offending)
 
 
 def _reaches(start: str | None, oldest: str | None) -> bool:
     return oldest is None or (start is not None and start <= oldest)
+
+
+def _time(timeline: Timeline, result: Result, name: str) -> str | None:
+    time = timeline.totals(result).get(name)
+    return None if time is None else str(time)

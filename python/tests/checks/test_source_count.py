@@ -365,6 +365,19 @@ def test_says_how_far_back_it_looked_in_utc(outcomes, name, compared_from, oldes
     assert columns.index("oldest_offending") < columns.index("problem")
 
 
+@pytest.mark.parametrize(
+    ("name", "times"),
+    [
+        ("whole tables", (None, None)),
+        ("before the lookback", (THU, None)),
+        ("and with none", (THU, WED)),
+    ],
+)
+def test_says_how_far_forward_it_looked_in_utc(outcomes, name, times):
+    expected = tuple(text and datetime.fromisoformat(text) for text in times)
+    assert outcomes[name].totals("compared_until", "newest_offending") == expected
+
+
 def test_evidence_names_the_group_and_both_sums(outcomes):
     assert outcomes["groups"].evidence("group_1") == [("it's",), (None,)]
     sums = outcomes["negative sums"].evidence("source_sum_1", "landed_sum_1")

@@ -211,6 +211,8 @@ def test_a_lookback_judges_each_interval_by_its_own_peers(outcomes):
     day, short = outcomes["a day of hours"], outcomes["a day of hours, in short"]
     assert day.totals(*names) == short.totals(*names) == (22, 24, 3, at(hour=9), 20)
     assert day.totals("compared_from", "oldest_offending") == (at(hour=0), at(hour=3))
+    assert day.totals("compared_until") == (datetime(2024, 6, 4),)
+    assert day.totals("newest_offending") == (at(hour=20),)
     assert day.totals("rows_under") == short.totals("rows_under") == (13,)
     assert (len(short.rows), len(outcomes["calm hours"].rows)) == (1, 1)
     assert describe(measurement(LOOKBACKS["a day of hours"], day)).rows == [

@@ -52,6 +52,38 @@ def test_a_pass_over_one_failed_day_does_not_clear_the_next(project):
     assert night(project, 3) == "carries_held_rows"
 
 
+@pytest.mark.parametrize("window", [{"lookback": 4}, {}], ids=["lookback", "all"])
+def test_a_backfill_of_one_failed_day_does_not_clear_a_later_one(project, window):
+    def backfill(day):
+        return night(project, 9, "build", "--vars", f"{{until: '2024-03-{day:02}'}}")
+
+    counted(project, "incremental", as_of="{{ var('until', '2024-03-05') }}", **window)
+    project.load(truth=days(1, 2, 3, 4), landed=days(1, 3))
+    assert backfill(5) == "check_failed"
+    project.sql(f"insert into {project.schema}.days values (2, '2024-03-02', 1000)")
+    assert backfill(3) == backfill(4) == "carries_held_rows"
+    project.load(landed=days(1, 2, 3, 4))
+    assert (backfill(5), served(project, "days")) == ("published", [1, 2, 3, 4])
+
+
+def test_a_backfill_does_not_clear_the_untested_rows_of_a_later_day(project):
+    counted(project, "incremental", lookback=2)
+    project.load(truth=days(1, 2, 3), landed=days(1, 2, 3))
+    assert night(project, 4) == "published"
+    project.load(truth=days(1, 2, 3, 4), landed=days(1, 2, 3, 4, 4))
+    assert [night(project, 5, "run"), night(project, 3)] == ["not_tested", "carries_held_rows"]
+    assert served(project, "days") == [1, 2, 3]
+
+
+def test_a_longer_settle_clears_a_day_that_was_only_late(project):
+    counted(project, "incremental", lookback=1)
+    project.load(truth=days(1, 2), landed=days(1))
+    assert night(project, 3) == "check_failed"
+    counted(project, "incremental", lookback=1, settle="1d")
+    assert (night(project, 3), served(project, "days")) == ("published", [1])
+    assert night(project, 4) == "check_failed"
+
+
 @pytest.mark.parametrize(("lookback", "outcome"), [(1, "carries_held_rows"), (2, "published")])
 def test_untested_rows_need_a_window_that_begins_where_the_last_ended(project, lookback, outcome):
     counted(project, "incremental", lookback=lookback, settle="1d")
@@ -88,6 +120,16 @@ def test_an_override_of_a_missing_day_covers_no_wrong_sum(project):
     assert night(project, 3) == "published"
     project.load(landed=Table(DAYS, [*days(1).rows, (2, "2024-03-02", 100_000)]))
     assert (night(project, 3), served(project, "days")) == ("check_failed", [1])
+
+
+def test_an_override_of_a_missing_day_covers_no_wrong_sum_beside_it(project):
+    counted(project, "table", sums="amount")
+    project.load(truth=days(1, 2, 2), landed=days(1))
+    assert night(project, 3) == "check_failed"
+    project.seamgate("override", "days", "--reason", "late", "--until", "1d")
+    assert night(project, 3) == "published"
+    project.load(truth=days(1, 2), landed=Table(DAYS, [(1, "2024-03-01", 100_000)]))
+    assert (night(project, 3), served(project, "days", "amount")) == ("check_failed", [1000])
 
 
 def test_an_override_of_a_small_gap_in_a_sum_covers_no_wider_one(project):

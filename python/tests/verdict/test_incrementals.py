@@ -415,7 +415,8 @@ def test_a_failure_from_behind_the_horizon_can_still_be_passed_over(start, days,
         failed = story.dbt("inc own:fail")
         story.ledger.measure(story.parts["own"], failed, oldest_offending=f"2030-01-{day:02}")
         story.promote()
-    story.ledger.measure(story.parts["own"], story.dbt("inc own"), compared_from=start)
+    window = {"compared_from": start, "compared_until": f"2030-01-{int(start[-2:]) + days}"}
+    story.ledger.measure(story.parts["own"], story.dbt("inc own"), **window)
     assert story.promote() == outcome
 
 
