@@ -83,7 +83,7 @@ class Carried:
         if version not in self._taints:
             left: Taints = {}
             if earlier := self.built_on(version):
-                left = self._left_by(earlier)
+                left = self._left_by(earlier) | dict.fromkeys(_of_other_tenant(earlier, version))
                 self._chain_length[version] = self._chain_length.get(earlier, 0) + 1
             elif self._may_carry(version):
                 left = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
@@ -282,6 +282,15 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
         and is_seen_with(taint, other)
         for other in older
     )
+
+
+def _of_other_tenant(earlier: Version, version: Version) -> Iterator[Taint]:
+    """Tenants may take turns to build one table. Nothing tells that from a move of its schema."""
+    then, now = (v.build.result.details.publish for v in (earlier, version))
+    is_named = f"{version.node.relation.schema}_published".lower() not in (then, now)
+    if then and now and then != now and is_named:
+        advice = "give each tenant a table of its own, or override it if it has only moved"
+        yield Taint(f"it still has the rows that were built for {then}: {advice}")
 
 
 def _is_created(version: Version) -> bool:

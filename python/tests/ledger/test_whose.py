@@ -282,6 +282,28 @@ def test_tenants_that_build_one_table_never_get_each_others_rows(project):
     assert project.sql(f"select id from {project.schema}_a_published.child") == [(1,)]
 
 
+@pytest.mark.engines("duckdb")
+def test_tenants_that_share_an_incremental_never_get_each_others_rows(project):
+    tenants = Tenants(project, places(project)["name"] | {"materialized": "incremental"})
+    assert tenants.night("a", 1) == "published"
+    assert tenants.night("b", 2, code=1) == tenants.night("a", 3, code=1) == "carries_held_rows"
+    assert project.sql(f"select id from {tenants.view('a')}") == [(1,)]
+    assert "items" not in project.warehouse.relations(f"{project.schema}_b_published")
+
+
+@pytest.mark.engines("duckdb")
+def test_an_incremental_whose_published_schema_moves_needs_one_override(project):
+    tenants = Tenants(project, places(project)["name"] | {"materialized": "incremental"})
+    assert tenants.night("a", 1) == "published"
+    assert tenants.night("b", 2, code=1) == "carries_held_rows"
+    project.seamgate("override", "items", *of("b"), "--reason", "it has moved")
+    assert promote(project, *of("b"))["items"] == tenants.night("b", 3) == "published"
+    assert tenants.served() == [[1], [1, 2, 3]]
+    tenants.place = {"materialized": "incremental"}
+    tenants.declare(UNIQUE_ID)
+    assert (tenants.night("b", 4), served(project, "items")) == ("published", [1, 2, 3, 4])
+
+
 def night_of(project, tenant, model, code=0):
     return outcomes(project.seamgate("run", "--json", "-s", model, *of(tenant), code=code))
 
