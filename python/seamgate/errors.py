@@ -1,5 +1,11 @@
 """Every failure that the command reports as a message, with its exit code."""
 
+import signal
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
 EXIT_HELD = 1
 EXIT_INTERRUPTED = 130
 EXIT_TERMINATED = 143
@@ -34,7 +40,25 @@ class StatementError(WarehouseError):
 
 
 class Terminated(KeyboardInterrupt):
-    """SIGTERM came while dbt was running. dbt has been stopped."""
+    """SIGTERM, which stops dbt and cancels queries as Ctrl-C does."""
+
+
+@contextmanager
+def raising_on_sigterm() -> Iterator[None]:
+    """A program with a handler of its own keeps it."""
+
+    def terminate(*_: object) -> NoReturn:
+        raise Terminated
+
+    is_main = threading.current_thread() is threading.main_thread()
+    if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
+        yield
+        return
+    signal.signal(signal.SIGTERM, terminate)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, signal.SIG_DFL)
 
 
 def missing_dbt(package: str, extra: str = "duckdb") -> ConfigError:

@@ -10,7 +10,13 @@ from typing import Any
 
 import click
 
-from seamgate.errors import EXIT_INTERRUPTED, EXIT_TERMINATED, SeamgateError, Terminated
+from seamgate.errors import (
+    EXIT_INTERRUPTED,
+    EXIT_TERMINATED,
+    SeamgateError,
+    Terminated,
+    raising_on_sigterm,
+)
 
 # Listed here so that --help imports none of them. Each module's click command is `command`.
 COMMANDS = {
@@ -53,7 +59,8 @@ class Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         words = list(ctx.args)
         try:
-            return super().invoke(ctx)
+            with raising_on_sigterm():
+                return super().invoke(ctx)
         except SeamgateError as error:
             from seamgate.render.terminal import Screen, print_json
 

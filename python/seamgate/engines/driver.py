@@ -1,6 +1,7 @@
 """Run a statement, or many on the profile's threads."""
 
 import threading
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
@@ -140,3 +141,29 @@ class Driver:
         finally:
             self._thread.is_in_transaction = False
         self.execute("commit")
+
+
+class WaitingDriver(Driver, ABC):
+    """For a client that misses or swallows Ctrl-C while it waits: another thread does that."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self._busy: set[Any] = set()
+
+    @abstractmethod
+    def _stop(self, handle: Any) -> None: ...
+
+    def cancel(self) -> None:
+        for handle in self._busy.copy():
+            self._stop(handle)
+
+    def _run(self, handle: Any, sql: str) -> QueryResult:
+        self._busy.add(handle)
+        with ThreadPoolExecutor(1) as waiter:
+            try:
+                return waiter.submit(super()._run, handle, sql).result()
+            except KeyboardInterrupt:
+                self.cancel()
+                raise
+            finally:
+                self._busy.discard(handle)

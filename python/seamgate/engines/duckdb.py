@@ -2,9 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from typing import Any
 
 from seamgate.engines.base import Capabilities, Engine
 from seamgate.engines.dialect import Dialect
+from seamgate.engines.driver import WaitingDriver
 from seamgate.engines.lock import Lock, Patience
 from seamgate.engines.standing import Inspection, Standing
 from seamgate.errors import ConfigError
@@ -35,6 +37,11 @@ class DuckDBDialect(Dialect):
         return f"{self.quote(relation.schema)}.{self.quote(relation.name)}"
 
 
+class DuckDBDriver(WaitingDriver):
+    def _stop(self, handle: Any) -> None:
+        handle.cursor().interrupt()
+
+
 class FileLock(Lock):
     """The connection has it already."""
 
@@ -47,6 +54,7 @@ class FileLock(Lock):
 
 class DuckDB(Engine):
     dialect = DuckDBDialect()
+    driver_class = DuckDBDriver
     capabilities = Capabilities(has_transactions=True, has_grants=False)
     described = (
         *Engine.described,

@@ -7,14 +7,13 @@ import signal
 import subprocess
 import sys
 import tempfile
-import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any, NoReturn
+from typing import IO, Any
 
-from seamgate.errors import ConfigError, Terminated, missing_dbt
+from seamgate.errors import ConfigError, missing_dbt, raising_on_sigterm
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.manifest import SCHEMA
 from seamgate.project.in_process import release_duckdb
@@ -86,7 +85,7 @@ def run_process(
     """The one place that starts a process. If the wait is interrupted, the process is stopped."""
     if log:
         log.flush()
-    with tempfile.TemporaryFile() as kept, _raising_on_sigterm():
+    with tempfile.TemporaryFile() as kept, raising_on_sigterm():
         child = subprocess.Popen(command, cwd=cwd, env=env, stdout=log or kept, stderr=log or kept)
         try:
             child.wait()
@@ -110,21 +109,3 @@ def _stop(child: "subprocess.Popen[bytes]", interruption: BaseException) -> None
     finally:
         child.kill()
         child.wait()
-
-
-@contextmanager
-def _raising_on_sigterm() -> Iterator[None]:
-    """A program with a handler of its own keeps it."""
-
-    def terminate(*_: object) -> NoReturn:
-        raise Terminated
-
-    is_main = threading.current_thread() is threading.main_thread()
-    if not is_main or signal.getsignal(signal.SIGTERM) is not signal.SIG_DFL:
-        yield
-        return
-    signal.signal(signal.SIGTERM, terminate)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, signal.SIG_DFL)

@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import threading
 import time
 from datetime import UTC, datetime
 
@@ -11,7 +12,7 @@ import pytest
 from harness.gate import published, source
 from harness.warehouses import Table
 from seamgate.engines import open_engine
-from seamgate.errors import Terminated
+from seamgate.errors import Terminated, raising_on_sigterm
 from seamgate.project import dbt_process
 from seamgate.project.settings import Settings
 
@@ -50,22 +51,24 @@ def test_a_signal_stops_dbt_and_its_query(project, command, sent, code):
     assert project.sql(naps) == []
 
 
-def interrupted(project, running):
+def interrupted(project, running, sent=signal.SIGINT):
     naps = "select 1 from pg_stat_activity where wait_event = 'PgSleep' and query like "
     naps += f"'%{project.schema}%'"
     until(lambda: project.sql(naps))
-    os.kill(running.process.pid, signal.SIGINT)
+    os.kill(running.process.pid, sent)
     until(lambda: not project.sql(naps))
     return running.wait()
 
 
 @pytest.mark.engines("postgres")
-def test_ctrl_c_stops_a_promotions_copy(project):
+@pytest.mark.parametrize(("sent", "code"), [(signal.SIGINT, 130), (signal.SIGTERM, 143)])
+def test_a_signal_stops_a_promotions_copy(project, sent, code):
     seconds = "200 * sign(position('create table' in current_query()))"
     project.model("slow", f"select pg_sleep({seconds})::text as nap", config=published("view"))
     project.dbt("build")
-    finished = interrupted(project, project.start("seamgate", "promote", before=in_the_foreground))
-    assert (finished.code, finished.stderr.splitlines()[-1]) == (130, "Interrupted.")
+    running = project.start("seamgate", "promote", before=in_the_foreground)
+    finished = interrupted(project, running, sent)
+    assert (finished.code, finished.stderr.splitlines()[-1]) == (code, "Interrupted.")
     assert not project.warehouse.relations(f"{project.schema}_published")
 
 
@@ -79,6 +82,25 @@ def naps_on_all_threads():
 def test_ctrl_c_stops_the_statements_of_all_threads(project):
     project.profile(prod=project.warehouse.output() | {"threads": 2})
     finished = interrupted(project, project.python(naps_on_all_threads))
+    assert finished.code == 0, finished.output
+
+
+def counts_for_ever():
+    def terminate():
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    with open_engine(Settings.resolve()) as engine:
+        engine.driver.open()
+        with pytest.raises(Terminated), raising_on_sigterm():
+            threading.Timer(0.5, terminate).start()
+            engine.driver.try_all(["select max(hash(range)) from range(1000000000000000)"])
+        assert engine.driver.scalar("select 1") == 1
+
+
+@pytest.mark.engines("duckdb")
+def test_a_signal_stops_a_statement_on_duckdb_and_is_not_taken_for_its_failure(project):
+    project.load(a=Table("id integer", [(1,)]))
+    finished = project.python(counts_for_ever).wait()
     assert finished.code == 0, finished.output
 
 

@@ -1,11 +1,9 @@
 """Statements on PostgreSQL."""
 
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
-from seamgate.engines.driver import Driver, QueryResult
+from seamgate.engines.driver import QueryResult, WaitingDriver
 from seamgate.errors import StatementError, WarehouseError
-from seamgate.project.connection import Connection
 
 _LOCK_NOT_AVAILABLE, _DEADLOCK = "55P03", "40P01"
 
@@ -14,30 +12,15 @@ class Blocked(WarehouseError):
     """A lock was not to be had in time. It is no fault of the statement that asked for it."""
 
 
-class PostgresDriver(Driver):
-    def __init__(self, connection: Connection) -> None:
-        super().__init__(connection)
-        self._busy: set[Any] = set()
-
-    def cancel(self) -> None:
-        for handle in self._busy.copy():
-            handle.cancel()
+class PostgresDriver(WaitingDriver):
+    def _stop(self, handle: Any) -> None:
+        handle.cancel()
 
     def _run(self, handle: Any, sql: str) -> QueryResult:
-        """psycopg2 does not see Ctrl-C while it waits, so another thread does the waiting."""
         from psycopg2.extensions import encodings
 
         encoding = encodings[handle.encoding]
-        sql = sql.encode(encoding, "backslashreplace").decode(encoding)
-        self._busy.add(handle)
-        with ThreadPoolExecutor(1) as waiter:
-            try:
-                return waiter.submit(super()._run, handle, sql).result()
-            except KeyboardInterrupt:
-                self.cancel()
-                raise
-            finally:
-                self._busy.discard(handle)
+        return super()._run(handle, sql.encode(encoding, "backslashreplace").decode(encoding))
 
     def open(self) -> None:
         super().open()
