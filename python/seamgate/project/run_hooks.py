@@ -11,7 +11,9 @@ _WRITES = (
 )
 _PROCEDURE = r"(?<![%-])(?<![%-] )\bcall\s+([^\s(]+\s*\(|[{])"
 """Not Jinja's `{% call`."""
-_COMMENTS = r"(?s)[{]#.*?#[}]|/\*.*?\*/|--[^\n]*"
+_HIDDEN = r"(^|;)\s*[{][{]-?\s*(env_)?var\("
+"""A statement that a variable holds."""
+_QUOTE_OR_COMMENT = r"""(?s)('[^'\n]*'|"[^"\n]*")|[{]#.*?#[}]|/\*.*?\*/|--[^\n]*"""
 
 
 def is_left_out(node: Any, manifest: Any) -> bool:
@@ -22,14 +24,16 @@ def is_left_out(node: Any, manifest: Any) -> bool:
     if "on-run-end" in node.tags:
         return True
     adapter = manifest.metadata.adapter_type
-    # By name: dbt has only the macros that a hook called as it was parsed, without `execute`.
+    # By name too: dbt has only the macros that a hook called as it was parsed, without `execute`.
     names = set(re.findall(r"(\w+)\s*\(", node.raw_code))
-    texts, called = [node.raw_code], [k for k, m in manifest.macros.items() if m.name in names]
+    called = [*node.depends_on.macros, *(k for k, m in manifest.macros.items() if m.name in names)]
+    texts = [node.raw_code]
     for key in called:
         macro = manifest.macros[key]
         if macro.package_name not in ("dbt", f"dbt_{adapter}"):
             texts.append(macro.macro_sql)
             called += [other for other in macro.depends_on.macros if other not in called]
     # DuckDB's `call` is of a table function, as one that loads credentials.
-    pattern = _WRITES if adapter == "duckdb" else f"{_WRITES}|{_PROCEDURE}"
-    return any(re.search(pattern, re.sub(_COMMENTS, " ", text).lower()) for text in texts)
+    pattern = "|".join([_WRITES, _HIDDEN, *([] if adapter == "duckdb" else [_PROCEDURE])])
+    code = (re.sub(_QUOTE_OR_COMMENT, r" \1 ", text).lower() for text in texts)
+    return any(re.search(pattern, text) for text in code)

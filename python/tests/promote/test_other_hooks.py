@@ -89,15 +89,25 @@ def test_a_view_is_frozen_in_the_zone_that_a_hook_has_set(project):
     assert served(project, "days") == [2]
 
 
+TAKING = {
+    "sql": "SQL",
+    "macro": "{{ take() if execute }}",
+    "dispatch": "{{ adapter.dispatch('take')() }}",
+    "var": "{{ var('take') }}",
+    "comment marks": "{{ log('-- of inbox/*.csv') }} SQL /* taken */",
+}
+
+
 @pytest.mark.engines("duckdb", "postgres")
-@pytest.mark.parametrize("how", ["{}", "{{{{ take() if execute }}}}"], ids=["sql", "macro"])
+@pytest.mark.parametrize("how", TAKING)
 def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
     raw = project.warehouse.raw
     take = f"delete from {raw}.batch; insert into {raw}.batch select * from {raw}.inbox; "
     take += f"delete from {raw}.inbox"
     macros = "{% macro take() %}{{ inner() }}{% endmacro %}{% macro inner() %}SQL{% endmacro %}"
+    macros += "{% macro default__take() %}SQL{% endmacro %}"
     project.write("macros/take.sql", macros.replace("SQL", take))
-    project.configure(**{"on-run-start": how.format(take)})
+    project.configure(**{"on-run-start": TAKING[how].replace("SQL", take)}, vars={"take": take})
     project.model("kept", source("batch"), config=published("incremental"), columns=UNIQUE_ID)
     project.load(inbox=ids(1), batch=ids())
     project.dbt("build")
