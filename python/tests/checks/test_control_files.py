@@ -19,7 +19,8 @@ LANDED = Table(
         ("2025-03-07 23:00:00", "Zürich", 1),
     ],
 )
-STRING = "string" if os.environ["SEAMGATE_TEST_ENGINE"] in ("bigquery", "spark") else "varchar"
+STRINGS = {"bigquery": "string", "spark": "string", "postgres": "text"}
+STRING = STRINGS.get(os.environ["SEAMGATE_TEST_ENGINE"], "varchar")
 TEXT = {"column_types": {"interval_start": STRING}}
 MAPPED = {"Interval_Start": "date", "row_count": "Records", "sum_amount": "Net (EUR)"}
 DOTTED = CLEAN.replace("2025-03-07", "07.03.2025").replace("2025-03-08", "08.03.2025")
