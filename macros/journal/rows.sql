@@ -75,27 +75,34 @@
     {{ return(rows + seamgate.unreported_batches(rows, nodes, names)) }}
 {% endmacro %}
 
-{# dbt 2.0 has no result for a microbatch model that failed, so any of its batches may be missing. #}
+{#
+    Microbatch models with no result. dbt 1 has none at all if it skips them after a hook's failure.
+    dbt 2.0 has none for one that failed, so any of its batches may be missing.
+#}
 {% macro unreported_batches(rows, nodes, names) %}
-    {% if dbt_version.startswith("1.") or flags.WHICH == "test" %}
-        {{ return([]) }}
-    {% endif %}
+    {% set is_dbt_1 = dbt_version.startswith("1.") %}
+    {% if flags.WHICH == "test" or (is_dbt_1 and rows) %} {{ return([]) }} {% endif %}
     {% set reported, found = rows | map(attribute="unique_id") | list, [] %}
     {% for id in selected_resources if id in nodes and seamgate.is_microbatch(nodes[id]) and id not in reported %}
+        {% set status = "skipped" if is_dbt_1 else "error" %}
+        {% set details = seamgate.build_details(nodes[id], {"status": status}, names) %}
         {% set begin = (nodes[id].config.begin | string)[:10] ~ " 00:00:00" %}
-        {% set details = seamgate.build_details(nodes[id], {}, names) %}
-        {% do details.update(
-            {
-                "failed_batches": [
-                    [begin, run_started_at.strftime("%Y-%m-%d %H:%M:%S")]
-                ]
-            }
-        ) %}
+        {% set all = [begin, run_started_at.strftime("%Y-%m-%d %H:%M:%S")] %}
+        {% do details.setdefault("failed_batches", [all]) %}
         {% do found.append(
-            {"unique_id": id, "status": "error", "details": tojson(details)}
+            {"unique_id": id, "status": status, "details": tojson(details)}
         ) %}
     {% endfor %}
     {{ return(found) }}
+{% endmacro %}
+
+{# What a microbatch model lacks if this run does not build it. With no flag, the start is empty. #}
+{% macro unbuilt_window(node) %}
+    {% if not seamgate.is_microbatch(node) %} {{ return({}) }} {% endif %}
+    {% set start = invocation_args_dict.get("event_time_start") or "" %}
+    {% set end = invocation_args_dict.get("event_time_end") or run_started_at %}
+    {% set window = [start, end] | map("string") | map("replace", "T", " ") | list %}
+    {{ return({"failed_batches": [[window[0][:19], window[1][:19]]]}) }}
 {% endmacro %}
 
 {# A failure holds even if its test is gone by then: what it was declared on, its type, and its column. #}
@@ -132,15 +139,8 @@
             }
         ) %}
     {% endif %}
-    {% if seamgate.is_microbatch(
-        node
-    ) and result.status | string | lower == "skipped" %}
-        {% set start = invocation_args_dict.get("event_time_start") or "" %}
-        {% set end = invocation_args_dict.get("event_time_end") or run_started_at %}
-        {% set window = (
-            [start, end] | map("string") | map("replace", "T", " ") | list
-        ) %}
-        {% do details.update({"failed_batches": [[window[0][:19], window[1][:19]]]}) %}
+    {% if result.status | string | lower == "skipped" %}
+        {% do details.update(seamgate.unbuilt_window(node)) %}
     {% endif %}
     {# What dbt's own statements wrote. A hook may add transactions, and a snapshot counts only part. #}
     {% set strategy = node.config.get("incremental_strategy") or "append" %}

@@ -65,6 +65,7 @@ class Node:
     """Of an ephemeral model, if dbt compiled it."""
     file: str | None = None
     """Its file's name, if dbt would take its own for a folder's or a package's too."""
+    is_microbatch: bool = False
 
     @property
     def selector(self) -> str:

@@ -5,7 +5,15 @@ from collections.abc import Container, Iterator, Mapping, Sequence
 
 from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.present import Present
-from seamgate.commands.rebuilding import batch_commands, with_all_around
+from seamgate.commands.rebuilding import (
+    REFRESH,
+    Step,
+    Windows,
+    building,
+    inherited,
+    rebuilds,
+    with_all_around,
+)
 from seamgate.graph import UNREFRESHED, Manifest, Node
 from seamgate.ledger.chain import Link
 from seamgate.ledger.rows import HoldRow
@@ -14,7 +22,6 @@ from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Batch
 from seamgate.verdict.holds import Reason
 from seamgate.verdict.judge import Judgement
-from seamgate.verdict.timeline import Version
 
 _LEAVING_ROWS = (
     "check_failed",
@@ -24,13 +31,12 @@ _LEAVING_ROWS = (
     "carries_held_rows",
 )
 
-_REFRESH = "if it still has the wrong rows. It loses any that its input no longer has"
 _RESET = "to set its held rows aside. It loses any since its release that its input no longer has"
 _RESET_SNAPSHOT = "only if it is still held. It loses all its history since its release"
-_LACKING = "to build its batches again. It loses any of their rows that its input no longer has"
 
-Step = tuple[str, str]
-"""When to run a command, and the command."""
+_BY_WINDOWS: list[Step] = []
+"""The way out of a gap. Its steps are planned with those of the other models."""
+
 HoldKey = tuple[str, str, str, str]
 """A node, its build's run, the reason, and the message: a view can be held for two sets of rows."""
 
@@ -47,11 +53,13 @@ def next_commands(state: Present, links: Sequence[Link], served: Container[str])
         h.unique_id for h, way in ways if way is not None and h.reason == "carries_held_rows"
     }
     ways = [(hold, way) for hold, way in ways if hold.is_latest or hold.unique_id not in cleared]
-    if all(way == [] for _, way in ways):
+    lacking = [hold for hold, way in ways if way is _BY_WINDOWS]
+    if not lacking and all(way == [] for _, way in ways):
         yield "which runs the tests again, and then judges", "seamgate promote"
         return
     rebuilt = [hold for hold, way in ways if way is None]
-    carrying = _carrying(state, links) if any(h.reason in _LEAVING_ROWS for h in rebuilt) else []
+    has_left_rows = lacking or any(hold.reason in _LEAVING_ROWS for hold in rebuilt)
+    carrying = _carrying(state, links) if has_left_rows else []
     resets = list({h.unique_id: h for h in carrying if h.unique_id in served}.values())
     snapshots = [hold for hold in resets if hold.unique_id.startswith("snapshot.")]
     yield from (_reset(_RESET, hold) for hold in resets if hold not in snapshots)
@@ -64,7 +72,7 @@ def next_commands(state: Present, links: Sequence[Link], served: Container[str])
     yield from _builds(state, links, rebuilt, refreshed, steps)
     yield "then", "seamgate promote"
     yield from _last_resort(state, snapshots, resets)
-    yield from _overrides(links, [hold for hold, way in ways if way != []])
+    yield from _overrides(links, [hold for hold, way in ways if way != [] or hold in lacking])
 
 
 def _reset(occasion: str, hold: HoldRow) -> Step:
@@ -93,20 +101,18 @@ def _builds(
     to_build |= {key: with_all_around(manifest, key) for key in keys if manifest and key in nodes}
     crossed = [h.unique_id for _, h in links if h.upstream_id and h.unique_id.startswith("source.")]
     if manifest is None or not nodes.keys() >= set(refreshed):
-        yield from _building("once it is mended", [*to_build.values()])
+        yield from building("once it is mended", [*to_build.values()])
         for key in refreshed:
-            yield from _building(_REFRESH, [names[key]], is_refresh=True)
-            yield from _building("after that", [f"{names[key]}+"])
+            yield from building(REFRESH, [names[key]], flags=["--full-refresh"])
+            yield from building("after that", [f"{names[key]}+"])
         yield from steps
         for key in reversed(crossed):
-            yield from _building("after that", [f"{names[key]}+"])
+            yield from building("after that", [f"{names[key]}+"])
         return
-    windows = _held_batches(state.judgement, names) if state.judgement and rebuilt else {}
-    sources = [node for node in nodes.values() if node.id in crossed]
-    first, *later = _in_turn(manifest, sources, to_build, refreshed, [f"{s}+" for s in windows])
-    yield from first
-    yield from ((_LACKING, c) for name in windows for c in batch_commands(name, windows[name]))
-    yield from (*steps, *(step for turn in later for step in turn))
+    windows = inherited(manifest, _held_batches(state.judgement, names) if state.judgement else {})
+    sources = [key for key in nodes if key in crossed]
+    first, *later = _in_turn(manifest, sources, to_build, refreshed, windows)
+    yield from (*first, *steps, *(step for turn in later for step in turn))
 
 
 def _last_resort(
@@ -117,7 +123,7 @@ def _last_resort(
     keys = {hold.unique_id for hold in snapshots}
     below = state.manifest.descendants(*keys) - keys if state.manifest else ()
     yield from (_reset("and with it", hold) for hold in resets if hold.unique_id in below)
-    yield from _building("after that", [f"{_selector(state, hold)}+" for hold in snapshots])
+    yield from building("after that", [f"{_selector(state, hold)}+" for hold in snapshots])
     yield from [("and again", "seamgate promote")] if snapshots else []
 
 
@@ -135,56 +141,27 @@ def _overrides(links: Sequence[Link], holds: Sequence[HoldRow]) -> Iterator[Step
             yield "or, to accept it as it is", command
 
 
-def _building(
-    occasion: str, selected: Sequence[str], left_out: Sequence[str] = (), is_refresh: bool = False
-) -> Iterator[Step]:
-    words = ["dbt", "build", *["--full-refresh"] * is_refresh, "--select", *dict.fromkeys(selected)]
-    if selected:
-        yield occasion, shlex.join([*words, *(["--exclude", *left_out] if left_out else ())])
-
-
 def _in_turn(
     manifest: Manifest,
-    sources: Sequence[Node],
+    sources: Sequence[str],
     to_build: Mapping[str, str],
     refreshed: Sequence[str],
-    left_out: Sequence[str],
+    windows: Windows,
 ) -> Iterator[list[Step]]:
     """dbt does not know that these sources are the tables of models, so each has its own turn."""
 
     def turn_of(key: str) -> int:
         above = manifest.ancestors(key) if key in manifest.nodes else ()
-        return max((n for n, source in enumerate(sources, 1) if source.id in above), default=0)
+        return max((n for n, source in enumerate(sources, 1) if source in above), default=0)
 
-    turns = {key: turn_of(key) for key in {*to_build, *refreshed}}
-    readers = [f"{source.selector}+" for source in sources]
+    turns = {key: turn_of(key) for key in {*to_build, *refreshed, *windows}}
     for turn in range(len(sources) + 1):
         selected = [selector for key, selector in to_build.items() if turns[key] == turn]
-        selected += readers[turn - 1 : turn] if turn else []
+        selected += [f"{manifest.nodes[sources[turn - 1]].selector}+"] if turn else []
         own = [key for key in refreshed if turns[key] == turn]
+        batched = {key: spans for key, spans in windows.items() if turns[key] == turn}
         occasion = "after that" if turn else "once it is mended"
-        waiting = () if turn or own else left_out
-        yield list(_rebuilds(manifest, occasion, selected, own, [*readers[turn:], *waiting]))
-
-
-def _rebuilds(
-    manifest: Manifest,
-    occasion: str,
-    to_build: Sequence[str],
-    refreshed: Sequence[str],
-    later: Sequence[str],
-) -> Iterator[Step]:
-    """Any other model that keeps rows waits until its parents are sound, and keeps its own."""
-
-    def keeping_below(*keys: str) -> list[str]:
-        others = (n for n in manifest.nodes.values() if n.keeps_rows and n.id not in refreshed)
-        return [f"{n.selector}+" for n in others if not manifest.ancestors(n.id).isdisjoint(keys)]
-
-    yield from _building(occasion, to_build, [*keeping_below(*refreshed), *later])
-    for key in sorted(set(refreshed), key=manifest.order.__getitem__):
-        below, name = keeping_below(key), manifest.nodes[key].selector
-        yield from _building(_REFRESH, [f"{name}+"], [*below, *later], is_refresh=True)
-        yield from _building("either way", below, later)
+        yield list(rebuilds(manifest, occasion, selected, own, batched, sources[turn:]))
 
 
 def _behind_rollbacks(
@@ -213,9 +190,8 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[Step]]]:
                 if assessor.results.can_retest(check, version):
                     yield key, [("to test it", shlex.join(["dbt", "test", "--select", name]))]
             elif hold.reason == Reason.CARRIES_HELD_ROWS and version.is_current:
-                if all(taint.batch for taint in taints):
-                    commands = batch_commands(name, (t.batch for t in taints if t.batch))
-                    yield key, [(_LACKING, command) for command in commands]
+                if all(taint.batch for taint in taints) and node.is_microbatch:
+                    yield key, _BY_WINDOWS
                 elif all(t.is_untested or t.check_id for t in taints) and any(
                     assessor.carried.retests(version)
                 ):
@@ -223,30 +199,40 @@ def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[Step]]]:
 
 
 def _held_batches(judgement: Judgement, node_ids: Container[str]) -> dict[str, set[Batch]]:
-    """By selector: those that a plain build does not go back to. Descendants come with them."""
+    """Those that a plain build does not go back to."""
     assessor, timeline = judgement.assessor, judgement.assessor.timeline
     found: dict[str, set[Batch]] = {}
     for node in timeline.manifest.nodes.values():
-        if node.is_source or node.id not in node_ids:
+        if not (node.is_microbatch and node.id in node_ids):
             continue
-        version: Version | None = timeline.standing(node)
-        batches = {gap.batch for gap in gaps_after(timeline.standing(node).build) if gap.batch}
+        standing = timeline.standing(node)
+        gaps = (*gaps_after(standing.build), *assessor.carried.taints(standing))
+        found[node.id] = {gap.batch for gap in gaps if gap.batch}
+        version = None if _has_sound_rows(judgement, node) else standing
         while version and assessor.open(version):
-            batches.update(version.build.result.details.batches)
-            batches.update(taint.batch for taint in assessor.carried.taints(version) if taint.batch)
+            found[node.id].update(version.build.result.details.batches)
             version = assessor.carried.built_on(version)
-        if batches and timeline.manifest.ancestors(node.id).isdisjoint(found):
-            found[node.id] = batches
-    return {timeline.manifest.nodes[key].selector: found[key] for key in found}
+    return found
+
+
+def _has_sound_rows(judgement: Judgement, node: Node) -> bool:
+    """Whether its table has no held rows, though it may lack some."""
+    assessor = judgement.assessor
+    version = assessor.timeline.standing(node)
+    are_gaps = node.is_microbatch and all(taint.batch for taint in assessor.carried.taints(version))
+    return all(h.reason == Reason.CARRIES_HELD_ROWS and are_gaps for h in assessor.open(version))
 
 
 def _carrying(state: Present, links: Sequence[Link]) -> list[HoldRow]:
     """The holds of the models whose next build would go on from held rows."""
-    nodes = state.manifest.nodes if state.manifest else {}
+    nodes, judgement = state.manifest.nodes if state.manifest else {}, state.judgement
     keeping = {key for key, node in nodes.items() if node.keeps_rows}
+    linked = keeping.intersection(hold.unique_id for _, hold in links)
+    sound = {key for key in linked if judgement and _has_sound_rows(judgement, nodes[key])}
     return [
         hold
         for _, hold in links
+        if hold.unique_id not in sound
         if hold.reason == "carries_held_rows"
         or (
             hold.reason in (*_LEAVING_ROWS, "upstream_held")

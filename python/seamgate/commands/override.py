@@ -1,7 +1,6 @@
 """`seamgate override`: accept builds' holds, on the record."""
 
 import math
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
@@ -12,6 +11,7 @@ from seamgate.checks import check_type
 from seamgate.commands.describe import measurements_of
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
+from seamgate.commands.rebuilding import building, window_flags
 from seamgate.commands.signature import Signature
 from seamgate.commands.skipped import catch_up
 from seamgate.commands.until import expiry
@@ -25,7 +25,9 @@ from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
 from seamgate.project.settings import Settings
 from seamgate.results import ModelHold, OverriddenModel, OverrideResult
+from seamgate.verdict.batches import gaps_after
 from seamgate.verdict.facts import Accepted
+from seamgate.verdict.spans import joined
 
 _Chosen = tuple[Present, list[HoldRow]]
 """A node, and the holds to accept."""
@@ -88,7 +90,7 @@ def override(
         for state, holds in chosen
     ]
     skipped = _skipped(freed)
-    commands = [shlex.join(["dbt", "build", "--select", *skipped])] if skipped else []
+    commands = [command for _, command in building("", skipped, (), _window(freed, skipped))]
     commands = [command + settings.flags for command in (*commands, "seamgate promote")]
     return _result(change.id, signature, expires_at, models, commands)
 
@@ -186,6 +188,19 @@ def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: boo
             f"--until covers later failures of the same checks, and no check of {state.name} "
             f"has counted any.{elsewhere}"
         )
+
+
+def _window(freed: Sequence[Present], skipped: Sequence[str]) -> list[str]:
+    """If the microbatch models among them all lack the same. Else `explain` has their windows."""
+    if not (skipped and freed[0].judgement):
+        return []
+    timeline = freed[0].judgement.assessor.timeline
+    nodes = (
+        n for n in timeline.manifest.nodes.values() if n.is_microbatch and n.selector in skipped
+    )
+    gaps = (gaps_after(timeline.standing(node).build) for node in nodes)
+    spans = {span for own in gaps for span in joined(gap.batch for gap in own if gap.batch)}
+    return window_flags(*spans) if len(spans) == 1 else []
 
 
 def _skipped(freed: Sequence[Present]) -> list[str]:

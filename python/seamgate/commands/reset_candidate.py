@@ -1,12 +1,17 @@
 """`seamgate reset-candidate`: put an incremental model or a snapshot back to its release."""
 
-import shlex
 from collections.abc import Sequence
 from dataclasses import replace
 
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import find_model, manifest_if_any
-from seamgate.commands.rebuilding import batch_commands, with_all_around
+from seamgate.commands.rebuilding import (
+    building,
+    inherited,
+    rebuilds,
+    window_flags,
+    with_all_around,
+)
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger
@@ -21,9 +26,9 @@ from seamgate.plan.replacing import count_rows
 from seamgate.progress import OnStep
 from seamgate.project.settings import Settings
 from seamgate.results import ResetResult
-from seamgate.verdict.batches import joined
 from seamgate.verdict.facts import Batch
 from seamgate.verdict.judge import Outcome
+from seamgate.verdict.spans import joined
 
 
 def reset_candidate(
@@ -116,11 +121,16 @@ def _result(
     lost: Sequence[Batch],
     dropped: Sequence[str] = (),
 ) -> ResetResult:
-    selector, around = served.model, f"+{served.model}+"
-    if manifest and (node := manifest.nodes.get(served.unique_id)):
-        selector, around = node.selector, with_all_around(manifest, node.id)
-    build = ["dbt", "build", "--select", around, *(["--exclude", f"{selector}+"] if lost else ())]
-    commands = [shlex.join(build), *batch_commands(selector, lost)]
+    if manifest and served.unique_id in manifest.nodes:
+        around = with_all_around(manifest, served.unique_id)
+        windows = inherited(manifest, {served.unique_id: lost})
+        steps = [*rebuilds(manifest, "", [around], (), windows)]
+    else:
+        below = [f"{served.model}+"]
+        steps = [*building("", [f"+{served.model}+"], below if lost else ())]
+        for span in joined(lost):
+            steps += building("", below, (), window_flags(span))
+    commands = [command for _, command in steps]
     return ResetResult(
         served.model,
         served.unique_id,

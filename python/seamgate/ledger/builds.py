@@ -1,13 +1,15 @@
 """What the journal has of one model's builds at one address. Tenants share a unique id."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from datetime import datetime
+from functools import cache
 from typing import NamedTuple
 
 from seamgate.ledger.journal import read_details
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow
-from seamgate.verdict.facts import Batch, Details
+from seamgate.verdict.builds import UNFINISHED
+from seamgate.verdict.facts import Batch, BuildKey, Details, Run
 
 
 class _Built(NamedTuple):
@@ -30,6 +32,26 @@ def batches_lost(ledger: Ledger, reset: ObjectRow) -> tuple[Batch, ...]:
     since = max((built.at for built in released), default=datetime.min)
     later = (built for built in builds if since < built.at <= reset.recorded_at)
     return tuple(sorted({b for built in later for b in built.details.batches}))
+
+
+def batches_had(ledger: Ledger, runs: Iterable[Run]) -> dict[BuildKey, list[Batch]]:
+    """For each attempt at a window that was not made. The horizon has forgotten most builds."""
+    found, builds = {}, cache(lambda *model: list(_builds(ledger, *model))[::-1])
+    for run in runs:
+        for key, result in run.results.items():
+            if result.status in ("skipped", UNFINISHED) and result.details.failed_batches:
+                had: list[Batch] = []
+                for _, at, made in builds(key, str(result.details.relation).lower()):
+                    if made.batches and at < run.began_at:
+                        if made.full_refresh or not had:  # Nothing is known of earlier times.
+                            had = [("", min(made.batches)[0])]
+                        # A batch that was still open had only the rows of that time.
+                        had += [
+                            (start, min(end, f"{at:%Y-%m-%d %H:%M:%S}"))
+                            for start, end in made.batches
+                        ]
+                found[key, run.id] = had
+    return found
 
 
 def _builds(ledger: Ledger, unique_id: str, address: str | None) -> Iterator[_Built]:

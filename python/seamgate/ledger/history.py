@@ -7,7 +7,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from seamgate.graph import Manifest
-from seamgate.ledger.builds import batches_lost
+from seamgate.ledger.builds import batches_had, batches_lost
 from seamgate.ledger.freshness import freshness_reads
 from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.overrides import upheld
@@ -85,6 +85,12 @@ def read_history(
         published={(row.unique_id, row.invocation_id or ""): row.recorded_at for row in published},
         withdrawn=withdrawn(anywhere, ledger.rollbacks()),
         serves_rows={node_id: row.has_rows for node_id, row in served.items()},
+        serves_history={
+            key
+            for key, row in served.items()
+            if row.has_rows and row.unique_id.startswith("snapshot.")
+        },
+        had_batches=batches_had(ledger, runs),
         served_since={node_id: row.recorded_at for node_id, row in served.items()},
         resets=resets,
         overrides=[_override(row) for row in upheld(ledger)],

@@ -9,6 +9,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.steps import Adopt, Copy, CreateSchema, Serve
 from seamgate.engines.standing import Kind
 from seamgate.errors import ConfigError
+from seamgate.graph import Node
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow, ReleaseCheckRow, ReleaseRow
 from seamgate.plan.names import table_name
@@ -52,6 +53,7 @@ def plan_release(
         node, view = version.node, views[version]
         row = _release_row(change, assessment, version, replaced[node.id])
         if view in foreign:
+            _keep_history(node, view, replaced[node.id])
             _plan_adoption(change, ledger, row, kinds[view], replaced[node.id].served_rows)
         if same := unchanged.get(node.id):
             row = replace(row, origin=same.origin, table_name=same.table_name)
@@ -112,6 +114,15 @@ def _release_row(
         row_count=new.rows,
         column_types=dict(new.columns),
     )
+
+
+def _keep_history(node: Node, view: Relation, new: Replacement) -> None:
+    if node.materialized == "snapshot" and (new.rows or 0) < (new.served_rows or 0):
+        raise ConfigError(
+            f"The snapshot {node.name} has {new.rows or 0:,} of the {new.served_rows:,} rows that "
+            f"{view} has, so readers would lose its history. Copy that table to {node.relation}, "
+            "and build again. To give the history up, rename that table."
+        )
 
 
 def _plan_adoption(

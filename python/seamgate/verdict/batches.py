@@ -1,41 +1,30 @@
-"""The stretches of event time that a microbatch model builds, or lacks."""
+"""The gaps of a microbatch model."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from seamgate.verdict.builds import RESET, Build
-from seamgate.verdict.facts import Batch, Taint
+from seamgate.verdict.builds import RESET, UNFINISHED, Build
+from seamgate.verdict.facts import Taint
+from seamgate.verdict.spans import joined, without
 
 
 def gaps_after(build: Build) -> Iterator[Taint]:
     """What a build did not make, and what dbt has skipped since. No later night goes back to it."""
-    what = "what a reset took out" if build.status == RESET else "a batch that failed"
+    ways = {RESET: "what a reset took out", UNFINISHED: "what a stopped run was to build"}
+    what = ways.get(build.status, "a batch that failed")
     for batch in build.result.details.failed_batches:
         yield Taint(f"it lacks {what}", batch=batch)
     for skipped in build.skipped.values():
-        yield Taint("it lacks what dbt skipped", batch=skipped.result.details.failed_batches[0])
+        for batch in skipped.result.details.failed_batches:
+            yield Taint("it lacks what dbt skipped", batch=batch)
 
 
 def left_of(gap: Taint, build: Build) -> Iterator[Taint]:
     """The parts that a build has not filled."""
-    start, end = gap.batch or ("", "")
-    for first, last in [*joined(build.result.details.batches), (end, end)]:
-        if start < min(first, end):
-            yield replace(gap, batch=(start, min(first, end)))
-        start = max(start, last)
+    parts = without(gap.batch or ("", ""), build.result.details.batches)
+    return (replace(gap, batch=part) for part in parts)
 
 
 def in_words(gap: Taint, taints: Iterable[Taint]) -> str:
     (start, end), *_ = joined(t.batch for t in taints if t.batch and t.message == gap.message)
     return f"{gap.message}, which --event-time-start '{start}' --event-time-end '{end}' builds"
-
-
-def joined(batches: Iterable[Batch]) -> list[Batch]:
-    """Only those that touch: to build the days between them again could empty those."""
-    spans: list[Batch] = []
-    for start, end in sorted(batches):
-        if spans and spans[-1][1] >= start:
-            spans[-1] = (spans[-1][0], max(end, spans[-1][1]))
-        else:
-            spans.append((start, end))
-    return spans

@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest, Node
 from seamgate.verdict.facts import BEFORE_JOURNAL, Batch, Details, History, Result, Run
+from seamgate.verdict.spans import without
 
 DAWN, DOOM = datetime.min, datetime.max
 NO_RUN = Run(BEFORE_JOURNAL, DAWN, DAWN, {})
@@ -88,17 +89,18 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
     for node_id in manifest.nodes.keys() | found.keys():
         ordered = sorted(found[node_id], key=lambda build: build.result.completed_at)
         found[node_id] = [stand_in(node_id, PREDATING), *ordered]
-        _note_skipped_batches(found[node_id])
+        _note_skipped_batches(found[node_id], history)
         _link([build for build in found[node_id] if build.status != "skipped"])
     return dict(found)
 
 
-def _note_skipped_batches(builds: list[Build]) -> None:
+def _note_skipped_batches(builds: list[Build], history: History) -> None:
     last = builds[0]
     for build in builds:
         window, *_ = build.result.details.failed_batches or [None]
         if window and build.status in ("skipped", UNFINISHED):
-            gap = _beyond(last, *window) if not build.run.partial else ()
+            had = history.had_batches.get(build.key, ())
+            gap = () if build.run.partial else tuple(without(_started(window, last), had))
             details = replace(build.result.details, failed_batches=gap)
             build.result = replace(build.result, details=details)
         if build.status != "skipped":
@@ -109,13 +111,10 @@ def _note_skipped_batches(builds: list[Build]) -> None:
                 last.skipped[gap[0][0]] = build
 
 
-def _beyond(last: Build, start: str, end: str) -> tuple[Batch, ...]:
-    """The part of a skipped window that the last build had not reached. A skipped backfill leaves
-    the old rows, and no gap. With no start, dbt would have gone on from that build, if any."""
-    began = f"{last.run.began_at:%Y-%m-%d %H:%M:%S}"
-    reached = max((min(until, began) for _, until in last.result.details.batches), default="")
-    start = max(start, reached) if start else end if last.run is NO_RUN else began
-    return ((start, end),) if start < end else ()
+def _started(window: Batch, last: Build) -> Batch:
+    """With no start, dbt would have gone on from the last build, if any."""
+    start, end = window
+    return start or (end if last.run is NO_RUN else f"{last.run.began_at:%Y-%m-%d %H:%M:%S}"), end
 
 
 def _link(builds: list[Build]) -> None:

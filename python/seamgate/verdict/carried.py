@@ -126,15 +126,16 @@ class Carried:
         )
 
     def _has_lost_history(self, version: Version) -> bool:
-        """A snapshot's table was dropped, or has moved. No build brings its past back."""
+        """A snapshot's table was dropped, emptied or moved. No build brings its past back."""
         history, build = self._timeline.history, version.build
         key = version.node.relation.key
-        is_new = build.run.opening.get(key) == _MISSING != build.run.closing.get(key)
+        before, after = build.run.opening.get(key), build.run.closing.get(key)
+        is_new = before == _MISSING != after or (before and before.era and not before.rows)
         if version.materialized != "snapshot" or not is_new:
             return False
         while build.next and build.next.status != RESET and build.key not in history.published:
             build = build.next
-        return build.key not in history.published and history.serves_rows.get(build.key[0], False)
+        return build.key not in history.published and build.key[0] in history.serves_history
 
     def _by_others(self, version: Version) -> Iterator[Taint]:
         """Whoever wrote to it need not have kept within a test's filter."""

@@ -237,6 +237,8 @@ class History:
     """Published, and then rolled back."""
     serves_rows: Mapping[str, bool] = field(default_factory=dict)
     """For each model with a release: whether what is served has any rows."""
+    serves_history: Container[str] = ()
+    """Those of them whose rows a snapshot built."""
     served_since: Mapping[str, datetime] = field(default_factory=dict)
     """And when its stable view last moved, by a release or a rollback."""
     freshness: Mapping[str, Sequence[Freshness]] = field(default_factory=dict)
@@ -253,6 +255,8 @@ class History:
     """What earlier promotions found builds to have kept from those before them. Mostly nothing."""
     standing: Mapping[str, Stamp] = field(default_factory=dict)
     """By relation key: stamps that the command has just read."""
+    had_batches: Mapping[BuildKey, Sequence[Batch]] = field(default_factory=dict)
+    """For an attempt at a window that was not made: what its model had then, by the journal."""
     rowwise: Container[str] = ()
     """The ids of the views that only filter and map rows, and so only grow when their inputs do."""
 

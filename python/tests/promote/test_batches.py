@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from harness.gate import UNIQUE_ID, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, appending, promote, published, ref, served, source
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -93,16 +93,96 @@ def test_a_backfill_that_is_skipped_leaves_no_gap(project):
     assert (promote(project), served(project, "b")) == ({"b": "published"}, [1, 2, 3])
 
 
+@pytest.mark.parametrize(
+    ("built", "outcome"),
+    [([(1, 2), (3, 4)], "carries_held_rows"), ([(1, 4), (1, 2), (3, 4)], "published")],
+)
+def test_a_skipped_day_is_a_gap_if_no_build_has_made_it_in_any_order(project, built, outcome):
+    deliver(project, 1, 2, 3)
+    for window in built:
+        build(project, *window)
+        promote(project)
+    deliver(project, 1, 1)
+    build(project, 2, 3, code=1)
+    deliver(project, 4)
+    build(project, 4, 5)
+    assert promote(project, code=None) == {"b": outcome}
+    assert served(project, "b") == ([1, 2, 3, 4] if outcome == "published" else [1, 3])
+
+
+@pytest.mark.parametrize("how", ["an opening hook fails", "dbt is killed"])
+def test_a_night_with_no_result_is_a_gap(project, how):
+    hook = "select {{ env_var('BROKEN', '1') }}"
+    project.configure(**{"on-run-start": hook}, flags={"skip_nodes_if_on_run_start_fails": True})
+    deliver(project, 1)
+    build(project, 1, 2)
+    promote(project)
+    window = ("--event-time-start", "2020-01-02", "--event-time-end", "2020-01-03")
+    if how == "dbt is killed":
+        project.dbt("run", "-s", "b", *window)
+        journal = f"{project.schema}_seamgate"
+        of_run = (
+            f"invocation_id in (select invocation_id from {journal}.runs where command = 'run')"
+        )
+        project.sql(
+            f"delete from {journal}.node_results where {of_run} and status <> 'began'",
+            f"delete from {journal}.runs where {of_run} and event = 'ended'",
+        )
+    else:
+        project.dbt("build", *window, env={"BROKEN": "nonsense"}, code=1)
+    deliver(project, 1, 2, 3)
+    build(project, 3, 4)
+    assert (promote(project, code=1), served(project, "b")) == ({"b": "carries_held_rows"}, [1])
+    follow(project, project.seamgate("explain", "b", "--json").json["next"])
+    assert served(project, "b") == [1, 2, 3]
+
+
+def skip_a_night(project, *rows):
+    deliver(project, 1)
+    build(project, 1, 2)
+    promote(project)
+    deliver(project, *rows)
+    build(project, 2, 3, code=1)
+    promote(project, code=1)
+
+
+def test_what_is_suggested_builds_the_child_of_two_once_both_are_whole(project):
+    config = published("incremental")
+    project.model("b2", ref("a").replace("*", "id + 100 as id, at_time"), config=config | BATCHES)
+    newer = "{{ 'where at_time > (select max(at_time) from %s)' % this if is_incremental() }}"
+    project.model(
+        "pair", f"select * from ({ref('b')} union all {ref('b2')}) {newer}", config=config
+    )
+    skip_a_night(project, 1, 1)
+    deliver(project, 1, 2)
+    follow(project, project.seamgate("explain", "pair", "--json").json["next"])
+    assert served(project, "pair") == [1, 2, 101, 102]
+
+
+@pytest.mark.parametrize("kind", ["microbatch", "appending"])
+def test_what_is_suggested_clears_a_child_that_was_built_over_the_gap(project, kind):
+    config = published("incremental") | (BATCHES if kind == "microbatch" else {})
+    project.model("c", ref("b") if kind == "microbatch" else appending(ref("b")), config=config)
+    skip_a_night(project, 1, 1)
+    deliver(project, 1, 2, 3)
+    build(project, 3, 4)
+    promote(project, code=1)
+    deliver(project, *([2, 3] if kind == "microbatch" else [2]))
+    follow(project, project.seamgate("explain", "c", "--json").json["next"])
+    assert [served(project, name) for name in "bc"] == [[1, 2, 3]] * 2
+
+
+def test_what_an_override_suggests_builds_the_window_that_was_skipped(project):
+    skip_a_night(project, 1, 2, 2)
+    follow(project, project.seamgate("override", "a", "--reason", "twins", "--json").json["next"])
+    assert served(project, "b") == [1, 2, 2]
+
+
 def test_what_is_suggested_after_a_skipped_night_builds_a_child_once(project):
     project.model(
         "counts", ref("b").replace("*", "count(*) as id"), config=published("incremental")
     )
-    deliver(project, 1)
-    build(project, 1, 2)
-    promote(project)
-    deliver(project, 1, 1)
-    build(project, 2, 3, code=1)
-    promote(project, code=1)
+    skip_a_night(project, 1, 1)
     deliver(project, 1, 2)
     follow(project, project.seamgate("explain", "counts", "--json").json["next"])
     assert [served(project, name) for name in ("b", "counts")] == [[1, 2], [1, 2]]

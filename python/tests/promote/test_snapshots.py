@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from harness.gate import promote, published, ref, served
+from harness.gate import promote, published, ref, served, source
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -31,21 +31,47 @@ def follow(project, name="past"):
         project.start(*shlex.split(command)).wait()
 
 
-@pytest.mark.parametrize("how", ["dropped", "moved"])
+@pytest.mark.parametrize("how", ["drop", "truncate", "move"])
 def test_one_that_begins_again_is_not_served_in_place_of_its_history(project, how):
     declare(project)
     assert [night(project, tier) for tier in (1, 2)] == ["published"] * 2
-    if how == "dropped":
-        project.sql(f"drop table {project.schema}.past")
-    else:
+    if how == "move":
         declare(project, schema="moved")
+    else:
+        project.sql(f"{how} table {project.schema}.past")
     assert [night(project, tier) for tier in (3, 3)] == ["carries_held_rows"] * 2
     assert served(project, "past", "tier") == [1, 2]
     follow(project)
     assert served(project, "past", "tier") == [1, 2, 3]
 
 
-def test_nor_if_the_build_that_began_it_failed(project):
+def test_nor_in_place_of_a_table_that_it_adopts(project):
+    declare(project)
+    for tier in (1, 2):
+        project.load(a=Table("id integer, tier integer", [(1, tier)]))
+        project.dbt("build")
+    built, old = f"{project.schema}.past", f"{project.schema}_published.past"
+    project.sql(f"create schema {project.schema}_published")
+    project.sql(f"create table {old} as select * from {built}", f"drop table {built}")
+    project.dbt("build")
+    assert "has 1 of the 2 rows" in project.seamgate("promote", "--adopt", code=2).text
+    project.sql(f"create or replace table {built} as select * from {old}")
+    project.dbt("build")
+    assert promote(project, "--adopt") == {"past": "published"}
+    assert served(project, "past", "tier") == [1, 2]
+
+
+def test_one_that_takes_the_place_of_a_plain_table_has_lost_no_history(project):
+    project.model("past", source("a"), config=published())
+    assert night(project, 1) == "published"
+    for file in project.folder.glob("models/past.*"):
+        file.unlink()
+    project.sql(f"drop table {project.schema}.past")
+    declare(project)
+    assert (night(project, 2), served(project, "past", "tier")) == ("published", [2])
+
+
+def test_its_history_is_served_if_the_build_that_began_it_again_failed(project):
     failing = "select {{ env_var('BROKEN', '1') }}"
     declare(project, post_hook=[{"sql": failing, "transaction": False}])
     night(project, 1)

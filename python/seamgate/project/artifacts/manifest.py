@@ -105,6 +105,8 @@ def _node(
         ),
         contract=read_contract(meta.values),
         layout=layout_digest(raw),
+        is_microbatch=(config.get("materialized"), config.get("incremental_strategy"))
+        == ("incremental", "microbatch"),
         sql=raw.get("compiled_code") if config.get("materialized") == "ephemeral" else None,
         grants={
             privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
