@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Container, Iterator, Mapping, Sequence
+from enum import Enum, auto
 
 from seamgate.assess.hold_rows import held_versions
 from seamgate.commands.present import Present
@@ -34,8 +35,16 @@ _LEAVING_ROWS = (
 _RESET = "to set its held rows aside. It loses any since its release that its input no longer has"
 _RESET_SNAPSHOT = "only if it is still held. It loses all its history since its release"
 
-_BY_WINDOWS: list[Step] = []
-"""The way out of a gap. Its steps are planned with those of the other models."""
+
+class _Way(Enum):
+    """What clears a hold."""
+
+    RETEST = auto()
+    """`promote` does it."""
+    TEST = auto()
+    WINDOWS = auto()
+    REBUILD = auto()
+
 
 HoldKey = tuple[str, str, str, str]
 """A node, its build's run, the reason, and the message: a view can be held for two sets of rows."""
@@ -47,17 +56,18 @@ def next_commands(state: Present, links: Sequence[Link], served: Container[str])
         yield from [("to publish it", "seamgate promote")] if state.is_ready else []
         return
     shortcuts = dict(_shortcuts(state.judgement)) if state.judgement else {}
-    ways = [(h, shortcuts.get((h.unique_id, h.invocation_id, h.reason, h.message))) for h in roots]
+    keys = ((h, (h.unique_id, h.invocation_id, h.reason, h.message)) for h in roots)
+    ways = [(hold, shortcuts.get(key, _Way.REBUILD)) for hold, key in keys]
     # What clears the rows that a model carries clears the earlier builds that brought them.
     cleared = {
-        h.unique_id for h, way in ways if way is not None and h.reason == "carries_held_rows"
+        h.unique_id for h, way in ways if way != _Way.REBUILD and h.reason == "carries_held_rows"
     }
     ways = [(hold, way) for hold, way in ways if hold.is_latest or hold.unique_id not in cleared]
-    lacking = [hold for hold, way in ways if way is _BY_WINDOWS]
-    if not lacking and all(way == [] for _, way in ways):
+    if all(way == _Way.RETEST for _, way in ways):
         yield "which runs the tests again, and then judges", "seamgate promote"
         return
-    rebuilt = [hold for hold, way in ways if way is None]
+    rebuilt = [hold for hold, way in ways if way == _Way.REBUILD]
+    lacking = any(way == _Way.WINDOWS for _, way in ways)
     has_left_rows = lacking or any(hold.reason in _LEAVING_ROWS for hold in rebuilt)
     carrying = _carrying(state, links) if has_left_rows else []
     resets = list({h.unique_id: h for h in carrying if h.unique_id in served}.values())
@@ -68,11 +78,12 @@ def next_commands(state: Present, links: Sequence[Link], served: Container[str])
         yield "once it is loaded", command
     refreshed = _refreshed(state.manifest, [h for h in carrying if h.unique_id not in served])
     refreshed += _behind_rollbacks(state.manifest, rebuilt, served)
-    steps = [step for _, way in ways for step in way or ()]
+    untested = [_selector(state, hold) for hold, way in ways if way == _Way.TEST]
+    steps = [("to test it", shlex.join(["dbt", "test", "--select", name])) for name in untested]
     yield from _builds(state, links, rebuilt, refreshed, steps)
     yield "then", "seamgate promote"
     yield from _last_resort(state, snapshots, resets)
-    yield from _overrides(links, [hold for hold, way in ways if way != [] or hold in lacking])
+    yield from _overrides(links, [hold for hold, way in ways if way != _Way.RETEST])
 
 
 def _reset(occasion: str, hold: HoldRow) -> Step:
@@ -175,27 +186,26 @@ def _behind_rollbacks(
     return [n.id for n in above if n.materialized == "incremental" and n.id not in served]
 
 
-def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, list[Step]]]:
-    """The holds that need no rebuild, with what they need. Nothing, if `promote` settles them."""
+def _shortcuts(judgement: Judgement) -> Iterator[tuple[HoldKey, _Way]]:
+    """The holds that need no rebuild."""
     assessor = judgement.assessor
     for version, holds in held_versions(judgement):
         node, taints = version.node, assessor.carried.taints(version)
-        name = node.selector
         for hold in holds:
             key = (node.id, version.build.run.id, hold.reason.value, hold.message)
             check = assessor.timeline.manifest.checks.get(hold.check_id or "")
             if hold.retest:
-                yield key, []
+                yield key, _Way.RETEST
             elif hold.reason == Reason.NOT_TESTED and check and not check.missing_refs:
                 if assessor.results.can_retest(check, version):
-                    yield key, [("to test it", shlex.join(["dbt", "test", "--select", name]))]
+                    yield key, _Way.TEST
             elif hold.reason == Reason.CARRIES_HELD_ROWS and version.is_current:
                 if all(taint.batch for taint in taints) and node.is_microbatch:
-                    yield key, _BY_WINDOWS
+                    yield key, _Way.WINDOWS
                 elif all(t.is_untested or t.check_id for t in taints) and any(
                     assessor.carried.retests(version)
                 ):
-                    yield key, []
+                    yield key, _Way.RETEST
 
 
 def _held_batches(judgement: Judgement, node_ids: Container[str]) -> dict[str, set[Batch]]:
