@@ -83,10 +83,15 @@ def promote(
         retested += done.retests
         tests = {retest.check.id: retest.is_whole for retest in done.retests}
         try:
-            ran = run_tests(
+            ran, left_out = run_tests(
                 settings, tests, artifacts.runs[-1], done.asked.inputs, done.asked.strictness
             )
             artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
+            if left_out and any(result.status == "error" for result in ran.results.values()):
+                notices.append(
+                    f"The tests ran again without {', '.join(left_out)}, as hooks that write are "
+                    "left out. If they need that, run `dbt test`, and promote again."
+                )
         except (ConfigError, NoUsableRun) as error:
             notices.append(f"The stale tests could not be run again, so they hold. {error}")
             retested += done.retests * _MOST_RETESTS

@@ -22,6 +22,7 @@ from seamgate.project.run_hooks import is_left_out
 from seamgate.project.settings import Settings, as_json, as_yaml, cli_vars
 
 _TAG = "seamgate_retest"
+_LEFT_OUT = "left_out.json"
 _SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
 
 
@@ -31,9 +32,10 @@ def run_tests(
     like: RunResults,
     inputs: Mapping[str, str],
     strictness: Sequence[str],
-) -> RunResults:
-    """`tests` has the unique ids, each with whether to run it without its `where`.
+) -> tuple[RunResults, list[str]]:
+    """The run, and the names of the on-run-start hooks that it left out.
 
+    `tests` has the unique ids, each with whether to run it without its `where`.
     The hook voids a result whose variables are not those that `inputs` has digests of.
     """
     release_duckdb()
@@ -49,7 +51,7 @@ def run_tests(
         # From 1.12 on, dbt skips them all after an on-run-start hook has failed.
         if ran is None or {result.status for result in ran.results.values()} == {"skipped"}:
             raise ConfigError(f"`dbt test` failed:\n{exited.output.strip()}")
-        return ran
+        return ran, json.loads(request.with_name(_LEFT_OUT).read_bytes())
 
 
 def _typed_vars(settings: Settings, ran: RunResults) -> dict[str, Any]:
@@ -71,13 +73,15 @@ def main(path: str) -> None:
     parsed = dbtRunner().invoke(["parse", "--no-write-json", *flags])
     if not parsed.success:
         sys.exit(1)
-    manifest = parsed.result
+    manifest, left_out = parsed.result, []
     for key, node in list(manifest.nodes.items()):
         if key in request["tests"]:
             node.tags = [*node.tags, _TAG]
             node.config.where = None if request["tests"][key] else node.config.where
         elif is_left_out(node, manifest):
             del manifest.nodes[key]
+            left_out += [node.name] if "on-run-start" in node.tags else []
+    Path(path).with_name(_LEFT_OUT).write_text(json.dumps(left_out), "utf-8")
     for key in manifest.unit_tests.keys() & request["tests"].keys():
         manifest.unit_tests[key].config.tags = [_TAG]
     manifest.build_flat_graph()

@@ -130,3 +130,18 @@ def test_a_retest_runs_a_hook_that_only_sets_up(project):
     project.sql(f"insert into {project.schema}.days values (2)")
     assert len(project.seamgate("promote", "--json").json["retests"]) == 1
     assert served(project, "days") == [1, 2]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_retest_that_errs_names_the_hook_that_it_left_out(project):
+    hook = "create or replace table allowed as select unnest([1, 2]) as id"
+    project.configure(**{"on-run-start": hook, "on-run-end": "drop table if exists allowed"})
+    project.model("days", "select 1 as id", config=published())
+    project.write("tests/allowed.sql", f"{ref('days')} except select id from allowed")
+    project.dbt("build")
+    project.sql(f"insert into {project.schema}.days values (2)")
+    held = project.seamgate("promote", code=1).text
+    assert held.count("-on-run-start-0, as hooks that write are left out") == 1
+    assert "on-run-end" not in held
+    project.dbt("test")
+    assert (promote(project), served(project, "days")) == ({"days": "published"}, [1, 2])
