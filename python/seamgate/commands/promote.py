@@ -87,7 +87,7 @@ def promote(
                 settings, tests, artifacts.runs[-1], done.asked.inputs, done.asked.strictness
             )
             artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
-            if left_out and any(result.status == "error" for result in ran.results.values()):
+            if left_out and any(one.status in ("error", "fail") for one in ran.results.values()):
                 notices.append(
                     f"The tests ran again without {', '.join(left_out)}, as hooks that write are "
                     "left out. If they need that, run `dbt test`, and promote again."

@@ -16,6 +16,7 @@ from typing import Any
 
 from seamgate.errors import ConfigError
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
+from seamgate.project.connection import declared_vars
 from seamgate.project.dbt_process import aside, run_process
 from seamgate.project.in_process import release_duckdb
 from seamgate.project.run_hooks import is_left_out
@@ -42,7 +43,12 @@ def run_tests(
     given = as_yaml(_typed_vars(settings, like) | cli_vars(settings))
     with aside(replace(settings, vars=given)) as apart:
         request = apart.target_path / "retest.json"
-        asked = {"tests": tests, "flags": apart.dbt_flags(), "strictness": strictness}
+        asked: dict[str, Any] = {
+            "tests": tests,
+            "flags": apart.dbt_flags(),
+            "strictness": strictness,
+        }
+        asked["vars"] = _flat(declared_vars(apart))
         request.write_text(json.dumps(asked), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
         env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}
@@ -65,6 +71,12 @@ def _typed_vars(settings: Settings, ran: RunResults) -> dict[str, Any]:
     return dict(ran.vars)
 
 
+def _flat(declared: Mapping[str, Any]) -> dict[str, str]:
+    """Each as text, with those that are scoped to a package."""
+    scopes = [value for value in declared.values() if isinstance(value, dict)]
+    return {str(name): str(value) for one in (*scopes, declared) for name, value in one.items()}
+
+
 def main(path: str) -> None:
     from dbt.cli.main import dbtRunner
 
@@ -78,7 +90,7 @@ def main(path: str) -> None:
         if key in request["tests"]:
             node.tags = [*node.tags, _TAG]
             node.config.where = None if request["tests"][key] else node.config.where
-        elif is_left_out(node, manifest):
+        elif is_left_out(node, manifest, request["vars"]):
             del manifest.nodes[key]
             left_out += [node.name] if "on-run-start" in node.tags else []
     Path(path).with_name(_LEFT_OUT).write_text(json.dumps(left_out), "utf-8")

@@ -1,6 +1,8 @@
 """Which of a project's run hooks a retest leaves out: all but those that set a session up."""
 
+import os
 import re
+from collections.abc import Mapping
 from typing import Any
 
 _WRITES = (
@@ -11,12 +13,11 @@ _WRITES = (
 )
 _PROCEDURE = r"(?<![%-])(?<![%-] )\bcall\s+([^\s(]+\s*\(|[{])"
 """Not Jinja's `{% call`."""
-_HIDDEN = r"(^|;)\s*[{][{]-?\s*(env_)?var\("
-"""A statement that a variable holds."""
+_VARIABLE = r"""\b(env_)?var\(\s*['"]([^'"]+)"""
 _QUOTE_OR_COMMENT = r"""(?s)('[^'\n]*'|"[^"\n]*")|[{]#.*?#[}]|/\*.*?\*/|--[^\n]*"""
 
 
-def is_left_out(node: Any, manifest: Any) -> bool:
+def is_left_out(node: Any, manifest: Any, variables: Mapping[str, str]) -> bool:
     """Of dbt's own objects. A closing hook may be what changed the rows. An opening one that
     writes may take in a load, which no model would then build, or open an audit's record."""
     if node.resource_type != "operation" or node.package_name == "seamgate":
@@ -34,6 +35,8 @@ def is_left_out(node: Any, manifest: Any) -> bool:
             texts.append(macro.macro_sql)
             called += [other for other in macro.depends_on.macros if other not in called]
     # DuckDB's `call` is of a table function, as one that loads credentials.
-    pattern = "|".join([_WRITES, _HIDDEN, *([] if adapter == "duckdb" else [_PROCEDURE])])
-    code = (re.sub(_QUOTE_OR_COMMENT, r" \1 ", text).lower() for text in texts)
+    pattern = "|".join([_WRITES, *([] if adapter == "duckdb" else [_PROCEDURE])])
+    named = (found for text in texts for found in re.findall(_VARIABLE, text))
+    values = [(os.environ if is_env else variables).get(name, "") for is_env, name in named]
+    code = (re.sub(_QUOTE_OR_COMMENT, lambda m: m[1] or " ", t).lower() for t in (*texts, *values))
     return any(re.search(pattern, text) for text in code)

@@ -119,10 +119,11 @@ def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
 
 
 @pytest.mark.engines("duckdb")
-def test_a_retest_runs_a_hook_that_only_sets_up(project):
+@pytest.mark.parametrize("how", ["sql", "var"])
+def test_a_retest_runs_a_hook_that_only_sets_up(project, how):
     zone = "/* update it in spring */ set global TimeZone = 'Pacific/Auckland'"
-    zone = f"{{% call statement() %}} {zone} {{% endcall %}}"
-    project.configure(**{"on-run-start": f"{{# insert into nothing #}} {zone}"})
+    hook = f"{{# insert into nothing #}} {{% call statement() %}} {zone} {{% endcall %}}"
+    project.configure(**{"on-run-start": TAKING[how].replace("SQL", hook)}, vars={"take": zone})
     project.model("days", "select 1 as id", config=published())
     elsewhere = "current_setting('TimeZone') <> 'Pacific/Auckland'"
     project.write("tests/in_zone.sql", f"{ref('days')} where {elsewhere}")
@@ -145,3 +146,18 @@ def test_a_retest_that_errs_names_the_hook_that_it_left_out(project):
     assert "on-run-end" not in held
     project.dbt("test")
     assert (promote(project), served(project, "days")) == ({"days": "published"}, [1, 2])
+
+
+@pytest.mark.engines("postgres")
+def test_a_retest_calls_no_procedure(project):
+    raw = project.warehouse.raw
+    project.load(calls=ids())
+    project.sql(
+        f'create procedure {raw}."Load"() language sql as $$insert into {raw}.calls values (1)$$'
+    )
+    project.configure(**{"on-run-start": f'call "{raw}"."Load"()'})
+    project.model("days", "select 1 as id", config=published(), columns=UNIQUE_ID)
+    project.dbt("build")
+    project.sql(f"insert into {project.schema}.days values (2)")
+    assert len(project.seamgate("promote", "--json").json["retests"]) == 1
+    assert project.sql(f"select id from {raw}.calls") == [(1,)]
