@@ -10,10 +10,8 @@
     {% for id in selected_resources if id.split(".")[0] in ("model", "seed", "snapshot") %}
         {# dbt never reports on an ephemeral model. To select one is to build it anew. #}
         {% set is_ephemeral = nodes[id].config.materialized == "ephemeral" %}
-        {% set details = dict(
-            seamgate.unbuilt_window(nodes[id]),
-            relation=seamgate.address(nodes[id]),
-        ) %}
+        {% set details = seamgate.attempt_details(nodes[id]) %}
+        {% do details.update(seamgate.unbuilt_window(nodes[id])) %}
         {% do rows.append(
             {
                 "unique_id": id,

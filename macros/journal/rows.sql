@@ -115,19 +115,25 @@
     {{ return([node.get("attached_node") or "", generic.name, column | string]) }}
 {% endmacro %}
 
+{# What a build is judged by, even if it never reports. #}
+{% macro attempt_details(node) %}
+    {% set details = {"relation": seamgate.address(node)} %}
+    {% set refresh = node.config.get("full_refresh") %}
+    {% if (flags.FULL_REFRESH if refresh is none else refresh) %}
+        {% do details.update({"full_refresh": true}) %}
+    {% endif %}
+    {% set publish = seamgate.publish_schema(node) %}
+    {% if publish %} {% do details.update({"publish": publish | lower}) %} {% endif %}
+    {{ return(details) }}
+{% endmacro %}
+
 {# What a build is judged by, even after the project has changed. #}
 {% macro build_details(node, result, names) %}
-    {% set refresh = node.config.get("full_refresh") %}
-    {% set details = {
-        "relation": seamgate.address(node),
-        "materialized": seamgate.built_as(node),
-        "parents": seamgate.parents_of(node),
-        "full_refresh": (
-            true
-            if (flags.FULL_REFRESH if refresh is none else refresh)
-            else false
-        ),
-    } %}
+    {% set details = dict(
+        seamgate.attempt_details(node),
+        materialized=seamgate.built_as(node),
+        parents=seamgate.parents_of(node),
+    ) %}
     {% set reaches = seamgate.node_reaches(node, names) %}
     {% if reaches %} {% do details.update({"reaches": reaches}) %} {% endif %}
     {% set batches = result.batch_results %}
@@ -165,8 +171,6 @@
             {% do details.update({"rows": rows | int}) %}
         {% endif %}
     {% endif %}
-    {% set publish = seamgate.publish_schema(node) %}
-    {% if publish %} {% do details.update({"publish": publish | lower}) %} {% endif %}
     {% set contract = seamgate.node_meta(node).get("seamgate_contract") %}
     {% if contract %}
         {% do details.update({"seamgate_contract": fromjson(tojson(contract))}) %}

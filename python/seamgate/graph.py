@@ -65,7 +65,12 @@ class Node:
     """Of an ephemeral model, if dbt compiled it."""
     file: str | None = None
     """Its file's name, if dbt would take its own for a folder's or a package's too."""
-    is_microbatch: bool = False
+    begin: str | None = None
+    """Of a microbatch model: the time from which dbt builds a new table."""
+
+    @property
+    def is_microbatch(self) -> bool:
+        return self.begin is not None
 
     @property
     def selector(self) -> str:

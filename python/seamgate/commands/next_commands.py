@@ -70,13 +70,14 @@ def next_commands(state: Present, links: Sequence[Link], served: Container[str])
     lacking = any(way == _Way.WINDOWS for _, way in ways)
     has_left_rows = lacking or any(hold.reason in _LEAVING_ROWS for hold in rebuilt)
     carrying = _carrying(state, links) if has_left_rows else []
-    resets = list({h.unique_id: h for h in carrying if h.unique_id in served}.values())
+    renewed = [h for h in carrying if h.unique_id not in served or _is_stranded(state, h)]
+    resets = list({h.unique_id: h for h in carrying if h not in renewed}.values())
     snapshots = [hold for hold in resets if hold.unique_id.startswith("snapshot.")]
     yield from (_reset(_RESET, hold) for hold in resets if hold not in snapshots)
     if stale := [_selector(state, hold) for hold in rebuilt if hold.reason == "source_stale"]:
         command = shlex.join(["dbt", "source", "freshness", "--select", *dict.fromkeys(stale)])
         yield "once it is loaded", command
-    refreshed = _refreshed(state.manifest, [h for h in carrying if h.unique_id not in served])
+    refreshed = _refreshed(state.manifest, renewed)
     refreshed += _behind_rollbacks(state.manifest, rebuilt, served)
     untested = [_selector(state, hold) for hold, way in ways if way == _Way.TEST]
     steps = [("to test it", shlex.join(["dbt", "test", "--select", name])) for name in untested]
@@ -88,6 +89,15 @@ def next_commands(state: Present, links: Sequence[Link], served: Container[str])
 
 def _reset(occasion: str, hold: HoldRow) -> Step:
     return occasion, f"seamgate reset-candidate {shlex.quote(hold.model)}"
+
+
+def _is_stranded(state: Present, hold: HoldRow) -> bool:
+    """It has a gap, which a reset keeps, and it is no longer built in batches."""
+    assessor = state.judgement and state.judgement.assessor
+    node = assessor and assessor.timeline.manifest.nodes.get(hold.unique_id)
+    if not assessor or not node or node.is_microbatch:
+        return False
+    return any(taint.batch for taint in assessor.carried.taints(assessor.timeline.standing(node)))
 
 
 def _refreshed(manifest: Manifest | None, holds: Sequence[HoldRow]) -> list[str]:

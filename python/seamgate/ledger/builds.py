@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from datetime import datetime
-from functools import cache
+from functools import cache, partial
 from typing import NamedTuple
 
 from seamgate.ledger.journal import read_details
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow
+from seamgate.ledger.stamps import runs_without
+from seamgate.relation import Relation
 from seamgate.verdict.builds import UNFINISHED
 from seamgate.verdict.facts import Batch, BuildKey, Details, Run
 
@@ -16,6 +18,8 @@ class _Built(NamedTuple):
     run_id: str
     at: datetime
     details: Details
+    is_new: bool = False
+    """Whether it found no table."""
 
 
 def last_built_as(ledger: Ledger, unique_id: str) -> Details:
@@ -36,22 +40,33 @@ def batches_lost(ledger: Ledger, reset: ObjectRow) -> tuple[Batch, ...]:
 
 def batches_had(ledger: Ledger, runs: Iterable[Run]) -> dict[BuildKey, list[Batch]]:
     """For each attempt at a window that was not made. The horizon has forgotten most builds."""
-    found, builds = {}, cache(lambda *model: list(_builds(ledger, *model))[::-1])
+    found, built = {}, cache(partial(_oldest_first, ledger))
     for run in runs:
         for key, result in run.results.items():
-            if result.status in ("skipped", UNFINISHED) and result.details.failed_batches:
-                had: list[Batch] = []
-                for _, at, made in builds(key, str(result.details.relation).lower()):
-                    if made.batches and at < run.began_at:
-                        if made.full_refresh or not had:  # Nothing is known of earlier times.
-                            had = [("", min(made.batches)[0])]
-                        # A batch that was still open had only the rows of that time.
-                        had += [
-                            (start, min(end, f"{at:%Y-%m-%d %H:%M:%S}"))
-                            for start, end in made.batches
-                        ]
-                found[key, run.id] = had
+            table = result.details.relation
+            if table and result.status in ("skipped", UNFINISHED) and result.details.failed_batches:
+                earlier = (one for one in built(key, table) if one.at < run.began_at)
+                found[key, run.id] = _left_by(earlier)
     return found
+
+
+def _oldest_first(ledger: Ledger, unique_id: str, table: Relation) -> list[_Built]:
+    """The builds that made batches."""
+    without = runs_without(ledger, table)
+    builds = [one for one in _builds(ledger, unique_id, str(table).lower()) if one.details.batches]
+    return [one._replace(is_new=one.run_id in without) for one in reversed(builds)]
+
+
+def _left_by(builds: Iterable[_Built]) -> list[Batch]:
+    had: list[Batch] = []
+    for _, at, made, is_new in builds:
+        if is_new or made.full_refresh:
+            had = []
+        elif not had:  # Its table is older than the journal.
+            had = [("", min(made.batches)[0])]
+        # A batch that was still open had only the rows of that time.
+        had += [(start, min(end, f"{at:%Y-%m-%d %H:%M:%S}")) for start, end in made.batches]
+    return had
 
 
 def _builds(ledger: Ledger, unique_id: str, address: str | None) -> Iterator[_Built]:

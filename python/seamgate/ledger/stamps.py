@@ -9,7 +9,7 @@ from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, ObjectRow
 from seamgate.ledger.sql import Read, Values
 from seamgate.relation import Relation
-from seamgate.verdict.facts import Stamp, Writes
+from seamgate.verdict.facts import MISSING, Stamp, Writes
 
 _OPEN_TO_OTHERS = ("table", "maintained", "opaque")
 _RESET = "reset {}"
@@ -46,6 +46,15 @@ def read_stamps(ledger: Ledger, run_ids: Collection[str]) -> Mapping[str, RunSta
                 first_at, last_at, writers, written, newest, are_dbts, kind == "maintained"
             )
     return found
+
+
+def runs_without(ledger: Ledger, table: Relation) -> set[str]:
+    """The ids of those that began when it did not exist."""
+    missing = ledger.sql.matching(relation=[table.key], event=["began"], stamp=[MISSING.value])
+    rows = ledger.sql.query(
+        f"select invocation_id from {ledger.sql.table('stamps')} where {missing}"
+    )
+    return {run_id for (run_id,) in rows}
 
 
 def stamp_reset(ledger: Ledger, reset: ChangeRow, candidate: Relation) -> None:

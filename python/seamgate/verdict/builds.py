@@ -1,11 +1,12 @@
 """Turn the journal's results into each model's attempts, in order."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from seamgate.graph import Manifest, Node
-from seamgate.verdict.facts import BEFORE_JOURNAL, Batch, Details, History, Result, Run
+from seamgate.verdict.facts import BEFORE_JOURNAL, MISSING, Batch, Details, History, Result, Run
 from seamgate.verdict.spans import without
 
 DAWN, DOOM = datetime.min, datetime.max
@@ -89,17 +90,19 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
     for node_id in manifest.nodes.keys() | found.keys():
         ordered = sorted(found[node_id], key=lambda build: build.result.completed_at)
         found[node_id] = [stand_in(node_id, PREDATING), *ordered]
-        _note_skipped_batches(found[node_id], history)
+        _note_skipped_batches(manifest.nodes.get(node_id), found[node_id], history)
         _link([build for build in found[node_id] if build.status != "skipped"])
     return dict(found)
 
 
-def _note_skipped_batches(builds: list[Build], history: History) -> None:
+def _note_skipped_batches(node: Node | None, builds: list[Build], history: History) -> None:
     last = builds[0]
-    for build in builds:
+    for at, build in enumerate(builds, 1):
         window, *_ = build.result.details.failed_batches or [None]
         if window and build.status in ("skipped", UNFINISHED):
             had = history.had_batches.get(build.key, ())
+            if node and node.begin and _starts_afresh(node, build, builds[at:]):
+                window, had = (window[0] or node.begin, window[1]), ()
             gap = () if build.run.partial else tuple(without(_started(window, last), had))
             details = replace(build.result.details, failed_batches=gap)
             build.result = replace(build.result, details=details)
@@ -109,6 +112,16 @@ def _note_skipped_batches(builds: list[Build], history: History) -> None:
             known = last.skipped.get(gap[0][0])
             if known is None or known.result.details.failed_batches < gap:
                 last.skipped[gap[0][0]] = build
+
+
+def _starts_afresh(node: Node, attempt: Build, later: Iterable[Build]) -> bool:
+    """It had no table, or it was a full refresh that may have got as far as this model."""
+    key = node.relation.key
+    before = attempt.run.opening.get(key)
+    if attempt.status == UNFINISHED and attempt.result.details.full_refresh and before != MISSING:
+        after = next(filter(None, (build.run.opening.get(key) for build in later)), None)
+        return not (before and after and before.has_rows_of(after))
+    return before == MISSING
 
 
 def _started(window: Batch, last: Build) -> Batch:

@@ -41,6 +41,9 @@ class Stamp:
         return self.is_within(other) and other.is_within(self)
 
 
+MISSING = Stamp("missing")
+
+
 @dataclass(frozen=True, slots=True)
 class Writes:
     """What an engine can tell of the writes between one stamp and the next."""

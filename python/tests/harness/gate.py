@@ -51,3 +51,15 @@ def ledger(project, table, columns="*", where="true"):
     return project.warehouse.dicts(
         f"select {columns} from {project.schema}_seamgate.{table} where {where}"
     )
+
+
+def hanging(when="true"):
+    """A model's last clause, on DuckDB. It is where `kill_dbt` ends the run."""
+    forever = (
+        "{% do log('hanging', info=true) %} where (from range(1e15::bigint) select sum(range)) > 0"
+    )
+    return f" {{% if execute and env_var('HANG', '') and {when} %}}{forever}{{% endif %}}"
+
+
+def kill_dbt(project, *args):
+    project.start("dbt", *args, env={"HANG": "1"}).kill_after("hanging")

@@ -74,6 +74,15 @@ class Running:
             streams = [Path(folder, name).read_text() for name in ("stdout", "stderr")]
         return Finished(self.process.exitcode, *streams)
 
+    def kill_after(self, text):
+        """Once it has printed that."""
+        stdout = Path(self._folder.name, "stdout")
+        while self.process.is_alive() and not (stdout.exists() and text in stdout.read_text()):
+            self.process.join(0.05)
+        self.process.kill()
+        killed = self.wait()
+        assert text in killed.stdout, killed.output
+
 
 def _fork_dbt(command, env, *, cwd=None, log=None):
     """In place of each process that seamgate starts, which would import dbt again."""

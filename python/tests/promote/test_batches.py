@@ -4,7 +4,17 @@ import shlex
 
 import pytest
 
-from harness.gate import UNIQUE_ID, appending, promote, published, ref, served, source
+from harness.gate import (
+    UNIQUE_ID,
+    appending,
+    hanging,
+    kill_dbt,
+    promote,
+    published,
+    ref,
+    served,
+    source,
+)
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -112,6 +122,7 @@ def test_a_skipped_day_is_a_gap_if_no_build_has_made_it_in_any_order(project, bu
 
 @pytest.mark.parametrize("how", ["an opening hook fails", "dbt is killed"])
 def test_a_night_with_no_result_is_a_gap(project, how):
+    project.model("b", ref("a") + hanging(), config=published("incremental") | BATCHES)
     hook = "select {{ env_var('BROKEN', '1') }}"
     project.configure(**{"on-run-start": hook}, flags={"skip_nodes_if_on_run_start_fails": True})
     deliver(project, 1)
@@ -119,15 +130,7 @@ def test_a_night_with_no_result_is_a_gap(project, how):
     promote(project)
     window = ("--event-time-start", "2020-01-02", "--event-time-end", "2020-01-03")
     if how == "dbt is killed":
-        project.dbt("run", "-s", "b", *window)
-        journal = f"{project.schema}_seamgate"
-        of_run = (
-            f"invocation_id in (select invocation_id from {journal}.runs where command = 'run')"
-        )
-        project.sql(
-            f"delete from {journal}.node_results where {of_run} and status <> 'began'",
-            f"delete from {journal}.runs where {of_run} and event = 'ended'",
-        )
+        kill_dbt(project, "build", *window)
     else:
         project.dbt("build", *window, env={"BROKEN": "nonsense"}, code=1)
     deliver(project, 1, 2, 3)
@@ -135,6 +138,71 @@ def test_a_night_with_no_result_is_a_gap(project, how):
     assert (promote(project, code=1), served(project, "b")) == ({"b": "carries_held_rows"}, [1])
     follow(project, project.seamgate("explain", "b", "--json").json["next"])
     assert served(project, "b") == [1, 2, 3]
+
+
+def test_the_batches_of_a_table_that_was_dropped_are_not_had(project):
+    deliver(project, 1, 2, 3)
+    build(project, 1, 4)
+    promote(project)
+    project.sql(f"drop table {project.schema}.b")
+    build(project, 3, 4)
+    deliver(project, 1, 1)
+    build(project, 2, 3, code=1)
+    deliver(project, 1, 2, 3)
+    build(project, 1, 2)
+    assert promote(project, code=1) == {"b": "carries_held_rows"}
+    build(project, 2, 3)
+    assert (promote(project), served(project, "b")) == ({"b": "published"}, [1, 2, 3])
+
+
+YEARS = published("incremental") | BATCHES | {"batch_size": "year"}
+
+
+def deliver_years(project, *years):
+    project.load(a=Table("id integer, at_time timestamp", [(n, f"202{n}-06-01") for n in years]))
+
+
+@pytest.mark.parametrize("flags", [[], ["--full-refresh"]], ids=["first build", "refresh"])
+def test_a_killed_build_from_nothing_leaves_a_gap_from_its_beginning(project, flags):
+    second = "model.batch and model.batch.event_time_start.year == 2021"
+    project.model("b", ref("a") + hanging(second), config=YEARS)
+    deliver_years(project, 0, 1, 2)
+    if flags:
+        project.dbt("build")
+        promote(project)
+    deliver_years(project, 0, 1, 2, 3)
+    kill_dbt(project, "build", *flags)
+    project.dbt("build")
+    assert promote(project, code=1) == {"b": "carries_held_rows"}
+    follow(project, project.seamgate("explain", "b", "--json").json["next"])
+    assert served(project, "b") == [0, 1, 2, 3]
+
+
+def test_a_refresh_that_is_killed_before_its_turn_leaves_no_gap(project):
+    project.model("a", source("a") + hanging(), config={"event_time": "at_time"})
+    project.model("b", ref("a"), config=YEARS)
+    deliver_years(project, 0, 1, 2)
+    project.dbt("build")
+    promote(project)
+    kill_dbt(project, "build", "--full-refresh")
+    project.dbt("build")
+    assert (promote(project), served(project, "b")) == ({"b": "published"}, [0, 1, 2])
+
+
+@pytest.mark.parametrize("asked", [["explain", "new"], ["override", "a", "--reason", "twins"]])
+def test_what_is_suggested_builds_all_of_a_new_model_that_was_skipped(project, asked):
+    project.model("b", ref("a"), config=YEARS)
+    deliver_years(project, 0, 1)
+    project.dbt("build")
+    promote(project)
+    project.model("new", ref("b"), config=YEARS)
+    deliver_years(project, 0, 1, 1)
+    project.dbt("build", code=1)
+    promote(project, code=1)
+    if "explain" in asked:
+        deliver_years(project, 0, 1)
+    follow(project, project.seamgate(*asked, "--json").json["next"])
+    assert served(project, "new") == [0, 1]
 
 
 def skip_a_night(project, *rows):
@@ -170,6 +238,16 @@ def test_what_is_suggested_clears_a_child_that_was_built_over_the_gap(project, k
     deliver(project, *([2, 3] if kind == "microbatch" else [2]))
     follow(project, project.seamgate("explain", "c", "--json").json["next"])
     assert [served(project, name) for name in "bc"] == [[1, 2, 3]] * 2
+
+
+def test_what_is_suggested_clears_the_gap_of_a_model_that_has_no_batches_now(project):
+    skip_a_night(project, 1, 1)
+    project.model("b", appending(ref("a")), config=published("incremental"))
+    deliver(project, 1, 2, 3)
+    project.dbt("build")
+    assert promote(project, code=1) == {"b": "carries_held_rows"}
+    follow(project, project.seamgate("explain", "b", "--json").json["next"])
+    assert served(project, "b") == [1, 2, 3]
 
 
 def test_what_an_override_suggests_builds_the_window_that_was_skipped(project):

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 from graphlib import TopologicalSorter
 from pathlib import Path, PurePath
 from typing import Any
@@ -105,11 +106,19 @@ def _node(
         ),
         contract=read_contract(meta.values),
         layout=layout_digest(raw),
-        is_microbatch=(config.get("materialized"), config.get("incremental_strategy"))
-        == ("incremental", "microbatch"),
+        begin=_begin(config),
         sql=raw.get("compiled_code") if config.get("materialized") == "ephemeral" else None,
         grants={
             privilege: [grantees] if isinstance(grantees, str) else list(grantees or ())
             for privilege, grantees in (config.get("grants") or {}).items()
         },
     )
+
+
+def _begin(config: Mapping[str, Any]) -> str | None:
+    kind = config.get("materialized"), config.get("incremental_strategy")
+    if kind != ("incremental", "microbatch"):
+        return None
+    with suppress(ValueError):  # dbt asks for none where the project has a strategy of that name.
+        return f"{datetime.fromisoformat(str(config.get('begin'))):%Y-%m-%d %H:%M:%S}"
+    return ""
