@@ -7,7 +7,7 @@ from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
 from seamgate.verdict.batches import gaps_after, in_words, left_of
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
-from seamgate.verdict.facts import BuildKey, Result, Stamp, Taint
+from seamgate.verdict.facts import MISSING, BuildKey, Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
@@ -23,7 +23,6 @@ from seamgate.verdict.windows import (
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""
 
-_MISSING = Stamp("missing")
 _WRITTEN = ("success", "partial success")
 _NOT_OF_ROWS = (Reason.CARRIES_HELD_ROWS, Reason.BUILD_FAILED, Reason.EMPTY_OUTPUT)
 
@@ -130,7 +129,7 @@ class Carried:
         history, build = self._timeline.history, version.build
         key = version.node.relation.key
         before, after = build.run.opening.get(key), build.run.closing.get(key)
-        is_new = before == _MISSING != after or (before and before.era and not before.rows)
+        is_new = before == MISSING != after or (before and before.era and not before.rows)
         if version.materialized != "snapshot" or not is_new:
             return False
         while build.next and build.next.status != RESET and build.key not in history.published:
@@ -288,8 +287,7 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
 def _of_other_tenant(earlier: Version, version: Version) -> Iterator[Taint]:
     """Tenants may take turns to build one table. Nothing tells that from a move of its schema."""
     then, now = (v.build.result.details.publish for v in (earlier, version))
-    is_named = f"{version.node.relation.schema}_published".lower() not in (then, now)
-    if then and now and then != now and is_named:
+    if then and now and then != now:
         advice = "give each tenant a table of its own, or override it if it has only moved"
         yield Taint(f"it still has the rows that were built for {then}: {advice}")
 
@@ -297,7 +295,7 @@ def _of_other_tenant(earlier: Version, version: Version) -> Iterator[Taint]:
 def _is_created(version: Version) -> bool:
     run, key = version.build.run, version.node.relation.key
     is_whole = version.build.status in _WRITTEN
-    return is_whole and run.opening.get(key) == _MISSING and run.closing.get(key) != _MISSING
+    return is_whole and run.opening.get(key) == MISSING and run.closing.get(key) != MISSING
 
 
 def _is_refreshed(version: Version) -> bool:

@@ -2,7 +2,18 @@
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, ledger, outcomes, promote, published, ref, served
+from harness.gate import (
+    UNIQUE_ID,
+    hanging,
+    ids,
+    kill_dbt,
+    ledger,
+    outcomes,
+    promote,
+    published,
+    ref,
+    served,
+)
 from harness.project import Project
 
 REASON = ("--reason", "wrong")
@@ -301,7 +312,20 @@ def test_an_incremental_whose_published_schema_moves_needs_one_override(project)
     assert tenants.served() == [[1], [1, 2, 3]]
     tenants.place = {"materialized": "incremental"}
     tenants.declare(UNIQUE_ID)
-    assert (tenants.night("b", 4), served(project, "items")) == ("published", [1, 2, 3, 4])
+    assert tenants.night("b", 4, code=1) == "carries_held_rows"  # The default may be a tenant's.
+    project.seamgate("override", "items", *of("b"), "--reason", "it has moved")
+    assert (promote(project)["items"], served(project, "items")) == ("published", [1, 2, 3, 4])
+
+
+@pytest.mark.engines("duckdb")
+def test_a_killed_run_does_not_hide_that_tenants_share_an_incremental(project):
+    tenants = Tenants(project, {})
+    config = places(project)["name"] | {"materialized": "incremental"}
+    project.model("items", TENANT + hanging(), config=config)
+    assert tenants.night("a", 1) == "published"
+    kill_dbt(project, "build", *of("b"))
+    assert tenants.night("b", 2, code=1) == "carries_held_rows"
+    assert "items" not in project.warehouse.relations(f"{project.schema}_b_published")
 
 
 def night_of(project, tenant, model, code=0):
