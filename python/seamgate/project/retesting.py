@@ -72,9 +72,10 @@ def _typed_vars(settings: Settings, ran: RunResults) -> dict[str, Any]:
 
 
 def _flat(declared: Mapping[str, Any]) -> dict[str, str]:
-    """Each as text, with those that are scoped to a package."""
-    scopes = [value for value in declared.values() if isinstance(value, dict)]
-    return {str(name): str(value) for one in (*scopes, declared) for name, value in one.items()}
+    """Each as text, with every value that it has for some package."""
+    scopes = [declared, *(value for value in declared.values() if isinstance(value, dict))]
+    names = {name for scope in scopes for name in scope}
+    return {str(name): "\n;".join(str(scope.get(name, "")) for scope in scopes) for name in names}
 
 
 def main(path: str) -> None:

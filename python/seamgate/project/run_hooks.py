@@ -13,7 +13,9 @@ _WRITES = (
 )
 _PROCEDURE = r"(?<![%-])(?<![%-] )\bcall\s+([^\s(]+\s*\(|[{])"
 """Not Jinja's `{% call`."""
-_VARIABLE = r"""\b(env_)?var\(\s*['"]([^'"]+)"""
+_HIDDEN = r"(^|;)\s*[{][{]-?\s*(env_)?var\("
+"""A statement that a variable holds. Unless its value is known, it may write."""
+_NAMED = _HIDDEN + r"""\s*['"]([^'"]+)['"]\s*(,[^()]*)?\)\s*-?[}][}]"""
 _QUOTE_OR_COMMENT = r"""(?s)('[^'\n]*'|"[^"\n]*")|[{]#.*?#[}]|/\*.*?\*/|--[^\n]*"""
 
 
@@ -35,8 +37,11 @@ def is_left_out(node: Any, manifest: Any, variables: Mapping[str, str]) -> bool:
             texts.append(macro.macro_sql)
             called += [other for other in macro.depends_on.macros if other not in called]
     # DuckDB's `call` is of a table function, as one that loads credentials.
-    pattern = "|".join([_WRITES, *([] if adapter == "duckdb" else [_PROCEDURE])])
-    named = (found for text in texts for found in re.findall(_VARIABLE, text))
-    values = [(os.environ if is_env else variables).get(name, "") for is_env, name in named]
-    code = (re.sub(_QUOTE_OR_COMMENT, lambda m: m[1] or " ", t).lower() for t in (*texts, *values))
+    pattern = "|".join([_WRITES, _HIDDEN, *([] if adapter == "duckdb" else [_PROCEDURE])])
+
+    def value(named: re.Match[str]) -> str:
+        return ";" + (os.environ if named[2] else variables).get(named[3], named[0])
+
+    filled = (re.sub(_NAMED, value, text) for text in texts)
+    code = (re.sub(_QUOTE_OR_COMMENT, lambda m: m[1] or " ", text).lower() for text in filled)
     return any(re.search(pattern, text) for text in code)

@@ -94,6 +94,8 @@ TAKING = {
     "macro": "{{ take() if execute }}",
     "dispatch": "{{ adapter.dispatch('take')() }}",
     "var": "{{ var('take') }}",
+    "package's var": "{{ var('scoped') }}",
+    "var in a var": "{{ var('nested') }}",
     "comment marks": "{{ log('-- of inbox/*.csv') }} SQL /* taken */",
 }
 
@@ -107,7 +109,8 @@ def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
     macros = "{% macro take() %}{{ inner() }}{% endmacro %}{% macro inner() %}SQL{% endmacro %}"
     macros += "{% macro default__take() %}SQL{% endmacro %}"
     project.write("macros/take.sql", macros.replace("SQL", take))
-    project.configure(**{"on-run-start": TAKING[how].replace("SQL", take)}, vars={"take": take})
+    named = {"take": take, "nested": TAKING["var"], "scoped": "select 1", "shop": {"scoped": take}}
+    project.configure(**{"on-run-start": TAKING[how].replace("SQL", take)}, vars=named)
     project.model("kept", source("batch"), config=published("incremental"), columns=UNIQUE_ID)
     project.load(inbox=ids(1), batch=ids())
     project.dbt("build")
@@ -123,7 +126,9 @@ def test_a_retest_runs_no_hook_that_takes_in_a_load(project, how):
 def test_a_retest_runs_a_hook_that_only_sets_up(project, how):
     zone = "/* update it in spring */ set global TimeZone = 'Pacific/Auckland'"
     hook = f"{{# insert into nothing #}} {{% call statement() %}} {zone} {{% endcall %}}"
-    project.configure(**{"on-run-start": TAKING[how].replace("SQL", hook)}, vars={"take": zone})
+    hook += "{{ log(var('mode')) }}"
+    named = {"take": zone, "mode": "truncate"}
+    project.configure(**{"on-run-start": TAKING[how].replace("SQL", hook)}, vars=named)
     project.model("days", "select 1 as id", config=published())
     elsewhere = "current_setting('TimeZone') <> 'Pacific/Auckland'"
     project.write("tests/in_zone.sql", f"{ref('days')} where {elsewhere}")
