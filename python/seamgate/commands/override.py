@@ -199,7 +199,7 @@ def _window(freed: Sequence[Present], skipped: Sequence[str]) -> list[str]:
         n for n in timeline.manifest.nodes.values() if n.is_microbatch and n.selector in skipped
     )
     gaps = (gaps_after(timeline.standing(node).build) for node in nodes)
-    lacked = {tuple(joined(gap.batch for gap in own if gap.batch)) for own in gaps}
+    lacked = {tuple(joined(gap.batch for gap in own if gap.batch)) for own in gaps} - {()}
     spans = lacked.pop() if len(lacked) == 1 else ()
     return window_flags(*spans) if len(spans) == 1 else []
 

@@ -1,7 +1,7 @@
 """Turn the journal's results into each model's attempts, in order."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
@@ -84,7 +84,8 @@ def attempts(manifest: Manifest, history: History) -> dict[str, list[Build]]:
         node = manifest.nodes.get(reset.node_id)
         closing = {node.relation.key: reset.stamp} if node and reset.stamp else {}
         run = Run(reset.run_id, reset.at, reset.at, {}, closing=closing)
-        details = Details(failed_batches=reset.lost)
+        released = (b.result.details for b in found[reset.node_id] if b.run.id == reset.run_id)
+        details = Details(failed_batches=reset.lost, publish=next(released, Details()).publish)
         result = Result(reset.node_id, run.id, RESET, reset.at, reset.at, details=details)
         found[reset.node_id].append(Build(result, run))
     for node_id in manifest.nodes.keys() | found.keys():
@@ -114,8 +115,10 @@ def _note_skipped_batches(node: Node | None, builds: list[Build], history: Histo
                 last.skipped[gap[0][0]] = build
 
 
-def _starts_afresh(node: Node, attempt: Build, later: Iterable[Build]) -> bool:
+def _starts_afresh(node: Node, attempt: Build, later: Sequence[Build]) -> bool:
     """It had no table, or it was a full refresh that may have got as far as this model."""
+    if any(build.status == RESET for build in later):  # That has brought the past back.
+        return False
     key = node.relation.key
     before = attempt.run.opening.get(key)
     if attempt.status == UNFINISHED and attempt.result.details.full_refresh and before != MISSING:

@@ -6,7 +6,7 @@ from datetime import timedelta
 from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
 from seamgate.verdict.batches import gaps_after, in_words, left_of
-from seamgate.verdict.builds import PASSING, PREDATING, RESET, WHOLE
+from seamgate.verdict.builds import PASSING, PREDATING, RESET, UNFINISHED, WHOLE
 from seamgate.verdict.facts import MISSING, BuildKey, Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
@@ -82,7 +82,7 @@ class Carried:
         if version not in self._taints:
             left: Taints = {}
             if earlier := self.built_on(version):
-                left = self._left_by(earlier) | dict.fromkeys(_of_other_tenant(earlier, version))
+                left = self._left_by(earlier) | dict.fromkeys(self._of_other_tenant(version))
                 self._chain_length[version] = self._chain_length.get(earlier, 0) + 1
             elif self._may_carry(version):
                 left = dict.fromkeys(self._timeline.history.carried.get(version.build.key, ()))
@@ -135,6 +135,21 @@ class Carried:
         while build.next and build.next.status != RESET and build.key not in history.published:
             build = build.next
         return build.key not in history.published and build.key[0] in history.serves_history
+
+    def _of_other_tenant(self, version: Version) -> Iterator[Taint]:
+        """Tenants may take turns to build one table. A move of its schema looks the same."""
+
+        def is_idle(one: Version) -> bool:
+            is_placed = one.build.result.details.publish
+            return one.build.status == UNFINISHED and not (is_placed and self._has_written(one))
+
+        earlier = None if is_idle(version) else self._timeline.previous(version)
+        while earlier and is_idle(earlier):
+            earlier = self._timeline.previous(earlier)
+        then, now = (v and v.build.result.details.publish for v in (earlier, version))
+        if then and now and then != now:
+            advice = "give each tenant a table of its own, or override it if it has only moved"
+            yield Taint(f"it still has the rows that were built for {then}: {advice}")
 
     def _by_others(self, version: Version) -> Iterator[Taint]:
         """Whoever wrote to it need not have kept within a test's filter."""
@@ -282,14 +297,6 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
         and is_seen_with(taint, other)
         for other in older
     )
-
-
-def _of_other_tenant(earlier: Version, version: Version) -> Iterator[Taint]:
-    """Tenants may take turns to build one table. Nothing tells that from a move of its schema."""
-    then, now = (v.build.result.details.publish for v in (earlier, version))
-    if then and now and then != now:
-        advice = "give each tenant a table of its own, or override it if it has only moved"
-        yield Taint(f"it still has the rows that were built for {then}: {advice}")
 
 
 def _is_created(version: Version) -> bool:

@@ -318,13 +318,20 @@ def test_an_incremental_whose_published_schema_moves_needs_one_override(project)
 
 
 @pytest.mark.engines("duckdb")
-def test_a_killed_run_does_not_hide_that_tenants_share_an_incremental(project):
+@pytest.mark.parametrize("between", ["a killed run", "a reset"])
+def test_nothing_hides_that_tenants_share_an_incremental(project, between):
     tenants = Tenants(project, {})
     config = places(project)["name"] | {"materialized": "incremental"}
     project.model("items", TENANT + hanging(), config=config)
     assert tenants.night("a", 1) == "published"
     kill_dbt(project, "build", *of("b"))
-    assert tenants.night("b", 2, code=1) == "carries_held_rows"
+    assert tenants.night("a", 2) == "published"
+    if between == "a reset":
+        project.dbt("build", *of("a"))
+        project.seamgate("reset-candidate", "items", *of("a"))
+    else:
+        kill_dbt(project, "build", *of("b"))
+    assert tenants.night("b", 3, code=1) == "carries_held_rows"
     assert "items" not in project.warehouse.relations(f"{project.schema}_b_published")
 
 

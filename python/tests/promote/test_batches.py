@@ -178,6 +178,20 @@ def test_a_killed_build_from_nothing_leaves_a_gap_from_its_beginning(project, fl
     assert served(project, "b") == [0, 1, 2, 3]
 
 
+def test_a_reset_brings_back_what_a_killed_refresh_wiped(project):
+    second = "model.batch and model.batch.event_time_start.year == 2021"
+    project.model("b", ref("a") + hanging(second), config=YEARS)
+    deliver_years(project, 0, 1)
+    project.dbt("build")
+    promote(project)
+    deliver_years(project, 0)
+    kill_dbt(project, "build", "--full-refresh")
+    project.dbt("build")
+    follow(project, project.seamgate("reset-candidate", "b", "--json").json["next"])
+    project.dbt("build")
+    assert (promote(project), served(project, "b")) == ({"b": "published"}, [0, 1])
+
+
 def test_a_refresh_that_is_killed_before_its_turn_leaves_no_gap(project):
     project.model("a", source("a") + hanging(), config={"event_time": "at_time"})
     project.model("b", ref("a"), config=YEARS)
@@ -251,6 +265,9 @@ def test_what_is_suggested_clears_the_gap_of_a_model_that_has_no_batches_now(pro
 
 
 def test_what_an_override_suggests_builds_the_window_that_was_skipped(project):
+    project.model("ahead", ref("a"), config=published("incremental") | BATCHES)
+    deliver(project, 1)
+    build(project, 1, 3, "-s", "+ahead")
     skip_a_night(project, 1, 2, 2)
     follow(project, project.seamgate("override", "a", "--reason", "twins", "--json").json["next"])
     assert served(project, "b") == [1, 2, 2]
