@@ -1,6 +1,6 @@
 """What the journal has of one model's builds at one address. Tenants share a unique id."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from datetime import datetime
 from functools import cache, partial
 from typing import NamedTuple
@@ -9,7 +9,6 @@ from seamgate.ledger.journal import read_details
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow
 from seamgate.ledger.stamps import runs_without
-from seamgate.relation import Relation
 from seamgate.verdict.builds import UNFINISHED
 from seamgate.verdict.facts import Batch, BuildKey, Details, Run
 
@@ -18,8 +17,6 @@ class _Built(NamedTuple):
     run_id: str
     at: datetime
     details: Details
-    is_new: bool = False
-    """Whether it found no table."""
 
 
 def last_built_as(ledger: Ledger, unique_id: str) -> Details:
@@ -40,27 +37,23 @@ def batches_lost(ledger: Ledger, reset: ObjectRow) -> tuple[Batch, ...]:
 
 def batches_had(ledger: Ledger, runs: Iterable[Run]) -> dict[BuildKey, list[Batch]]:
     """For each attempt at a window that was not made. The horizon has forgotten most builds."""
-    found, built = {}, cache(partial(_oldest_first, ledger))
+    found, builds = {}, cache(lambda *model: list(_builds(ledger, *model))[::-1])
+    creating = cache(partial(runs_without, ledger))
     for run in runs:
         for key, result in run.results.items():
             table = result.details.relation
             if table and result.status in ("skipped", UNFINISHED) and result.details.failed_batches:
-                earlier = (one for one in built(key, table) if one.at < run.began_at)
-                found[key, run.id] = _left_by(earlier)
+                made = (one for one in builds(key, str(table).lower()) if one.details.batches)
+                earlier = (one for one in made if one.at < run.began_at)
+                found[key, run.id] = _left_by(earlier, creating(table))
     return found
 
 
-def _oldest_first(ledger: Ledger, unique_id: str, table: Relation) -> list[_Built]:
-    """The builds that made batches."""
-    without = runs_without(ledger, table)
-    builds = [one for one in _builds(ledger, unique_id, str(table).lower()) if one.details.batches]
-    return [one._replace(is_new=one.run_id in without) for one in reversed(builds)]
-
-
-def _left_by(builds: Iterable[_Built]) -> list[Batch]:
+def _left_by(builds: Iterable[_Built], creating: Container[str]) -> list[Batch]:
+    """`creating` has the ids of the runs that found no table."""
     had: list[Batch] = []
-    for _, at, made, is_new in builds:
-        if is_new or made.full_refresh:
+    for run_id, at, made in builds:
+        if run_id in creating or made.full_refresh:
             had = []
         elif not had:  # Its table is older than the journal.
             had = [("", min(made.batches)[0])]

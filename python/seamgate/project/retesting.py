@@ -43,12 +43,12 @@ def run_tests(
     given = as_yaml(_typed_vars(settings, like) | cli_vars(settings))
     with aside(replace(settings, vars=given)) as apart:
         request = apart.target_path / "retest.json"
-        asked: dict[str, Any] = {
+        asked = {
             "tests": tests,
             "flags": apart.dbt_flags(),
             "strictness": strictness,
+            "vars": _flat(declared_vars(apart)),
         }
-        asked["vars"] = _flat(declared_vars(apart))
         request.write_text(json.dumps(asked), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
         env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}

@@ -21,13 +21,13 @@ pytestmark = pytest.mark.engines("duckdb")
 
 BATCHES = {"incremental_strategy": "microbatch", "batch_size": "day", "begin": "2020-01-01"}
 BATCHES |= {"concurrent_batches": False, "event_time": "at_time"}
+TESTED = [{"name": "id", "data_tests": ["not_null"]}]
 
 
 @pytest.fixture
 def project(project):
     project.model("a", source("a"), config={"event_time": "at_time"}, columns=UNIQUE_ID)
-    tested = [{"name": "id", "data_tests": ["not_null"]}]
-    project.model("b", ref("a"), config=published("incremental") | BATCHES, columns=tested)
+    project.model("b", ref("a"), config=published("incremental") | BATCHES, columns=TESTED)
     return project
 
 
@@ -122,7 +122,9 @@ def test_a_skipped_day_is_a_gap_if_no_build_has_made_it_in_any_order(project, bu
 
 @pytest.mark.parametrize("how", ["an opening hook fails", "dbt is killed"])
 def test_a_night_with_no_result_is_a_gap(project, how):
-    project.model("b", ref("a") + hanging(), config=published("incremental") | BATCHES)
+    project.model(
+        "b", ref("a") + hanging(), config=published("incremental") | BATCHES, columns=TESTED
+    )
     hook = "select {{ env_var('BROKEN', '1') }}"
     project.configure(**{"on-run-start": hook}, flags={"skip_nodes_if_on_run_start_fails": True})
     deliver(project, 1)
@@ -156,6 +158,7 @@ def test_the_batches_of_a_table_that_was_dropped_are_not_had(project):
 
 
 YEARS = published("incremental") | BATCHES | {"batch_size": "year"}
+IN_SECOND_YEAR = "model.batch and model.batch.event_time_start.year == 2021"
 
 
 def deliver_years(project, *years):
@@ -164,8 +167,7 @@ def deliver_years(project, *years):
 
 @pytest.mark.parametrize("flags", [[], ["--full-refresh"]], ids=["first build", "refresh"])
 def test_a_killed_build_from_nothing_leaves_a_gap_from_its_beginning(project, flags):
-    second = "model.batch and model.batch.event_time_start.year == 2021"
-    project.model("b", ref("a") + hanging(second), config=YEARS)
+    project.model("b", ref("a") + hanging(IN_SECOND_YEAR), config=YEARS)
     deliver_years(project, 0, 1, 2)
     if flags:
         project.dbt("build")
@@ -179,8 +181,7 @@ def test_a_killed_build_from_nothing_leaves_a_gap_from_its_beginning(project, fl
 
 
 def test_a_reset_brings_back_what_a_killed_refresh_wiped(project):
-    second = "model.batch and model.batch.event_time_start.year == 2021"
-    project.model("b", ref("a") + hanging(second), config=YEARS)
+    project.model("b", ref("a") + hanging(IN_SECOND_YEAR), config=YEARS)
     deliver_years(project, 0, 1)
     project.dbt("build")
     promote(project)
