@@ -1,7 +1,7 @@
 """`seamgate override`: accept builds' holds, on the record."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from datetime import datetime
 from typing import Any
@@ -11,7 +11,7 @@ from seamgate.checks import check_type
 from seamgate.commands.describe import measurements_of
 from seamgate.commands.narrowing import of_tenant
 from seamgate.commands.present import Present, present
-from seamgate.commands.rebuilding import building, window_flags
+from seamgate.commands.rebuilding import Step, building, inherited, rebuilds
 from seamgate.commands.signature import Signature
 from seamgate.commands.skipped import catch_up
 from seamgate.commands.until import expiry
@@ -27,7 +27,6 @@ from seamgate.project.settings import Settings
 from seamgate.results import ModelHold, OverriddenModel, OverrideResult
 from seamgate.verdict.batches import gaps_after
 from seamgate.verdict.facts import Accepted
-from seamgate.verdict.spans import joined
 
 _Chosen = tuple[Present, list[HoldRow]]
 """A node, and the holds to accept."""
@@ -89,8 +88,7 @@ def override(
         )
         for state, holds in chosen
     ]
-    skipped = _skipped(freed)
-    commands = [command for _, command in building("", skipped, (), _window(freed, skipped))]
+    commands = [command for _, command in _catching_up(freed)]
     commands = [command + settings.flags for command in (*commands, "seamgate promote")]
     return _result(change.id, signature, expires_at, models, commands)
 
@@ -190,18 +188,25 @@ def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: boo
         )
 
 
-def _window(freed: Sequence[Present], skipped: Sequence[str]) -> list[str]:
-    """If the microbatch models among them all lack the same. Else `explain` has their windows."""
+def _catching_up(freed: Sequence[Present]) -> Iterator[Step]:
+    """A microbatch model is given only the windows that it lacks."""
+    skipped = _skipped(freed)
     if not (skipped and freed[0].judgement):
-        return []
+        return building("", skipped)
     timeline = freed[0].judgement.assessor.timeline
-    nodes = (
-        n for n in timeline.manifest.nodes.values() if n.is_microbatch and n.selector in skipped
-    )
-    gaps = (gaps_after(timeline.standing(node).build) for node in nodes)
-    lacked = {tuple(joined(gap.batch for gap in own if gap.batch)) for own in gaps} - {()}
-    spans = lacked.pop() if len(lacked) == 1 else ()
-    return window_flags(*spans) if len(spans) == 1 else []
+    manifest = timeline.manifest
+    lacking = {
+        node.id: [gap.batch for gap in gaps_after(timeline.standing(node).build) if gap.batch]
+        for node in manifest.nodes.values()
+        if node.is_microbatch and node.selector in skipped
+    }
+    windows = inherited(manifest, lacking)
+    below = manifest.descendants(*windows)
+    nodes = [node for node in manifest.nodes.values() if node.selector in skipped]
+    first = [node.selector for node in nodes if node.id not in below]
+    # What another failure still blocks is left out.
+    blocked = sorted(below - manifest.ancestors(*(node.id for node in nodes)))
+    return rebuilds(manifest, "", first, (), windows, blocked)
 
 
 def _skipped(freed: Sequence[Present]) -> list[str]:

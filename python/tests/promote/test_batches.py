@@ -272,6 +272,18 @@ def test_what_an_override_suggests_builds_the_window_that_was_skipped(project):
     skip_a_night(project, 1, 2, 2)
     follow(project, project.seamgate("override", "a", "--reason", "twins", "--json").json["next"])
     assert served(project, "b") == [1, 2, 2]
+    assert served(project, "ahead") == [1]  # It had that day, so it is not built again.
+
+
+def test_what_an_override_suggests_builds_no_child_that_another_failure_blocks(project):
+    project.model("twins", "select 1 as id union all select 1", columns=UNIQUE_ID)
+    both = f"{ref('twins')} where id in (select id from {{{{ ref('b') }}}})"
+    project.model("blocked", both, config=published("incremental"))
+    deliver(project, 1, 1)
+    build(project, 1, 2, code=1)
+    follow(project, project.seamgate("override", "a", "--reason", "twins", "--json").json["next"])
+    assert served(project, "b") == [1, 1]
+    assert "blocked" not in project.warehouse.relations(project.schema)
 
 
 def test_what_is_suggested_after_a_skipped_night_builds_a_child_once(project):
