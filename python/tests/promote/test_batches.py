@@ -1,6 +1,7 @@
 """A microbatch model's gaps, and the commands that fill them without emptying other days."""
 
 import shlex
+import time
 
 import pytest
 
@@ -70,6 +71,7 @@ def test_a_skipped_night_with_no_window_is_made_up_by_a_build_that_reaches_back(
     build(project, 1, 2)
     promote(project)
     deliver(project, 1, 1)
+    time.sleep(1)  # The gap is the whole seconds since the last run began.
     project.dbt("build", code=1)
     deliver(project, 1, 2)
     build(project, 2, 3)
