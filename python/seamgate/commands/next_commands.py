@@ -18,7 +18,6 @@ from seamgate.commands.rebuilding import (
 from seamgate.graph import UNREFRESHED, Manifest, Node
 from seamgate.ledger.chain import Link
 from seamgate.ledger.rows import HoldRow
-from seamgate.verdict.batches import gaps_after
 from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Batch
 from seamgate.verdict.holds import Reason
@@ -226,8 +225,7 @@ def _held_batches(judgement: Judgement, node_ids: Container[str]) -> dict[str, s
         if not (node.is_microbatch and node.id in node_ids):
             continue
         standing = timeline.standing(node)
-        gaps = (*gaps_after(standing.build), *assessor.carried.taints(standing))
-        found[node.id] = {gap.batch for gap in gaps if gap.batch}
+        found[node.id] = set(assessor.carried.gaps(standing))
         version = None if _has_sound_rows(judgement, node) else standing
         while version and assessor.open(version):
             found[node.id].update(version.build.result.details.batches)

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from seamgate.commands.narrowing import of_tenant
-from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commands.present import find_model, manifest_if_any, present
 from seamgate.commands.rebuilding import (
     building,
     inherited,
@@ -19,6 +19,7 @@ from seamgate.commit.steps import Copy, CreateSchema, Restore, Store
 from seamgate.errors import ConfigError
 from seamgate.graph import REPLACING, UNREFRESHED, Manifest
 from seamgate.ledger.builds import batches_lost, last_built_as
+from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow, ReleaseRow
 from seamgate.ledger.stamps import stamp_reset
 from seamgate.plan.names import table_name
@@ -60,7 +61,8 @@ def reset_candidate(
         if done := session.recovered:
             for row in ledger.resets():
                 if (row.change_id, row.unique_id) == (done.change_id, key):
-                    return _result(settings, manifest, release, row, batches_lost(ledger, row))
+                    lost = _lacking(settings, manifest, ledger, row)
+                    return _result(settings, manifest, release, row, lost)
 
         header = ledger.new_change("reset", ledger.now(), **signature._asdict())
         candidate, table = built.relation, ledger.table_of(release)
@@ -108,9 +110,19 @@ def reset_candidate(
             change.rows.append(replace(verdicts[key], outcome=Outcome.UNCHANGED.value, warnings=[]))
         session.make(change, on_step)
         stamp_reset(ledger, header, candidate)
-        lost = batches_lost(ledger, replace(kept, recorded_at=header.recorded_at))
+        lost = _lacking(settings, manifest, ledger, replace(kept, recorded_at=header.recorded_at))
     dropped = tuple(release.lacking(name for name, _ in exists.columns)) if exists else ()
     return _result(settings, manifest, release, kept, lost, dropped)
+
+
+def _lacking(
+    settings: Settings, manifest: Manifest | None, ledger: Ledger, reset: ObjectRow
+) -> Sequence[Batch]:
+    """The batches that the reset took out, and the gaps that it has not filled."""
+    node = manifest.nodes.get(reset.unique_id or "") if manifest else None
+    if node and node.is_microbatch and (now := present(settings, ledger, [node.id])[0].judgement):
+        return now.assessor.carried.gaps(now.assessor.timeline.standing(node))
+    return batches_lost(ledger, reset)
 
 
 def _result(

@@ -7,7 +7,7 @@ from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
 from seamgate.verdict.batches import gaps_after, in_words, left_of
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, UNFINISHED, WHOLE
-from seamgate.verdict.facts import MISSING, BuildKey, Result, Taint
+from seamgate.verdict.facts import MISSING, Batch, BuildKey, Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
@@ -95,6 +95,11 @@ class Carried:
                 rest: left[taint] for taint in left for rest in self._left_of(taint, version)
             }
         return self._taints[version]
+
+    def gaps(self, version: Version) -> list[Batch]:
+        """The stretches of time that a microbatch model lacks."""
+        taints = (*gaps_after(version.build), *self.taints(version))
+        return [taint.batch for taint in taints if taint.batch]
 
     def findings(self) -> dict[BuildKey, tuple[Taint, ...]]:
         """What builds carry, where later verdicts are not to look behind them again."""

@@ -231,6 +231,18 @@ def skip_a_night(project, *rows):
     promote(project, code=1)
 
 
+def test_what_a_reset_suggests_builds_the_night_that_was_skipped_too(project):
+    skip_a_night(project, 1, 1, 2)
+    deliver(project, 1, 2, 3, without_id=[3])
+    build(project, 3, 4, code=1)
+    promote(project, code=1)
+    deliver(project, 1, 2, 3)
+    reset = project.seamgate("reset-candidate", "b", "--json").json
+    assert reset["missing_batches"] == [["2020-01-02 00:00:00", "2020-01-04 00:00:00"]]
+    follow(project, reset["next"])
+    assert served(project, "b") == [1, 2, 3]
+
+
 def test_what_is_suggested_builds_the_child_of_two_once_both_are_whole(project):
     config = published("incremental")
     project.model("b2", ref("a").replace("*", "id + 100 as id, at_time"), config=config | BATCHES)
