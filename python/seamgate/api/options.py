@@ -38,12 +38,5 @@ def within(option: str, value: int, least: int, most: int | None = None) -> int:
 
 
 def is_set(variable: str) -> bool:
-    return os.environ.get(variable, "").strip().lower() not in (
-        "",
-        "0",
-        "false",
-        "f",
-        "no",
-        "n",
-        "off",
-    )
+    off = ("", "0", "false", "f", "no", "n", "off")
+    return os.environ.get(variable, "").strip().lower() not in off

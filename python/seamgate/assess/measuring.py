@@ -107,7 +107,7 @@ def _source(engine: Engine, check: Check, result: Result, sql: str | None) -> st
         return None
     if check.stored_in:
         return engine.dialect.name(check.stored_in)
-    if sql and check.may_store and result.status == "fail" and check.type != "unit":
+    if sql and check.may_store and result.status == "fail" and not check.is_unit:
         return f"(\n{sql.strip().rstrip(';')}\n)"
     return None
 

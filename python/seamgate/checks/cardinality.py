@@ -4,18 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from seamgate.checks.finding import Finding, Measurement, Row, thresholds
+from seamgate.checks.finding import Finding, Measurement, Row, count, thresholds
 from seamgate.checks.interface import Arguments, CheckType, Coverage, Tightening
-from seamgate.checks.keys import (
-    amount,
-    count,
-    filtered,
-    key_headings,
-    key_names,
-    key_of,
-    worst_first,
-)
+from seamgate.checks.keys import filtered, key_headings, key_names, key_of, worst_first
 from seamgate.checks.plots import Plot, bars, column, ratio
+from seamgate.counts import amount
 
 _DEFAULTS = {"join": "left", "duplicates": "any", "null_keys": "never_match", "output": "exact"}
 _LONELY = "unmatched_right_rows"
@@ -44,7 +37,6 @@ _ADVICE_WITH_CONDITION = {
         "These left rows meet no row of {right}. Look for a gap between its ranges, or a late row."
     ),
 }
-_REPEATED = "Look up the repeated keys in {left}, for a load that ran twice."
 _EMPTY = (
     "{right} has no rows, so every lookup finds nothing. Look for a load that failed, or a "
     "`right_where` that matches nothing."
@@ -69,7 +61,8 @@ def describe(measurement: Measurement) -> Finding:
     problems = {row["problem"] for row in evidence}
     sides = {side: _side(arguments, side) for side in ("left", "right")}
     texts = _ADVICE | (_ADVICE_WITH_CONDITION if _condition(arguments) else {})
-    texts |= {"duplicate_right_key": _REPEATED} if _is_key_test(arguments) else {}
+    if _is_key_test(arguments):
+        texts["duplicate_right_key"] = _ADVICE["duplicate_left_key"]
     advice = [text.format(**sides) for problem, text in texts.items() if problem in problems]
     if _is_right_empty(arguments, totals):
         advice.insert(0, _EMPTY.format(**sides))
@@ -193,8 +186,7 @@ def _fitting(arguments: Arguments, totals: Row, evidence: Sequence[Row]) -> dict
         and not any(row["left_count"] for row in evidence)
     )
     if is_harmless:
-        kept = {name: value for name, value in arguments.items() if name != "model"}
-        return {"fitting_arguments": kept | {"duplicates": "matched"}}
+        return {"fitting_arguments": {**arguments, "duplicates": "matched"}}
     widens = f"max(observed_max_matches) > {max(count(totals, 'observed_max_matches'), 1)}"
     return {"fitting_config": thresholds(count(totals, "failures"), widens)}
 

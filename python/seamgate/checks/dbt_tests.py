@@ -2,9 +2,8 @@
 
 from collections.abc import Sequence
 
-from seamgate.checks.finding import Row, thresholds
+from seamgate.checks.finding import Row, count, thresholds
 from seamgate.checks.interface import CheckType, Coverage
-from seamgate.checks.keys import count
 
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 

@@ -10,11 +10,11 @@ from collections.abc import Mapping, Sequence
 from decimal import Decimal
 from typing import Any
 
-from seamgate.checks.finding import Cell, Finding, Measurement, Row
+from seamgate.checks.finding import Cell, Finding, Measurement, Row, count
 from seamgate.checks.interface import Arguments, CheckType, Tightening
-from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, column
 from seamgate.contract import as_list
+from seamgate.counts import amount
 
 _LIMITS = {"max_drop": "drop", "max_rise": "rise"}
 _WIDEST_PERCENT = 50

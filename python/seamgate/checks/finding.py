@@ -57,3 +57,7 @@ class Equation:
 def thresholds(failures: int, *or_else: str) -> dict[str, str]:
     """The config under which so many failures pass, unless one of these conditions holds."""
     return dict.fromkeys(("warn_if", "error_if"), " or ".join((f"> {failures}", *or_else)))
+
+
+def count(row: Row, name: str) -> int:
+    return int(row.get(name) or 0)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from seamgate.checks.finding import Cell, Row
+from seamgate.checks.finding import Cell, Row, count
 from seamgate.contract import as_list
 
 
@@ -34,18 +34,5 @@ def worst_first(evidence: Sequence[Row], counts: Sequence[str]) -> list[Row]:
     return sorted((row for row in evidence if row.get(counts[0]) is not None), key=place)
 
 
-def count(row: Row, name: str) -> int:
-    return int(row.get(name) or 0)
-
-
-def amount(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 def filtered(relation: Any, where: Any) -> str:
     return f"{relation} where {where}" if where else str(relation)
-
-
-def at_most(items: Sequence[str], most: int) -> list[str]:
-    """The first so many, and then how many more there are."""
-    return [*items[:most], *([f"and {len(items) - most:,} more"] if len(items) > most else [])]

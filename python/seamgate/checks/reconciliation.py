@@ -4,18 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from seamgate.checks.finding import Equation, Finding, Measurement, Row, thresholds
+from seamgate.checks.finding import Equation, Finding, Measurement, Row, count, thresholds
 from seamgate.checks.interface import Arguments, CheckType, Coverage
-from seamgate.checks.keys import (
-    amount,
-    count,
-    filtered,
-    key_headings,
-    key_names,
-    key_of,
-    worst_first,
-)
+from seamgate.checks.keys import filtered, key_headings, key_names, key_of, worst_first
 from seamgate.checks.plots import Plot, bars, stack
+from seamgate.counts import amount
 
 _ADVICE = {
     "lost": (

@@ -3,9 +3,8 @@
 from collections.abc import Sequence
 from decimal import ROUND_CEILING, Context
 
-from seamgate.checks.finding import Finding, Measurement, Row
+from seamgate.checks.finding import Finding, Measurement, Row, count
 from seamgate.checks.interface import Arguments, CheckType
-from seamgate.checks.keys import count
 from seamgate.checks.plots import Plot, column, ratio, stack
 from seamgate.contract import as_list
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from decimal import ROUND_CEILING, Decimal
 from typing import Any
 
-from seamgate.checks.finding import Cell, Finding, Measurement, Row
+from seamgate.checks.finding import Cell, Finding, Measurement, Row, count
 from seamgate.checks.interface import Arguments, CheckType, Coverage
 from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
-from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
 from seamgate.contract import as_list
+from seamgate.counts import amount
 
 _RELOAD = "Load the listed intervals again. If their rows are only late, raise `settle`."
 _SURPLUS = "Look for a load that ran twice, and for rows that the source has since deleted."

@@ -3,11 +3,11 @@
 import math
 from collections.abc import Sequence
 
-from seamgate.checks.finding import Cell, Finding, Measurement, Row
+from seamgate.checks.finding import Cell, Finding, Measurement, Row, count
 from seamgate.checks.interface import Arguments, CheckType, Coverage
 from seamgate.checks.intervals import grid_in_words, interval_label, unit_of
-from seamgate.checks.keys import amount, count
 from seamgate.checks.plots import Plot, bars, column
+from seamgate.counts import amount
 
 _PEERS = {"hour": "the same weekday and hour", "day": "the same weekday"}
 _FIGURES = ("count", "expected", "lower_bound", "upper_bound")

@@ -5,8 +5,7 @@ from typing import Any
 import click
 
 import seamgate
-from seamgate.cli.options import project_options, respond
-from seamgate.cli.promoting import no_values_option
+from seamgate.cli.options import no_values_option, project_options, respond
 from seamgate.render.diff import show
 from seamgate.render.terminal import progress
 

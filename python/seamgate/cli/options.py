@@ -17,6 +17,11 @@ Answer = TypeVar("Answer", bound=CommandResult)
 _FOLDER: dict[str, Any] = {"type": click.Path(path_type=Path), "metavar": "FOLDER"}
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
 by_option = click.option("--by", metavar="WHO", help="Who answers for it. Default: your user name.")
+no_values_option = click.option(
+    "--no-values",
+    is_flag=True,
+    help="Leave out failing rows, and errors that may quote them. Or set SEAMGATE_NO_VALUES.",
+)
 
 
 def project_options(command: Command, *, target: Sequence[str] = ("--target", "-t")) -> Command:

@@ -5,17 +5,12 @@ from pathlib import Path
 
 import click
 
-from seamgate.cli.options import Command
+from seamgate.cli.options import Command, no_values_option
 
 adopt_option = click.option(
     "--adopt",
     is_flag=True,
     help="Take over tables that stand where views go, and keep them to roll back to.",
-)
-no_values_option = click.option(
-    "--no-values",
-    is_flag=True,
-    help="Leave out failing rows, and errors that may quote them. Or set SEAMGATE_NO_VALUES.",
 )
 _AUDIENCE_OPTIONS = (
     click.option(

@@ -6,8 +6,7 @@ from typing import Any
 import click
 
 import seamgate
-from seamgate.cli.options import project_options, respond
-from seamgate.cli.promoting import no_values_option
+from seamgate.cli.options import no_values_option, project_options, respond
 
 
 @click.command("report")

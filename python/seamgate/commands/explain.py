@@ -9,7 +9,7 @@ from seamgate.commands.describe import UNMEASURED, described, measurements_of
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present, recorded_holds
 from seamgate.commands.status import standing_warnings
-from seamgate.ledger.chain import Link, chain
+from seamgate.ledger.chain import Link, chain, root_holds
 from seamgate.ledger.overrides import in_force, overrides
 from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
@@ -43,9 +43,7 @@ def explain(settings: Settings, ledger: Ledger, typed: str) -> ExplainResult:
             ChainedHold(**vars(ModelHold.of(hold)), depth=depth, model=hold.model)
             for depth, hold in links
         ),
-        causes=tuple(
-            _causes(ledger, state, [link.hold for link in links if link.is_root], objects)
-        ),
+        causes=tuple(_causes(ledger, state, root_holds(links), objects)),
         overrides=tuple(row for row in made if row.unique_id == state.unique_id),
         measurements=()
         if links
@@ -94,7 +92,7 @@ def _causes(
 ) -> Iterator[RootCause]:
     measured = measurements_of(ledger, roots) | dict(state.fresh)
     for hold in roots:
-        row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
+        row = measured.get(hold.result_key)
         yield RootCause(
             **vars(ModelHold.of(hold)),
             model=hold.model,

@@ -16,7 +16,7 @@ from seamgate.commands.rebuilding import (
     with_all_around,
 )
 from seamgate.graph import UNREFRESHED, Manifest, Node
-from seamgate.ledger.chain import Link
+from seamgate.ledger.chain import Link, root_holds
 from seamgate.ledger.rows import HoldRow
 from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Batch
@@ -50,7 +50,7 @@ HoldKey = tuple[str, str, str, str]
 
 
 def next_commands(state: Present, links: Sequence[Link], served: Container[str]) -> Iterator[Step]:
-    roots = [link.hold for link in links if link.is_root]
+    roots = root_holds(links)
     if not roots:
         yield from [("to publish it", "seamgate promote")] if state.is_ready else []
         return
@@ -149,7 +149,7 @@ def _last_resort(
 
 def _overrides(links: Sequence[Link], holds: Sequence[HoldRow]) -> Iterator[Step]:
     # An override of the rows that a model carries covers the builds that brought them.
-    roots = [link.hold for link in links if link.is_root]
+    roots = root_holds(links)
     carriers = {h.unique_id for h in roots if h.is_latest and h.reason == "carries_held_rows"}
     roots = [hold for hold in roots if hold.is_latest or hold.unique_id not in carriers]
     final = {hold.unique_id for hold in roots if hold.is_final or not hold.is_latest}

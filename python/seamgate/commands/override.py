@@ -19,7 +19,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.errors import ConfigError
 from seamgate.graph import find_name
-from seamgate.ledger.chain import chain
+from seamgate.ledger.chain import chain, root_holds
 from seamgate.ledger.overrides import ending, in_force
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow, OverrideRow
@@ -162,7 +162,7 @@ def _published_in(ledger: Ledger, state: Present) -> str | None:
 
 
 def _accepted(measured: Mapping[ResultKey, MeasurementRow], hold: HoldRow) -> dict[str, Any]:
-    row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
+    row = measured.get(hold.result_key)
     extent = (
         check_type(row.check_type).extent(row.declaration["arguments"], row.totals) if row else ()
     )
@@ -174,7 +174,7 @@ def _check_acceptable(state: Present, own: Sequence[HoldRow], *, is_lasting: boo
     if not any(hold.override_id is None or is_lasting for hold in own):
         why = "its holds are accepted already" if own else "it is not held"
         raise ConfigError(f"There is nothing to override on {state.name}: {why}.")
-    roots = {link.hold.model for link in chain(state.holds, state.unique_id) if link.is_root}
+    roots = {hold.model for hold in root_holds(chain(state.holds, state.unique_id))}
     elsewhere = f" The cause is in {', '.join(sorted(roots))}." if roots - {state.name} else ""
     if final := next((hold for hold in state.own if hold.is_final), None):
         raise ConfigError(

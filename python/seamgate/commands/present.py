@@ -92,7 +92,7 @@ def present(settings: Settings, ledger: Ledger, typed: Sequence[str]) -> list[Pr
     def state(key: str, name: str) -> Present:
         verdict = verdicts.get(key)
         if judgement and (key in judgement.latest or key.startswith("source.")):
-            is_ready = any(v.node.id == key for v in judgement.having(Outcome.PUBLISHED))
+            is_ready = any(v.node.id == key for v in judgement.published)
             return Present(key, name, holds, verdict, manifest, fresh, is_ready, judgement)
         recorded = recorded_holds(ledger, [verdict] if verdict else [])
         return Present(key, name, recorded, verdict, manifest, {})

@@ -23,7 +23,7 @@ from seamgate.ledger.rows import ChangeRow, DeclarationRow
 from seamgate.ledger.scope import digest
 from seamgate.plan.promotion import Promotion, plan
 from seamgate.plan.retention import expire
-from seamgate.progress import OnStep
+from seamgate.progress import OnStep, unwatched
 from seamgate.project.artifacts.run_results import RunResults
 from seamgate.project.connection import declared_vars
 from seamgate.project.retesting import run_tests
@@ -61,7 +61,7 @@ def promote(
     dry_run: bool = False,
     from_ledger: bool = False,
     earlier: Sequence[RunResults] = (),
-    on_step: OnStep = lambda doing, done, total: None,
+    on_step: OnStep = unwatched,
 ) -> Promotion:
     artifacts = _journaled(settings) if from_ledger else read_artifacts(settings, earlier)
     if not earlier and _is_of_other_vars(artifacts, settings):
@@ -245,7 +245,7 @@ def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) ->
 def _refuse_if_overtaken(assessment: Assessment) -> None:
     """Once the tables are frozen: a copy is served only if its stamps are still those judged."""
     ledger, assessor = assessment.ledger, assessment.judgement.assessor
-    published = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
+    published = assessment.judgement.published
     if not published:
         return
     frozen = [

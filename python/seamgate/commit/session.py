@@ -17,7 +17,7 @@ from seamgate.ledger.journal import project_vars
 from seamgate.ledger.limits import Limits, read_limits
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, ObjectRow
-from seamgate.progress import OnStep
+from seamgate.progress import OnStep, unwatched
 from seamgate.project.settings import Settings
 
 
@@ -33,7 +33,7 @@ class Session:
     def make(
         self,
         change: Change,
-        on_step: OnStep = lambda doing, done, total: None,
+        on_step: OnStep = unwatched,
         before_switch: Callable[[], None] = lambda: None,
     ) -> None:
         """`before_switch` is called once, after the copies. If it raises, nothing has changed."""

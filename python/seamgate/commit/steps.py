@@ -125,7 +125,7 @@ class Adopt(Step):
     table: Relation
 
     def apply(self, engine: Engine, inspection: Inspection) -> None:
-        engine.adopt(self.view, self.kind, self.table, inspection)
+        engine.adopt(self.view, self.table, inspection)
 
     def altered(self) -> list[Relation]:
         return [self.view]

@@ -145,9 +145,7 @@ class Engine(Inspector, ABC):
         self.store(table, f"select * from {self.dialect.name(source)}")
         self.driver.execute(*self.dialect.commenting("table", table, comments))
 
-    def adopt(
-        self, existing: Relation, kind: Kind, table: Relation, inspection: Inspection
-    ) -> None:
+    def adopt(self, existing: Relation, table: Relation, inspection: Inspection) -> None:
         """Keep someone else's table or view as `table`, so that `serve` can take its name."""
         if not inspection.get(table):
             self.copy(existing, table, inspection)

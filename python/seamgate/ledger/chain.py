@@ -36,3 +36,7 @@ def chain(holds: Iterable[HoldRow], unique_id: str) -> list[Link]:
             seen.add(behind)
             waiting += [Link(link.depth + 1, hold) for hold in reversed(of_build[behind])]
     return links
+
+
+def root_holds(links: Iterable[Link]) -> list[HoldRow]:
+    return [link.hold for link in links if link.is_root]

@@ -166,6 +166,10 @@ class HoldRow(NodeRow):
     is_final: bool
     override_id: int | None
 
+    @property
+    def result_key(self) -> tuple[str, str]:
+        return self.check_id or "", self.result_invocation_id or ""
+
 
 @dataclass(frozen=True, kw_only=True)
 class MeasurementRow(NodeRow):
@@ -218,7 +222,7 @@ class DeclarationRow(NodeRow):
     TABLE = "declarations"
     JSON = ("declaration",)
     kind: str
-    """check or contract."""
+    """check, contract or grants."""
     unique_id: str
     model: str
     subject: str
@@ -262,7 +266,7 @@ class ObjectRow(NodeRow):
     event: str = "created"
     """Or dropped; or purged, in a row that only names a node."""
     kind: str
-    """view, release, candidate, evidence or reset; or failures, which dbt had stored."""
+    """One of those in docs/ledger.md. `failures` is a table that dbt had stored."""
     object_schema: str
     object_name: str
     unique_id: str | None = None

@@ -7,10 +7,10 @@ from typing import Literal
 
 from seamgate.catalogue import REASONS
 from seamgate.checks.finding import Cell
-from seamgate.checks.keys import at_most
 from seamgate.commands.describe import describe
+from seamgate.counts import at_most
 from seamgate.errors import SeamgateError
-from seamgate.ledger.chain import Link, chain
+from seamgate.ledger.chain import Link, chain, root_holds
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.plan.replacing import read_by
@@ -109,7 +109,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
             f"Next: seamgate explain {shlex.quote(model.name)}{promotion.flags}",
         ]
         yield Section(f"{model.name} is held", lines)
-        for hold in [link.hold for link in links if link.is_root][:MOST_LINKS]:
+        for hold in root_holds(links)[:MOST_LINKS]:
             cause = _cause(promotion, hold, values)
             if cause.heading not in told and len(told) < MOST_MODELS:
                 told.add(cause.heading)
@@ -123,7 +123,7 @@ def _why(link: Link, values: bool) -> str:
 
 
 def _cause(promotion: Promotion, hold: HoldRow, values: bool) -> Section:
-    row = promotion.measurements.get((hold.check_id or "", hold.result_invocation_id or ""))
+    row = promotion.measurements.get(hold.result_key)
     if row is None:
         return Section(f"What to do about {hold.reason}", [REASONS[hold.reason].remedy])
     finding = describe(row)

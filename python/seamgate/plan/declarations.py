@@ -10,7 +10,6 @@ from typing import Any
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.measuring import declaration
 from seamgate.ledger.rows import DeclarationRow
-from seamgate.verdict.judge import Outcome
 
 _UNSET = {"severity": "error", "error_if": "!= 0", "warn_if": "!= 0"}
 
@@ -85,7 +84,7 @@ def _contract_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
     """A contract is recorded when something that was built under it is published."""
     judgement = assessment.judgement
     recorded = judgement.assessor.timeline.history.contracts
-    waiting = [verdict.version for verdict in judgement.having(Outcome.PUBLISHED)]
+    waiting = judgement.published
     found, newest = set(waiting), {}
     for version in waiting:
         reads = [read for read in version.inputs if read not in found and not read.node.is_source]

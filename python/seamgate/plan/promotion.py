@@ -10,7 +10,7 @@ from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.measuring import ResultKey, total_rows
 from seamgate.commit.change import Change
 from seamgate.errors import EXIT_HELD, WarehouseError
-from seamgate.ledger.chain import chain
+from seamgate.ledger.chain import chain, root_holds
 from seamgate.ledger.horizons import stored_horizon
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
@@ -92,7 +92,7 @@ def plan(
     header = ledger.new_change(
         "promote",
         assessment.now,
-        is_release=bool(judgement.having(Outcome.PUBLISHED)),
+        is_release=bool(judgement.published),
         invocation_id=assessment.run_id,
         horizon=stored_horizon(ledger, assessment.manifest, horizon(judgement)),
     )
@@ -175,7 +175,7 @@ def _with_untold_causes(assessment: Assessment, holds: Sequence[HoldRow]) -> set
     A build or a test that another job has yet to finish is none."""
 
     def causes(rows: Iterable[HoldRow], key: str) -> set[tuple[str, ...]]:
-        roots = (link.hold for link in chain(rows, key) if link.is_root)
+        roots = root_holds(chain(rows, key))
         settled = (h for h in roots if h.reason != "not_tested" and h.build_status != UNFINISHED)
         return {(h.unique_id, h.invocation_id, h.reason, h.subject) for h in settled}
 

@@ -16,7 +16,6 @@ from seamgate.plan.names import table_name
 from seamgate.plan.replacing import Replacement
 from seamgate.relation import Relation
 from seamgate.verdict.builds import PREDATING
-from seamgate.verdict.judge import Outcome
 from seamgate.verdict.timeline import Version
 
 
@@ -35,7 +34,7 @@ def plan_release(
     """
     ledger = assessment.ledger
     kinds = {relation: found.kind for relation, found in assessment.standing.items()}
-    versions = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
+    versions = assessment.judgement.published
     ours = {_key(ledger, row) for row in objects if row.kind == "view"}
     views = {version: view_for(ledger, version.node) for version in versions}
     foreign = [v for v in views.values() if v in kinds and not _is_ours(ledger, v, kinds[v], ours)]

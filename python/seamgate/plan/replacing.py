@@ -5,13 +5,12 @@ from dataclasses import dataclass
 
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.candidates import view_for
-from seamgate.checks.keys import at_most
+from seamgate.counts import at_most
 from seamgate.engines.base import Engine
 from seamgate.engines.standing import Column
 from seamgate.graph import Check, Node
 from seamgate.project.artifacts.exposures import Exposure
 from seamgate.relation import Relation
-from seamgate.verdict.judge import Outcome
 
 _MOST_NAMED = 10
 
@@ -36,7 +35,7 @@ class Replacement:
 def replacements(assessment: Assessment) -> dict[str, Replacement]:
     """For each model that is published now. Rows that are not counted yet take one query."""
     ledger, standing = assessment.ledger, assessment.standing
-    versions = [verdict.version for verdict in assessment.judgement.having(Outcome.PUBLISHED)]
+    versions = assessment.judgement.published
     known: dict[Relation, int | None] = {}
     for version in versions:
         view, served = view_for(ledger, version.node), assessment.served.get(version.node.id)

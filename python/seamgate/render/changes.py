@@ -1,8 +1,8 @@
-"""What an override, a rollback or a reset did."""
+"""What an override, a rollback, a reset or a purge did."""
 
 from datetime import timedelta
 
-from seamgate.checks.keys import amount
+from seamgate.counts import amount
 from seamgate.durations import describe_duration
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, release_name, when

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from seamgate.checks.keys import amount
+from seamgate.counts import amount
 from seamgate.render.finding import labelled
 from seamgate.render.terminal import Screen, plain
 from seamgate.results import DiffedColumn, DiffedTable, DiffResult, SampledRow

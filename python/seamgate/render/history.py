@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from seamgate.checks.keys import amount
+from seamgate.counts import amount
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, when

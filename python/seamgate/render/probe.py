@@ -1,7 +1,7 @@
 """What the probes found."""
 
 from seamgate.checks.intervals import interval_label
-from seamgate.checks.keys import amount
+from seamgate.counts import amount
 from seamgate.render.terminal import Screen
 from seamgate.results import ProbeResult
 

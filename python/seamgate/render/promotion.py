@@ -3,8 +3,8 @@
 import shlex
 from collections import Counter
 
-from seamgate.checks.keys import at_most
-from seamgate.ledger.chain import chain
+from seamgate.counts import at_most
+from seamgate.ledger.chain import chain, root_holds
 from seamgate.ledger.rows import HoldRow
 from seamgate.plan.promotion import ModelReport, Promotion
 from seamgate.plan.replacing import read_by
@@ -64,7 +64,7 @@ def show(screen: Screen, result: PromoteResult) -> None:
 
 def causes(promotion: Promotion, model: ModelReport) -> list[HoldRow]:
     links = chain(promotion.holds, model.unique_id) if model.outcome == Outcome.HELD else []
-    return [link.hold for link in links if link.is_root]
+    return root_holds(links)
 
 
 def _first(lines: list[str]) -> list[str]:

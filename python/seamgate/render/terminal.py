@@ -14,7 +14,7 @@ from rich.progress import MofNCompleteColumn, Progress, SpinnerColumn, TextColum
 from rich.table import Table
 from rich.text import Text
 
-from seamgate.progress import OnStep
+from seamgate.progress import OnStep, unwatched
 
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _UNWRAPPED = 10_000
@@ -70,7 +70,7 @@ def progress() -> Iterator[OnStep]:
     """A progress line on stderr, if that is a terminal."""
     console = Console(stderr=True)
     if not console.is_terminal:
-        yield lambda doing, done, total: None
+        yield unwatched
         return
     what = TextColumn("{task.description}", markup=False)
     columns = (SpinnerColumn(), MofNCompleteColumn(), TimeElapsedColumn(), what)

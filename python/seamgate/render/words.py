@@ -1,4 +1,4 @@
-"""Phrases and JSON shapes that several screens share."""
+"""Phrases that several screens share."""
 
 from datetime import datetime
 

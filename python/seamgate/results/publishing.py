@@ -147,7 +147,7 @@ class ExplainResult(CommandResult):
     chain: Sequence[ChainedHold]
     causes: Sequence[RootCause]
     overrides: Sequence[rows.OverrideRow]
-    """Those that accept a hold of its newest build."""
+    """Those that accept a hold of its newest build, and those that last."""
     measurements: Sequence[MeasuredCheck]
     """If it is not held: its newest, and those behind what is served."""
     next: Sequence[str]

@@ -243,7 +243,7 @@ class History:
     serves_history: Container[str] = ()
     """Those of them whose rows a snapshot built."""
     served_since: Mapping[str, datetime] = field(default_factory=dict)
-    """And when its stable view last moved, by a release or a rollback."""
+    """When each one's stable view last moved, by a release or a rollback."""
     freshness: Mapping[str, Sequence[Freshness]] = field(default_factory=dict)
     """For each source that declares it, oldest first."""
     resets: Sequence[Reset] = ()

@@ -49,6 +49,10 @@ class Judgement:
     def having(self, outcome: Outcome) -> list[Verdict]:
         return [verdict for verdict in self.verdicts if verdict.outcome == outcome]
 
+    @property
+    def published(self) -> list[Version]:
+        return [verdict.version for verdict in self.having(Outcome.PUBLISHED)]
+
     def retests(self) -> list[Retest]:
         """The tests to run again before this judgement is acted on."""
         manifest = self.assessor.timeline.manifest

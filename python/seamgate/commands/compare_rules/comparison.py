@@ -49,8 +49,8 @@ def _decisions(contract: Contract, counts: Sequence[tuple[str, int]]) -> Decisio
 def _recorded(settings: Settings, model: Compiled, version: str | None) -> Contract:
     with open_engine(settings) as engine:
         ledger = Ledger(engine)
-        ledger = of_tenant(settings, ledger) if ledger.exists else ledger
-        contracts = ledger.all_contracts().get(model.id, []) if ledger.exists else []
+        recorded = of_tenant(settings, ledger).all_contracts() if ledger.exists else {}
+    contracts = recorded.get(model.id, [])
     if not contracts:
         raise ConfigError(
             f"The ledger has no rules of {model.name} to compare with. They are recorded when "

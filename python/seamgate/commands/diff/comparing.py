@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NoReturn
 
-from seamgate.checks.keys import amount
 from seamgate.commands.diff.columns import Pair, chosen, comparable, pair_columns
 from seamgate.commands.diff.rows import Comparison
 from seamgate.commands.diff.sides import Side
+from seamgate.counts import amount
 from seamgate.engines.base import Engine
 from seamgate.engines.standing import Standing
 from seamgate.errors import ConfigError, WarehouseError

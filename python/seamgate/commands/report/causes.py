@@ -56,7 +56,7 @@ def causes(ledger: Ledger, models: Sequence[ModelStatus]) -> list[FaultyBuild]:
     measured = measurements_of(ledger, [h for cause in told for h in cause.holds[:MOST_HOLDS]])
     for cause in told:
         for hold in cause.holds[:MOST_HOLDS]:
-            row = measured.get((hold.check_id or "", hold.result_invocation_id or ""))
+            row = measured.get(hold.result_key)
             cause.shown.append((hold, described(ledger, row) if row else None))
     return ranked
 

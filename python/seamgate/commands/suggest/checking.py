@@ -34,7 +34,7 @@ def check(settings: Settings, project: Project, on_step: OnStep) -> Suggestions:
 
 
 def _open_joins(survey: Survey) -> int:
-    return sum(outcome.status.is_open for outcome in survey.outcomes)
+    return sum(outcome.status is JoinStatus.UNDECLARED for outcome in survey.outcomes)
 
 
 def _survey(model: Model, project: Project, columns: Columns | None) -> Survey:

@@ -95,7 +95,7 @@ def _outline(number: int, node: exp.Join) -> Join:
     label = f"{word} join " + (f"{table} as {alias}" if table and table != alias else alias)
     if cte := node.find_ancestor(exp.CTE):
         label += f" (in {cte.alias})"
-    return Join(-1 - number, kind, alias, label, equi=True)
+    return Join(-1 - number, kind, alias, label)
 
 
 def _read(join: Join, node: exp.Join, scope: Scope, tracer: Tracer) -> None:

@@ -16,10 +16,6 @@ class JoinStatus(StrEnum):
     UNDECLARED = "undeclared"
     """Under `--check`, which measures nothing, and so suggests nothing."""
 
-    @property
-    def is_open(self) -> bool:
-        return self in (JoinStatus.SUGGESTED, JoinStatus.UNRESOLVED, JoinStatus.UNDECLARED)
-
 
 @dataclass
 class Seam:

@@ -9,7 +9,7 @@ from seamgate.engines.lock import Lock
 from seamgate.engines.postgres import catalog, grants, locks, tables, views
 from seamgate.engines.postgres.dialect import DIALECT, as_stored
 from seamgate.engines.postgres.driver import PostgresDriver
-from seamgate.engines.standing import Inspection, Kind, Standing
+from seamgate.engines.standing import Inspection, Standing
 from seamgate.relation import Relation
 
 _STAND_IN = "seamgate moved this table into a release. The next dbt build replaces this view."
@@ -63,12 +63,10 @@ class Postgres(Engine):
         assert isinstance(found, catalog.PostgresStanding)
         self.driver.execute(*tables.copying(self.driver, source, found, table))
 
-    def adopt(
-        self, existing: Relation, kind: Kind, table: Relation, inspection: Inspection
-    ) -> None:
+    def adopt(self, existing: Relation, table: Relation, inspection: Inspection) -> None:
         if inspection.get(table):
             return
-        if kind == "view":
+        if inspection[existing].kind == "view":
             self.store(table, f"select * from {DIALECT.name(existing)}")
         else:
             self.driver.execute(*views.adopting(self.driver, existing, inspection[existing], table))

@@ -12,7 +12,7 @@ from seamgate.engines.driver import Driver, QueryResult
 from seamgate.engines.lease import Claim, Lease
 from seamgate.engines.lock import Lock, Patience
 from seamgate.engines.screening import Restriction
-from seamgate.engines.standing import Found, Inspection, Kind
+from seamgate.engines.standing import Found, Inspection
 from seamgate.engines.trino.iceberg import Definition, in_batches, read_definition, storable
 from seamgate.errors import ConfigError, StatementError, WarehouseError
 from seamgate.relation import Relation
@@ -165,9 +165,7 @@ class Trino(Engine):
         for some in in_batches(path for (path,) in paths):
             yield f'select * from {pinned} where "$path" in ({self.dialect.literals(some)})'
 
-    def adopt(
-        self, existing: Relation, kind: Kind, table: Relation, inspection: Inspection
-    ) -> None:
+    def adopt(self, existing: Relation, table: Relation, inspection: Inspection) -> None:
         is_table = (found := inspection.get(existing)) and found.kind == "table"
         if inspection.get(table):
             if is_table:

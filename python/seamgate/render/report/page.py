@@ -8,10 +8,10 @@ from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup
 
 from seamgate.catalogue import REASONS
-from seamgate.checks.keys import amount
 from seamgate.checks.plots import Plot
 from seamgate.commands.report.gathering import Report
 from seamgate.commands.report.trends import Trend
+from seamgate.counts import amount
 from seamgate.durations import describe_duration
 from seamgate.render.report.charts import Chart, figure
 from seamgate.render.terminal import cell, plain
