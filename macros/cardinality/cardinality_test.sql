@@ -88,10 +88,6 @@ select
     {{ return(node.config.materialized != "ephemeral" and modules.re.search("\\{[{%][^}]*\\(", hooks)) }}
 {% endmacro %}
 
-{% macro is_microbatch(node) %}
-    {{ return(node.config.materialized == "incremental" and node.config.get("incremental_strategy") == "microbatch") }}
-{% endmacro %}
-
 {# The model may have been built since without the guard. The journal knows; else go by its code. #}
 {% macro is_of_last_build(note, node) %}
     {% if note.run == invocation_id %}{{ return(true) }}{% endif %}

@@ -11,7 +11,7 @@
         ~ ") and seamgate_agreeing < seamgate_contending"
     ) %}
     {% set reasons = [] %}
-    {% for rule in seamgate.built_in_reasons() + plan.rules %}
+    {% for rule in seamgate.contract_reasons(plan) %}
         {% do reasons.append(
             {
                 "name": rule.name,

@@ -42,7 +42,7 @@ greatest(
         {% elif key in standing %}
             {% set database, schema, name, is_view, has_row_ids, definition, tree = standing[key] %}
             {% set parts = [] %}
-            {% for part in (database, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
+            {% for part in (database, schema, name) %}{% do parts.append(seamgate.quoted(part)) %}{% endfor %}
             {% set one = {"kind": "local" if has_row_ids and not is_view else "opaque", "name": parts | join(".")} %}
             {% if is_view and seamgate.duckdb_is_external(want.get("node"), "plugin") %}{% do one.update({"kind": "loaded"}) %}
             {% elif is_view and '"error":false' in (tree or "") %}

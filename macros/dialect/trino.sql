@@ -29,7 +29,7 @@
     {# All are listed as tables too, so what says more comes later. #}
     {% for catalog, schema, name, kind, definition in (run_query(selects | join(" union all ") ~ " order by 4") if selects else []) %}
         {% set key, parts = [catalog, schema, name] | join("."), [] %}
-        {% for part in (catalog, schema, name) %}{% do parts.append(adapter.quote(part | replace('"', '""'))) %}{% endfor %}
+        {% for part in (catalog, schema, name) %}{% do parts.append(seamgate.quoted(part)) %}{% endfor %}
         {% set one = {"kind": "table" if kind == "table" and catalogs[catalog] == "iceberg" else "opaque", "name": parts | join(".")} %}
         {% set reads = seamgate.view_reads(definition, [catalog, schema]) if key in wanted and kind == "view" else none %}
         {% if reads is not none %}

@@ -136,8 +136,6 @@ group by {{ range(1, groups | length + 1) | join(", ") }}
 {% endmacro %}
 
 {% macro past_limit(change, limit) %}
-    {% if not limit %}{{ return("false") }}{% endif %}
-    {% set form = "100 * %s > %s * abs(served_value)" if limit.is_percent else "%s > %s" %}
-    {{ return(form % (change, limit.amount)) }}
+    {{ return(seamgate.exceeds(change, limit, "abs(served_value)") if limit else "false") }}
 {% endmacro %}
 -- fmt: on

@@ -74,23 +74,6 @@
     {{ return(clock - modules.datetime.timedelta(minutes=minutes_east)) }}
 {% endmacro %}
 
-{# A number or a percentage that is not negative, as {amount, is_percent}. #}
-{% macro allowance(who, name, value) %}
-    {% set found = seamgate.fullmatch(
-        "([0-9]{0,18}[.]?[0-9]{1,12}(?:e-[0-9]{1,2})?) *(%?)",
-        value | string | trim,
-    ) %}
-    {% if not found %}
-        {% do seamgate.bad_argument(
-            who,
-            name,
-            value,
-            'a number that is not negative, or a percentage such as "0.1%"',
-        ) %}
-    {% endif %}
-    {{ return({"amount": found.group(1), "is_percent": found.group(2) == "%"}) }}
-{% endmacro %}
-
 {# The term that says when a row happened. `others` of the table get their types with it. #}
 {% macro time_term(who, name, table, value, others=[]) %}
     {% set items = seamgate.as_list(value) %}
@@ -123,18 +106,4 @@
             )
         )
     }}
-{% endmacro %}
-
-{# The arguments that have a value, over their defaults. Any other name is an error. #}
-{% macro with_defaults(who, given, defaults) %}
-    {% set arguments = dict(defaults) %}
-    {% for name, value in given.items() if name != "column_name" %}
-        {% do seamgate.no_unknown_names(who, [name], defaults | list) %}
-        {% do arguments.update({name: value}) if value is not none %}
-    {% endfor %}
-    {# Declared under a column, a test is about that column's time. #}
-    {% if arguments.interval_column is none %}
-        {% do arguments.update({"interval_column": given.get("column_name")}) %}
-    {% endif %}
-    {{ return(arguments) }}
 {% endmacro %}

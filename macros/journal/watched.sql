@@ -95,6 +95,15 @@
     {{ return(is_built and seamgate.built_as(node) not in replacing) }}
 {% endmacro %}
 
+{% macro is_microbatch(node) %}
+    {{
+        return(
+            node.config.materialized == "incremental"
+            and node.config.get("incremental_strategy") == "microbatch"
+        )
+    }}
+{% endmacro %}
+
 {# The models and seeds whose tables some of these sources are, with their ancestors, and so on. #}
 {% macro behind_sources(gated, nodes) %}
     {% set built, found, levels = {}, {}, [gated] %}

@@ -2,7 +2,7 @@
     Append a run's node rows, and then its row in `runs`. Readers find node rows through that
     one, so an engine without transactions never shows them half of an event.
 #}
-{% macro journal(event, rows, details=none) %}
+{% macro journal(event, rows, details) %}
     {% do seamgate.append_rows("node_results", rows) %}
     {% set settings = {} %}
     {% for name in seamgate.var_names() %}

@@ -28,6 +28,16 @@
     {% endfor %}
 {% endmacro %}
 
+{# The arguments that have a value, over their defaults. Any other name is an error. #}
+{% macro with_defaults(who, given, defaults) %}
+    {% set arguments = dict(defaults) %}
+    {% for name, value in given.items() if name != "column_name" %}
+        {% do seamgate.no_unknown_names(who, [name], defaults | list) %}
+        {% do arguments.update({name: value}) if value is not none %}
+    {% endfor %}
+    {{ return(arguments) }}
+{% endmacro %}
+
 {% macro one_of(who, name, value, allowed) %}
     {% set word = value | trim | lower if value is string else value %}
     {% if word not in allowed %}

@@ -11,7 +11,7 @@
             "source_table": none,
             "control_table": none,
             "control_columns": none,
-            "interval_column": none,
+            "interval_column": given.get("column_name"),
             "source_interval_column": none,
             "interval": "day",
             "time_zone": "UTC",

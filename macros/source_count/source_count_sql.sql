@@ -286,14 +286,6 @@
     {{ return("(interval_start is null or (" ~ (edges | join(" and ")) ~ "))") }}
 {% endmacro %}
 
-{# A percentage is multiplied out, so that no division rounds it. #}
-{% macro exceeds(difference, allowance, whole) %}
-    {% if not allowance.is_percent %}
-        {{ return(difference ~ " > " ~ allowance.amount) }}
-    {% endif %}
-    {{ return("100 * (" ~ difference ~ ") > " ~ allowance.amount ~ " * " ~ whole) }}
-{% endmacro %}
-
 {# The widest gap of a row's sums, as a share of the larger side. #}
 {% macro sum_gap_percent(seam) %}
     {% set shares = [] %}

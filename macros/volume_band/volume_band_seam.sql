@@ -5,7 +5,7 @@
         who,
         given,
         {
-            "interval_column": none,
+            "interval_column": given.get("column_name"),
             "interval": "day",
             "time_zone": "UTC",
             "stored_time_zone": "UTC",

@@ -108,7 +108,7 @@ bands as (
         cast(state as {{ text }}) as state,
         size,
         row_count,
-        {{ seamgate.grid_clock("interval_start", {"kind": "timestamp"}, {"clock": grid.time_zone, "time_zone": grid.time_zone}, grid.clock) }} as local_start,
+        {{ seamgate.clock_in(seamgate.cast_as("interval_start", "time"), grid.clock, grid.time_zone) }} as local_start,
         {{ seamgate.in_utc("interval_start", grid) }} as utc_start,
         case when state = 'judged' then cast(round(middle) as {{ whole }}) end as expected,
         case when state = 'judged' then cast(greatest(ceil(middle - reach), 0) as {{ whole }}) end as lowest,
