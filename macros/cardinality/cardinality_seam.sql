@@ -28,7 +28,6 @@
         "null_keys": "never_match",
         "unmatched_right": "allow",
         "output": "exact",
-        "evidence": 100,
     } %}
     {% for name, value in arguments.items() if value is not none %}
         {% do given.update({name: value}) %}
@@ -41,7 +40,7 @@
 
     {% set seam = {
         "who": who,
-        "evidence": seamgate.evidence_limit(who, given.evidence),
+        "evidence": seamgate.evidence_limit(who, given.get("evidence")),
         "condition": seamgate.seam_condition(who, given.get("condition")),
         "max_pairs": none,
         "output_cte": none,

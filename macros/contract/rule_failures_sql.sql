@@ -49,9 +49,7 @@
                 "decisions": chosen.decisions
                 or (all_decisions if rules else ["rejected", "pending"]),
                 "key_parts": keys | map(attribute="sql") | list,
-                "evidence": seamgate.evidence_limit(
-                    who, arguments.get("evidence", 100)
-                ),
+                "evidence": seamgate.evidence_limit(who, arguments.get("evidence")),
             }
         )
     }}

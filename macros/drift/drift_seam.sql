@@ -16,7 +16,7 @@
             "max_rise": none,
             "group_by": none,
             "filter": none,
-            "evidence": 100,
+            "evidence": none,
         },
     ) %}
     {% set limits = {} %}

@@ -92,9 +92,7 @@
             {
                 "input": input,
                 "states": states,
-                "evidence": seamgate.evidence_limit(
-                    who, arguments.get("evidence", 100)
-                ),
+                "evidence": seamgate.evidence_limit(who, arguments.get("evidence")),
             }
         )
     }}

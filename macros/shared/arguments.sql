@@ -64,7 +64,8 @@
 {% endmacro %}
 
 {% macro evidence_limit(who, value) %}
-    {% set limit = seamgate.whole_number(who, "evidence", value, most=100000) %}
+    {% set asked = 100 if value is none else value %}
+    {% set limit = seamgate.whole_number(who, "evidence", asked, most=100000) %}
     {% set is_test = limit and model.resource_type == "test" %}
     {{ return(0 if is_test and seamgate.reads_restricted(model) else limit) }}
 {% endmacro %}

@@ -26,7 +26,7 @@
             "source_where": none,
             "tolerance": 0,
             "sum_tolerance": 0,
-            "evidence": 100,
+            "evidence": none,
         },
     ) %}
     {% set has_control = arguments.control_table is not none %}

@@ -17,7 +17,7 @@
             "min_history": none,
             "width": 3.5,
             "min_width": "15%",
-            "evidence": 100,
+            "evidence": none,
         },
     ) %}
     {% set time = seamgate.time_term(

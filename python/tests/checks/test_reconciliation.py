@@ -138,6 +138,12 @@ EXAMPLES = {
         [("lost", 3), ("lost", 1)],
     ),
     "no evidence": (changed(CANCELLING, {"evidence": 0}), (2, 2, 2, 0), {}, []),
+    "evidence left blank": (
+        equation([1], {"accepted": []}, evidence=None),
+        (1, 1, 1, 0),
+        {},
+        [("lost", 1)],
+    ),
     "hot key": (
         changed(
             equation([], {}),

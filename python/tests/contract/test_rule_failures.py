@@ -29,6 +29,7 @@ CHECKS = {
     "clean": ({"rules": "conflicting_values"}, {}),
     "little_evidence": ({"evidence": 2}, {"limit": 1}),
     "no_evidence": ({"evidence": 0}, {}),
+    "blank_evidence": ({"evidence": None}, {}),
     "share": ({}, {"error_if": "> 0.8 * max(identifiers)"}),
     "filtered": ({}, {"where": "customer_id = 9"}),
     "wrong_rule": ({"rules": ["invalid"]}, {}),
@@ -104,6 +105,7 @@ def test_evidence_is_the_worst_identifiers(outcomes):
     names = ("problem", "key_1", "decision", "reasons", "arrival_count")
     worst = ("invalid_amount", "both", "rejected", "invalid_amount,unknown_customer", 3)
     assert outcomes["little_evidence"].evidence(*names) == [worst]
+    assert len(outcomes["blank_evidence"].rows) == 5
     assert sorted(outcomes["kept_out"].evidence(*names), key=str) == [
         worst,
         ("invalid_amount", "negative", "rejected", "invalid_amount", 1),
