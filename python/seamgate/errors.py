@@ -63,7 +63,7 @@ def raising_on_sigterm() -> Iterator[None]:
 
 def missing_dbt(package: str, extra: str = "duckdb") -> ConfigError:
     advice = f"Install it beside seamgate: pip install {package}"
-    if extra in ("duckdb", "postgres", "trino"):
+    if extra in ("duckdb", "postgres", "trino", "snowflake", "bigquery", "spark"):
         advice = (
             "Install seamgate where your dbt is, or with the extra that brings a tested one: "
             f"seamgate[{extra}]"
