@@ -27,8 +27,10 @@ def parse_duration(value: object) -> timedelta | None:
 
 
 def describe_duration(length: timedelta) -> str:
+    """Rounded down, to two units at most: `2d 12h`, `26h`, `90m`."""
     seconds = max(int(length.total_seconds()), 0)
-    for least, size, unit in ((172800, 86400, "d"), (7200, 3600, "h"), (120, 60, "m")):
-        if seconds >= least:
-            return f"{seconds // size}{unit}"
-    return f"{seconds}s"
+    if seconds < 7200:
+        return f"{seconds // 60}m" if seconds >= 120 else f"{seconds}s"
+    hours, minutes = divmod(seconds // 60, 60)
+    parts = {"h": hours, "m": minutes} if hours < 48 else {"d": hours // 24, "h": hours % 24}
+    return " ".join(f"{count}{unit}" for unit, count in parts.items() if count)
