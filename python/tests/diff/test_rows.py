@@ -258,3 +258,13 @@ def test_an_integer_that_a_float_has_rounded_is_a_change(project):
     assert keyed["changed"][0]["before"] == {"n": "9007199254740993"}
     assert keyed["changed"][0]["after"] == {"n": "9007199254740992"}
     assert counts(back) == (2, 2, None, {})
+
+
+@pytest.mark.engines("postgres", "trino")
+def test_a_decimal_that_becomes_a_short_float_has_changed_only_if_it_lost_digits(project):
+    rows = [(1, 11.15), (2, 12345678.91)]
+    old, new = (Table(f"id integer, n {kind}", rows) for kind in ("decimal(10, 2)", "real"))
+    project.warehouse.load({"old": old, "new": new})
+    [keyed] = compare(project, [(["old", "new"], ["id"])])
+    assert counts(keyed) == (0, 0, 1, {"n": 1})
+    assert keyed["changed"][0]["before"] == {"n": 12345678.91}

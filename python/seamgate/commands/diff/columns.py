@@ -103,6 +103,10 @@ def _forms(engine: Engine, pair: Pair) -> Iterator[Pair]:
         yield replace(pair, forms=(text(before), _digits(engine, after)), is_text=True)
     elif _WHOLE.fullmatch(kinds[1]) and kind_of_type(kinds[0]) == "float":
         yield replace(pair, forms=(_digits(engine, before), text(after)), is_text=True)
+    elif "real" in kinds and any(kind.startswith(("decimal", "numeric")) for kind in kinds):
+        # As 8 bytes, the 11.15 of 4 bytes would be 11.149999618530273.
+        cast = engine.dialect.cast
+        yield replace(pair, forms=(cast(text(before), "float"), cast(text(after), "float")))
     elif pair.family:
         exactly = engine.dialect.exactly
         forms = exactly(before, pair.before.type), exactly(after, pair.after.type)
