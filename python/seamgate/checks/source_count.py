@@ -72,8 +72,11 @@ def describe(measurement: Measurement) -> Finding:
     advice = [text for problem, text in _ADVICE.items() if problem in problems]
     if problems & {"empty_model", "empty_source"}:
         return Finding(_declared(arguments), measured, advice=" ".join(advice))
-    measured.append(f"{amount(disagreements, 'disagreement')}, {amount(failures, 'row')} off")
     complete = len(evidence) == disagreements
+    gaps = [abs(count(row, "landed_count") - count(row, "source_count")) for row in evidence]
+    # `failures` also counts one for a disagreement in which no row is off.
+    rows = amount(sum(gaps), "row") if complete else f"up to {amount(failures, 'row')}"
+    measured.append(f"{amount(disagreements, 'disagreement')}, {rows} off")
     if source == landed and {_RELOAD, _SURPLUS} <= set(advice):
         off: Counter[Cell] = Counter()
         for row in evidence:

@@ -31,6 +31,7 @@ def banded(*sizes):
 CASES = {
     "equal": counted([(MON, 1)], [(MON, 1)]),
     "short": counted([(MON, 1.5)] * 2, [(MON, 1.5)] * 3, sums="amount", tolerance="1%"),
+    "dearer": counted([(MON, 2)], [(MON, 1)], sums="amount"),
     "moved": counted([(TUE, 1)], [(MON, 1)]),
     "low": banded(6, 10, 10, 11, 11),
     "empty": banded(0, 10, 10, 10, 10),
@@ -56,6 +57,7 @@ def test_a_count_lists_source_against_landed(findings):
         {"day": MON, "source": 3, "landed": 2, "problem": "rows_missing"}
         | {"source amount": "4.5", "landed amount": "3"}
     ]
+    assert findings["dearer"].measured[1] == "1 disagreement, 0 rows off"
     assert "time zones" in findings["moved"].advice
 
 
