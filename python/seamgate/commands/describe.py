@@ -11,7 +11,16 @@ from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, MeasurementRow
 from seamgate.results import MeasuredCheck
 
-UNMEASURED = "The test measured nothing. Mend its declaration, or what it reads, and run it again."
+
+def unmeasured(row: MeasurementRow | None) -> str:
+    """What to do about a test that could not run."""
+    advice = "The test measured nothing. Mend its declaration, or what it reads, and run it again."
+    if row and check_type(row.check_type).reads_served:
+        advice += (
+            " If you have changed the type or the case of a column that it reads, it cannot read "
+            "what is served: look at `seamgate diff`, and override this build."
+        )
+    return advice
 
 
 def measurements_of(ledger: Ledger, holds: Sequence[HoldRow]) -> dict[ResultKey, MeasurementRow]:
@@ -56,7 +65,7 @@ def describe(row: MeasurementRow) -> Finding:
         measured=[row.status if row.failures is None else f"{row.failures:,} failure(s)"],
         columns=columns,
         rows=[[item[name] for name in columns] for item in row.evidence],
-        advice=UNMEASURED if row.status == "error" else kind.advice(columns),
+        advice=unmeasured(row) if row.status == "error" else kind.advice(columns),
         fitting_config=kind.fitting_config(row.failures or 0, row.evidence) if is_counted else {},
     )
 

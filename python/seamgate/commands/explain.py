@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 
 from seamgate.catalogue import REASONS
-from seamgate.commands.describe import UNMEASURED, described, measurements_of
+from seamgate.commands.describe import described, measurements_of, unmeasured
 from seamgate.commands.next_commands import next_commands
 from seamgate.commands.present import Present, present, recorded_holds
 from seamgate.commands.status import standing_warnings
@@ -110,7 +110,7 @@ def _remedy(hold: HoldRow, measured: MeasurementRow | None) -> str:
         and hold.failures is None
         and not (measured and measured.totals)
     ):
-        return UNMEASURED
+        return unmeasured(measured)
     return REASONS[hold.reason].remedy
 
 
