@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from seamgate.checks import check_type
-from seamgate.checks.interface import CheckType
+from seamgate.checks.interface import CheckType, Coverage
 from seamgate.contract import Contract
 from seamgate.errors import ConfigError
 from seamgate.relation import Relation
@@ -120,6 +120,8 @@ class Check:
     is_named: bool = False
     outputs: tuple[str, ...] = ()
     """A reconciliation's outputs, which are published together."""
+    whole_outputs: tuple[str, ...] = ()
+    """The nodes that it reads with no filter."""
     valid_for: timedelta | None = None
     missing_refs: tuple[str, ...] = ()
     """Mistyped refs, over which dbt disabled it."""
@@ -177,7 +179,13 @@ class Check:
         return self.identity
 
     def is_known_as(self, subject: str) -> bool:
-        return subject in (self.identity, self.identity.partition(" (")[0] + _ANY_READS)
+        stem = self.identity.partition(" (")[0]
+        if not self.kind.has_telling_reads:
+            return subject.partition(" (")[0] == stem
+        return subject in (self.identity, stem + _ANY_READS)
+
+    def coverage(self, node_id: str) -> Coverage:
+        return Coverage.ALL if node_id in self.whole_outputs else self.kind.coverage(self.arguments)
 
 
 @dataclass(frozen=True)

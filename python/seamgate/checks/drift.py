@@ -178,6 +178,7 @@ TYPE = CheckType(
     "seamgate.drift",
     describe=describe,
     plots=_plots,
+    is_incomplete=lambda t: t.get("state") != "compared" or bool(t.get("skipped_measures")),
     filter_argument="filter",
     reads_served=True,
     limits_loss=_limits_loss,

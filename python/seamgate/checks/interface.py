@@ -48,6 +48,8 @@ class CheckType:
     coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
     spoils_rows: Callable[[Arguments, Row], bool] = lambda *_: False
     """Whether this failure left wrong values in its model, which a later pass does not look at."""
+    is_incomplete: Callable[[Row], bool] = lambda _: False
+    """Whether a pass with these totals may have left out what had failed."""
     filter_argument: str = ""
     """Of one of seamgate's: that which may choose rows by the day, whatever `coverage` says."""
     is_rowwise: bool = False
@@ -62,6 +64,12 @@ class CheckType:
     """Whether it says how much of its model may go in one release."""
     outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
     """The relations, as declared, that it guards too, and that are published together."""
+    whole_outputs: Callable[[Arguments], Sequence[str]] = lambda _: ()
+    """Those of them whose rows it all looks at, whatever `coverage` says."""
+    input_argument: str = ""
+    """That which names what the outputs are made from. It is one of them only if published."""
+    has_telling_reads: bool = True
+    """Whether the other relations that it reads tell it from another test of its type."""
 
     rows_column: str | None = None
     """If a failure is a value: the column of its evidence that has the rows with that value."""

@@ -117,10 +117,19 @@ def _equation(totals: Row) -> Equation:
     return Equation(count(totals, "identifiers"), states)
 
 
-def _outputs(arguments: Arguments) -> list[str]:
+def _states_declared(arguments: Arguments) -> list[Arguments]:
     outputs = arguments.get("outputs")
     states = outputs.values() if isinstance(outputs, Mapping) else ()
-    return [str(s.get("relation") if isinstance(s, Mapping) else s) for s in states]
+    return [state if isinstance(state, Mapping) else {"relation": state} for state in states]
+
+
+def _outputs(arguments: Arguments) -> list[str]:
+    return [str(state.get("relation")) for state in _states_declared(arguments)]
+
+
+def _whole_outputs(arguments: Arguments) -> list[str]:
+    """Any row of these that `input_where` leaves out of the input is `invented`."""
+    return [str(s.get("relation")) for s in _states_declared(arguments) if not s.get("where")]
 
 
 TYPE = CheckType(
@@ -129,5 +138,7 @@ TYPE = CheckType(
     plots=_plots,
     coverage=lambda arguments: Coverage.SOME if arguments.get("input_where") else Coverage.ALL,
     outputs=_outputs,
+    whole_outputs=_whole_outputs,
+    input_argument="input",
     equation=_equation,
 )

@@ -98,6 +98,7 @@ TYPE = CheckType(
     plots=_plots,
     caveat=_caveat,
     coverage=lambda _: Coverage.WINDOW,
+    has_telling_reads=False,
     extent=_extent,
     only_plausibility=True,
 )

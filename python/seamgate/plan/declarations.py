@@ -10,6 +10,7 @@ from typing import Any
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.measuring import declaration
 from seamgate.ledger.rows import DeclarationRow
+from seamgate.verdict.removed import kin
 
 _UNSET = {"severity": "error", "error_if": "!= 0", "warn_if": "!= 0"}
 
@@ -41,6 +42,8 @@ def _check_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
         last = before.get(key)
         if last is None or last.fingerprint != fingerprint:
             now, is_known = declared.get(key, []), last and (last.fingerprint or last.summary)
+            heirs = kin(manifest.guarding[key[0]], key[1])
+            instead = [declaration(c) for c in heirs if (key[0], c.identity) not in before]
             yield DeclarationRow(
                 kind="check",
                 unique_id=key[0],
@@ -48,7 +51,7 @@ def _check_rows(assessment: Assessment) -> Iterator[DeclarationRow]:
                 subject=key[1],
                 fingerprint=fingerprint,
                 declaration=now,
-                summary=f"{key[1]} {_changes(last.declaration, now)}"
+                summary=f"{key[1]} {_changes(last.declaration, now or instead)}"
                 if last and is_known
                 else None,
             )

@@ -56,12 +56,18 @@ class Carried:
         return None
 
     def _retried(self, taint: Taint, version: Version) -> Iterator[str]:
+        """Why no later pass has cleared it."""
         for check in self._checks(taint, version):
-            result = "where" in check.config and self._results.counting(check.whole, version)
-            if result and result.status not in PASSING:
-                yield f"; without its `where`, it {outcome_in_words(result)}"
-            elif _may_have_moved(check, taint, self._results.counting(check, version)):
+            later = self._results.counting(check, version)
+            whole = "where" in check.config and self._results.counting(check.whole, version)
+            if whole and whole.status not in PASSING:
+                yield f"; without its `where`, it {outcome_in_words(whole)}"
+            elif _may_have_moved(check, taint, later):
                 yield "; that test may depend on the day, so a later pass need not have seen them"
+            elif later and later.status in PASSING and self._is_incomplete(check, later):
+                yield "; its later pass did not compare everything"
+            elif check.coverage(version.node.id) is Coverage.WINDOW:
+                yield "; it has to pass with a `lookback` that takes them in"
 
     def retests(self, version: Version) -> Iterator[Retest]:
         """A filtered test can see the rows of earlier builds if it is run without its filter."""
@@ -274,7 +280,9 @@ class Carried:
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
-        coverage = check.kind.coverage(check.arguments)
+        if not taint.is_untested and self._is_incomplete(check, result):
+            return False
+        coverage = check.coverage(version.node.id)
         is_unseen = coverage is Coverage.INPUTS or taint.is_in_values
         if is_unseen or _may_have_moved(check, taint, result):
             return taint.is_of_other(check)
@@ -283,6 +291,9 @@ class Carried:
         if coverage is Coverage.WINDOW:
             return begins_in_time(self._timeline, result, taint)
         return coverage is Coverage.ALL
+
+    def _is_incomplete(self, check: Check, result: Result) -> bool:
+        return bool(check.stored_in) and check.kind.is_incomplete(self._timeline.totals(result))
 
 
 def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:

@@ -159,6 +159,46 @@ def test_held_rows_stay_held_once_they_have_left_a_moving_filter(project):
 
 
 @pytest.mark.engines("duckdb")
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize(
+    ("changed", "outcome"),
+    [
+        ({"measures": "sum(cents)"}, "carries_held_rows"),
+        ({"measures": ["count(*)", "sum(cents)"]}, "carries_held_rows"),
+        ({"max_rise": 200}, "published"),
+    ],
+)
+def test_held_rows_stay_held_if_a_later_pass_left_a_measure_out(project, changed, outcome):
+    def declare(columns, **arguments):
+        drift = {"arguments": {"measures": "sum(id)", "max_rise": 10} | arguments}
+        config = published("incremental") | {"on_schema_change": "append_new_columns"}
+        sql = f"select {columns} from ({source('items')})"
+        project.model("items", sql, config=config, data_tests=[{"seamgate.drift": drift}])
+
+    declare("id")
+    for value, code in ((1, 0), (100, 1)):
+        night(project, value, code=code)
+        promote(project, code=code)
+    declare("id, id as cents", **changed)
+    night(project, 2)
+    night(project, 3)
+    assert promote(project, code=None) == {"items": outcome}
+    assert served(project, "items") == ([1, 2, 3, 100] if outcome == "published" else [1])
+
+
+@pytest.mark.engines("duckdb", "postgres")
+def test_explain_says_that_a_retyped_column_keeps_drift_from_what_is_served(project):
+    for kind, measure, code in (("varchar", "count(id)", 0), ("integer", "sum(id)", 1)):
+        tests = [{"seamgate.drift": {"arguments": {"measures": measure, "max_drop": 0}}}]
+        sql = f"select cast(7 as {kind}) as id"
+        project.model("items", sql, config=published(), data_tests=tests)
+        project.dbt("build", code=code)
+        promote(project, code=code)
+    assert "it cannot read what is served" in project.seamgate("explain", "items").text
+    project.seamgate("override", "items", "--reason", "a number now")
+    assert (promote(project), served(project, "items")) == ({"items": "published"}, [7])
+
+
 def test_a_loss_is_told_unless_a_drift_has_counted_it_and_passed(project):
     drifts = {
         "averaged": {"arguments": {"measures": "count(id) / count(*)", "max_drop": "10%"}},

@@ -4,7 +4,7 @@ from datetime import date, timedelta
 
 import pytest
 
-from harness.gate import appending, ids, promote, published, served, source
+from harness.gate import appending, ids, ledger, promote, published, ref, served, source
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -37,6 +37,7 @@ def test_a_pass_over_an_earlier_window_clears_nothing(project):
     project.load(truth=days(1, 2), landed=days(1, 2, 2))
     assert night(project, 3) == "check_failed"
     assert night(project, 2) == "carries_held_rows"
+    assert "a `lookback` that takes them in" in project.seamgate("explain", "days").text
     project.sql(f"delete from {project.schema}.days where id = 2")
     project.load(landed=days(1, 2))
     assert (night(project, 3), served(project, "days")) == ("published", [1, 2])
@@ -164,6 +165,74 @@ def test_an_override_of_a_busy_week_covers_no_quiet_one(project, weeks):
         if newest == weeks[0]:
             project.seamgate("override", "days", "--reason", "a sale", "--until", "1d")
     assert found == ["check_failed", "published", "check_failed"]
+
+
+@pytest.mark.parametrize("materialized", ["table", "incremental"])
+def test_a_band_that_is_given_a_calendar_is_still_the_same_check(project, materialized):
+    def declare(**arguments):
+        band = {"arguments": {"interval_column": "day"} | arguments}
+        tests = [{"seamgate.volume_band": band | {"config": {"severity": "error"}}}]
+        sql = appending(source("landed"))
+        project.model("days", sql, config=published(materialized), data_tests=tests)
+
+    usual = [(n, date(2024, 3, 10) - timedelta(days=n // 10), 1) for n in range(600)]
+    sale = [(n, date(2024, 3, 11), 1) for n in range(600, 700)]
+    project.load(landed=Table(DAYS, usual + sale), sales=Table("date date", ["2024-03-11"]))
+    declare()
+    assert night(project, 12) == "check_failed"
+    declare(calendar="source('raw', 'sales')")
+    assert (night(project, 12), served(project, "days")) == ("published", [*range(700)])
+    told = [row["summary"] for row in ledger(project, "declarations") if row["summary"]]
+    assert told == [
+        "seamgate.volume_band on days changed: calendar from its default to source('raw', 'sales')"
+    ]
+
+
+def reconciled(outputs, **arguments):
+    arguments |= {"input": "source('raw', 'landed')", "keys": "id", "outputs": outputs}
+    return [{"seamgate.reconciliation": {"arguments": arguments}}]
+
+
+@pytest.mark.parametrize(
+    ("output", "outcome"),
+    [({}, "published"), ({"where": "amount > 0"}, "carries_held_rows")],
+    ids=["whole", "filtered"],
+)
+def test_a_reconciliation_of_some_input_clears_an_output_that_it_reads_whole(
+    project, output, outcome
+):
+    tests = reconciled({"kept": {"relation": "ref('days')"} | output}, input_where="id <> 9")
+    sql = source("landed") + " where id not in (9, {{ var('lost', 9) }})"
+    config = published("incremental") | {"unique_key": "id"}
+    project.model("days", sql, config=config, data_tests=tests)
+    project.load(landed=days(1, 2, 9))
+    assert night(project, 3, "build", "--vars", "lost: 2") == "check_failed"
+    assert night(project, 3) == outcome
+    assert outcome != "published" or served(project, "days") == [1, 2]
+
+
+@pytest.mark.parametrize("fault", ["skipped", "failed"])
+def test_a_reconciliation_does_not_hold_its_input_for_being_one_of_its_states(project, fault):
+    left_out = {"relation": "source('raw', 'landed')", "where": "id = 9"}
+    tests = reconciled({"paid": "ref('paid')", "cancelled": left_out})
+    config = published("incremental") | {"unique_key": "id"}
+    columns = [{"name": "amount", "data_tests": ["not_null"]}]
+    project.model("days", source("landed"), config=config, columns=columns)
+    sql = ref("days") + " where id not in (9, {{ var('lost', 9) }})"
+    project.model("paid", sql, config=published(), data_tests=tests)
+    amount, lost = (None, 9) if fault == "skipped" else (1, 1)
+    project.load(landed=Table(DAYS, [(1, None, amount), (9, None, 1)]))
+    project.dbt("build", "--vars", f"lost: {lost}", code=1)
+    assert (
+        promote(project, code=1)
+        == {
+            "skipped": {"days": "check_failed", "paid": "upstream_held"},
+            "failed": {"days": "published", "paid": "check_failed"},
+        }[fault]
+    )
+    project.load(landed=days(1, 2, 9))
+    assert night(project, 3) == "published"
+    assert (served(project, "days"), served(project, "paid")) == ([1, 2, 9], [1, 2])
 
 
 def joined(project, materialized, is_merged=False):

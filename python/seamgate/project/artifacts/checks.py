@@ -5,6 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from seamgate.checks import check_type
+from seamgate.checks.interface import CheckType
 from seamgate.graph import Check, Manifest, Node
 from seamgate.project.artifacts.addresses import address
 from seamgate.project.artifacts.filters import is_steady, may_be_window
@@ -64,7 +65,7 @@ class CheckReader:
             home = [attached] if attached else named_in(on, read, any_case=not is_enabled)
         else:
             kind, home = "singular", self._graph.most_downstream(sorted(reads))
-        outputs = named_in(" ".join(check_type(kind).outputs(arguments)), read)
+        outputs = self._outputs(check_type(kind), arguments, read)
         guards = tuple(key for key in dict.fromkeys(home + outputs) if key in self._nodes)
         if not guards:
             self.orphans.update(missing)
@@ -88,6 +89,7 @@ class CheckReader:
             config=_config(config),
             is_named=is_named,
             outputs=tuple(outputs),
+            whole_outputs=(*named_in(" ".join(check_type(kind).whole_outputs(arguments)), read),),
             valid_for=Meta(raw).duration("seamgate_valid_for"),
             missing_refs=missing,
             stored_in=_stored_in(raw),
@@ -95,6 +97,12 @@ class CheckReader:
             may_store=config.get("store_failures") is not False,
             fail_calc=config.get("fail_calc"),
         )
+
+    def _outputs(self, kind: CheckType, arguments: Raw, read: list[Node]) -> list[str]:
+        """What is wrong with the outputs is no fault of the input, though a state is part of it."""
+        given = named_in(str(arguments.get(kind.input_argument)), read)
+        outputs = named_in(" ".join(kind.outputs(arguments)), read)
+        return [key for key in outputs if key not in given or self._nodes[key].is_published]
 
     def _may_be_window(self, raw: Raw, kind: str, arguments: Raw) -> bool:
         if check_type(kind).is_seamgate:
