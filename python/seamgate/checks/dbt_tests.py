@@ -6,6 +6,10 @@ from seamgate.checks.finding import Row, count, thresholds
 from seamgate.checks.interface import CheckType, Coverage
 
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
+_LATE_PARENT = (
+    "If the rows that these refer to are only late, load them, run this test again and promote. "
+    "Do that before a rebuild, after which an incremental child would stay held."
+)
 
 
 def _for_whole_rows(columns: Sequence[str]) -> str:
@@ -38,7 +42,13 @@ TYPES = (
         "dbt_utils.expression_is_true",
         advice=_for_whole_rows,
     ),
-    CheckType("relationships", fitting_config=_of_rows, is_rowwise=True, judges_inputs=False),
+    CheckType(
+        "relationships",
+        advice=lambda _: _LATE_PARENT,
+        fitting_config=_of_rows,
+        is_rowwise=True,
+        judges_inputs=False,
+    ),
     CheckType("unique", fitting_config=_of_values, rows_column="n_records", is_rowwise=True),
     CheckType("singular", is_generic=False),
     CheckType("unit", is_generic=False, coverage=lambda _: Coverage.SOME),

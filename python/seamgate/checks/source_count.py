@@ -18,7 +18,8 @@ _SURPLUS = "Look for a load that ran twice, and for rows that the source has sin
 _ADVICE = {
     "no_control_row": (
         "The control table does not cover these intervals: load the newest control file or run "
-        "`seamgate probe`. If it holds recent intervals only, set `lookback` to as many."
+        "`seamgate probe`, and then `dbt test`, which needs no rebuild. If it holds recent "
+        "intervals only, set `lookback` to as many; an incremental model then needs one override."
     ),
     "stale_control_row": "The source was counted too early. Run `seamgate probe` again.",
     "conflicting_control_rows": (

@@ -15,7 +15,7 @@ _WIDEST_PERCENT = 50
 """A band widens both ways, so one that took in a spike would take in an outage too."""
 _ADVICE = (
     "A band only says that this is unusual. Ask the source how many rows it has. If this was a "
-    "holiday or a sale, list its date in `calendar`; if rows are only late, raise `settle`."
+    "holiday or a sale, list its date in `calendar`; if missing rows are late, raise `settle`."
 )
 
 
