@@ -11,6 +11,7 @@ from seamgate.checks.plots import Plot, bars, column, ratio
 from seamgate.counts import amount
 
 _DEFAULTS = {"join": "left", "duplicates": "any", "null_keys": "never_match", "output": "exact"}
+_JUDGING = ("relationship", "join", "max_matches", "unmatched", "unmatched_right", "output")
 _LONELY = "unmatched_right_rows"
 _ADVICE = {
     "duplicate_right_key": (
@@ -218,13 +219,11 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
     """Each way in which it can fail."""
     if not totals:
         return []
-    is_to_one = _choice(arguments, "relationship").endswith("_one")
-    most = "1" if is_to_one else str(arguments.get("max_matches")).strip()
     gap, lonely = _output_gap(arguments, totals), count(totals, _LONELY)
     is_needed = _choice(arguments, "unmatched") == "fail"
     unmatched = count(totals, "unmatched_left_rows") if is_needed else 0
     return [
-        max(count(totals, "observed_max_matches") - int(most), 0) if most.isdecimal() else 0,
+        _excess_matches(arguments, totals),
         max(count(totals, "failures") - unmatched - lonely - abs(gap), 0),  # Of repeated keys.
         unmatched,
         lonely,
@@ -236,10 +235,35 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
 
 
 def _spoils_rows(arguments: Arguments, totals: Row) -> bool:
-    """An outer join has kept the unmatched rows, with NULLs."""
-    is_kept = _choice(arguments, "join") in ("left", "full")
-    is_failed = _choice(arguments, "unmatched") == "fail" and count(totals, "unmatched_left_rows")
-    return is_kept and bool(is_failed)
+    """An exact count misses only the unmatched rows that an outer join has kept, with NULLs."""
+    is_needed = _choice(arguments, "unmatched") == "fail"
+    is_unmatched = is_needed and (not totals or count(totals, "unmatched_left_rows") > 0)
+    if _coverage(arguments) is Coverage.ALL:
+        return is_unmatched and _choice(arguments, "join") in ("left", "full")
+    has_jinja = any("(" in str(arguments.get(name)) for name in _JUDGING)
+    if is_unmatched or has_jinja or not totals or _is_right_empty(arguments, totals):
+        return True
+    is_one = _choice(arguments, "relationship").startswith("one_")
+    return bool(
+        (_excess_matches(arguments, totals) and _fans_out(arguments, totals))
+        or (is_one and count(totals, "duplicate_left_keys"))
+        or (_choice(arguments, "unmatched_right") == "fail" and count(totals, _LONELY))
+        or _output_gap(arguments, totals)
+    )
+
+
+def _fans_out(arguments: Arguments, totals: Row) -> bool:
+    """A repeated key that no left row has does no harm. A join that keeps right rows repeats it."""
+    join = _choice(arguments, "join")
+    dropped = count(totals, "unmatched_left_rows") if join == "inner" else 0
+    is_one_each = count(totals, "predicted_rows") == count(totals, "left_rows") - dropped
+    return not (is_one_each and join in ("left", "inner"))
+
+
+def _excess_matches(arguments: Arguments, totals: Row) -> int:
+    is_to_one = _choice(arguments, "relationship").endswith("_one")
+    most = "1" if is_to_one else str(arguments.get("max_matches")).strip()
+    return max(count(totals, "observed_max_matches") - int(most), 0) if most.isdecimal() else 0
 
 
 def _tightening(arguments: Arguments) -> Tightening | None:

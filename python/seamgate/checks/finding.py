@@ -1,5 +1,6 @@
 """What a check stored, and the same in words. Every renderer shows a check through a Finding."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -57,6 +58,16 @@ class Equation:
 def thresholds(failures: int, *or_else: str) -> dict[str, str]:
     """The config under which so many failures pass, unless one of these conditions holds."""
     return dict.fromkeys(("warn_if", "error_if"), " or ".join((f"> {failures}", *or_else)))
+
+
+def is_within(threshold: str, failures: int | None, totals: Row) -> bool:
+    """Whether a result would pass. Not if the threshold has more SQL than `thresholds` writes."""
+    for condition in threshold.lower().split(" or "):
+        found = re.fullmatch(r"\s*(?:max\((\w+)\))?\s*>\s*(\d+)\s*", condition)
+        figure = totals.get(found[1]) if found and found[1] else failures
+        if not (found and isinstance(figure, int) and figure <= int(found[2])):
+            return False
+    return True
 
 
 def count(row: Row, name: str) -> int:

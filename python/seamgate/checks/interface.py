@@ -47,7 +47,8 @@ class CheckType:
 
     coverage: Callable[[Arguments], Coverage] = lambda _: Coverage.ALL
     spoils_rows: Callable[[Arguments, Row], bool] = lambda *_: False
-    """Whether this failure left wrong values in its model, which a later pass does not look at."""
+    """Whether a failure with these totals, or with none, left rows in its model that these
+    arguments reject, and that a later pass does not look at."""
     is_incomplete: Callable[[Row], bool] = lambda _: False
     """Whether a pass with these totals may have left out what had failed."""
     filter_argument: str = ""

@@ -1,6 +1,7 @@
 """What an incremental model or a snapshot has kept from builds that were held or never tested."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from datetime import timedelta
 
 from seamgate.checks.interface import Coverage
@@ -9,15 +10,13 @@ from seamgate.verdict.batches import gaps_after, in_words, left_of
 from seamgate.verdict.builds import PASSING, PREDATING, RESET, UNFINISHED, WHOLE
 from seamgate.verdict.facts import MISSING, Batch, BuildKey, Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
-from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results, outcome_in_words
+from seamgate.verdict.taints import checks_of, taint_of
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.windows import (
     begins_in_time,
     ends_too_soon,
     is_seen_with,
-    last_tested,
-    offending,
 )
 
 LONGEST_CHAIN = 10
@@ -64,10 +63,19 @@ class Carried:
                 yield f"; without its `where`, it {outcome_in_words(whole)}"
             elif _may_have_moved(check, taint, later):
                 yield "; that test may depend on the day, so a later pass need not have seen them"
-            elif later and later.status in PASSING and self._is_incomplete(check, later):
-                yield "; its later pass did not compare everything"
-            elif check.coverage(version.node.id) is Coverage.WINDOW:
-                yield "; it has to pass with a `lookback` that takes them in"
+            elif later and later.status in PASSING:
+                yield from self._short_of(taint, check, later, check.coverage(version.node.id))
+
+    def _short_of(
+        self, taint: Taint, check: Check, later: Result, coverage: Coverage
+    ) -> Iterator[str]:
+        totals = self._timeline.totals(later)
+        if taint.is_in_values or coverage in (Coverage.INPUTS, Coverage.SOME):
+            yield "; a later pass does not look at what may be wrong with them"
+        elif coverage is Coverage.WINDOW and totals and taint.oldest_offending != "":
+            yield "; it has to pass with a `lookback` that takes them in"
+        elif coverage is Coverage.WINDOW or check.kind.is_incomplete(totals):
+            yield "; no stored totals show that a later pass has compared them"
 
     def retests(self, version: Version) -> Iterator[Retest]:
         """A filtered test can see the rows of earlier builds if it is run without its filter."""
@@ -180,8 +188,12 @@ class Carried:
         holds = self._flaws_of(version)
         is_forgiven = any(h.reason == Reason.CARRIES_HELD_ROWS and not h.is_open for h in holds)
         left = {} if is_forgiven else dict(self.taints(version))
-        for taint in (self._taint(version, h) for h in holds if self._leaves_rows(version, h)):
-            if not _is_outlasted(taint, left):
+        for hold in (hold for hold in holds if self._leaves_rows(version, hold)):
+            taint = taint_of(self._timeline, self._results, version, hold)
+            if taint and taint.is_in_values:
+                has_rows = self._has_written(version) or bool(self.taints(version))
+                taint = replace(taint, is_in_values=has_rows)
+            if taint and not _is_outlasted(taint, left):
                 left[taint] = version
         for gap in gaps_after(version.build):
             left.setdefault(gap, version)
@@ -224,37 +236,8 @@ class Carried:
             return True  # It was killed, and not stamped again.
         return not (before and after.has_rows_of(before.last))
 
-    def _taint(self, version: Version, hold: Hold) -> Taint:
-        if not hold.cause:
-            return Taint(hold.message)
-        began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"
-        when = "before the journal" if version.build.status == PREDATING else began
-        is_untested = Cause.BAD_ROWS not in hold.cause
-        build = "an untested build" if is_untested else "a held build"
-        message = f"it still has the rows of {build} ({when}): {hold.message}"
-        check = self._timeline.manifest.checks.get(hold.check_id or "")
-        if hold.check_id is None:
-            return Taint(message, is_untested=is_untested)
-        totals = self._timeline.totals(hold.result) if hold.result else {}
-        # Once somebody has written to the table, the hold has no result, but its failure stays.
-        ran = self._timeline.results(hold.check_id, version.build.run.began_at, version.until)
-        failed = next((r for r in (hold.result, *ran[::-1]) if r and r.status == "fail"), None)
-        oldest, newest = offending(self._timeline, failed)
-        if is_untested:
-            oldest, newest = last_tested(self._timeline, self._results, hold.check_id, version)
-        spoils = check and check.kind.spoils_rows(check.arguments, totals)
-        is_in_values = bool(spoils and (self._has_written(version) or self.taints(version)))
-        fingerprint = (
-            hold.result.fingerprint if hold.result else check.fingerprint if check else None
-        )
-        about = (hold.subject, hold.check_id, fingerprint)
-        question = failed.details.question if failed and check and check.may_be_window else None
-        return Taint(message, *about, oldest, is_untested, None, question, is_in_values, newest)
-
     def _checks(self, taint: Taint, version: Version) -> list[Check]:
-        """Those of the model's checks that can clear a taint."""
-        checks = kin(self._timeline.manifest.guarding[version.node.id], taint.subject)
-        return [check for check in checks if check.id == taint.check_id] or checks
+        return checks_of(self._timeline, taint, version)
 
     def _left_of(self, taint: Taint, version: Version) -> Iterable[Taint]:
         if taint.batch:
@@ -280,20 +263,18 @@ class Carried:
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
-        if not taint.is_untested and self._is_incomplete(check, result):
+        if not taint.is_untested and check.kind.is_incomplete(self._timeline.totals(result)):
             return False
         coverage = check.coverage(version.node.id)
-        is_unseen = coverage is Coverage.INPUTS or taint.is_in_values
-        if is_unseen or _may_have_moved(check, taint, result):
+        if coverage is Coverage.INPUTS or taint.is_in_values:
+            return False
+        if _may_have_moved(check, taint, result):
             return taint.is_of_other(check)
         if ends_too_soon(self._timeline, check, result, taint):
             return False
         if coverage is Coverage.WINDOW:
             return begins_in_time(self._timeline, result, taint)
         return coverage is Coverage.ALL
-
-    def _is_incomplete(self, check: Check, result: Result) -> bool:
-        return bool(check.stored_in) and check.kind.is_incomplete(self._timeline.totals(result))
 
 
 def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:

@@ -186,6 +186,20 @@ def test_held_rows_stay_held_if_a_later_pass_left_a_measure_out(project, changed
     assert served(project, "items") == ([1, 2, 3, 100] if outcome == "published" else [1])
 
 
+@pytest.mark.engines("duckdb")
+def test_a_drift_that_stores_nothing_cannot_show_that_it_compared_held_rows(project):
+    for name, value, code in (("id", 1, 0), ("id", 100, 1), ("cents", 2, 0)):
+        drift = {"arguments": {"measures": f"sum({name})", "max_rise": 10}}
+        tests = [{"seamgate.drift": drift | {"config": {"store_failures": False}}}]
+        config = published("incremental") | {"on_schema_change": "append_new_columns"}
+        sql = f"select id{', id as cents' * (name == 'cents')} from ({source('items')})"
+        project.model("items", sql, config=config, data_tests=tests)
+        night(project, value, code=code)
+        told = project.seamgate("promote", code=int(value != 1)).text
+    assert "no stored totals show that a later pass has compared them" in told
+    assert served(project, "items") == [1]
+
+
 @pytest.mark.engines("duckdb", "postgres")
 def test_explain_says_that_a_retyped_column_keeps_drift_from_what_is_served(project):
     for kind, measure, code in (("varchar", "count(id)", 0), ("integer", "sum(id)", 1)):

@@ -45,5 +45,5 @@ def test_a_later_pass_clears_an_incremental_model():
     story = two_releases(incremental)
     story.dbt("a drift:fail")
     assert story.promote()["a"] == "check_failed"
-    story.dbt("a drift")
+    story.ledger.measure(story.parts["drift"], story.dbt("a drift"), state="compared")
     assert story.promote()["a"] == PUBLISHED
