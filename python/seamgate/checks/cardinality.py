@@ -238,14 +238,17 @@ def _spoils_rows(arguments: Arguments, totals: Row) -> bool:
     """An exact count misses only the unmatched rows that an outer join has kept, with NULLs."""
     is_needed = _choice(arguments, "unmatched") == "fail"
     is_unmatched = is_needed and (not totals or count(totals, "unmatched_left_rows") > 0)
+    is_kept = _choice(arguments, "join") in ("left", "full")
     if _coverage(arguments) is Coverage.ALL:
-        return is_unmatched and _choice(arguments, "join") in ("left", "full")
+        return is_unmatched and is_kept
     has_jinja = any("(" in str(arguments.get(name)) for name in _JUDGING)
     if is_unmatched or has_jinja or not totals or _is_right_empty(arguments, totals):
         return True
     is_one = _choice(arguments, "relationship").startswith("one_")
+    is_short = count(totals, "predicted_rows") < count(totals, "left_rows")
     return bool(
-        (_excess_matches(arguments, totals) and _fans_out(arguments, totals))
+        (is_short and is_kept)  # An inner join built it.
+        or (_excess_matches(arguments, totals) and _fans_out(arguments, totals))
         or (is_one and count(totals, "duplicate_left_keys"))
         or (_choice(arguments, "unmatched_right") == "fail" and count(totals, _LONELY))
         or _output_gap(arguments, totals)

@@ -21,7 +21,7 @@ from seamgate.verdict.facts import Override
 from seamgate.verdict.freshness import stale_hold
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.overrides import with_overrides
-from seamgate.verdict.recorded import recorded_holds
+from seamgate.verdict.recorded import recorded_failures, recorded_holds
 from seamgate.verdict.removed import lost_failures, removed_holds
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
@@ -162,7 +162,9 @@ class Assessor:
         if version.is_current and version.build in self._found:
             yield from self._found[version.build]
         elif not version.node.is_source:
-            yield from recorded_holds(self.timeline, self.results, version)
+            yield from recorded_holds(self.timeline, version)
+        if not version.node.is_source:
+            yield from recorded_failures(self.timeline, self.results, version)
         yield rollback_hold(history, version)
 
     def _upstream_holds(self, version: Version, needed: Cause) -> list[Hold]:

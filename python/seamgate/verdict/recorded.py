@@ -5,38 +5,46 @@ from collections.abc import Iterator
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.removed import kin
 from seamgate.verdict.results import Results
+from seamgate.verdict.taints import has_spoiled
 from seamgate.verdict.timeline import Timeline, Version
 
 
-def recorded_holds(timeline: Timeline, results: Results, version: Version) -> Iterator[Hold]:
+def recorded_holds(timeline: Timeline, version: Version) -> Iterator[Hold]:
     history, key = timeline.history, version.build.key
-    checks = timeline.manifest.guarding[version.node.id]
     for recorded in history.recorded_holds.get(key, ()):
         reason = Reason(recorded.reason)
         if reason == Reason.EMPTY_OUTPUT:
             is_mended = key in history.published and version.until >= history.published[key]
             if not is_mended and not version.node.policy.allow_empty:
                 yield Hold(reason, recorded.message, cause=Cause.BAD_ROWS)
-            continue
-        if reason == Reason.UPSTREAM_HELD:
+        elif reason == Reason.UPSTREAM_HELD:
             is_read = recorded.subject in (version.build.result.details.parents or ())
             if is_read and recorded.subject not in timeline.manifest.nodes and not version.is_live:
                 message = f"{recorded.message}, and which the project no longer has"
                 yield Hold(reason, message, recorded.subject, Cause.BAD_ROWS)
-            continue
+
+
+def recorded_failures(timeline: Timeline, results: Results, version: Version) -> Iterator[Hold]:
+    """While a build stands, a changed check can be run on it. After that, the failure stays."""
+    checks, built = timeline.manifest.guarding[version.node.id], version.build.result
+    for recorded in timeline.history.recorded_holds.get(version.build.key, ()):
         run = timeline.runs.get(recorded.result_run_id or "")
         result = run.results.get(recorded.check_id or "") if run else None
         if (
-            not result
+            recorded.reason != Reason.CHECK_FAILED
+            or not result
             or result.status != "fail"
             or not version.since <= result.started_at <= version.until
         ):
             continue
-        # While the build stands, a changed check can be run on it. After that, the failure stays.
-        if not any(results.counting(check, version) for check in kin(checks, recorded.subject)):
+        heirs = kin(checks, recorded.subject)
+        counting = [results.counting(check, version) for check in heirs]
+        stays = not (any(counting) or version.is_current)
+        # A check that was changed with the model's SQL describes the next build, and not this one.
+        if built.fingerprint not in (None, version.node.fingerprint) and result not in counting:
+            stays |= any(has_spoiled(timeline, check, result) for check in heirs)
+        if stays or not any(counting):
             results.consulted.add(result.run_id)
-            if not version.is_current:
-                cause = Cause.FAILURE | Cause.BAD_ROWS
-                yield Hold(
-                    reason, recorded.message, recorded.subject, cause, recorded.check_id, result
-                )
+        if stays:
+            about = (recorded.subject, Cause.FAILURE | Cause.BAD_ROWS, recorded.check_id)
+            yield Hold(Reason.CHECK_FAILED, recorded.message, *about, result)

@@ -3,12 +3,13 @@
 from seamgate.checks.finding import is_within
 from seamgate.checks.interface import Coverage
 from seamgate.graph import Check
-from seamgate.verdict.builds import DAWN, PREDATING
+from seamgate.verdict.builds import PREDATING
 from seamgate.verdict.facts import Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.removed import former_failures, kin
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
+from seamgate.verdict.walk import needs_first
 from seamgate.verdict.windows import last_tested, offending
 
 
@@ -38,13 +39,14 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         oldest, newest = last_tested(timeline, results, hold.check_id, version)
 
     checks, failures = checks_of(timeline, hold, version), [failed] if failed else []
+    is_of_inputs = {one.coverage(version.node.id) for one in checks} == {Coverage.INPUTS}
     is_explained = failed is not None and failed is hold.result
     if check and hold.reason == Reason.NOT_TESTED:
-        failures += former_failures(timeline, check, version)
+        failures, is_explained = _before_edit(timeline, check, version)
         results.consulted.update(result.run_id for result in failures)
-        is_explained = _is_newer(timeline, results, check, version)
-    spoils = any(_spoils(timeline, one, result) for one in checks for result in failures)
-    is_of_inputs = {one.coverage(version.node.id) for one in checks} == {Coverage.INPUTS}
+        if (is_of_inputs or failures) and _went_into_release(timeline, version):
+            failures, is_explained = [], True
+    spoils = any(has_spoiled(timeline, one, result) for one in checks for result in failures)
     if is_of_inputs and is_explained and not spoils:
         return None
 
@@ -54,20 +56,43 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     return Taint(message, *about, oldest, is_untested, None, question, spoils, newest)
 
 
-def _is_newer(timeline: Timeline, results: Results, check: Check, version: Version) -> bool:
-    """The version was tested, and the check had never run as it is declared now."""
-    key, earlier = version.node.id, timeline.results(check.id, DAWN, version.until)
-    own = [result for result in earlier if (result.fingerprint or "") == check.fingerprint][-1:]
-    ids = [*(other.id for other in timeline.manifest.guarding[key]), *timeline.lost.get(key, ())]
-    tests = [r for other in ids for r in timeline.results(other, version.since, version.until)[:1]]
-    results.consulted.update(result.run_id for result in (*own, *tests))
-    return not (own or check.missing_refs) and (bool(tests) or version.build.run.command == "build")
-
-
-def _spoils(timeline: Timeline, check: Check, result: Result) -> bool:
+def has_spoiled(timeline: Timeline, check: Check, failed: Result) -> bool:
     """By what was measured then, and what is declared now. An edit that goes with mended SQL
     does nothing for the rows that the old SQL wrote."""
-    totals, limit = timeline.totals(result), str(check.config.get("error_if"))
-    if is_within(limit, result.failures, totals):
+    totals, limit = timeline.totals(failed), str(check.config.get("error_if"))
+    is_edited = (failed.node_id, failed.fingerprint or "") != (check.id, check.fingerprint)
+    if is_edited and is_within(limit, failed.failures, totals):
         return False
     return check.kind.spoils_rows(check.arguments, totals)
+
+
+def _before_edit(timeline: Timeline, check: Check, version: Version) -> tuple[list[Result], bool]:
+    """What may be this check's failures on a version, and whether a promotion says that one is."""
+    recorded = {
+        (hold.check_id, hold.result_run_id): check.is_known_as(hold.subject)
+        for hold in timeline.history.recorded_holds.get(version.build.key, ())
+    }
+    own = [
+        r for r in timeline.results(check.id, version.since, version.until) if r.status == "fail"
+    ]
+    failures = [*own, *former_failures(timeline, check, version)]
+    is_ours = [recorded.get((result.node_id, result.run_id)) for result in failures]
+    return [r for r, one in zip(failures, is_ours, strict=True) if one is not False], any(is_ours)
+
+
+def _went_into_release(timeline: Timeline, version: Version) -> bool:
+    """Then it had passed all the checks of that time, or was overridden."""
+    below = timeline.manifest.descendants(version.node.id)
+    for node in (node for node in timeline.manifest.published if node.id in below):
+        reader: Version | None = timeline.standing(node)
+        while reader and reader.since > version.since:
+            if timeline.released_at(reader) and any(
+                read.build is version.build for read in needs_first(reader, _sure_inputs, ())
+            ):
+                return True
+            reader = timeline.previous(reader)
+    return False
+
+
+def _sure_inputs(version: Version) -> tuple[Version, ...]:
+    return version.inputs if version.has_sure_inputs else ()

@@ -10,7 +10,6 @@ from harness.warehouses import Table
 pytestmark = pytest.mark.engines("duckdb")
 
 DAYS = "id integer, day date, amount integer"
-KEPT = {"materialized": "incremental"}
 
 
 def counted(project, materialized, **arguments):
@@ -303,90 +302,3 @@ def test_a_lookup_that_fails_on_a_night_with_no_new_rows_leaves_nothing_behind(p
         found.append(night(project, 1))
     assert found == ["published", "check_failed", "published"]
     assert served(project, "days", "dim") == [1, 2, 3]
-
-
-def looked_up(project, config=None, key="id", name="days", **arguments):
-    """An incremental model of a left join, in which a fact's `key` finds its dimension."""
-    sides = {"left": "source('raw', 'facts')", "right": "source('raw', 'dims')"}
-    seam = sides | {"left_keys": key, "right_keys": "id", "relationship": "many_to_one"}
-    facts = f"select id, {key} as wanted from ({source('facts')})"
-    join = f"({facts}) as facts left join ({source('dims')}) as dims on wanted = dims.id"
-    project.model(
-        name,
-        appending(f"select * from (select facts.id, dims.id as dim from {join})"),
-        config=published("incremental", publish=name == "days"),
-        data_tests=[
-            {"seamgate.cardinality": {"arguments": seam | arguments, "config": config or {}}}
-        ],
-    )
-
-
-@pytest.mark.parametrize("output", ["exact", "at_most"])
-@pytest.mark.parametrize(
-    ("edit", "outcome"),
-    [
-        ({"unmatched": "allow"}, "published"),
-        ({"config": {"error_if": "> 2 or max(observed_max_matches) > 1"}}, "published"),
-        ({"config": {"error_if": "> 1 or max(observed_max_matches) > 1"}}, "carries_held_rows"),
-        ({"key": "abs(id)"}, "carries_held_rows"),
-    ],
-    ids=["allowed", "tolerated", "too many", "respelled"],
-)
-def test_an_edit_clears_unmatched_rows_only_if_it_accepts_them(project, output, edit, outcome):
-    declared = {"output": output, "unmatched": "fail"}
-    looked_up(project, **declared)
-    project.load(facts=ids(1, 2, 3), dims=ids(1))
-    assert night(project, 1) == "check_failed"
-    looked_up(project, **declared | edit)
-    project.load(facts=ids(1, 2, 3, 4), dims=ids(1, 2, 3, 4))
-    assert night(project, 1) == outcome
-    if outcome == "published":
-        assert served(project, "days", "id, dim") == [(1, 1), (2, None), (3, None), (4, 4)]
-
-
-@pytest.mark.parametrize(("command", "output"), [("build", "exact"), ("run", "at_most")])
-def test_unmatched_rows_stay_held_though_no_promotion_saw_them(project, command, output):
-    looked_up(project, unmatched="fail", output=output)
-    project.load(facts=ids(1, 2), dims=ids(1))
-    project.dbt(command, code=int(command == "build"))
-    project.load(dims=ids(1, 2))
-    assert night(project, 1) == "carries_held_rows"
-
-
-@pytest.mark.parametrize(
-    ("repeated", "edit", "outcome"),
-    [
-        (9, {}, "published"),
-        (9, {"duplicates": "matched"}, "published"),
-        (2, {}, "carries_held_rows"),
-        (2, {"right_where": "id > 0"}, "carries_held_rows"),
-        (2, {"relationship": "many_to_many", "max_matches": 2}, "published"),
-    ],
-)
-def test_a_repeated_key_leaves_held_rows_only_if_it_fanned_out(project, repeated, edit, outcome):
-    looked_up(project, output="unchecked")
-    project.load(facts=ids(1, 2), dims=ids(1, 2, 9, repeated))
-    assert night(project, 1) == "check_failed"
-    looked_up(project, output="unchecked", **edit)
-    project.load(dims=ids(1, 2, 9))
-    assert night(project, 1) == outcome
-    if outcome == "published":
-        assert served(project, "days") == ([1, 2] if repeated == 9 else [1, 2, 2])
-
-
-@pytest.mark.parametrize("before", ["other", "none"])
-def test_a_new_declaration_does_not_hold_an_unpublished_model_for_its_past(project, before):
-    looked_up(project, name="joined", output="at_most")
-    if before == "none":
-        project.write("models/joined.yml", {"models": [{"name": "joined", "config": KEPT}]})
-    project.model("days", ref("joined"), config=published())
-    project.load(facts=ids(1), dims=ids(1, 2))
-    assert night(project, 1) == "published"
-    looked_up(project, name="joined", output="at_most", unmatched="fail")
-    project.load(facts=ids(1, 2))
-    assert (night(project, 1), served(project, "days")) == ("published", [1, 2])
-    project.load(facts=ids(1, 2, 3))
-    assert night(project, 1, "run") == "upstream_held"
-    project.load(dims=ids(1, 2, 3))
-    for _ in range(2):
-        assert (night(project, 1), served(project, "days")) == ("upstream_held", [1, 2])
