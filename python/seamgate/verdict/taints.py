@@ -3,7 +3,7 @@
 from seamgate.checks.finding import is_within
 from seamgate.checks.interface import Coverage
 from seamgate.graph import Check
-from seamgate.verdict.builds import PREDATING
+from seamgate.verdict.builds import DAWN, PREDATING
 from seamgate.verdict.facts import Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.removed import former_failures, kin
@@ -44,7 +44,7 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     if check and hold.reason == Reason.NOT_TESTED:
         failures, is_explained = _before_edit(timeline, check, version)
         results.consulted.update(result.run_id for result in failures)
-        if (is_of_inputs or failures) and _went_into_release(timeline, version):
+        if (is_of_inputs or failures) and _was_served_before(timeline, check, version):
             failures, is_explained = [], True
     spoils = any(has_spoiled(timeline, one, result) for one in checks for result in failures)
     if is_of_inputs and is_explained and not spoils:
@@ -80,15 +80,18 @@ def _before_edit(timeline: Timeline, check: Check, version: Version) -> tuple[li
     return [r for r, one in zip(failures, is_ours, strict=True) if one is not False], any(is_ours)
 
 
-def _went_into_release(timeline: Timeline, version: Version) -> bool:
-    """Then it had passed all the checks of that time, or was overridden."""
+def _was_served_before(timeline: Timeline, check: Check, version: Version) -> bool:
+    """Whether it went into a release under the checks of that time, which lacked this one."""
+    ran = timeline.results(check.id, DAWN, version.until)
+    if any((result.fingerprint or "") == check.fingerprint for result in ran):
+        return False
     below = timeline.manifest.descendants(version.node.id)
     for node in (node for node in timeline.manifest.published if node.id in below):
         reader: Version | None = timeline.standing(node)
-        while reader and reader.since > version.since:
-            if timeline.released_at(reader) and any(
-                read.build is version.build for read in needs_first(reader, _sure_inputs, ())
-            ):
+        while reader and reader.since >= version.since:
+            served = timeline.as_released(reader)
+            reads = needs_first(served, _sure_inputs, ()) if served else ()
+            if any(read.build is version.build for read in reads):
                 return True
             reader = timeline.previous(reader)
     return False

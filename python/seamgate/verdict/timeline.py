@@ -196,6 +196,11 @@ class Timeline:
         stamps = self.sightings.during(key, (version.since, min(at, version.until)))
         return None if span.first in stamps and not span.has_rows_of(stamps[-1]) else at
 
+    def as_released(self, version: Version) -> Version | None:
+        """Its build as it was published, if it was. A view shows other rows as time goes on."""
+        at = self.released_at(version)
+        return self._at(version.node, version.build, at) if at else None
+
     def _at(self, node: Node, build: Build, time: datetime, run: Run | None = None) -> Version:
         return self._met(_Reading(node, build, run or build.run, time, time))
 

@@ -102,6 +102,21 @@ def test_a_new_declaration_does_not_hold_an_unpublished_model_for_its_past(proje
         assert (night(project), served(project, "days")) == ("upstream_held", [1, 2])
 
 
+@pytest.mark.parametrize(
+    ("is_tested", "outcome", "rows"), [(True, "published", [1, 2]), (False, "upstream_held", [1])]
+)
+def test_a_view_has_served_only_the_rows_of_its_release(project, is_tested, outcome, rows):
+    looked_up(project, name="joined", output="at_most")
+    project.model("days", ref("joined"), config=published("view"))
+    project.load(facts=ids(1), dims=ids(1, 2))
+    assert night(project) == "published"
+    project.load(facts=ids(1, 2))
+    if not is_tested:
+        project.dbt("run", "-s", "joined")
+    looked_up(project, name="joined", output="at_most", evidence=5)
+    assert (night(project), served(project, "days")) == (outcome, rows)
+
+
 def test_an_edit_does_not_undo_the_override_of_an_unpublished_model(project):
     looked_up(project, name="joined", unmatched="fail")
     project.model("days", ref("joined"), config=published())
