@@ -120,7 +120,8 @@ def _read(
     source: str | None,
     known: Mapping[str, QueryResult],
 ) -> Measured:
-    bare = _row(artifacts, check, result, result.status, result.failures, {}, [])
+    journaled = dict(result.details.totals)
+    bare = _row(artifacts, check, result, result.status, result.failures, journaled, [])
     if source is None:
         return Measured(bare)
     try:

@@ -3,6 +3,7 @@
 import json
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import lru_cache
@@ -285,4 +286,16 @@ def read_details(text: str | None) -> Details:
         stored.get("question"),
         tuple(stored.get("other_inputs", ())),
         stored.get("publish"),
+        tuple(
+            (name, text and _total(str(text))) for name, text in stored.get("totals", {}).items()
+        ),
     )
+
+
+def _total(text: str) -> object:
+    """Each engine has its own way to write a time."""
+    with suppress(ValueError):
+        return json.loads(text)
+    with suppress(ValueError):
+        return str(datetime.fromisoformat(text))
+    return text

@@ -96,6 +96,8 @@ class Details:
     """Of a retest: its variables that had other values in the run which it was to settle."""
     publish: str | None = None
     """The schema that it was to be published in, in lower case."""
+    totals: tuple[tuple[str, Any], ...] = ()
+    """What one of seamgate's checks had stored when its run ended, if it failed."""
 
 
 @dataclass(frozen=True, slots=True)

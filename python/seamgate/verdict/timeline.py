@@ -164,7 +164,8 @@ class Timeline:
 
     def totals(self, result: Result) -> Mapping[str, Any]:
         """Empty unless its check stored some."""
-        return self.history.totals.get((result.node_id, result.run_id), {})
+        measured = self.history.totals.get((result.node_id, result.run_id))
+        return measured or dict(result.details.totals)
 
     def latest(self, node: Node) -> Version:
         """The newest attempt. If dbt skipped it, the table is still that of `standing`."""
