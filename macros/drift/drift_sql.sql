@@ -33,6 +33,7 @@ select * from (
         {{ share if is_compared else seamgate.cast_as("null", "float") }} as {{ name }}_percent,
         {%- endfor %}
         cast({{ seam.skipped }} as {{ whole }}) as skipped_measures,
+        cast({{ seam.sides[0].groups | selectattr("kind", "in", ["date", "timestamp", "instant"]) | list | length }} as {{ whole }}) as time_groups,
         cast({{ "problem" if seam.evidence else "null" }} as {{ text }}) as problem,
         {%- for name in groups + ["measure", "served_value", "candidate_value"] %}
         case when {{ is_shown }} then {{ seamgate.cast_as(name, "text") if name == "measure" else name }} end as {{ name }},

@@ -153,6 +153,13 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
     return [math.inf if share is None else math.ceil(100 * _number(share)) for share in worst]
 
 
+def _is_loss(arguments: Arguments, totals: Row) -> bool:
+    """New rows go to a later day's group, and to no figure that may not rise."""
+    is_closed = re.fullmatch(r"[0.\s]+%?\s*", str(arguments.get("max_rise")))
+    has_dropped = arguments.get("max_drop") is not None and _extent(arguments, totals)[0] > 0
+    return has_dropped and not (is_closed or count(totals, "time_groups"))
+
+
 def _tightening(arguments: Arguments) -> Tightening | None:
     """For one with no limit on a drop, or with one that lets half of the model go."""
     declared = str(arguments.get("max_drop", "100%")).strip()
@@ -178,6 +185,7 @@ TYPE = CheckType(
     "seamgate.drift",
     describe=describe,
     plots=_plots,
+    is_loss=_is_loss,
     is_incomplete=lambda t: t.get("state") != "compared" or bool(t.get("skipped_measures")),
     filter_argument="filter",
     reads_served=True,

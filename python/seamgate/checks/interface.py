@@ -49,6 +49,8 @@ class CheckType:
     spoils_rows: Callable[[Arguments, Row], bool] = lambda *_: False
     """Whether a failure with these totals, or with none, left rows in its model that these
     arguments reject, and that a later pass does not look at."""
+    is_loss: Callable[[Arguments, Row], bool] = lambda *_: False
+    """Whether a failure with these totals, or with none, may be a loss that new rows would hide."""
     is_incomplete: Callable[[Row], bool] = lambda _: False
     """Whether a pass with these totals may have left out what had failed."""
     filter_argument: str = ""

@@ -45,7 +45,8 @@ class Carried:
         for taint, origin in taints.items():
             # A check that has yet to pass on this build holds it already, and may clear both.
             is_pending = taint.is_untested and any(
-                self._results.hold(check, version) for check in self._checks(taint, version)
+                self._results.hold(check, version)
+                for check in checks_of(self._timeline, taint, version)
             )
             if not is_pending:
                 cause = Cause.UNPROVEN if taint.is_untested else Cause.BAD_ROWS
@@ -56,7 +57,7 @@ class Carried:
 
     def _retried(self, taint: Taint, version: Version) -> Iterator[str]:
         """Why no later pass has cleared it."""
-        for check in self._checks(taint, version):
+        for check in checks_of(self._timeline, taint, version):
             later = self._results.counting(check, version)
             whole = "where" in check.config and self._results.counting(check.whole, version)
             if whole and whole.status not in PASSING:
@@ -72,6 +73,8 @@ class Carried:
         totals = self._timeline.totals(later)
         if taint.is_in_values or coverage in (Coverage.INPUTS, Coverage.SOME):
             yield "; a later pass does not look at what may be wrong with them"
+        elif taint.is_loss and totals:
+            yield "; a later pass does not show that the lost rows are back, as it counts new ones"
         elif coverage is Coverage.WINDOW and totals and taint.oldest_offending != "":
             yield "; it has to pass with a `lookback` that takes them in"
         elif coverage is Coverage.WINDOW or check.kind.is_incomplete(totals):
@@ -80,7 +83,7 @@ class Carried:
     def retests(self, version: Version) -> Iterator[Retest]:
         """A filtered test can see the rows of earlier builds if it is run without its filter."""
         for taint in self.taints(version):
-            for check in self._checks(taint, version):
+            for check in checks_of(self._timeline, taint, version):
                 if (
                     self._clearing(check, taint) is not check
                     and self._results.counting(check.whole, version) is None
@@ -236,9 +239,6 @@ class Carried:
             return True  # It was killed, and not stamped again.
         return not (before and after.has_rows_of(before.last))
 
-    def _checks(self, taint: Taint, version: Version) -> list[Check]:
-        return checks_of(self._timeline, taint, version)
-
     def _left_of(self, taint: Taint, version: Version) -> Iterable[Taint]:
         if taint.batch:
             return left_of(taint, version.build)
@@ -247,7 +247,7 @@ class Carried:
     def _is_cleared(self, taint: Taint, version: Version) -> bool:
         if taint.check_id is None or version.build.status not in WHOLE:
             return False
-        checks = self._checks(taint, version)
+        checks = checks_of(self._timeline, taint, version)
         is_passed = all(self._passed_over(check, taint, version) for check in checks)
         return is_passed and (bool(checks) or taint.is_untested)
 
@@ -268,7 +268,7 @@ class Carried:
         coverage = check.coverage(version.node.id)
         if coverage is Coverage.INPUTS or taint.is_in_values:
             return False
-        if _may_have_moved(check, taint, result):
+        if taint.is_loss or _may_have_moved(check, taint, result):
             return taint.is_of_other(check)
         if ends_too_soon(self._timeline, check, result, taint):
             return False
@@ -290,6 +290,7 @@ def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
         == (taint.subject, taint.check_id, taint.fingerprint, None)
         and other.question in (None, taint.question)
         and other.is_in_values >= taint.is_in_values
+        and other.is_loss >= taint.is_loss
         and other.is_untested <= taint.is_untested
         and is_seen_with(taint, other)
         for other in older

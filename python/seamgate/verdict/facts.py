@@ -227,6 +227,8 @@ class Taint:
     """The check does not look at what is wrong with those rows, so a pass says nothing of them."""
     newest_offending: str | None = None
     """How far forward its window has to reach, if that is known."""
+    is_loss: bool = False
+    """Rows were missing, and the check would pass if new ones had only made up for them."""
 
     def is_of_other(self, check: Check) -> bool:
         """Whether the check has been changed since."""

@@ -23,24 +23,17 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     """None if the check looks only at a build's inputs, and has nothing against this one's."""
     if not hold.cause:
         return Taint(hold.message)
-    began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"
-    when = "before the journal" if version.build.status == PREDATING else began
     is_untested = Cause.BAD_ROWS not in hold.cause
-    build = "an untested build" if is_untested else "a held build"
-    message = f"it still has the rows of {build} ({when}): {hold.message}"
+    message = f"it still has the rows of {_in_words(version, is_untested)}: {hold.message}"
     if hold.check_id is None:
         return Taint(message, is_untested=is_untested)
-    check = timeline.manifest.checks.get(hold.check_id)
+    check, checks = timeline.manifest.checks.get(hold.check_id), checks_of(timeline, hold, version)
     # Once somebody has written to the table, the hold has no result, but its failure stays.
     ran = timeline.results(hold.check_id, version.build.run.began_at, version.until)
     failed = next((r for r in (hold.result, *ran[::-1]) if r and r.status == "fail"), None)
-    oldest, newest = offending(timeline, failed)
-    if is_untested:
-        oldest, newest = last_tested(timeline, results, hold.check_id, version)
 
-    checks, failures = checks_of(timeline, hold, version), [failed] if failed else []
     is_of_inputs = {one.coverage(version.node.id) for one in checks} == {Coverage.INPUTS}
-    is_explained = failed is not None and failed is hold.result
+    failures, is_explained = [failed] if failed else [], bool(failed) and failed is hold.result
     if check and hold.reason == Reason.NOT_TESTED:
         failures, is_explained = _before_edit(timeline, check, version)
         results.consulted.update(result.run_id for result in failures)
@@ -50,10 +43,30 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     if is_of_inputs and is_explained and not spoils:
         return None
 
-    fingerprint = hold.result.fingerprint if hold.result else check.fingerprint if check else None
-    about = (hold.subject, hold.check_id, fingerprint)
-    question = failed.details.question if failed and check and check.may_be_window else None
-    return Taint(message, *about, oldest, is_untested, None, question, spoils, newest)
+    oldest, newest = (
+        last_tested(timeline, results, hold.check_id, version)
+        if is_untested
+        else offending(timeline, failed)
+    )
+    totals = timeline.totals(failed) if failed else {}
+    return Taint(
+        message,
+        hold.subject,
+        hold.check_id,
+        hold.result.fingerprint if hold.result else check.fingerprint if check else None,
+        oldest_offending=oldest,
+        newest_offending=newest,
+        is_untested=is_untested,
+        question=failed.details.question if failed and check and check.may_be_window else None,
+        is_in_values=spoils,
+        is_loss=not is_untested and any(one.kind.is_loss(one.arguments, totals) for one in checks),
+    )
+
+
+def _in_words(version: Version, is_untested: bool) -> str:
+    began = f"{version.build.run.began_at:%Y-%m-%d %H:%M} UTC"
+    when = "before the journal" if version.build.status == PREDATING else began
+    return f"{'an untested' if is_untested else 'a held'} build ({when})"
 
 
 def has_spoiled(timeline: Timeline, check: Check, failed: Result) -> bool:

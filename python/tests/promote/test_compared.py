@@ -159,7 +159,6 @@ def test_held_rows_stay_held_once_they_have_left_a_moving_filter(project):
 
 
 @pytest.mark.engines("duckdb")
-@pytest.mark.engines("duckdb")
 @pytest.mark.parametrize(
     ("changed", "outcome"),
     [
