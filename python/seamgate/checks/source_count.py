@@ -45,6 +45,7 @@ _ADVICE = {
     "rows_surplus": _SURPLUS,
     "sum_differs": "A sum differs: look for updates, rounding, a new unit, or tolerated rows.",
 }
+_OF_CONTROL = ("_control_row", "_control_rows")
 _TOLERABLE = {"rows_missing", "rows_surplus", "sum_differs"}
 _WIDEST = Decimal("0.1")
 """A tolerance holds for every interval, so one above this share would hide a real loss."""
@@ -74,10 +75,7 @@ def describe(measurement: Measurement) -> Finding:
     if problems & {"empty_model", "empty_source"}:
         return Finding(_declared(arguments), measured, advice=" ".join(advice))
     complete = len(evidence) == disagreements
-    gaps = [abs(count(row, "landed_count") - count(row, "source_count")) for row in evidence]
-    # `failures` also counts one for a disagreement in which no row is off.
-    rows = amount(sum(gaps), "row") if complete else f"up to {amount(failures, 'row')}"
-    measured.append(f"{amount(disagreements, 'disagreement')}, {rows} off")
+    measured.append(_how_far(totals, evidence if complete else None))
     if source == landed and {_RELOAD, _SURPLUS} <= set(advice):
         off: Counter[Cell] = Counter()
         for row in evidence:
@@ -92,6 +90,18 @@ def describe(measurement: Measurement) -> Finding:
         advice=" ".join(dict.fromkeys(advice)),
         fitting_arguments=_fitting(arguments, evidence) if complete else None,
     )
+
+
+def _how_far(totals: Row, evidence: Sequence[Row] | None) -> str:
+    """`failures` counts one where no row is off, and all that landed with no control row."""
+    words = amount(count(totals, "disagreements"), "disagreement")
+    if evidence is None:
+        return f"{words}, up to {amount(count(totals, 'failures'), 'row')} off"
+    known = [row for row in evidence if not str(row["problem"]).endswith(_OF_CONTROL)]
+    off = sum(abs(count(row, "landed_count") - count(row, "source_count")) for row in known)
+    words += f", {amount(off, 'row')} off" if known else ""
+    unknown = len(evidence) - len(known)
+    return words + (f"; for {unknown:,} the control table has no sound count" if unknown else "")
 
 
 def _declared(arguments: Arguments) -> str:

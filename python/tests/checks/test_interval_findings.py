@@ -28,7 +28,18 @@ def banded(*sizes):
     return Case("seamgate.volume_band", arguments, {"rows": Table("day date", days)}, "rows")
 
 
+def controlled(landed, *control):
+    tables = {
+        "landed": Table("day date", landed),
+        "control": Table("interval_start date, row_count integer", control),
+    }
+    arguments = {"control_table": "@control", "interval_column": "day", "as_of": "2024-06-05"}
+    return Case("seamgate.source_count", arguments, tables, "landed")
+
+
 CASES = {
+    "uncounted": controlled([MON, TUE, TUE], (MON, 1)),
+    "short and uncounted": controlled([MON, TUE, TUE], (MON, 2)),
     "equal": counted([(MON, 1)], [(MON, 1)]),
     "short": counted([(MON, 1.5)] * 2, [(MON, 1.5)] * 3, sums="amount", tolerance="1%"),
     "dearer": counted([(MON, 2)], [(MON, 1)], sums="amount"),
@@ -59,6 +70,12 @@ def test_a_count_lists_source_against_landed(findings):
     ]
     assert findings["dearer"].measured[1] == "1 disagreement, 0 rows off"
     assert "time zones" in findings["moved"].advice
+
+
+def test_rows_that_have_no_control_row_are_not_said_to_be_off(findings):
+    unknown = "for 1 the control table has no sound count"
+    assert findings["uncounted"].measured[1] == f"1 disagreement; {unknown}"
+    assert findings["short and uncounted"].measured[1] == f"2 disagreements, 1 row off; {unknown}"
 
 
 def test_a_band_says_what_is_usual(findings):
