@@ -286,16 +286,13 @@ def read_details(text: str | None) -> Details:
         stored.get("question"),
         tuple(stored.get("other_inputs", ())),
         stored.get("publish"),
-        tuple(
-            (name, text and _total(str(text))) for name, text in stored.get("totals", {}).items()
-        ),
+        tuple((name, _total(value)) for name, value in stored.get("totals", {}).items()),
     )
 
 
-def _total(text: str) -> object:
+def _total(value: object) -> object:
     """Each engine has its own way to write a time."""
-    with suppress(ValueError):
-        return json.loads(text)
-    with suppress(ValueError):
-        return str(datetime.fromisoformat(text))
-    return text
+    if isinstance(value, str) and ":" in value:
+        with suppress(ValueError):
+            return str(datetime.fromisoformat(value))
+    return value
