@@ -127,9 +127,12 @@ def assess(
     measured = without_restricted(engine, manifest, measured)
     measurements |= {key: new.row for key, new in measured.items()}
     totals = {key: row.totals for key, row in measurements.items()}
+    arguments = {key: row.declaration.get("arguments", {}) for key, row in measurements.items()}
 
     freshness, rowwise = read_freshness(ledger, manifest), RowwiseViews(engine, manifest)
-    history = replace(history, totals=totals, freshness=freshness, rowwise=rowwise)
+    history = replace(
+        history, totals=totals, arguments=arguments, freshness=freshness, rowwise=rowwise
+    )
     timeline = Timeline(manifest, history)
     candidates, standing, stamps = inspect_candidates(ledger, timeline, unreadable or {})
     if stamps:

@@ -54,6 +54,9 @@ def measure(
     unread: dict[ResultKey, tuple[Check, Result, str | None]] = {}
     for result in (result for run in recent if not run.partial for result in run.results.values()):
         check = manifest.checks.get(result.node_id)
+        is_retest = check and check.is_seamgate and result.fingerprint == check.whole_fingerprint
+        if check and is_retest and result.status == "pass":  # Its totals say what it clears.
+            check = check.whole
         stop = guard_stop(result.message) if result.status == "error" else None
         if stop and stop.check_id in manifest.checks:
             check = manifest.checks[stop.check_id]

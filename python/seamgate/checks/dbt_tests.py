@@ -7,8 +7,9 @@ from seamgate.checks.interface import CheckType, Coverage
 
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 _LATE_PARENT = (
-    "If the rows that these refer to are only late, load them, run this test again and promote. "
-    "Do that before a rebuild, after which an incremental child would stay held."
+    "If the rows that these refer to are only late, load them. If the model is built from them, "
+    "rebuild it. If not, run this test again and promote: after a rebuild, an incremental child "
+    "would stay held."
 )
 
 
@@ -48,6 +49,7 @@ TYPES = (
         fitting_config=_of_rows,
         is_rowwise=True,
         judges_inputs=False,
+        is_lookup=True,
     ),
     CheckType("unique", fitting_config=_of_values, rows_column="n_records", is_rowwise=True),
     CheckType("singular", is_generic=False),

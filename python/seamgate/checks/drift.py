@@ -153,11 +153,27 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
     return [math.inf if share is None else math.ceil(100 * _number(share)) for share in worst]
 
 
-def _is_loss(arguments: Arguments, totals: Row) -> bool:
-    """New rows go to a later day's group, and to no figure that may not rise."""
-    is_closed = re.fullmatch(r"[0.\s]+%?\s*", str(arguments.get("max_rise")))
-    has_dropped = arguments.get("max_drop") is not None and _extent(arguments, totals)[0] > 0
-    return has_dropped and not (is_closed or count(totals, "time_groups"))
+def _is_loss(then: Arguments, now: Arguments, totals: Row) -> bool:
+    """Not once someone has raised the limit."""
+    if now.get("max_drop") is None or not _extent(then, totals)[0]:
+        return False
+    was, is_now = _limit(then, "max_drop"), _limit(now, "max_drop")
+    return not (was and is_now and is_now[0] > (was[0] if was[1] == is_now[1] else 0))
+
+
+def _has_restored(arguments: Arguments, totals: Row) -> bool:
+    """Each figure is as it is served, and it is one that takes no new rows: they go to a later
+    day's group. Elsewhere, a load of a fixed size could have made up just what was lost."""
+    rise = _limit(arguments, "max_rise")
+    is_closed = count(totals, "time_groups") or (rise and not rise[0])
+    moves = (_number(totals.get(f"largest_{word}_percent")) for word in _LIMITS.values())
+    return bool(is_closed) and not any(moves)
+
+
+def _limit(arguments: Arguments, name: str) -> tuple[Decimal, bool] | None:
+    """Its size, and whether that is a share. None if it is absent, or Jinja gives it."""
+    found = re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", str(arguments.get(name)))
+    return (Decimal(found[1]), bool(found[2])) if found else None
 
 
 def _tightening(arguments: Arguments) -> Tightening | None:
@@ -186,6 +202,7 @@ TYPE = CheckType(
     describe=describe,
     plots=_plots,
     is_loss=_is_loss,
+    has_restored=_has_restored,
     is_incomplete=lambda t: t.get("state") != "compared" or bool(t.get("skipped_measures")),
     filter_argument="filter",
     reads_served=True,

@@ -49,8 +49,11 @@ class CheckType:
     spoils_rows: Callable[[Arguments, Row], bool] = lambda *_: False
     """Whether a failure with these totals, or with none, left rows in its model that these
     arguments reject, and that a later pass does not look at."""
-    is_loss: Callable[[Arguments, Row], bool] = lambda *_: False
-    """Whether a failure with these totals, or with none, may be a loss that new rows would hide."""
+    is_loss: Callable[[Arguments, Arguments, Row], bool] = lambda *_: False
+    """Whether a failure may be a loss that new rows would hide. From its arguments then and now,
+    and its totals, if it has any."""
+    has_restored: Callable[[Arguments, Row], bool] = lambda *_: False
+    """Whether a pass with these totals shows that what was lost is back."""
     is_incomplete: Callable[[Row], bool] = lambda _: False
     """Whether a pass with these totals may have left out what had failed."""
     filter_argument: str = ""
@@ -59,6 +62,8 @@ class CheckType:
     """If it passes on some rows, it would pass on any part of them."""
     judges_inputs: bool = True
     """Whether it has to see its other relations as they went into the model, and not just now."""
+    is_lookup: bool = False
+    """A failure is of rows with no match. A model that has joined them to nothing stays wrong."""
     skips_stale_output: bool = False
     """It leaves the model out in a run that rebuilds only an input."""
     reads_served: bool = False

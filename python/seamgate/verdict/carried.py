@@ -73,8 +73,8 @@ class Carried:
         totals = self._timeline.totals(later)
         if taint.is_in_values or coverage in (Coverage.INPUTS, Coverage.SOME):
             yield "; a later pass does not look at what may be wrong with them"
-        elif taint.is_loss and totals:
-            yield "; a later pass does not show that the lost rows are back, as it counts new ones"
+        elif taint.is_loss:
+            yield "; a later pass may count new rows, so it does not show that the lost are back"
         elif coverage is Coverage.WINDOW and totals and taint.oldest_offending != "":
             yield "; it has to pass with a `lookback` that takes them in"
         elif coverage is Coverage.WINDOW or check.kind.is_incomplete(totals):
@@ -263,13 +263,18 @@ class Carried:
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
-        if not taint.is_untested and check.kind.is_incomplete(self._timeline.totals(result)):
+        totals = self._timeline.totals(result)
+        if not taint.is_untested and check.kind.is_incomplete(totals):
+            return False
+        if taint.is_loss and not check.kind.has_restored(check.arguments, totals):
             return False
         coverage = check.coverage(version.node.id)
         if coverage is Coverage.INPUTS or taint.is_in_values:
             return False
-        if taint.is_loss or _may_have_moved(check, taint, result):
+        if _may_have_moved(check, taint, result):
             return taint.is_of_other(check)
+        if _asks_again(taint, result):  # Its SQL has the window, whether or not it has totals.
+            return coverage in (Coverage.ALL, Coverage.WINDOW)
         if ends_too_soon(self._timeline, check, result, taint):
             return False
         if coverage is Coverage.WINDOW:
@@ -277,10 +282,15 @@ class Carried:
         return coverage is Coverage.ALL
 
 
-def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
+def _asks_again(taint: Taint, later: Result | None) -> bool:
     is_same = taint.question and later and later.details.question == taint.question
+    return bool(is_same) and not taint.is_untested
+
+
+def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
     # Another table may say which day it is.
-    return check.may_be_window and not (taint.is_untested or (is_same and len(check.reads) == 1))
+    is_same = _asks_again(taint, later) and len(check.reads) == 1
+    return check.may_be_window and not (taint.is_untested or is_same)
 
 
 def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:

@@ -222,7 +222,7 @@ class Taint:
     batch: Batch | None = None
     """Set if it is a microbatch that is missing."""
     question: str | None = None
-    """As in `Details`, of the result that failed."""
+    """As in `Details`, of the result that failed, if its check may look at a window."""
     is_in_values: bool = False
     """The check does not look at what is wrong with those rows, so a pass says nothing of them."""
     newest_offending: str | None = None
@@ -257,7 +257,8 @@ class History:
     """For each node: the identities of the checks that held it, and how many checks had each."""
     contracts: Mapping[str, Sequence[Contract]] = field(default_factory=dict)
     totals: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
-    """By check id and run id."""
+    arguments: Mapping[tuple[str, str], Mapping[str, Any]] = field(default_factory=dict)
+    """Both by check id and run id."""
     carried: Mapping[BuildKey, Sequence[Taint]] = field(default_factory=dict)
     """What earlier promotions found builds to have kept from those before them. Mostly nothing."""
     standing: Mapping[str, Stamp] = field(default_factory=dict)

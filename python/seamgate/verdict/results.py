@@ -17,6 +17,7 @@ from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.sightings import Span
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.walk import needs_first
+from seamgate.verdict.windows import unanswered
 
 
 class Saw(IntEnum):
@@ -46,7 +47,10 @@ class Results:
         """The newest that saw these rows; else one that saw them among others."""
         key = (check.id, check.fingerprint, version)
         if key not in self._counting:
-            self._counting[key] = found = self._find(check, version)
+            found = self._find(check, version)
+            if found and found.status in PASSING:
+                found = self._lasting_failure(check, version) or found
+            self._counting[key] = found
             self.consulted.update([found.run_id] if found else ())
         return self._counting[key]
 
@@ -146,6 +150,21 @@ class Results:
         # What a test could not read, the hooks could not stamp.
         errors = (r for r in results[-1:] if r.status == "error" and r.started_at >= version.since)
         return found or next((r for r in errors if not self._is_stamped(r, version)), None)
+
+    def _lasting_failure(self, check: Check, version: Version) -> Result | None:
+        """A failure on this build, where no later pass has looked at what was wrong."""
+        ran = [] if version.is_live or version.node.is_source else self._on_build(check, version)
+        ran = [result for result in ran if result.started_at >= version.since]
+        if not (check.is_required and any(result.status == "fail" for result in ran)):
+            return None
+        self.consulted.update(result.run_id for result in ran)
+        if version.keeps_rows and (left := unanswered(self._timeline, ran)):
+            return left[-1]
+        if version.is_rewritten:
+            is_unseen = check.kind.spoils_rows(check.arguments, self._timeline.totals(ran[0]))
+        else:
+            is_unseen = check.kind.is_lookup and bool(_inputs_read(check, version))
+        return ran[0] if is_unseen and ran[0].status == "fail" else None
 
     def _later_pass(self, check: Check, version: Version) -> Result | None:
         """A model that has only grown still had these rows when a later build was tested."""

@@ -3,14 +3,14 @@
 from seamgate.checks.finding import is_within
 from seamgate.checks.interface import Coverage
 from seamgate.graph import Check
-from seamgate.verdict.builds import DAWN, PREDATING
+from seamgate.verdict.builds import DAWN, PASSING, PREDATING
 from seamgate.verdict.facts import Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason
 from seamgate.verdict.removed import former_failures, kin
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.walk import needs_first
-from seamgate.verdict.windows import last_tested, offending
+from seamgate.verdict.windows import Reach, offending, total_time, unanswered
 
 
 def checks_of(timeline: Timeline, of: Taint | Hold, version: Version) -> list[Check]:
@@ -32,7 +32,8 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     ran = timeline.results(hold.check_id, version.build.run.began_at, version.until)
     failed = next((r for r in (hold.result, *ran[::-1]) if r and r.status == "fail"), None)
 
-    is_of_inputs = {one.coverage(version.node.id) for one in checks} == {Coverage.INPUTS}
+    coverages = {one.coverage(version.node.id) for one in checks}
+    is_of_inputs = coverages == {Coverage.INPUTS}
     failures, is_explained = [failed] if failed else [], bool(failed) and failed is hold.result
     if check and hold.reason == Reason.NOT_TESTED:
         failures, is_explained = _before_edit(timeline, check, version)
@@ -43,12 +44,16 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     if is_of_inputs and is_explained and not spoils:
         return None
 
+    # Each run of the check may have had another window.
+    open_failures = [*unanswered(timeline, ran), failed] if failed else []
+    results.consulted.update(result.run_id for result in open_failures)
     oldest, newest = (
-        last_tested(timeline, results, hold.check_id, version)
+        _last_tested(timeline, results, hold.check_id, version)
         if is_untested
-        else offending(timeline, failed)
+        else offending(timeline, open_failures)
     )
-    totals = timeline.totals(failed) if failed else {}
+    questions = {result.details.question for result in open_failures}
+    has_window = check and (check.may_be_window or Coverage.WINDOW in coverages)
     return Taint(
         message,
         hold.subject,
@@ -57,10 +62,36 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         oldest_offending=oldest,
         newest_offending=newest,
         is_untested=is_untested,
-        question=failed.details.question if failed and check and check.may_be_window else None,
+        question=questions.pop() if has_window and len(questions) == 1 else None,
         is_in_values=spoils,
-        is_loss=not is_untested and any(one.kind.is_loss(one.arguments, totals) for one in checks),
+        is_loss=not is_untested and any(_is_loss(timeline, one, failed) for one in checks),
     )
+
+
+def _last_tested(timeline: Timeline, results: Results, check_id: str, version: Version) -> Reach:
+    """Where the last window before this version ended. A later one has to reach there, and to
+    what the check failed on before its arguments were changed."""
+    check = timeline.manifest.checks.get(check_id)
+    failed = list(former_failures(timeline, check, version)) if check else []
+    ids = [*(result.node_id for result in failed), check_id]
+    earlier = [result for key in ids for result in timeline.results(key, DAWN, version.since)]
+    passed = [result for result in earlier if result.status in PASSING][-1:]
+    results.consulted.update(result.run_id for result in (*failed, *passed))
+    end = (
+        total_time(timeline, passed[0], "compared_until")
+        if check and passed and check.is_seamgate
+        else None
+    )
+    reaches = [(end, end), *(offending(timeline, [result]) for result in failed)]
+    times = [version.since, *(result.started_at for result in passed), *(r[0] for r in reaches)]
+    newest = max((time for _, time in reaches if time), default=None)
+    return min(str(time) for time in times if time is not None), newest
+
+
+def _is_loss(timeline: Timeline, check: Check, failed: Result | None) -> bool:
+    then = timeline.history.arguments.get((failed.node_id, failed.run_id)) if failed else None
+    totals = timeline.totals(failed) if failed else {}
+    return check.kind.is_loss(then or check.arguments, check.arguments, totals)
 
 
 def _in_words(version: Version, is_untested: bool) -> str:
@@ -94,11 +125,14 @@ def _before_edit(timeline: Timeline, check: Check, version: Version) -> tuple[li
 
 
 def _was_served_before(timeline: Timeline, check: Check, version: Version) -> bool:
-    """Whether it went into a release under the checks of that time, which lacked this one."""
-    ran = timeline.results(check.id, DAWN, version.until)
-    if any((result.fingerprint or "") == check.fingerprint for result in ran):
-        return False
+    """Whether it went into a release under the checks of that time, which lacked this one.
+    After an override, they may have had it."""
     below = timeline.manifest.descendants(version.node.id)
+    ran = timeline.results(check.id, DAWN, version.until)
+    is_known = any((result.fingerprint or "") == check.fingerprint for result in ran)
+    overrides = (o for o in timeline.history.overrides if o.node_id in below)
+    if is_known and any((override.until or override.at) >= version.since for override in overrides):
+        return False
     for node in (node for node in timeline.manifest.published if node.id in below):
         reader: Version | None = timeline.standing(node)
         while reader and reader.since >= version.since:

@@ -1,46 +1,48 @@
 """Whether a check that looks at a window of time has seen the rows of an earlier build."""
 
+from collections.abc import Sequence
+
 from seamgate.graph import Check
-from seamgate.verdict.builds import DAWN, PASSING
+from seamgate.verdict.builds import PASSING
 from seamgate.verdict.facts import Result, Taint
-from seamgate.verdict.removed import former_failures
-from seamgate.verdict.results import Results
-from seamgate.verdict.timeline import Timeline, Version
+from seamgate.verdict.timeline import Timeline
 
 Reach = tuple[str | None, str | None]
 """How far back and how far forward, as in `Taint`."""
 
 
-def last_tested(timeline: Timeline, results: Results, check_id: str, version: Version) -> Reach:
-    """Where the last window before this version ended. A later one has to reach there, and to
-    what the check failed on before its arguments were changed."""
-    check = timeline.manifest.checks.get(check_id)
-    failed = list(former_failures(timeline, check, version)) if check else []
-    ids = [*(result.node_id for result in failed), check_id]
-    earlier = [result for key in ids for result in timeline.results(key, DAWN, version.since)]
-    passed = [result for result in earlier if result.status in PASSING][-1:]
-    results.consulted.update(result.run_id for result in (*failed, *passed))
-    end = (
-        _time(timeline, passed[0], "compared_until")
-        if check and passed and check.is_seamgate
-        else None
-    )
-    reaches = [(end, end), *(offending(timeline, result) for result in failed)]
-    times = [version.since, *(result.started_at for result in passed), *(r[0] for r in reaches)]
-    newest = max((time for _, time in reaches if time), default=None)
-    return min(str(time) for time in times if time is not None), newest
-
-
-def offending(timeline: Timeline, result: Result | None) -> Reach:
+def offending(timeline: Timeline, failures: Sequence[Result]) -> Reach:
     """The oldest is empty if it was not measured, so that no window reaches it."""
-    if result is None or not timeline.totals(result):
+    if not (failures and all(map(timeline.totals, failures))):
         return "", None
-    oldest = _time(timeline, result, "oldest_offending")
-    return oldest, _time(timeline, result, "newest_offending") or oldest
+    names = ("oldest_offending", "newest_offending")
+    times = [
+        time for one in failures for name in names if (time := total_time(timeline, one, name))
+    ]
+    return min(times, default=None), max(times, default=None)
+
+
+def unanswered(timeline: Timeline, results: Sequence[Result]) -> list[Result]:
+    """Among one check's results: the failures of intervals that no later pass has taken in."""
+    left: list[Result] = []
+    for result in results:
+        if result.status in PASSING:
+            left = [failed for failed in left if not _takes_in(timeline, result, failed)]
+        elif result.status == "fail" and total_time(timeline, result, "oldest_offending"):
+            left.append(result)
+    return left
+
+
+def _takes_in(timeline: Timeline, passed: Result, failed: Result) -> bool:
+    if passed.details.question and passed.details.question == failed.details.question:
+        return True
+    oldest, newest = offending(timeline, [failed])
+    start, end = (total_time(timeline, passed, f"compared_{edge}") for edge in ("from", "until"))
+    return bool(end and newest and end > newest) and (start is None or _reaches(start, oldest))
 
 
 def begins_in_time(timeline: Timeline, result: Result, taint: Taint) -> bool:
-    start = _time(timeline, result, "compared_from")
+    start = total_time(timeline, result, "compared_from")
     return bool(start) and _reaches(start, taint.oldest_offending)
 
 
@@ -49,7 +51,7 @@ def ends_too_soon(timeline: Timeline, check: Check, result: Result, taint: Taint
     newest = taint.newest_offending
     if not newest or (taint.is_of_other(check) and not check.arguments.get("as_of")):
         return False
-    end = _time(timeline, result, "compared_until")
+    end = total_time(timeline, result, "compared_until")
     return end is not None and (end < newest if taint.is_untested else end <= newest)
 
 
@@ -63,6 +65,6 @@ def _reaches(start: str | None, oldest: str | None) -> bool:
     return oldest is None or (start is not None and start <= oldest)
 
 
-def _time(timeline: Timeline, result: Result, name: str) -> str | None:
+def total_time(timeline: Timeline, result: Result, name: str) -> str | None:
     time = timeline.totals(result).get(name)
     return None if time is None else str(time)

@@ -117,6 +117,14 @@ def test_a_view_has_served_only_the_rows_of_its_release(project, is_tested, outc
     assert (night(project), served(project, "days")) == (outcome, rows)
 
 
+def test_an_edit_that_is_taken_back_holds_nothing_that_was_served(project):
+    project.model("days", ref("joined"), config=published())
+    for rows, edit in (([1], {}), ([1, 2], {"evidence": 5}), ([1, 2, 3], {})):
+        looked_up(project, name="joined", output="at_most", **edit)
+        project.load(facts=ids(*rows), dims=ids(1, 2, 3))
+        assert (night(project), served(project, "days")) == ("published", rows)
+
+
 def test_an_edit_does_not_undo_the_override_of_an_unpublished_model(project):
     looked_up(project, name="joined", unmatched="fail")
     project.model("days", ref("joined"), config=published())

@@ -8,10 +8,11 @@ from harness.warehouses import Table
 pytestmark = pytest.mark.engines("duckdb", "postgres")
 
 
-def declare(project, **arguments):
+def declare(project, where=None, **arguments):
     config = published("incremental") | {"unique_key": "day"}
     config["incremental_strategy"] = "delete+insert"
-    tests = [{"seamgate.drift": {"arguments": {"max_drop": 0} | arguments}}]
+    test = {"arguments": {"max_drop": 0} | arguments, "config": {"where": where} if where else {}}
+    tests = [{"seamgate.drift": test}]
     project.model("sales", source("sales"), config=config, data_tests=tests)
 
 
@@ -29,12 +30,16 @@ def lose(project, **arguments):
     assert night(project, 10) == "check_failed"
 
 
-@pytest.mark.parametrize("arguments", [{}, {"group_by": "region"}], ids=["total", "region"])
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"group_by": "region"}, {"group_by": "date_trunc('month', day)"}, {"where": "id > 0"}],
+    ids=["total", "region", "month", "where"],
+)
 def test_new_rows_do_not_make_up_for_it(project, arguments):
     lose(project, **arguments)
     assert night(project, 20, 21, 22) == "carries_held_rows"
     assert served(project, "sales") == [10, 11, 12]
-    assert "that the lost rows are back" in project.seamgate("explain", "sales").text
+    assert "that the lost are back" in project.seamgate("explain", "sales").text
     project.seamgate("reset-candidate", "sales")
     assert night(project, 20, 21, 22) == "published"
     assert served(project, "sales") == [10, 11, 12, 20, 21, 22]
@@ -52,10 +57,23 @@ def test_a_figure_that_takes_no_new_rows_shows_when_it_is_mended(project, argume
     assert served(project, "sales") == [10, 11, 12, 20, 21, 22]
 
 
-def test_a_wider_limit_accepts_it(project):
-    lose(project)
-    declare(project, max_drop=2)
+@pytest.mark.parametrize("where", [None, "id > 0"])
+def test_a_wider_limit_accepts_it(project, where):
+    lose(project, where=where)
+    declare(project, where, max_drop=2)
     assert (night(project, 10), served(project, "sales")) == ("published", [10])
+
+
+@pytest.mark.parametrize("edit", [{"max_drop": 0}, {"max_drop": "0%"}, {"evidence": 5}], ids=str)
+def test_no_other_edit_does(project, edit):
+    lose(project, max_drop=1)
+    declare(project, **{"max_drop": 1} | edit)
+    assert night(project, 20, 21, 22) == "carries_held_rows"
+
+
+def test_a_figure_that_may_not_rise_can_still_be_made_up_in_part(project):
+    lose(project, max_drop=1, max_rise=0)
+    assert night(project, 20) == "carries_held_rows"
 
 
 def test_a_rise_that_is_mended_before_any_promotion_is_no_loss(project):

@@ -134,7 +134,12 @@ def test_a_check_may_read_any_build_of_what_is_not_an_input():
 
 
 @pytest.mark.parametrize(
-    ("kind", "outcome"), [("relationships", PUBLISHED), ("seamgate.cardinality", "check_failed")]
+    ("kind", "outcome"),
+    [
+        ("seamgate.source_count", PUBLISHED),
+        ("relationships", "check_failed"),
+        ("seamgate.cardinality", "check_failed"),
+    ],
 )
 def test_a_seam_s_failure_outlasts_a_mended_source(kind, outcome):
     story = Story(
