@@ -39,7 +39,7 @@ $(CLOUD): test-%: $(VENV)/has-dev $(VENV)/has-% $(SERVERS_PREFIX)/%/installed
 
 # What differs by engine. The rest of the suite takes as long again, and DuckDB runs it.
 BY_ENGINE = checks contract diff engines example ledger promote/test_stamps.py promote/test_rows_that_stay.py \
-	promote/test_hidden_changes.py promote/test_resets.py promote/test_other_hooks.py
+	promote/test_hidden_changes.py promote/test_resets.py promote/test_other_hooks.py promote/test_retries.py
 smoke-postgres:
 	$(MAKE) test-postgres ARGS='$(addprefix python/tests/,$(BY_ENGINE))'
 
@@ -73,6 +73,7 @@ test-dbt:
 # Tests in which dbt 2.0 builds, and the command promotes through dbt 1. Both need one DuckDB.
 WITH_DBT_2 = checks/test_drift.py checks/test_volume_band.py checks/test_source_count_zones.py \
 	checks/test_cardinality_condition.py example/test_orders.py promote/test_nights.py \
+	promote/test_retries.py::test_a_late_load_that_is_made_good_is_published \
 	promote/test_hidden_changes.py promote/test_partial_runs.py::test_empty_and_sampled_builds_are_partial \
 	promote/test_rows_that_stay.py::test_a_failed_batch_holds_the_model_until_it_is_built \
 	promote/test_stamps.py::test_a_hook_that_updates_every_row_that_dbt_wrote

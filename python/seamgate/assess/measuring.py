@@ -54,9 +54,6 @@ def measure(
     unread: dict[ResultKey, tuple[Check, Result, str | None]] = {}
     for result in (result for run in recent if not run.partial for result in run.results.values()):
         check = manifest.checks.get(result.node_id)
-        is_retest = check and check.is_seamgate and result.fingerprint == check.whole_fingerprint
-        if check and is_retest and result.status == "pass":  # Its totals say what it clears.
-            check = check.whole
         stop = guard_stop(result.message) if result.status == "error" else None
         if stop and stop.check_id in manifest.checks:
             check = manifest.checks[stop.check_id]
@@ -102,6 +99,11 @@ def declaration(check: Check) -> dict[str, Any]:
 
 def _is_worth_keeping(check: Check, result: Result) -> bool:
     statuses = ("pass", "warn", "fail", "error") if check.is_seamgate else ("warn", "fail")
+    if check.is_seamgate and (result.status, result.fingerprint) == (
+        "pass",
+        check.whole_fingerprint,
+    ):
+        return True  # Without its `where`. Its totals say which held rows it clears.
     return result.status in statuses and (result.fingerprint or "") == check.fingerprint
 
 

@@ -8,8 +8,8 @@ from seamgate.checks.interface import CheckType, Coverage
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 _LATE_PARENT = (
     "If the rows that these refer to are only late, load them. If the model is built from them, "
-    "rebuild it. If not, run this test again and promote: after a rebuild, an incremental child "
-    "would stay held."
+    "rebuild it; an incremental one needs a reset or a full refresh. If it is not, run this test "
+    "again and promote, before any rebuild."
 )
 
 

@@ -158,7 +158,9 @@ def _is_loss(then: Arguments, now: Arguments, totals: Row) -> bool:
     if now.get("max_drop") is None or not _extent(then, totals)[0]:
         return False
     was, is_now = _limit(then, "max_drop"), _limit(now, "max_drop")
-    return not (was and is_now and is_now[0] > (was[0] if was[1] == is_now[1] else 0))
+    if was is None or is_now is None:
+        return then.get("max_drop") == now.get("max_drop")
+    return is_now[0] <= (was[0] if was[1] == is_now[1] else 0)
 
 
 def _has_restored(arguments: Arguments, totals: Row) -> bool:

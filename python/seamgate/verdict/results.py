@@ -8,6 +8,7 @@ from enum import IntEnum
 from itertools import chain, islice
 from typing import NamedTuple
 
+from seamgate.checks.interface import Coverage
 from seamgate.durations import describe_duration
 from seamgate.graph import LIVE, Check
 from seamgate.verdict.builds import DAWN, DEFERRED, PASSING, RESET
@@ -99,9 +100,11 @@ class Results:
         elif result.status == "error" and not (check.is_unit or self._is_stamped(result, version)):
             is_due = check.is_required and self.can_retest(check, version)
             retest = Retest(check, "it could not run") if is_due else None
+        is_lasting = result is not self._find(check, version)
         return Hold(
             Reason.CHECK_FAILED,
-            f"{check.label} {outcome_in_words(result)}",
+            f"{check.label} {outcome_in_words(result)}"
+            + ("; its later pass does not look at what was wrong" if is_lasting else ""),
             check.subject,
             Cause.FAILURE | (Cause.BAD_ROWS if is_proof else Cause.UNPROVEN),
             check.id,
@@ -155,10 +158,12 @@ class Results:
         """A failure on this build, where no later pass has looked at what was wrong."""
         ran = [] if version.is_live or version.node.is_source else self._on_build(check, version)
         ran = [result for result in ran if result.started_at >= version.since]
+        ran = [result for result in ran if result.status != "error"]
         if not (check.is_required and any(result.status == "fail" for result in ran)):
             return None
         self.consulted.update(result.run_id for result in ran)
-        if version.keeps_rows and (left := unanswered(self._timeline, ran)):
+        has_window = check.coverage(version.node.id) is Coverage.WINDOW
+        if version.keeps_rows and (left := unanswered(self._timeline, ran, has_window)):
             return left[-1]
         if version.is_rewritten:
             is_unseen = check.kind.spoils_rows(check.arguments, self._timeline.totals(ran[0]))

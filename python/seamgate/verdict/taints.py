@@ -45,7 +45,8 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         return None
 
     # Each run of the check may have had another window.
-    open_failures = [*unanswered(timeline, ran), failed] if failed else []
+    has_window = Coverage.WINDOW in coverages
+    open_failures = [*unanswered(timeline, ran, has_window), failed] if failed else []
     results.consulted.update(result.run_id for result in open_failures)
     oldest, newest = (
         _last_tested(timeline, results, hold.check_id, version)
@@ -53,7 +54,7 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         else offending(timeline, open_failures)
     )
     questions = {result.details.question for result in open_failures}
-    has_window = check and (check.may_be_window or Coverage.WINDOW in coverages)
+    is_asked = check and (has_window or check.may_be_window) and len(questions) == 1
     return Taint(
         message,
         hold.subject,
@@ -62,7 +63,7 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         oldest_offending=oldest,
         newest_offending=newest,
         is_untested=is_untested,
-        question=questions.pop() if has_window and len(questions) == 1 else None,
+        question=questions.pop() if is_asked else None,
         is_in_values=spoils,
         is_loss=not is_untested and any(_is_loss(timeline, one, failed) for one in checks),
     )
@@ -136,7 +137,8 @@ def _was_served_before(timeline: Timeline, check: Check, version: Version) -> bo
     for node in (node for node in timeline.manifest.published if node.id in below):
         reader: Version | None = timeline.standing(node)
         while reader and reader.since >= version.since:
-            served = timeline.as_released(reader)
+            is_withdrawn = reader.build.key in timeline.history.withdrawn
+            served = None if is_withdrawn else timeline.as_released(reader)
             reads = needs_first(served, _sure_inputs, ()) if served else ()
             if any(read.build is version.build for read in reads):
                 return True

@@ -22,20 +22,20 @@ def offending(timeline: Timeline, failures: Sequence[Result]) -> Reach:
     return min(times, default=None), max(times, default=None)
 
 
-def unanswered(timeline: Timeline, results: Sequence[Result]) -> list[Result]:
-    """Among one check's results: the failures of intervals that no later pass has taken in."""
+def unanswered(timeline: Timeline, results: Sequence[Result], has_window: bool) -> list[Result]:
+    """Among one check's results: the failures of intervals that no later one has judged again."""
     left: list[Result] = []
-    for result in results:
+    for result in (result for result in results if result.status != "error"):
+        asked = result.details.question
+        left = [failed for failed in left if not asked or failed.details.question != asked]
         if result.status in PASSING:
             left = [failed for failed in left if not _takes_in(timeline, result, failed)]
-        elif result.status == "fail" and total_time(timeline, result, "oldest_offending"):
+        elif has_window or total_time(timeline, result, "oldest_offending"):
             left.append(result)
     return left
 
 
 def _takes_in(timeline: Timeline, passed: Result, failed: Result) -> bool:
-    if passed.details.question and passed.details.question == failed.details.question:
-        return True
     oldest, newest = offending(timeline, [failed])
     start, end = (total_time(timeline, passed, f"compared_{edge}") for edge in ("from", "until"))
     return bool(end and newest and end > newest) and (start is None or _reaches(start, oldest))

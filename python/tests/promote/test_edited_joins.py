@@ -125,6 +125,20 @@ def test_an_edit_that_is_taken_back_holds_nothing_that_was_served(project):
         assert (night(project), served(project, "days")) == ("published", rows)
 
 
+def test_a_release_that_was_rolled_back_vouches_for_no_untested_rows(project):
+    looked_up(project, name="joined", output="at_most", unmatched="fail")
+    project.model("days", ref("joined"), config=published())
+    project.load(facts=ids(1), dims=ids(1))
+    assert night(project) == "published"
+    project.load(facts=ids(1, 2))
+    assert night(project, "run") == "upstream_held"
+    project.seamgate("override", "joined", "--reason", "in a hurry")
+    promote(project)
+    project.seamgate("rollback", "days", "--reason", "2 has no dimension")
+    project.load(facts=ids(1, 2, 3), dims=ids(1, 2, 3))
+    assert (night(project), served(project, "days")) == ("upstream_held", [1])
+
+
 def test_an_edit_does_not_undo_the_override_of_an_unpublished_model(project):
     looked_up(project, name="joined", unmatched="fail")
     project.model("days", ref("joined"), config=published())

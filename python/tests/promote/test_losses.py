@@ -1,8 +1,10 @@
 """An incremental model loses rows, `drift` fails, and the next night brings new ones."""
 
+import json
+
 import pytest
 
-from harness.gate import promote, published, served, source
+from harness.gate import ledger, promote, published, served, source
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb", "postgres")
@@ -57,11 +59,15 @@ def test_a_figure_that_takes_no_new_rows_shows_when_it_is_mended(project, argume
     assert served(project, "sales") == [10, 11, 12, 20, 21, 22]
 
 
-@pytest.mark.parametrize("where", [None, "id > 0"])
-def test_a_wider_limit_accepts_it(project, where):
+@pytest.mark.parametrize(
+    ("where", "limit"), [(None, 2), (None, "{{ var('most', 2) }}"), ("id > 0", "70%")]
+)
+def test_a_wider_limit_accepts_it(project, where, limit):
     lose(project, where=where)
-    declare(project, where, max_drop=2)
+    declare(project, where, max_drop=limit)
     assert (night(project, 10), served(project, "sales")) == ("published", [10])
+    declared = [json.loads(row["declaration"]) for row in ledger(project, "measurements")]
+    assert {one["config"].get("where") for one in declared} == {where}
 
 
 @pytest.mark.parametrize("edit", [{"max_drop": 0}, {"max_drop": "0%"}, {"evidence": 5}], ids=str)

@@ -54,8 +54,9 @@ def test_a_pass_that_the_next_night_overwrites_has_still_seen_that_day(project, 
 
 
 @pytest.mark.engines("duckdb")
-def test_a_failure_on_the_next_day_does_not_take_the_place_of_the_first(project):
-    counted(project)
+@pytest.mark.parametrize("stores", [True, False])
+def test_a_failure_on_the_next_day_does_not_take_the_place_of_the_first(project, stores):
+    counted(project, config={"store_failures": stores})
     build(project, 3, truth=[1, 2], landed=[1], code=1)
     build(project, 4, truth=[1, 2, 3], landed=[1], code=1, command="test")
     build(project, 4, truth=[1, 2, 3], landed=[3], code=0)
@@ -63,13 +64,15 @@ def test_a_failure_on_the_next_day_does_not_take_the_place_of_the_first(project)
 
 
 @pytest.mark.engines("duckdb")
-@pytest.mark.parametrize(("day", "outcome"), [(4, "check_failed"), (3, "published")])
-def test_a_pass_on_the_same_build_has_to_take_in_the_day_that_failed(project, day, outcome):
-    counted(project)
+@pytest.mark.parametrize("stores", [True, False])
+def test_a_pass_on_the_same_build_has_to_take_in_the_day_that_failed(project, stores):
+    counted(project, config={"store_failures": stores})
     build(project, 3, truth=[1, 2, 3], landed=[1, 3], code=1)
-    promote(project, code=1)
-    build(project, day, truth=[1, 3], landed=[1, 3], code=0, command="test")
-    assert promote(project, code=None) == {"days": outcome}
+    build(project, 4, truth=[1, 3], landed=[1, 3], code=0, command="test")
+    assert promote(project, code=1) == {"days": "check_failed"}
+    assert "its later pass does not look at" in project.seamgate("explain", "days").text
+    build(project, 3, truth=[1, 3], landed=[1, 3], code=0, command="test")
+    assert (promote(project), served(project, "days")) == ({"days": "published"}, [1, 3])
 
 
 @pytest.mark.engines("postgres")

@@ -151,6 +151,19 @@ def test_a_seam_s_failure_outlasts_a_mended_source(kind, outcome):
     assert story.promote() == {"fact": outcome}
 
 
+def test_a_late_parent_is_told_by_the_first_run_that_gives_an_answer():
+    story = Story(
+        source("raw"),
+        table("fact", "raw", publish=True),
+        check("known", "fact", "raw", type="relationships"),
+    )
+    story.dbt("fact known:error")
+    story.dbt("known:fail")
+    story.write("~raw")
+    story.dbt("known")
+    assert story.promote() == {"fact": "check_failed"}
+
+
 def test_a_slow_check_keeps_its_result_for_a_while():
     story = orders(check("slow", "orders", valid_for=timedelta(hours=26)))
     story.dbt("orders unique slow")
