@@ -24,8 +24,7 @@
             {% set totals = (
                 kind == "test"
                 and node
-                and status == "fail"
-                and seamgate.stored_totals(node, result)
+                and seamgate.failed_totals(node, result)
             ) %}
             {% do details.update({"totals": totals}) if totals %}
             {# Two runs of a test that have the same digest have asked the same question. #}

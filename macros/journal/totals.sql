@@ -1,31 +1,41 @@
 {#
-    The totals that one of seamgate's checks has stored. Those of a failure say which rows it was
+    The totals that one of seamgate's checks has stored, if it failed. They say which rows that was
     about, and the next run of the check overwrites them, perhaps before any promotion.
 #}
-{% macro stored_totals(node, result) %}
+{% macro failed_totals(node, result) %}
     {% set is_ours = (node.get("test_metadata") or {}).get("namespace") == "seamgate" %}
     {% set how = node.config.get("store_failures_as") or (
         node.config.get("store_failures") and "table"
     ) %}
-    {% if not is_ours or how != "table" %} {{ return({}) }} {% endif %}
+    {% if not (
+        is_ours and how == "table" and result.status | string | lower == "fail"
+    ) %}
+        {{ return({}) }}
+    {% endif %}
     {% set table = api.Relation.create(node.database, node.schema, node.alias) %}
-    {% set stored = seamgate.described_columns(table, table.render()) %}
-    {% set names = stored | map("first") | map("lower") | list %}
-    {% set columns, texts, totals = [], [], {} %}
+    {# Some adapters put the name in a string as it is. #}
+    {% set stored = (
+        []
+        if "'" in table.render()
+        else adapter.get_columns_in_relation(table)
+    ) %}
+    {% set names = stored | map(attribute="name") | map("lower") | list %}
+    {% if "problem" not in names %} {{ return({}) }} {% endif %}
+
+    {% set terms, texts, totals = [], [], {} %}
     {# As text, since Python cannot hold every date. #}
-    {% for name, type, _ in stored[
-        : names.index("problem") if "problem" in names else 0
-    ] %}
-        {% do columns.append(seamgate.typed_term(name, adapter.quote(name), type)) %}
+    {% for column in stored[: names.index("problem")] %}
+        {% set term = seamgate.typed_term(
+            column.name, adapter.quote(column.name), column.dtype
+        ) %}
+        {% do terms.append(term) %}
         {% do texts.append(
-            seamgate.cast_as(columns[-1].sql, "text")
-            ~ " as total_"
-            ~ loop.index
+            seamgate.cast_as(term.sql, "text") ~ " as total_" ~ loop.index
         ) %}
     {% endfor %}
     {% set query = "select %s from %s limit 1" % (texts | join(", "), table) %}
-    {% for text in (run_query(query).rows | first | default([]) if columns else []) %}
-        {% set is_whole = columns[loop.index0].kind != "text" and seamgate.fullmatch(
+    {% for text in run_query(query).rows | first | default([]) %}
+        {% set is_whole = terms[loop.index0].kind != "text" and seamgate.fullmatch(
             "-?[0-9]+", text | string
         ) %}
         {% do totals.update({names[loop.index0]: text | int if is_whole else text}) %}

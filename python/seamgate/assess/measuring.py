@@ -99,12 +99,10 @@ def declaration(check: Check) -> dict[str, Any]:
 
 def _is_worth_keeping(check: Check, result: Result) -> bool:
     statuses = ("pass", "warn", "fail", "error") if check.is_seamgate else ("warn", "fail")
-    if check.is_seamgate and (result.status, result.fingerprint) == (
-        "pass",
-        check.whole_fingerprint,
-    ):
-        return True  # Without its `where`. Its totals say which held rows it clears.
-    return result.status in statuses and (result.fingerprint or "") == check.fingerprint
+    # The totals of a pass without its `where` say which held rows it clears.
+    is_whole = check.is_seamgate and result.status == "pass"
+    forms = (check.fingerprint, check.whole_fingerprint) if is_whole else (check.fingerprint,)
+    return result.status in statuses and (result.fingerprint or "") in forms
 
 
 def _source(engine: Engine, check: Check, result: Result, sql: str | None) -> str | None:

@@ -75,12 +75,15 @@ def test_a_pass_on_the_same_build_has_to_take_in_the_day_that_failed(project, st
     assert (promote(project), served(project, "days")) == ({"days": "published"}, [1, 3])
 
 
-@pytest.mark.engines("postgres")
-def test_the_hook_reads_the_totals_of_a_check_with_any_name(project):
-    counted(project, name="days_don't_differ")
+@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.parametrize(("name", "is_stored"), [("days_don't_differ", True), ("same", False)])
+def test_a_run_is_journaled_though_its_totals_cannot_be_read(project, name, is_stored):
+    never = "{% macro should_store_failures() %}{{ return(false) }}{% endmacro %}"
+    project.write("macros/storing.sql", "" if is_stored else never)
+    counted(project, name=name)
     build(project, 3, truth=[1, 2], landed=[1], code=1)
-    [result] = ledger(project, "node_results", where="status = 'fail'")
-    assert '"oldest_offending": "2024-03-02 00:00:00"' in result["details"]
+    assert sorted(row["event"] for row in ledger(project, "runs")) == ["began", "ended"]
+    assert promote(project, code=1) == {"days": "check_failed"}
 
 
 @pytest.mark.engines("duckdb")
