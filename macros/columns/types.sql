@@ -43,12 +43,17 @@
     {% endfor %}
 {% endmacro %}
 
+{# Without the limit, aggregates give a row, in which a ratio of two counts divides by zero. #}
 {% macro no_rows_of(source, expressions) %}
     {% set values = [] %}
     {% for sql in expressions %}
         {% do values.append(sql ~ " as term_" ~ loop.index) %}
     {% endfor %}
-    {{ return("select %s from %s where false" % (values | join(", "), source)) }}
+    {{
+        return(
+            "select %s from %s where false limit 0" % (values | join(", "), source)
+        )
+    }}
 {% endmacro %}
 
 {# From the adapter, on an engine whose `typeof` names no type where there is no row. #}

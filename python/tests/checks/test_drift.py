@@ -58,6 +58,10 @@ EXPECTED = {
     "on the edge": (drift(BEFORE[:3], max_drop="25%"), (0, "compared", 4, 3)),
     "past the edge": (drift(BEFORE[:3], max_drop="24.9 %"), (1, "compared", 4, 3)),
     "emptied": (drift([], max_drop=3, measures="count(*)"), (1, "compared", 4, 0)),
+    "a ratio of counts": (
+        drift([("north", None)], max_drop="10%", measures="count(amount) / count(*)"),
+        (1, "compared", 4, 1),
+    ),
     "a rise with no limit": (drift(BEFORE * 2, max_drop=0), (0, "compared", 4, 8)),
     "both empty, by group": (drift([], [], max_drop=0, group_by="region"), (0, "compared", 0, 0)),
     "groups come and go": (
