@@ -298,9 +298,11 @@ class Sequence:
         doubt = NONE
         for key in tied if any("group_held" in found[key] for key in tied) else ():
             doubt |= doubts[key]
-            # A job that stops at a failure leaves a member behind its group.
+            # A job that stops at a failure leaves a member behind its group. So does a reset.
             if found[key] == UNCHANGED:
-                doubt |= self.truth.above(self.manifest, self.manifest.nodes[key])
+                member = self.manifest.nodes[key]
+                is_reset = self.world.builds[member.relation.key].status == "reset"
+                doubt |= self.truth.above(self.manifest, member) | (EITHER if is_reset else NONE)
         return doubt
 
     def _is_overtaken(self, dbt):
