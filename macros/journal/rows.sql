@@ -21,12 +21,10 @@
             {% if kind in ("test", "unit_test") and status in ("fail", "error") %}
                 {% do details.update({"test": seamgate.test_details(node, result)}) %}
             {% endif %}
-            {% set totals = (
-                kind == "test"
-                and node
-                and seamgate.failed_totals(node, result)
-            ) %}
-            {% do details.update({"totals": totals}) if totals %}
+            {% if kind == "test" and node and status == "fail" %}
+                {% set totals = seamgate.failed_totals(node, result) %}
+                {% do details.update({"totals": totals}) if totals %}
+            {% endif %}
             {# Two runs of a test that have the same digest have asked the same question. #}
             {% set sql = kind == "test" and result.node.compiled_code %}
             {% set or_asked = "|([=<>]|\\bin)\\s*\\(\\s*select\\b" %}

@@ -1,5 +1,5 @@
 {#
-    The totals that one of seamgate's checks has stored, if it failed. They say which rows that was
+    The totals that a failed check of seamgate's has stored. They say which rows that was
     about, and the next run of the check overwrites them, perhaps before any promotion.
 #}
 {% macro failed_totals(node, result) %}
@@ -7,11 +7,7 @@
     {% set how = node.config.get("store_failures_as") or (
         node.config.get("store_failures") and "table"
     ) %}
-    {% if not (
-        is_ours and how == "table" and result.status | string | lower == "fail"
-    ) %}
-        {{ return({}) }}
-    {% endif %}
+    {% if not is_ours or how != "table" %} {{ return({}) }} {% endif %}
     {% set table = api.Relation.create(node.database, node.schema, node.alias) %}
     {# Some adapters put the name in a string as it is. #}
     {% set stored = (

@@ -156,10 +156,11 @@ class Results:
 
     def _lasting_failure(self, check: Check, version: Version) -> Result | None:
         """A failure on this build, where no later pass has looked at what was wrong."""
-        ran = [] if version.is_live or version.node.is_source else self._on_build(check, version)
-        ran = [result for result in ran if result.started_at >= version.since]
-        ran = [result for result in ran if result.status != "error"]
-        if not (check.is_required and any(result.status == "fail" for result in ran)):
+        if version.is_live or version.node.is_source or not check.is_required:
+            return None
+        ran = self._on_build(check, version)
+        ran = [r for r in ran if r.started_at >= version.since and r.status != "error"]
+        if not any(result.status == "fail" for result in ran):
             return None
         self.consulted.update(result.run_id for result in ran)
         has_window = check.coverage(version.node.id) is Coverage.WINDOW
