@@ -127,10 +127,10 @@ def plan(
     open_holds: dict[str, list[HoldRow]] = defaultdict(list)
     for hold in holds:
         open_holds[hold.unique_id] += [hold] if hold.is_latest and not hold.override_id else []
-    # `dbt test` ends the job that `dbt run` began, also for a model with no test of its own.
+    # A test or a retry ends the job that another command began, also for a model it leaves alone.
     # And a job that is judged from the ledger may have had a process that was killed.
     command = judgement.assessor.timeline.runs[assessment.run_id].command
-    ends_a_job = command == "test" or assessment.is_from_ledger
+    ends_a_job = command in ("test", "retry") or assessment.is_from_ledger
     models, untold = [], _with_untold_causes(assessment, holds)
     for verdict in judgement.verdicts:
         key, is_held = verdict.node.id, verdict.outcome == Outcome.HELD
