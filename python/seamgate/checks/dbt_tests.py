@@ -7,8 +7,8 @@ from seamgate.checks.interface import CheckType, Coverage
 
 _WHOLE_ROWS = "dbt selects only this column. With `store_failures: true` it keeps the whole rows."
 _LATE_PARENT = (
-    "If the rows that these refer to are only late, load them. If the model is built from them, "
-    "rebuild it; an incremental one needs a reset or a full refresh. If it is not, run this test "
+    "If the rows that these refer to are only late, load them. Rebuild a model that has joined "
+    "the two; an incremental one needs a reset or a full refresh. If none has, run this test "
     "again and promote, before any rebuild."
 )
 

@@ -20,6 +20,7 @@ from seamgate.verdict.carried import Carried
 from seamgate.verdict.facts import Override
 from seamgate.verdict.freshness import stale_hold
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
+from seamgate.verdict.lookups import Lookups
 from seamgate.verdict.overrides import with_overrides
 from seamgate.verdict.recorded import recorded_failures, recorded_holds
 from seamgate.verdict.removed import lost_failures, removed_holds
@@ -34,6 +35,7 @@ class Assessor:
         self.timeline = timeline
         self.results = Results(timeline)
         self.carried = Carried(timeline, self.results, self._flaws)
+        self._lookups = Lookups(timeline, self.results)
         self._found = found
         self._overrides: dict[str, list[Override]] = defaultdict(list)
         for override in timeline.history.overrides:
@@ -153,6 +155,7 @@ class Assessor:
             return
         for check in manifest.guarding[version.node.id]:
             yield self.results.hold(check, version)
+        yield from self._lookups.holds(version)
         yield from removed_holds(self.timeline, version)
         yield from lost_failures(self.timeline, self.results, version)
         yield rules_hold(history, version)

@@ -42,7 +42,7 @@ def recorded_failures(timeline: Timeline, results: Results, version: Version) ->
         stays = not (any(counting) or version.is_current)
         # A check that was changed with the model's SQL describes the next build, and not this one.
         if built.fingerprint not in (None, version.node.fingerprint) and result not in counting:
-            stays |= any(has_spoiled(timeline, check, result) for check in heirs)
+            stays |= any(has_spoiled(timeline, check, result, version) for check in heirs)
         if stays or not any(counting):
             results.consulted.add(result.run_id)
         if stays:

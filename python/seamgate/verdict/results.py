@@ -4,6 +4,7 @@ The one rule: a result counts for the rows that it saw.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from enum import IntEnum
 from itertools import chain, islice
 from typing import NamedTuple
@@ -17,7 +18,6 @@ from seamgate.verdict.gist import gist
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.sightings import Span
 from seamgate.verdict.timeline import Timeline, Version
-from seamgate.verdict.walk import needs_first
 from seamgate.verdict.windows import unanswered
 
 
@@ -83,6 +83,10 @@ class Results:
             return Saw.THESE_ROWS
         return min(self._saw(check, version, n, result) for n in self._needed(check, version))
 
+    def saw_input(self, check: Check, read: Version, result: Result) -> bool:
+        """Whether it saw all the rows that a build read of another of the check's relations."""
+        return all(self._saw(check, read, n, result) for n in _rows_of(read, is_input=True))
+
     def hold(self, check: Check, version: Version) -> Hold | None:
         if check.is_astray and check.is_required:
             message = f"{check.label} reads another package's model of that name: rename one"
@@ -101,6 +105,12 @@ class Results:
             is_due = check.is_required and self.can_retest(check, version)
             retest = Retest(check, "it could not run") if is_due else None
         is_lasting = result is not self._find(check, version)
+        hold = self.failure_hold(check, result, is_proof=is_proof, is_lasting=is_lasting)
+        return replace(hold, retest=retest)
+
+    def failure_hold(
+        self, check: Check, result: Result, *, is_proof: bool, is_lasting: bool
+    ) -> Hold:
         return Hold(
             Reason.CHECK_FAILED,
             f"{check.label} {outcome_in_words(result)}"
@@ -111,7 +121,6 @@ class Results:
             result,
             # The journal learns of a result only when its run ends.
             found_at=self._timeline.runs[result.run_id].ended_at or result.completed_at,
-            retest=retest,
         )
 
     def can_retest(self, check: Check, version: Version) -> bool:
@@ -132,7 +141,7 @@ class Results:
     def _find(self, check: Check, version: Version) -> Result | None:
         if check.is_unit:
             return next(reversed(self._of_unit(check, version)), None)
-        results = self._on_build(check, version)
+        results = self.on_build(check, version)
         if check.is_required:
             # A mended source must not undo what was found of it in a run without stamps.
             first = next((r for r in results if r.started_at >= version.since), None)
@@ -158,7 +167,7 @@ class Results:
         """A failure on this build, where no later pass has looked at what was wrong."""
         if version.is_live or version.node.is_source or not check.is_required:
             return None
-        ran = self._on_build(check, version)
+        ran = self.on_build(check, version)
         ran = [r for r in ran if r.started_at >= version.since and r.status != "error"]
         if not any(result.status == "fail" for result in ran):
             return None
@@ -166,11 +175,8 @@ class Results:
         has_window = check.coverage(version.node.id) is Coverage.WINDOW
         if version.keeps_rows and (left := unanswered(self._timeline, ran, has_window)):
             return left[-1]
-        if version.is_rewritten:
-            is_unseen = check.kind.spoils_rows(check.arguments, self._timeline.totals(ran[0]))
-        else:
-            is_unseen = check.kind.is_lookup and bool(_inputs_read(check, version))
-        return ran[0] if is_unseen and ran[0].status == "fail" else None
+        is_unseen = check.kind.spoils_rows(check.arguments, self._timeline.totals(ran[0]))
+        return ran[0] if version.is_rewritten and is_unseen and ran[0].status == "fail" else None
 
     def _later_pass(self, check: Check, version: Version) -> Result | None:
         """A model that has only grown still had these rows when a later build was tested."""
@@ -185,7 +191,7 @@ class Results:
                 return result if span.last.is_within(seen.first) else None
         return None
 
-    def _on_build(self, check: Check, version: Version) -> list[Result]:
+    def on_build(self, check: Check, version: Version) -> list[Result]:
         """The check's runs, as it is declared now, while this build stood. Oldest first."""
         life = self._sightings.life(version.node, version.build, version.node.relation.key)
         return [r for r in self._timeline.results(check.id, *life) if self._is_sound(check, r)]
@@ -204,9 +210,7 @@ class Results:
     def _needed(self, check: Check, version: Version) -> Iterator[_Needed]:
         inputs = _inputs_read(check, version) if check.kind.judges_inputs else ()
         for read in (version, *inputs):
-            for part in read.parts():
-                spans = part.spans.items() or [(part.node.relation.key, None)]
-                yield from (_Needed(part, key, span, read is not version) for key, span in spans)
+            yield from _rows_of(read, is_input=read is not version)
 
     def _saw(self, check: Check, version: Version, needed: _Needed, result: Result) -> Saw:
         part, key, span, is_input = needed
@@ -284,7 +288,7 @@ class Results:
 
     def _doubt(self, check: Check, version: Version) -> Hold:
         """The hold for a check that has no result that counts."""
-        ran = [] if check.missing_refs else self._on_build(check, version)
+        ran = [] if check.missing_refs else self.on_build(check, version)
         ran = [result for result in ran if not _rebuilt(check, version, result)]
         why, cause = f"{version.node.name} was reset", Cause.UNPROVEN
         if ran:
@@ -329,7 +333,7 @@ class Results:
     def _why_untested(self, check: Check, version: Version) -> str:
         if check.missing_refs:
             return f"was disabled by dbt, which cannot find {' or '.join(check.missing_refs)}"
-        for result in self._on_build(check, version):
+        for result in self.on_build(check, version):
             if stale := _rebuilt(check, version, result):
                 self.consulted.add(result.run_id)
                 return (
@@ -350,6 +354,12 @@ class Results:
         return "has not run on this build"
 
 
+def _rows_of(version: Version, *, is_input: bool) -> Iterator[_Needed]:
+    for part in version.parts():
+        spans = part.spans.items() or [(part.node.relation.key, None)]
+        yield from (_Needed(part, key, span, is_input) for key, span in spans)
+
+
 def _rebuilt(check: Check, version: Version, result: Result) -> Version | None:
     """What the version was built from, and had been rebuilt when the check read it."""
     if result.completed_at <= version.all_until:
@@ -359,22 +369,8 @@ def _rebuilt(check: Check, version: Version, result: Result) -> Version | None:
 
 def _inputs_read(check: Check, version: Version) -> Sequence[Version]:
     """The versions that went into this one, of the other nodes that a check reads."""
-    others = (_newest_read(version, key) for key in check.reads if key != version.node.id)
+    others = (version.newest_read(key) for key in check.reads if key != version.node.id)
     return list(filter(None, others))
-
-
-def _newest_read(version: Version, node_id: str) -> Version | None:
-    """The newest version of a node that went into this one, as far as the journal knows."""
-
-    def known_inputs(reader: Version) -> tuple[Version, ...]:
-        return reader.inputs if reader.has_sure_inputs and reader.node.id != node_id else ()
-
-    def read_by(reader: Version) -> Version | None:
-        """If it was replaced during the query, the query may well have had the first."""
-        return next((read for read in known_inputs(reader) if read.node.id == node_id), None)
-
-    reads = filter(None, map(read_by, needs_first(version, known_inputs, ())))
-    return read_by(version) or max(reads, key=lambda read: read.since, default=None)
 
 
 def outcome_in_words(result: Result) -> str:

@@ -6,6 +6,7 @@ from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN, PASSING, PREDATING
 from seamgate.verdict.facts import Result, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason
+from seamgate.verdict.lookups import has_joined
 from seamgate.verdict.removed import former_failures, kin
 from seamgate.verdict.results import Results
 from seamgate.verdict.timeline import Timeline, Version
@@ -40,7 +41,7 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         results.consulted.update(result.run_id for result in failures)
         if (is_of_inputs or failures) and _was_served_before(timeline, check, version):
             failures, is_explained = [], True
-    spoils = any(has_spoiled(timeline, one, result) for one in checks for result in failures)
+    spoils = any(has_spoiled(timeline, one, r, version) for one in checks for r in failures)
     if is_of_inputs and is_explained and not spoils:
         return None
 
@@ -101,13 +102,15 @@ def _in_words(version: Version, is_untested: bool) -> str:
     return f"{'an untested' if is_untested else 'a held'} build ({when})"
 
 
-def has_spoiled(timeline: Timeline, check: Check, failed: Result) -> bool:
+def has_spoiled(timeline: Timeline, check: Check, failed: Result, version: Version) -> bool:
     """By what was measured then, and what is declared now. An edit that goes with mended SQL
     does nothing for the rows that the old SQL wrote."""
     totals, limit = timeline.totals(failed), str(check.config.get("error_if"))
     is_edited = (failed.node_id, failed.fingerprint or "") != (check.id, check.fingerprint)
     if is_edited and is_within(limit, failed.failures, totals):
         return False
+    if check.kind.is_lookup:  # With other arguments, it was the test that was wrong.
+        return failed.node_id == check.id and has_joined(check, version)
     return check.kind.spoils_rows(check.arguments, totals)
 
 

@@ -96,6 +96,21 @@ class Version:
                     found.add(read)
                     waiting.append(read)
 
+    def newest_read(self, node_id: str) -> "Version | None":
+        """Itself, or the newest version of a node that the journal knows went into it."""
+
+        def known_inputs(reader: Version) -> tuple[Version, ...]:
+            return reader.inputs if reader.has_sure_inputs and reader.node.id != node_id else ()
+
+        def read_by(reader: Version) -> Version | None:
+            """If it was replaced during the query, the query may well have had the first."""
+            return next((read for read in known_inputs(reader) if read.node.id == node_id), None)
+
+        if self.node.id == node_id:
+            return self
+        reads = filter(None, map(read_by, needs_first(self, known_inputs, ())))
+        return read_by(self) or max(reads, key=lambda read: read.since, default=None)
+
     def parts(self) -> list["Version"]:
         """Itself, and all that a query on it reads."""
         return list(

@@ -1,5 +1,7 @@
 """Shorthand for tests that build, promote, and look at what readers get."""
 
+import shlex
+
 from harness.warehouses import Table
 
 UNIQUE_ID = [{"name": "id", "data_tests": ["unique"]}]
@@ -39,6 +41,13 @@ def outcomes(finished):
 
 def promote(project, *args, code=0):
     return outcomes(project.seamgate("promote", "--json", *args, code=code))
+
+
+def follow(project, name, *args):
+    """Run what `explain` suggests, but for an override, and give the exit codes."""
+    commands = project.seamgate("explain", name, *args, "--json").json["next"]
+    ran = (shlex.split(command) for command in commands if " override " not in command)
+    return [project.start(*words).wait().code for words in ran]
 
 
 def served(project, name, columns="id"):

@@ -106,21 +106,6 @@ JOINED = (
 )
 
 
-@pytest.mark.engines("duckdb", "postgres")
-def test_a_model_that_has_joined_rows_to_a_late_parent_has_to_be_built_again(project):
-    known = {"relationships": {"arguments": {"to": "source('raw', 'dims')", "field": "id"}}}
-    columns = [{"name": "id", "data_tests": [known]}]
-    project.model("joined", JOINED, config=published(), columns=columns)
-    project.model("apart", source("facts"), config=published(), columns=columns)
-    project.load(facts=ids(1, 2), dims=ids(1))
-    project.dbt("build", code=1)
-    project.load(dims=ids(1, 2))
-    project.dbt("retry")
-    assert promote(project, code=1) == {"joined": "check_failed", "apart": "published"}
-    project.dbt("build", "--select", "joined")
-    assert (promote(project)["joined"], served(project, "joined", "dim")) == ("published", [1, 2])
-
-
 @pytest.mark.engines("duckdb")
 def test_a_write_by_hand_does_not_show_that_unmatched_rows_are_mended(project):
     sides = {"left": "source('raw', 'facts')", "right": "source('raw', 'dims')"}

@@ -1,10 +1,8 @@
 """A snapshot's history cannot be built again, so nothing gives it up unasked."""
 
-import shlex
-
 import pytest
 
-from harness.gate import promote, published, ref, served, source
+from harness.gate import follow, promote, published, ref, served, source
 from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("duckdb")
@@ -25,12 +23,6 @@ def night(project, tier):
     return promote(project, code=None)["past"]
 
 
-def follow(project, name="past"):
-    commands = project.seamgate("explain", name, "--json").json["next"]
-    for command in (command for command in commands if " override " not in command):
-        project.start(*shlex.split(command)).wait()
-
-
 @pytest.mark.parametrize("how", ["drop", "truncate", "move"])
 def test_one_that_begins_again_is_not_served_in_place_of_its_history(project, how):
     declare(project)
@@ -41,7 +33,7 @@ def test_one_that_begins_again_is_not_served_in_place_of_its_history(project, ho
         project.sql(f"{how} table {project.schema}.past")
     assert [night(project, tier) for tier in (3, 3)] == ["carries_held_rows"] * 2
     assert served(project, "past", "tier") == [1, 2]
-    follow(project)
+    follow(project, "past")
     assert served(project, "past", "tier") == [1, 2, 3]
 
 
@@ -119,5 +111,5 @@ def test_what_explain_suggests_keeps_the_history_if_a_plain_build_clears_it(proj
     assert [night(project, tier) for tier in (1, 2)] == ["published", "check_failed"]
     assert "check_failed" in night(project, 3)
     project.load(tiers=Table("tier integer", [(1,), (2,), (3,)]))
-    follow(project)
+    follow(project, "past")
     assert served(project, "past", "tier") == [1, 2, 3]
