@@ -154,13 +154,15 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
 
 
 def _is_loss(then: Arguments, now: Arguments, totals: Row) -> bool:
-    """Not once someone has raised the limit."""
-    if now.get("max_drop") is None or not _extent(then, totals)[0]:
+    """Not once someone has raised the limit. The totals show only if a share is still too low."""
+    worst, was, is_now = _extent(now, totals)[0], _limit(then, "max_drop"), _limit(now, "max_drop")
+    if now.get("max_drop") is None or not worst:
         return False
-    was, is_now = _limit(then, "max_drop"), _limit(now, "max_drop")
-    if was is None or is_now is None:
+    if is_now is None:
         return then.get("max_drop") == now.get("max_drop")
-    return is_now[0] <= (was[0] if was[1] == is_now[1] else 0)
+    size, is_share = is_now
+    is_raised = size > (was[0] if was and was[1] == is_share else 0)
+    return not is_raised or (is_share and 100 * size < worst < math.inf)
 
 
 def _has_restored(arguments: Arguments, totals: Row) -> bool:

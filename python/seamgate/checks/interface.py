@@ -51,7 +51,7 @@ class CheckType:
     arguments reject, and that a later pass does not look at."""
     is_loss: Callable[[Arguments, Arguments, Row], bool] = lambda *_: False
     """Whether a failure may be a loss that new rows would hide. From its arguments then and now,
-    and its totals, if it has any."""
+    and its totals. The first and the last may not be on record."""
     has_restored: Callable[[Arguments, Row], bool] = lambda *_: False
     """Whether a pass with these totals shows that what was lost is back."""
     is_incomplete: Callable[[Row], bool] = lambda _: False

@@ -56,6 +56,7 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
     )
     questions = {result.details.question for result in open_failures}
     is_asked = check and (has_window or check.may_be_window) and len(questions) == 1
+    is_known = not is_untested or hold.reason == Reason.NOT_TESTED
     return Taint(
         message,
         hold.subject,
@@ -66,7 +67,7 @@ def taint_of(timeline: Timeline, results: Results, version: Version, hold: Hold)
         is_untested=is_untested,
         question=questions.pop() if is_asked else None,
         is_in_values=spoils,
-        is_loss=not is_untested and any(_is_loss(timeline, one, failed) for one in checks),
+        is_loss=is_known and any(_is_loss(timeline, one, r) for one in checks for r in failures),
     )
 
 
@@ -90,10 +91,10 @@ def _last_tested(timeline: Timeline, results: Results, check_id: str, version: V
     return min(str(time) for time in times if time is not None), newest
 
 
-def _is_loss(timeline: Timeline, check: Check, failed: Result | None) -> bool:
-    then = timeline.history.arguments.get((failed.node_id, failed.run_id)) if failed else None
-    totals = timeline.totals(failed) if failed else {}
-    return check.kind.is_loss(then or check.arguments, check.arguments, totals)
+def _is_loss(timeline: Timeline, check: Check, failed: Result) -> bool:
+    recorded = timeline.history.arguments.get((failed.node_id, failed.run_id), {})
+    then = check.arguments if failed.node_id == check.id else recorded
+    return check.kind.is_loss(then, check.arguments, timeline.totals(failed))
 
 
 def _in_words(version: Version, is_untested: bool) -> str:

@@ -70,11 +70,26 @@ def test_a_wider_limit_accepts_it(project, where, limit):
     assert {one["config"].get("where") for one in declared} == {where}
 
 
-@pytest.mark.parametrize("edit", [{"max_drop": 0}, {"max_drop": "0%"}, {"evidence": 5}], ids=str)
+@pytest.mark.parametrize(
+    "edit", [{"max_drop": 0}, {"max_drop": "0%"}, {"max_drop": "60%"}, {"evidence": 5}], ids=str
+)
 def test_no_other_edit_does(project, edit):
     lose(project, max_drop=1)
     declare(project, **{"max_drop": 1} | edit)
     assert night(project, 20, 21, 22) == "carries_held_rows"
+
+
+@pytest.mark.parametrize(
+    ("limit", "outcome"),
+    [(0, "carries_held_rows"), ("60%", "carries_held_rows"), ("70%", "published")],
+)
+def test_an_edit_before_any_promotion_has_to_accept_it_too(project, limit, outcome):
+    declare(project)
+    night(project, 10, 11, 12)
+    project.sql(f"delete from {project.warehouse.raw}.sales where id > 10")
+    project.dbt("build", code=1)
+    declare(project, max_drop=limit, evidence=5)
+    assert night(project, 20, 21, 22) == outcome
 
 
 def test_a_figure_that_may_not_rise_can_still_be_made_up_in_part(project):
