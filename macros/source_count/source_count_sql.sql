@@ -191,6 +191,14 @@
                 ) as oldest_start,
                 max(case when problem is not null then interval_start end) over (
                 ) as newest_start,
+                min(
+                    case
+                        when
+                            is_compared and source_count
+                            {{ ("is not null" if seam.has_control else "> 0") }}
+                        then interval_start
+                    end
+                ) over () as first_start,
                 row_number() over (
                     order by
                         problem is null,
@@ -231,6 +239,7 @@
         {%- endfor %}
         {{ seamgate.in_utc("oldest_start", grid) }} as oldest_offending,
         {{ seamgate.in_utc("newest_start", grid) }} as newest_offending,
+        {{ seamgate.in_utc("first_start", grid) }} as oldest_in_source,
         case
             when is_evidence
             then cast(problem as {{ seamgate.sql_type("text") }})

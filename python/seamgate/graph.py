@@ -31,6 +31,11 @@ UNREFRESHED = ("snapshot", FOLDER, BUILT_ONCE)
 _ANY_READS = " (...)"
 
 
+def whole_where(declared: str | None) -> str | None:
+    """It keeps every row. It is never the declared one, so the journal tells the two runs apart."""
+    return None if declared else "1 = 1"
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     """A model's `seamgate_*` meta."""
@@ -107,7 +112,7 @@ class Check:
     """What stays the same when its arguments or config change."""
     fingerprint: str = ""
     whole_fingerprint: str = ""
-    """That which it would have without its `where`."""
+    """That which it has under `whole_where`."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
     """What another version of dbt journals for each of those."""
     has_steady_where: bool = False
@@ -144,7 +149,7 @@ class Check:
 
     @property
     def whole(self) -> "Check":
-        """The same test, over all of its model's rows."""
+        """The same test, as `promote` runs it to see the rows of earlier builds."""
         config = {key: value for key, value in self.config.items() if key != "where"}
         return replace(self, fingerprint=self.whole_fingerprint, config=config)
 

@@ -81,7 +81,7 @@ def promote(
         # With the connection closed, as dbt needs a DuckDB file to itself.
         on_step(f"Running {len(done.retests)} test(s) again", 0, 1)
         retested += done.retests
-        tests = {retest.check.id: retest.is_whole for retest in done.retests}
+        tests = {r.check.id: r.arguments if r.is_whole else None for r in done.retests}
         try:
             ran, left_out = run_tests(
                 settings, tests, artifacts.runs[-1], done.asked.inputs, done.asked.strictness

@@ -1,6 +1,6 @@
 """Run chosen tests through dbt, in a process of its own, and with artifacts of its own.
 
-dbt's command line cannot select by unique id, lift a test's `where`, or leave out a hook.
+dbt's command line cannot select by unique id, change a test, or leave out a hook.
 Its Python runner can.
 """
 
@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from seamgate.errors import ConfigError
+from seamgate.graph import whole_where
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.connection import declared_vars
 from seamgate.project.dbt_process import aside, run_process
@@ -29,14 +30,14 @@ _SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
 
 def run_tests(
     settings: Settings,
-    tests: Mapping[str, bool],
+    tests: Mapping[str, Mapping[str, Any] | None],
     like: RunResults,
     inputs: Mapping[str, str],
     strictness: Sequence[str],
 ) -> tuple[RunResults, list[str]]:
     """The run, and the names of the on-run-start hooks that it left out.
 
-    `tests` has the unique ids, each with whether to run it without its `where`.
+    `tests` has the unique ids, each with None, or with the arguments to change in its whole form.
     The hook voids a result whose variables are not those that `inputs` has digests of.
     """
     release_duckdb()
@@ -90,7 +91,10 @@ def main(path: str) -> None:
     for key, node in list(manifest.nodes.items()):
         if key in request["tests"]:
             node.tags = [*node.tags, _TAG]
-            node.config.where = None if request["tests"][key] else node.config.where
+            if (changed := request["tests"][key]) is not None:
+                node.config.where = whole_where(node.config.where)
+            if changed:
+                node.test_metadata.kwargs |= changed
         elif is_left_out(node, manifest, request["vars"]):
             del manifest.nodes[key]
             left_out += [node.name] if "on-run-start" in node.tags else []

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
+from typing import Any
 
 from seamgate.checks.interface import Coverage
 from seamgate.graph import UNREFRESHED, Check
@@ -16,7 +17,9 @@ from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.windows import (
     begins_in_time,
     ends_too_soon,
+    is_past_source,
     is_seen_with,
+    widened,
 )
 
 LONGEST_CHAIN = 10
@@ -59,9 +62,11 @@ class Carried:
         """Why no later pass has cleared it."""
         for check in checks_of(self._timeline, taint, version):
             later = self._results.counting(check, version)
-            whole = "where" in check.config and self._results.counting(check.whole, version)
+            whole = self._results.counting(check.whole, version)
             if whole and whole.status not in PASSING:
-                yield f"; without its `where`, it {outcome_in_words(whole)}"
+                yield f"; {_as_whole(check)}, it {outcome_in_words(whole)}"
+            elif whole and is_past_source(self._timeline, whole, taint):
+                yield "; its source has no rows that old, so no pass shows that they are right"
             elif _may_have_moved(check, taint, later):
                 yield "; that test may depend on the day, so a later pass need not have seen them"
             elif later and later.status in PASSING:
@@ -81,17 +86,29 @@ class Carried:
             yield "; no stored totals show that a later pass has compared them"
 
     def retests(self, version: Version) -> Iterator[Retest]:
-        """A filtered test can see the rows of earlier builds if it is run without its filter."""
+        """A test can see the rows of earlier builds without its filter, or with a wider window."""
         for taint in self.taints(version):
             for check in checks_of(self._timeline, taint, version):
+                wider = self._wider(check, version)
+                is_lifted = self._clearing(check, taint) is not check
                 if (
-                    self._clearing(check, taint) is not check
+                    (is_lifted if "where" in check.config else wider)
                     and self._results.counting(check.whole, version) is None
                     and self._results.can_retest(check, version)
                 ):
                     rows = "has rows that it never saw" if taint.is_untested else "failed it before"
-                    why = f"{version.node.name} {rows}, so without its `where`"
-                    yield Retest(check, why, is_whole=True)
+                    why = f"{version.node.name} {rows}, so {_as_whole(check)}"
+                    yield Retest(check, why, is_whole=True, arguments=wider)
+
+    def _wider(self, check: Check, version: Version) -> dict[str, Any]:
+        """The arguments with which a pass on this build would reach back to all that it carries."""
+        if check.coverage(version.node.id) is not Coverage.WINDOW:
+            return {}
+        passed = self._results.counting(check, version)
+        if not (passed and passed.status in PASSING):
+            return {}
+        own = (t for t in self.taints(version) if check in checks_of(self._timeline, t, version))
+        return widened(self._timeline, check, passed, own)
 
     def taints(self, version: Version) -> Taints:
         if not version.keeps_rows:
@@ -248,7 +265,11 @@ class Carried:
         if taint.check_id is None or version.build.status not in WHOLE:
             return False
         checks = checks_of(self._timeline, taint, version)
-        is_passed = all(self._passed_over(check, taint, version) for check in checks)
+        is_passed = all(
+            self._passed_over(self._clearing(check, taint), taint, version)
+            or ("where" not in check.config and self._passed_over(check.whole, taint, version))
+            for check in checks
+        )
         return is_passed and (bool(checks) or taint.is_untested)
 
     def _clearing(self, check: Check, taint: Taint) -> Check:
@@ -259,7 +280,6 @@ class Carried:
     def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
         if check.config.get("severity") == "warn":
             return True
-        check = self._clearing(check, taint)
         result = self._results.counting(check, version)
         if not (result and result.status in PASSING and self._results.saw(check, version, result)):
             return False
@@ -278,8 +298,16 @@ class Carried:
         if ends_too_soon(self._timeline, check, result, taint):
             return False
         if coverage is Coverage.WINDOW:
-            return begins_in_time(self._timeline, result, taint)
+            is_whole = check.fingerprint == check.whole_fingerprint
+            is_blind = is_whole and is_past_source(self._timeline, result, taint)
+            return begins_in_time(self._timeline, result, taint) and not is_blind
         return coverage is Coverage.ALL
+
+
+def _as_whole(check: Check) -> str:
+    if "where" in check.config:
+        return "without its `where`"
+    return "with a `lookback` that takes them in"
 
 
 def _asks_again(taint: Taint, later: Result | None) -> bool:

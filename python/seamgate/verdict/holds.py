@@ -1,9 +1,10 @@
 """A hold: one reason why a build may not be published."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 from enum import Flag, StrEnum, auto
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from seamgate.graph import Check
 from seamgate.verdict.builds import DAWN
@@ -48,7 +49,9 @@ class Retest(NamedTuple):
     check: Check
     why: str
     is_whole: bool = False
-    """Without its `where`."""
+    """As `Check.whole`."""
+    arguments: Mapping[str, Any] = {}
+    """Those to change, so that its window takes in the rows of earlier builds."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,7 +1,9 @@
 """Whether a check that looks at a window of time has seen the rows of an earlier build."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from typing import Any
 
+from seamgate.checks.intervals import reaching
 from seamgate.graph import Check
 from seamgate.verdict.builds import PASSING
 from seamgate.verdict.facts import Result, Taint
@@ -46,6 +48,14 @@ def begins_in_time(timeline: Timeline, result: Result, taint: Taint) -> bool:
     return bool(start) and _reaches(start, taint.oldest_offending)
 
 
+def is_past_source(timeline: Timeline, result: Result, taint: Taint) -> bool:
+    """Beyond the declared window, both sides may lack a day only as the source has let it go."""
+    if "oldest_in_source" not in timeline.totals(result) or not taint.oldest_offending:
+        return False
+    is_reached = _reaches(total_time(timeline, result, "oldest_in_source"), taint.oldest_offending)
+    return begins_in_time(timeline, result, taint) and not is_reached
+
+
 def ends_too_soon(timeline: Timeline, check: Check, result: Result, taint: Taint) -> bool:
     """As a backfill's does. A longer `settle` only puts the interval off to a later run."""
     newest = taint.newest_offending
@@ -53,6 +63,16 @@ def ends_too_soon(timeline: Timeline, check: Check, result: Result, taint: Taint
         return False
     end = total_time(timeline, result, "compared_until")
     return end is not None and (end < newest if taint.is_untested else end <= newest)
+
+
+def widened(
+    timeline: Timeline, check: Check, passed: Result, taints: Iterable[Taint]
+) -> dict[str, Any]:
+    """The arguments with which a pass would have reached back to these, if it fell short."""
+    start, end = (total_time(timeline, passed, f"compared_{edge}") for edge in ("from", "until"))
+    oldest = min(filter(None, (taint.oldest_offending for taint in taints)), default=None)
+    is_short = start and end and oldest and oldest < start
+    return reaching(check.arguments, str(oldest), str(end)) if is_short else {}
 
 
 def is_seen_with(taint: Taint, older: Taint) -> bool:

@@ -97,7 +97,7 @@ def test_a_models_own_failure_clears_once_its_check_passes_over_those_rows(proje
     assert served(project, "whole", "size") == served(project, "narrow", "size") == [1, 2, 3]
 
 
-def test_a_shortfall_that_has_left_the_lookback_is_still_held(project):
+def test_a_shortfall_that_has_left_the_lookback_is_held_until_it_is_mended(project):
     def days(*counts):
         rows = [(f"2020-01-0{day}",) for day, count in enumerate(counts, 1) for _ in range(count)]
         return Table("day date", rows)
@@ -122,9 +122,13 @@ def test_a_shortfall_that_has_left_the_lookback_is_still_held(project):
     assert set(promote(project, code=1).values()) == {"check_failed"}
     assert "2020-01-01 2 1 rows_missing" in project.seamgate("explain", "short").text
 
+    project.load(truth=days(2, 1), landed=days(1, 1))
+    project.dbt("build", "--vars", "as_of: '2020-01-03'", code=1)
+    assert promote(project, code=1)["short"] == "carries_held_rows"
+
     project.load(truth=days(2, 1), landed=days(2, 1))
     project.dbt("build", "--vars", "as_of: '2020-01-03'")
-    assert promote(project, code=1) == {"short": "carries_held_rows", "long": "published"}
+    assert promote(project) == {"short": "published", "long": "published"}
 
 
 def test_a_snapshot_keeps_its_history_through_a_reset(project):

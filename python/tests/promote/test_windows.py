@@ -43,6 +43,46 @@ def test_a_pass_over_an_earlier_window_clears_nothing(project):
     assert (night(project, 3), served(project, "days")) == ("published", [1, 2])
 
 
+@pytest.mark.parametrize(
+    "more", [{}, {"settle": "2h", "time_zone": "Asia/Tokyo"}], ids=["plain", "zoned"]
+)
+@pytest.mark.parametrize("is_mended", [True, False])
+def test_a_day_that_has_left_the_lookback_is_compared_again(project, is_mended, more):
+    """The source no longer has the first day, so a window that is too wide would fail."""
+    counted(project, "incremental", lookback=1, **more)
+    project.load(truth=days(1), landed=days(1))
+    assert night(project, 2) == "published"
+    project.load(truth=days(2), landed=days())
+    assert night(project, 3) == "check_failed"
+    project.load(truth=days(2, 3, 4), landed=days(*[2] * is_mended, 3))
+    project.dbt("build", env={"SEAMGATE_RUN_STARTED_AT": "2024-03-04T03:00:00+00:00"})
+    told = project.seamgate("promote", code=int(not is_mended)).text
+    assert "days failed it before, so with a `lookback` that takes them in" in told
+    assert ("takes them in, it failed, with 1 failure" in told) != is_mended
+    assert served(project, "days") == ([1, 2, 3] if is_mended else [1])
+    assert project.seamgate("promote", "--json", "--dry-run", code=None).code == 3
+
+
+def test_a_day_that_never_landed_is_not_cleared_as_the_source_lets_it_go(project):
+    counted(project, "incremental", lookback=1)
+    project.load(truth=days(1, 2), landed=days(1))
+    assert night(project, 3) == "check_failed"
+    project.load(truth=days(3), landed=days(3))
+    assert night(project, 4) == "carries_held_rows"
+    assert "its source has no rows that old" in project.seamgate("explain", "days").text
+
+
+def test_a_band_judges_a_quiet_day_again_once_its_rows_have_come(project):
+    band = {"arguments": {"interval_column": "day"}, "config": {"severity": "error"}}
+    config, tests = published("incremental"), [{"seamgate.volume_band": band}]
+    project.model("days", appending(source("landed")), config=config, data_tests=tests)
+    rows = [(n, date(2024, 1, 2) + timedelta(days=n // 50), 1) for n in range(3550)]
+    project.load(landed=Table(DAYS, rows[:3451]))
+    assert night(project, 12) == "check_failed"
+    project.load(landed=Table(DAYS, rows))
+    assert (night(project, 13), len(served(project, "days"))) == ("published", 3550)
+
+
 def test_a_pass_over_one_failed_day_does_not_clear_the_next(project):
     counted(project, "incremental", lookback=1)
     for day, landed in ((3, days(2, 2)), (4, days(2, 2, 3, 3))):
@@ -85,12 +125,18 @@ def test_a_longer_settle_clears_a_day_that_was_only_late(project):
     assert night(project, 4) == "check_failed"
 
 
-@pytest.mark.parametrize(("lookback", "outcome"), [(1, "carries_held_rows"), (2, "published")])
-def test_untested_rows_need_a_window_that_begins_where_the_last_ended(project, lookback, outcome):
+@pytest.mark.parametrize(
+    ("lookback", "twice", "outcome"),
+    [(1, [3], "carries_held_rows"), (1, [], "published"), (2, [], "published")],
+)
+def test_untested_rows_need_a_window_that_begins_where_the_last_ended(
+    project, lookback, twice, outcome
+):
+    """Only the third day is in no night's window."""
     counted(project, "incremental", lookback=lookback, settle="1d")
     found = []
     for day, command in ((4, "build"), (5, "run"), (6, "build")):
-        project.load(truth=days(*range(1, day)), landed=days(*range(1, day)))
+        project.load(truth=days(*range(1, day)), landed=days(*range(1, day), *twice))
         found.append(night(project, day, command))
     assert found == ["published", "not_tested", outcome]
 

@@ -45,7 +45,8 @@ def check(name, on, *others, type="generic", outputs=(), identity=None, **fields
         reads=tuple(dict.fromkeys((on, *others, *outputs))),
         identity=identity or name,
         fingerprint=str(config or ""),
-        whole_fingerprint=str({key: config[key] for key in config if key != "where"} or ""),
+        whole_fingerprint=str({key: config[key] for key in config if key != "where"} or "")
+        + ("" if "where" in config else " whole"),
         config=config,
         outputs=tuple(outputs),
         **fields,

@@ -6,7 +6,7 @@ from typing import Any
 
 from seamgate.checks import check_type
 from seamgate.checks.interface import CheckType
-from seamgate.graph import Check, Manifest, Node
+from seamgate.graph import Check, Manifest, Node, whole_where
 from seamgate.project.artifacts.addresses import address
 from seamgate.project.artifacts.filters import is_steady, may_be_window
 from seamgate.project.artifacts.fingerprints import check_fingerprints
@@ -72,7 +72,7 @@ class CheckReader:
             return None
         is_named = not generic or not _is_generated(raw, self._nodes[guards[0]])
         fingerprint, *others = check_fingerprints(raw)
-        whole, *other_wholes = check_fingerprints(raw, where=None)
+        whole, *other_wholes = check_fingerprints(raw, where=whole_where(config.get("where")))
         return Check(
             id=raw["unique_id"],
             name=raw["name"],
