@@ -27,6 +27,15 @@ def manifest_if_any(settings: Settings) -> Manifest | None:
     return None
 
 
+def own_manifest(settings: Settings, ledger: Ledger) -> Manifest | None:
+    """Not another target's, in which the same models have other addresses."""
+    if manifest := manifest_if_any(settings):
+        scope = Scope.of(manifest, {})
+        is_known = any(scope.has(name.verdict) for name in names_in(ledger))
+        return manifest if is_known or ledger.journaled_nodes([manifest.invocation_id]) else None
+    return None
+
+
 def parsed(settings: Settings) -> Manifest:
     with dbt_aside(settings, ["parse"]) as artifacts:
         return read_manifest(artifacts)
@@ -47,7 +56,7 @@ def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -
     has_tenants, known = ledger.has_tenants(), {row.vars_digest for row, _ in names_in(ledger)}
     if not has_tenants and (not given or digest(given) in known):
         return ledger if or_last_run else _if_retired(settings, ledger)
-    if or_last_run and not given and (manifest := manifest_if_any(settings)):
+    if or_last_run and not given and (manifest := own_manifest(settings, ledger)):
         return ledger.within(Scope.of(manifest, given))
     try:
         return ledger.within(Scope.of(parsed(settings), given))

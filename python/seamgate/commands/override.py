@@ -155,7 +155,9 @@ def _is_by_a_check(hold: HoldRow) -> bool:
 
 
 def _published_in(ledger: Ledger, state: Present) -> str | None:
-    nodes = ledger.scope.nodes or (state.manifest.nodes if state.manifest else {})
+    """A manifest that was not judged may be another target's."""
+    judged = state.manifest.nodes if state.manifest and state.judgement else {}
+    nodes = ledger.scope.nodes or judged
     if node := nodes.get(state.unique_id):
         return node.policy.schema
     return state.verdict.view_schema if state.verdict else None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import md5
 
 from seamgate.checks.guard import record_tables
-from seamgate.commands.narrowing import manifest_if_any, of_tenant, parsed
+from seamgate.commands.narrowing import of_tenant, own_manifest, parsed
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
@@ -30,7 +30,7 @@ def purge(
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
-        manifest = ledger.scope.manifest or manifest_if_any(settings) or parsed(settings)
+        manifest = ledger.scope.manifest or own_manifest(settings, ledger) or parsed(settings)
         with locked(ledger) as session:
             names = _covered(ledger, manifest, typed)
             checks = {check.id: check for key in names for check in manifest.guarding.get(key, ())}

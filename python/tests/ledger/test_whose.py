@@ -398,3 +398,23 @@ def test_a_move_does_not_make_rollback_ask_for_the_jobs_vars(project):
         night(project, "--vars", "env: live")
     [model] = project.seamgate("rollback", "items", "--json", *REASON).json["models"]
     assert (model["name"], model["to"]) == ("items", 1)
+
+
+def compile_for_dev(project):
+    project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
+    project.dbt("compile", "--target", "dev")
+
+
+@pytest.mark.engines("duckdb", "postgres")
+@pytest.mark.parametrize("has_tenants", [False, True])
+def test_another_targets_manifest_says_nothing_of_where_a_model_is(project, has_tenants):
+    tenants = Tenants(project, places(project)["schema"], tenant="a")
+    if has_tenants:
+        tenants.night("b", 2)
+    project.load(a=ids(1, 1))
+    assert night(project, code=1) == {"items": "check_failed"}
+    compile_for_dev(project)
+    project.seamgate("override", "items", *REASON)
+    assert promote(project, "--from-ledger") == {"items": "published"}
+    assert project.sql(f"select id from {tenants.view('a')}") == [(1,), (1,)]
+    assert f"{project.schema}_a.items" in project.seamgate("purge", "items", *REASON).text
