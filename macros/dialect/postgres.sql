@@ -131,7 +131,8 @@
         {#- The transaction that made a table counts among its writers, though another has rewritten every row. #}
         count(id) filter (where {{ is_new }}){{ " + coalesce(bool_and(id <> creator)::integer, 0)" if is_new_table }} as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
     from (
-        select attrelid || ':' || md5(string_agg(attname || atttypid, ',' order by attnum)) as shape,
+        {#- A new name for an enum's label changes its rows without writing one. #}
+        select attrelid || ':' || md5(string_agg(concat(attname, atttypid, (select string_agg(enumlabel, ',' order by enumsortorder) from pg_enum where enumtypid = atttypid)), ',' order by attnum)) as shape,
             (array_agg(xmin order by attnum))[1] as creator
         from pg_attribute where attrelid = {{ table }} group by attrelid
     ) as defined
