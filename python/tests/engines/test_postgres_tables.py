@@ -246,13 +246,15 @@ def test_drift_and_diff_on_a_collation_of_the_projects_own(project):
     assert project.seamgate("diff", "b", "--keys", "id", "--json").json["rows_changed"] == 1
 
 
-def test_a_reset_names_the_view_that_reads_a_column_which_it_would_drop(project):
+@pytest.mark.parametrize("kind", ["view", "materialized_view"])
+def test_a_reset_names_the_view_that_reads_a_column_which_it_would_drop(project, kind):
     config = published("incremental") | {"on_schema_change": "append_new_columns"}
-    project.model("child", "select * from {{ ref('items') }}", config={"materialized": "view"})
+    project.model("child", "select * from {{ ref('items') }}", config={"materialized": kind})
     project.model("items", "select 1 as id", config=config)
     project.seamgate("run")
     project.model("items", "select 2 as id, 5 as tax", config=config)
     project.dbt("build")
+    project.dbt("run", "--select", "child", "--full-refresh")
     refused = project.seamgate("reset-candidate", "items", code=4).text
     assert "tax would be dropped or retyped" in refused
     assert project.sql(f"select count(*) from {project.schema}.child") == [(2,)]

@@ -85,6 +85,7 @@ class Postgres(Engine):
             )
         else:
             self.copy(table, candidate, inspection)
+            self.driver.execute(*tables.untwinning(self.driver, candidate, inspection[table]))
 
     def serve(self, view: Relation, table: Relation, inspection: Inspection) -> None:
         self.driver.execute(*views.serving(view, inspection.get(view), table, inspection[table]))

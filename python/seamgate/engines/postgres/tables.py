@@ -87,7 +87,7 @@ def refilling(
         )
     # A twin never goes into dbt's table, though the enum may have gained a label since.
     kinds = {
-        column: has.get(column, "text" + "[]" * kind.endswith("]"))
+        column: has.get(column) or _original(driver, kind)
         if is_enum_twin(kind) or kind == found.retyped.get(column)
         else kind
         for column, kind in wanted.columns
@@ -115,20 +115,46 @@ def refilling(
     )
 
 
+def untwinning(driver: Driver, candidate: Relation, wanted: Standing) -> Iterator[str]:
+    """For a new copy of a release, on which dbt is to build."""
+    for column, twin in wanted.columns:
+        if is_enum_twin(twin):
+            name, kind = DIALECT.quote(column), _original(driver, twin)
+            change = f"alter {name} type {kind} using {name}::text::{kind}"
+            yield f"alter table {DIALECT.name(candidate)} {change}"
+
+
+def _original(driver: Driver, twin: str) -> str:
+    """The enum that has all of a twin's labels, if there is just one. Otherwise text."""
+    labels = "array(select enumlabel from pg_enum where enumtypid = {})".format
+    own = labels(f"{DIALECT.literal(twin.removesuffix('[]'))}::regtype")
+    found = driver.query(
+        "select format('%s.%I', typnamespace::regnamespace, typname) from pg_type as t "
+        f"where typtype = 'e' and {labels('t.oid')} @> {own}"
+    ).rows
+    kinds = [kind for (kind,) in found if not is_enum_twin(kind)]
+    return (kinds[0] if len(kinds) == 1 else "text") + "[]" * twin.endswith("]")
+
+
 def _refuse_if_read(driver: Driver, candidate: Relation, changing: Sequence[str]) -> None:
     """PostgreSQL neither drops nor retypes a column that a view reads."""
     views = driver.query(
-        "select distinct ev_class::regclass::text, attname from pg_depend "
+        "select distinct ev_class::regclass::text, attname, relkind = 'm' from pg_depend "
         "join pg_rewrite as r on classid = 'pg_rewrite'::regclass and r.oid = objid "
+        "join pg_class as v on v.oid = ev_class "
         "join pg_attribute on (attrelid, attnum) = (refobjid, refobjsubid) "
         f"where refobjid = {DIALECT.oid(candidate)} and refclassid = 'pg_class'::regclass "
         f"and attname = any(array[{DIALECT.literals(changing)}]::name[]) order by 1, 2"
     ).rows
     if views:
-        names, columns = (", ".join(dict.fromkeys(part)) for part in zip(*views, strict=True))
+        names, columns = (", ".join(dict.fromkeys(row[n] for row in views)) for n in (0, 1))
+        drops = dict.fromkeys(
+            f"drop {'materialized ' * is_stored}view if exists {name} cascade"
+            for name, _, is_stored in views
+        )
         raise WarehouseError(
             f"{candidate} was not reset: {columns} would be dropped or retyped, and is read by "
-            f"{names}. Run `drop view {names} cascade`, and reset it again. dbt's next build "
+            f"{names}. Run `{'; '.join(drops)}`, and reset it again. dbt's next build "
             "makes its own views anew."
         )
 
