@@ -2,7 +2,8 @@
 
 import pytest
 
-from harness.gate import promote, published, served
+from harness.gate import appending, promote, published, ref, served, source
+from harness.warehouses import Table
 
 pytestmark = pytest.mark.engines("postgres")
 
@@ -55,3 +56,53 @@ def test_a_release_outlives_the_types_of_its_candidate(project):
         project.dbt("build", "--full-refresh", "--exclude", "nested")
         assert promote(project).items() >= dict.fromkeys(names, "published").items()
     assert served(project, "mine", "name") == ["huge", "small"]
+
+
+def load_states(project):
+    """No other test's enum has its last label."""
+    raw = project.warehouse.raw
+    project.load(orders=Table("id integer", []))
+    project.sql(
+        f"create type {raw}.state as enum ('new', 'paid', '{raw}')",
+        f"alter table {raw}.orders add state {raw}.state",
+        f"insert into {raw}.orders values (1, 'new')",
+    )
+    return raw
+
+
+def test_a_label_that_is_renamed_has_to_be_tested_again(project):
+    raw, accepted = load_states(project), {"arguments": {"values": ["new", "paid"]}}
+    columns = [{"name": "state", "data_tests": [{"accepted_values": accepted}]}]
+    project.model("staged", source("orders"), config={"materialized": "view"}, columns=columns)
+    counted = f"select count(*) as id from ({ref('staged')}) as s where state::text = 'new'"
+    project.model("mart", counted, config=published("table"))
+    project.seamgate("run")
+    project.sql(f"alter type {raw}.state rename value 'new' to 'open'")
+    project.dbt("build", "--select", "mart")
+    assert (promote(project, code=1), served(project, "mart")) == ({"mart": "upstream_held"}, [1])
+
+
+@pytest.mark.parametrize("lost", ["drop table {}", "alter table {} drop state"])
+def test_a_reset_gives_a_lost_column_its_enum_back(project, lost):
+    raw, table = load_states(project), f"{project.schema}.orders"
+    project.model("orders", appending(source("orders")), config=published("incremental"))
+    project.seamgate("run")
+    project.sql(lost.format(table), f"insert into {raw}.orders values (2, 'paid')")
+    project.seamgate("reset-candidate", "orders")
+    assert project.sql(f"select pg_typeof(state)::text from {table}") == [(f"{raw}.state",)]
+    project.seamgate("run")
+    assert served(project, "orders", "id, state::text") == [(1, "new"), (2, "paid")]
+
+
+def test_diff_shows_values_as_the_warehouse_writes_them(project):
+    def build(*values):
+        columns = "{}::jsonb as doc, {}::jsonb as big, '{}'::time as at, '{}'::numeric[] as sums"
+        project.model("odd", "select 1 as id, " + columns.format(*values), config=published())
+        project.dbt("build")
+
+    build("'null'", "'[12345678901234567890.123]'", "24:00", "{NaN,1.10}")
+    promote(project)
+    build("null", "'[12345678901234567890.124]'", "00:00", "{1.2}")
+    shown = project.seamgate("diff", "odd", "--keys", "id").text
+    for value in ("null", "890.123]", "890.124]", "24:00:00", "{NaN,1.10}"):
+        assert value in shown

@@ -1,5 +1,6 @@
 """Compare the rows in one statement, which returns the counts and a few samples."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -115,8 +116,9 @@ from ranked where place <= {max(samples, 1)} order by place"""
         return f"{values} and (l.{key} is null) = (r.{key} is null)"
 
     def _shown(self, value: str, pair: Pair, name: str = "") -> str:
-        """A time is read as text: the warehouse has some that Python cannot hold."""
-        form = self.engine.dialect.text_forms[0] if pair.family == "time" else "{}"
+        """The warehouse has times that Python cannot hold, and its own way to write an array."""
+        is_text = re.match(r"time|interval|.*\]$", pair.family or "")
+        form = self.engine.dialect.text_forms[0] if is_text else "{}"
         return f"{form.format(value)} as {name or value}"
 
     def worst_repeat(self, side: int) -> tuple[Row, int, int] | None:

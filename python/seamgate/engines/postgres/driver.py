@@ -23,7 +23,10 @@ class PostgresDriver(WaitingDriver):
         return super()._run(handle, sql.encode(encoding, "backslashreplace").decode(encoding))
 
     def open(self) -> None:
+        from psycopg2.extras import register_default_jsonb
+
         super().open()
+        register_default_jsonb(self._thread.handle, loads=str)  # Users' values, to be shown.
         self._thread.handle.commit()  # Keeps the profile's `set role`.
         self._thread.handle.autocommit = True
         if self._thread.handle.encoding == "SQLASCII":  # It stores whatever bytes it is given.
