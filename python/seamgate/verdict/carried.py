@@ -3,23 +3,18 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from datetime import timedelta
-from typing import Any
 
-from seamgate.checks.interface import Coverage
-from seamgate.graph import UNREFRESHED, Check
+from seamgate.graph import UNREFRESHED
 from seamgate.verdict.batches import gaps_after, in_words, left_of
-from seamgate.verdict.builds import PASSING, PREDATING, RESET, UNFINISHED, WHOLE
-from seamgate.verdict.facts import MISSING, Batch, BuildKey, Result, Taint
+from seamgate.verdict.builds import PREDATING, RESET, UNFINISHED
+from seamgate.verdict.clearing import Clearing
+from seamgate.verdict.facts import MISSING, Batch, BuildKey, Taint
 from seamgate.verdict.holds import Cause, Hold, Reason, Retest
-from seamgate.verdict.results import Results, outcome_in_words
+from seamgate.verdict.results import Results
 from seamgate.verdict.taints import checks_of, taint_of
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.windows import (
-    begins_in_time,
-    ends_too_soon,
-    is_past_source,
     is_seen_with,
-    widened,
 )
 
 LONGEST_CHAIN = 10
@@ -39,6 +34,7 @@ class Carried:
         """`flaws_of` gives a version's holds; for a broken build, those of what it wrote."""
         self._timeline = timeline
         self._results = results
+        self._clearing = Clearing(timeline, results)
         self._flaws_of = flaws_of
         self._taints: dict[Version, Taints] = {}
         self._chain_length: dict[Version, int] = {}
@@ -54,61 +50,12 @@ class Carried:
             if not is_pending:
                 cause = Cause.UNPROVEN if taint.is_untested else Cause.BAD_ROWS
                 message = in_words(taint, taints) if taint.batch else taint.message
-                message += "".join(self._retried(taint, version))
+                message += "".join(self._clearing.why_not(taint, version))
                 return Hold(Reason.CARRIES_HELD_ROWS, message, cause=cause, upstream=origin)
         return None
 
-    def _retried(self, taint: Taint, version: Version) -> Iterator[str]:
-        """Why no later pass has cleared it."""
-        for check in checks_of(self._timeline, taint, version):
-            later = self._results.counting(check, version)
-            whole = self._results.counting(check.whole, version)
-            if whole and whole.status not in PASSING:
-                yield f"; {_as_whole(check)}, it {outcome_in_words(whole)}"
-            elif whole and is_past_source(self._timeline, whole, taint):
-                yield "; its source has no rows that old, so no pass shows that they are right"
-            elif _may_have_moved(check, taint, later):
-                yield "; that test may depend on the day, so a later pass need not have seen them"
-            elif later and later.status in PASSING:
-                yield from self._short_of(taint, check, later, check.coverage(version.node.id))
-
-    def _short_of(
-        self, taint: Taint, check: Check, later: Result, coverage: Coverage
-    ) -> Iterator[str]:
-        totals = self._timeline.totals(later)
-        if taint.is_in_values or coverage in (Coverage.INPUTS, Coverage.SOME):
-            yield "; a later pass does not look at what may be wrong with them"
-        elif taint.is_loss:
-            yield "; a later pass may count new rows, so it does not show that the lost are back"
-        elif coverage is Coverage.WINDOW and totals and taint.oldest_offending != "":
-            yield "; it has to pass with a `lookback` that takes them in"
-        elif coverage is Coverage.WINDOW or check.kind.is_incomplete(totals):
-            yield "; no stored totals show that a later pass has compared them"
-
     def retests(self, version: Version) -> Iterator[Retest]:
-        """A test can see the rows of earlier builds without its filter, or with a wider window."""
-        for taint in self.taints(version):
-            for check in checks_of(self._timeline, taint, version):
-                wider = self._wider(check, version)
-                is_lifted = self._clearing(check, taint) is not check
-                if (
-                    (is_lifted if "where" in check.config else wider)
-                    and self._results.counting(check.whole, version) is None
-                    and self._results.can_retest(check, version)
-                ):
-                    rows = "has rows that it never saw" if taint.is_untested else "failed it before"
-                    why = f"{version.node.name} {rows}, so {_as_whole(check)}"
-                    yield Retest(check, why, is_whole=True, arguments=wider)
-
-    def _wider(self, check: Check, version: Version) -> dict[str, Any]:
-        """The arguments with which a pass on this build would reach back to all that it carries."""
-        if check.coverage(version.node.id) is not Coverage.WINDOW:
-            return {}
-        passed = self._results.counting(check, version)
-        if not (passed and passed.status in PASSING):
-            return {}
-        own = (t for t in self.taints(version) if check in checks_of(self._timeline, t, version))
-        return widened(self._timeline, check, passed, own)
+        return self._clearing.retests(version, self.taints(version))
 
     def taints(self, version: Version) -> Taints:
         if not version.keeps_rows:
@@ -259,66 +206,7 @@ class Carried:
     def _left_of(self, taint: Taint, version: Version) -> Iterable[Taint]:
         if taint.batch:
             return left_of(taint, version.build)
-        return () if self._is_cleared(taint, version) else (taint,)
-
-    def _is_cleared(self, taint: Taint, version: Version) -> bool:
-        if taint.check_id is None or version.build.status not in WHOLE:
-            return False
-        checks = checks_of(self._timeline, taint, version)
-        is_passed = all(
-            self._passed_over(self._clearing(check, taint), taint, version)
-            or ("where" not in check.config and self._passed_over(check.whole, taint, version))
-            for check in checks
-        )
-        return is_passed and (bool(checks) or taint.is_untested)
-
-    def _clearing(self, check: Check, taint: Taint) -> Check:
-        """The form in which it has to pass. Rows that failed may have left any `where` since."""
-        is_filtered = "where" in check.config and not taint.is_untested
-        return check.whole if is_filtered else self._results.covering(check)
-
-    def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
-        if check.config.get("severity") == "warn":
-            return True
-        result = self._results.counting(check, version)
-        if not (result and result.status in PASSING and self._results.saw(check, version, result)):
-            return False
-        totals = self._timeline.totals(result)
-        if not taint.is_untested and check.kind.is_incomplete(totals):
-            return False
-        if taint.is_loss and not check.kind.has_restored(check.arguments, totals):
-            return False
-        coverage = check.coverage(version.node.id)
-        if coverage is Coverage.INPUTS or taint.is_in_values:
-            return False
-        if _may_have_moved(check, taint, result):
-            return taint.is_of_other(check)
-        if _asks_again(taint, result):  # Its SQL has the window, whether or not it has totals.
-            return coverage in (Coverage.ALL, Coverage.WINDOW)
-        if ends_too_soon(self._timeline, check, result, taint):
-            return False
-        if coverage is Coverage.WINDOW:
-            is_whole = check.fingerprint == check.whole_fingerprint
-            is_blind = is_whole and is_past_source(self._timeline, result, taint)
-            return begins_in_time(self._timeline, result, taint) and not is_blind
-        return coverage is Coverage.ALL
-
-
-def _as_whole(check: Check) -> str:
-    if "where" in check.config:
-        return "without its `where`"
-    return "with a `lookback` that takes them in"
-
-
-def _asks_again(taint: Taint, later: Result | None) -> bool:
-    is_same = taint.question and later and later.details.question == taint.question
-    return bool(is_same) and not taint.is_untested
-
-
-def _may_have_moved(check: Check, taint: Taint, later: Result | None) -> bool:
-    # Another table may say which day it is.
-    is_same = _asks_again(taint, later) and len(check.reads) == 1
-    return check.may_be_window and not (taint.is_untested or is_same)
+        return () if self._clearing.is_cleared(taint, version) else (taint,)
 
 
 def _is_outlasted(taint: Taint, older: Iterable[Taint]) -> bool:
