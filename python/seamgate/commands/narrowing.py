@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from seamgate.commit import session
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest
+from seamgate.ledger.journal import newest_run
 from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.scope import Scope, digest
 from seamgate.project.artifacts.manifest import read_manifest
@@ -27,7 +28,7 @@ def manifest_if_any(settings: Settings) -> Manifest | None:
     return None
 
 
-def own_manifest(settings: Settings, ledger: Ledger) -> Manifest | None:
+def _own_manifest(settings: Settings, ledger: Ledger) -> Manifest | None:
     """Not another target's, in which the same models have other addresses."""
     if manifest := manifest_if_any(settings):
         scope = Scope.of(manifest, {})
@@ -39,6 +40,13 @@ def own_manifest(settings: Settings, ledger: Ledger) -> Manifest | None:
 def parsed(settings: Settings) -> Manifest:
     with dbt_aside(settings, ["parse"]) as artifacts:
         return read_manifest(artifacts)
+
+
+def current_manifest(settings: Settings, ledger: Ledger) -> Manifest:
+    """One that is not from dbt's last run may be another target's, or weeks old."""
+    manifest = manifest_if_any(settings)
+    is_current = manifest and manifest.invocation_id == newest_run(ledger)
+    return manifest if manifest and is_current else parsed(settings)
 
 
 def of_project(settings: Settings, ledger: Ledger) -> Ledger:
@@ -56,7 +64,7 @@ def of_tenant(settings: Settings, ledger: Ledger, *, or_last_run: bool = True) -
     has_tenants, known = ledger.has_tenants(), {row.vars_digest for row, _ in names_in(ledger)}
     if not has_tenants and (not given or digest(given) in known):
         return ledger if or_last_run else _if_retired(settings, ledger)
-    if or_last_run and not given and (manifest := own_manifest(settings, ledger)):
+    if or_last_run and not given and (manifest := _own_manifest(settings, ledger)):
         return ledger.within(Scope.of(manifest, given))
     try:
         return ledger.within(Scope.of(parsed(settings), given))

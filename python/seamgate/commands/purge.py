@@ -6,7 +6,7 @@ from dataclasses import replace
 from hashlib import md5
 
 from seamgate.checks.guard import record_tables
-from seamgate.commands.narrowing import of_tenant, own_manifest, parsed
+from seamgate.commands.narrowing import current_manifest, of_tenant
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
@@ -30,7 +30,7 @@ def purge(
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
-        manifest = ledger.scope.manifest or own_manifest(settings, ledger) or parsed(settings)
+        manifest = ledger.scope.manifest or current_manifest(settings, ledger)
         with locked(ledger) as session:
             names = _covered(ledger, manifest, typed)
             checks = {check.id: check for key in names for check in manifest.guarding.get(key, ())}
@@ -208,7 +208,7 @@ def _not_ours(
     gone = {r.relation for r in ledger.verdicts().values() if r.unique_id in names} - here
     left = ledger.engine.kinds(ledger.at_address(name) for name in gone if name)
     if tables := sorted(str(table) for table, kind in left.items() if kind == "table"):
-        yield f"No model builds these tables any more, so drop them yourself: {', '.join(tables)}."
+        yield f"No model here builds these. If none does, drop them yourself: {', '.join(tables)}."
     above = {manifest.nodes[key].name for n in nodes for key in n.parents if key not in names}
     if above:
         yield f"These ancestors are published, and were not purged: {', '.join(sorted(above))}."

@@ -1,10 +1,11 @@
 """`seamgate rollback`: point published names at what they served before. No data is copied."""
 
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
-from seamgate.commands.narrowing import manifest_if_any, names_in, of_tenant
+from seamgate.commands.narrowing import current_manifest, names_in, of_tenant
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
@@ -98,12 +99,13 @@ def _withdrawn(
 ) -> list[OverrideRow]:
     """End the overrides that may have let the fault through, and so would again tonight."""
     rows = [row for row in upheld(ledger) if any(row.lasts_until >= t for t in back_to.values())]
-    manifest = manifest_if_any(settings) if rows else None
-    ended = {}
+    graph, ended = None, {}
+    with suppress(ConfigError):
+        graph = current_manifest(settings, ledger) if rows else None
     for key in sorted(back_to, key=back_to.__getitem__, reverse=True):
-        above = manifest.ancestors(key) if manifest and key in manifest.nodes else None
+        apart = graph.nodes.keys() - graph.ancestors(key) if graph and key in graph.nodes else ()
         for row in rows:
-            if row.lasts_until >= back_to[key] and (above is None or row.unique_id in above):
+            if row.lasts_until >= back_to[key] and row.unique_id not in apart:
                 ended[row.subject] = ending(row, header, back_to[key])
     return list(ended.values())
 
