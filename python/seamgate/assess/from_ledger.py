@@ -1,6 +1,6 @@
 """What `promote` needs of dbt's artifacts, where no `target` folder has outlived the runs."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -8,7 +8,7 @@ from datetime import datetime
 from seamgate.assess.assessment import require_journal
 from seamgate.assess.judged_run import Artifacts, read_project
 from seamgate.errors import ConfigError, NoUsableRun
-from seamgate.graph import Check
+from seamgate.graph import Check, Manifest
 from seamgate.ledger.horizons import read_horizon
 from seamgate.ledger.journal import needed_events, read_runs
 from seamgate.ledger.reader import Ledger
@@ -16,6 +16,9 @@ from seamgate.ledger.scope import Scope
 from seamgate.project.artifacts.run_results import Reported, RunResults
 from seamgate.project.dbt_process import dbt_aside, manifest_aside
 from seamgate.project.settings import Settings, cli_vars
+from seamgate.verdict.facts import Run
+
+_NODES = ("model.", "seed.", "snapshot.", "source.")
 
 
 def parsed(settings: Settings) -> Artifacts:
@@ -42,6 +45,12 @@ def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifac
             "Run `dbt build`, and give both the same --target and --vars."
         )
     judged = max((row.recorded_at for row in ledger.verdicts().values()), default=datetime.min)
+    unjudged = [run for at, run in ended if at > judged] or [ended[-1][1]]
+    if lacking := _lacking(manifest, unjudged):
+        raise ConfigError(
+            f"dbt ran a project that has {', '.join(lacking[:3])}, and this checkout does not. "
+            "Promote from the commit that dbt ran, or build what reads it from this one."
+        )
     reported = [
         RunResults(
             run.id,
@@ -51,9 +60,18 @@ def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifac
             },
             variables,
         )
-        for run in [run for at, run in ended if at > judged] or [ended[-1][1]]
+        for run in unjudged
     ]
     return replace(project, runs=reported, is_from_ledger=True)
+
+
+def _lacking(manifest: Manifest, runs: Sequence[Run]) -> list[str]:
+    """What the last run or a model's last build had. Here, its failures would hold nothing."""
+    builds = {key: r for run in runs for key, r in run.results.items() if key in manifest.nodes}
+    results = [*builds.values(), *runs[-1].results.values()]
+    ids = {key for r in results for key in (r.node_id, *dict(r.details.reads))}
+    ids -= manifest.nodes.keys() | manifest.disabled
+    return sorted(key for key in ids if key.startswith(_NODES))
 
 
 def with_sql(settings: Settings, artifacts: Artifacts) -> Artifacts:

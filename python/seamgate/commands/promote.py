@@ -22,6 +22,7 @@ from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, DeclarationRow
 from seamgate.ledger.scope import digest
 from seamgate.plan.promotion import Promotion, plan
+from seamgate.plan.repeat import refuse_other_checkout
 from seamgate.plan.retention import expire
 from seamgate.progress import OnStep, unwatched
 from seamgate.project.artifacts.run_results import RunResults
@@ -116,6 +117,7 @@ def _journaled(settings: Settings) -> Artifacts:
 
 def _dry_run(settings: Settings, ledger: Ledger, artifacts: Artifacts, adopt: bool) -> Promotion:
     assessment = assess(settings, ledger, artifacts)
+    refuse_other_checkout(assessment)
     read_limits(project_vars(ledger, assessment.run_id))
     change, report = plan(assessment, adopt=adopt, quarantine_rows=None)
     retests = assessment.judgement.retests()
@@ -151,6 +153,7 @@ def _promote(
         on_step("Judging", 0, 1)
         moving = {key for key in moves if moves[key] >= _MOST_FREEZES}
         assessment = assess(settings, ledger, artifacts, unreadable, moving, busy)
+        refuse_other_checkout(assessment)
         run_id = assessment.run_id
         limits = read_limits(project_vars(ledger, run_id))
         if due := _due(assessment, retested):

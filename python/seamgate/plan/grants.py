@@ -23,10 +23,9 @@ def plan_grants(
     released = {ledger.view_of(row): row for row in new}
     models, before = _models(assessment, released), _recorded(ledger)
     after, steps, warnings = dict(before), [], {}
+    change.rows += [_declared(*pair) for pair in regranted(assessment, released).items()]
     for view, node in models.items():
         after[view], previous = node.grants, before.get(view, {})
-        if view in before and engine.pairs(node.grants) != engine.pairs(previous):
-            change.rows.append(_declared(view, node))
         if view in released:
             candidate = assessment.standing[node.relation]
             previous = _with_readers(previous, [*map(engine.dialect.quote, candidate.withheld)])
@@ -64,6 +63,13 @@ def plan_grants(
         outside = sorted(who for who in grantees if not engine.pairs({"usage": [who]}) <= inside)
         change.switch.append(Admit(f"Granting on {schema}", ledger.database, schema, outside))
     return warnings
+
+
+def regranted(assessment: Assessment, new: Mapping[Relation, ReleaseRow]) -> dict[Relation, Node]:
+    """The models whose `grants` are not those that their views were last given."""
+    pairs, before = assessment.ledger.engine.pairs, _recorded(assessment.ledger)
+    models = _models(assessment, new).items()
+    return {v: node for v, node in models if v in before and pairs(node.grants) != pairs(before[v])}
 
 
 def grants_of_dropped(ledger: Ledger, rows: Sequence[ReleaseRow]) -> list[Step]:

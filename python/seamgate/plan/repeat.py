@@ -1,0 +1,53 @@
+"""Refuse to judge a promoted run again from another checkout of the project.
+
+Its tests, groups and grants would take the place of those that dbt ran with.
+"""
+
+from collections.abc import Iterator
+
+from seamgate.assess.assessment import Assessment
+from seamgate.errors import ConfigError
+from seamgate.plan.declarations import declaration_rows
+from seamgate.plan.grants import regranted
+from seamgate.plan.verdict_rows import retired_rows
+
+
+def refuse_other_checkout(assessment: Assessment) -> None:
+    # A manifest that dbt has written beside the run since is a deliberate edit.
+    is_edit = assessment.manifest.invocation_id != assessment.run_id
+    if is_edit and not assessment.is_from_ledger:
+        return
+    if (found := list(_differences(assessment))) and _is_promoted(assessment):
+        more = f"; and {len(found) - 3} more" if found[3:] else ""
+        raise ConfigError(
+            "This run has been promoted already, and the project here differs from the one that "
+            f"was last promoted: {'; '.join(found[:3])}{more}. Nothing was changed. Use "
+            "--from-ledger in the commit that dbt last ran, with its vars and environment; or "
+            "run dbt again."
+        )
+
+
+def _is_promoted(assessment: Assessment) -> bool:
+    last = max((row.recorded_at for row in assessment.last_verdicts.values()), default=None)
+    ended = assessment.judgement.assessor.timeline.runs[assessment.run_id].ended_at
+    if last and ended and assessment.is_from_ledger and ended <= last:
+        return True
+    return bool(last and assessment.ledger.last_promotion(assessment.run_id))
+
+
+def _differences(assessment: Assessment) -> Iterator[str]:
+    scope, nodes = assessment.ledger.scope, assessment.manifest.nodes
+    for row in retired_rows(assessment):
+        if row.unique_id not in nodes or scope.has(row):
+            yield f"{row.model} is not published"
+    for verdict in assessment.judgement.verdicts:
+        node, last = verdict.node, assessment.last_verdicts.get(verdict.node.id)
+        built_for = verdict.version.build.result.details.publish
+        if last and last.view_name and last.group_name != verdict.group.name:
+            yield f"{node.name} is in another group"
+        elif not (last and last.view_schema) and built_for != str(node.policy.schema).lower():
+            yield f"{node.name} is published in {node.policy.schema}"
+    yield from (f"{node.name} has other grants" for node in regranted(assessment, {}).values())
+    for check in declaration_rows(assessment):
+        if check.kind == "check":
+            yield check.summary or f"{check.subject} is {'new' if check.fingerprint else 'gone'}"
