@@ -9,7 +9,7 @@ from seamgate.graph import Check
 from seamgate.verdict.builds import PASSING
 from seamgate.verdict.facts import Result
 from seamgate.verdict.holds import Hold
-from seamgate.verdict.results import Results
+from seamgate.verdict.results import Results, Saw
 from seamgate.verdict.timeline import Timeline, Version
 
 
@@ -38,13 +38,18 @@ class Lookups:
         later = results.counting(check, tested) if tested else None
         if not (tested and later and later.status in PASSING):
             return None
+        has_passed = False
         for result in results.on_build(check, tested):
-            is_timely = result.started_at >= version.since or all(
+            if result.status == "error" or not (saw := results.saw(check, tested, result)):
+                continue
+            results.consulted.add(result.run_id)
+            if result.started_at >= version.since or all(
                 results.saw_input(check, read, result) for read in _parents(check, version)
-            )
-            if result.status != "error" and is_timely and results.saw(check, tested, result):
-                results.consulted.add(result.run_id)
-                return result if result.status == "fail" else None
+            ):
+                # After a pass, a failure on still more rows is about those.
+                is_about = saw == Saw.THESE_ROWS or not has_passed
+                return result if result.status == "fail" and is_about else None
+            has_passed |= result.status in PASSING
         return None
 
 

@@ -36,6 +36,19 @@ def test_the_first_answer_on_the_parent_that_was_joined_speaks_for_a_child(scrip
     assert story.promote() == {"mart": outcome}
 
 
+@pytest.mark.parametrize(("first", "outcome"), [("known", PUBLISHED), ("", "check_failed")])
+def test_after_a_pass_a_failure_on_more_rows_is_about_those(first, outcome):
+    story = Story(
+        source("dims"),
+        source("facts"),
+        table("mart", "facts", "dims", publish=True),
+        check("known", "facts", "dims", type="relationships"),
+    )
+    for script in (first, "+dims", "mart", "+facts", "known:fail", "+dims", "known"):
+        (story.write if script.startswith("+") else story.dbt)(script)
+    assert story.promote() == {"mart": outcome}
+
+
 def late(story):
     story.dbt("staged mart")
     story.dbt("known:fail")
