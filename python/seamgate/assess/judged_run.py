@@ -9,6 +9,7 @@ from seamgate.contract import as_list
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest
 from seamgate.ledger.journal import Event, timing
+from seamgate.ledger.rows import MeasurementRow
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.exposures import Exposure, parse_exposures
 from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
@@ -25,6 +26,8 @@ class Artifacts:
     """The last is in run_results.json. Any before it are earlier steps of one `seamgate run`."""
     retests: Sequence[RunResults] = ()
     """What this promotion has run again. The journal has their results, and these their SQL."""
+    measured: Mapping[tuple[str, str], MeasurementRow] = field(default_factory=dict)
+    """By check and run: what was read before those replaced the checks' stored failures."""
     exposures: Mapping[str, Sequence[Exposure]] = field(default_factory=dict)
     is_from_ledger: bool = False
     """Whether the runs are the journal's own, and the manifest is from a parse."""

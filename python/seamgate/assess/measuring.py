@@ -67,7 +67,10 @@ def measure(
         ):
             is_last = last_ran[check.id] is result
             source = _source(engine, check, result, sql.get((check.id, result.run_id)))
-            unread[check.id, result.run_id] = (check, result, source if is_last else None)
+            if not is_last and (kept := artifacts.measured.get((check.id, result.run_id))):
+                found[check.id, result.run_id] = Measured(kept)
+            else:
+                unread[check.id, result.run_id] = (check, result, source if is_last else None)
     passed = (c.stored_in for c, r, source in unread.values() if source and r.status == "pass")
     known = {
         engine.dialect.name(table): row

@@ -10,6 +10,7 @@ from seamgate.assess.assessment import Assessment, assess, require_journal
 from seamgate.assess.from_ledger import parsed, with_runs, with_sql
 from seamgate.assess.hold_rows import hold_key
 from seamgate.assess.judged_run import Artifacts, read_artifacts
+from seamgate.assess.measuring import ResultKey
 from seamgate.assess.stamps import moved, stamp_queries, watched
 from seamgate.commit.change import Change, StepFailed
 from seamgate.commit.session import Session, locked, open_ledger
@@ -19,7 +20,7 @@ from seamgate.errors import ConfigError, NoUsableRun, WarehouseError
 from seamgate.ledger.journal import Event, events_since, journal_stamp, project_vars
 from seamgate.ledger.limits import read_limits, stray_vars
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ChangeRow, DeclarationRow
+from seamgate.ledger.rows import ChangeRow, DeclarationRow, MeasurementRow
 from seamgate.ledger.scope import digest
 from seamgate.plan.promotion import Promotion, plan
 from seamgate.plan.repeat import refuse_other_checkout
@@ -45,6 +46,7 @@ class _Due(NamedTuple):
 
     retests: list[Retest]
     asked: Event
+    measured: Mapping[ResultKey, MeasurementRow]
 
 
 class Overtaken(WarehouseError):
@@ -87,7 +89,9 @@ def promote(
             ran, left_out = run_tests(
                 settings, tests, artifacts.runs[-1], done.asked.inputs, done.asked.strictness
             )
-            artifacts = replace(artifacts, retests=[*artifacts.retests, ran])
+            artifacts = replace(
+                artifacts, retests=[*artifacts.retests, ran], measured=done.measured
+            )
             if left_out and any(one.status in ("error", "fail") for one in ran.results.values()):
                 notices.append(
                     f"The tests ran again without {', '.join(left_out)}, as hooks that write are "
@@ -158,7 +162,8 @@ def _promote(
         limits = read_limits(project_vars(ledger, run_id))
         if due := _due(assessment, retested):
             own = (event for event in assessment.events if event.invocation_id == run_id)
-            return _Due(due, max(own, key=lambda event: event.event == "ended"))
+            measured = {key: new.row for key, new in assessment.measured.items()}
+            return _Due(due, max(own, key=lambda event: event.event == "ended"), measured)
         change, report = plan(
             assessment,
             adopt=adopt,
