@@ -13,8 +13,9 @@ from seamgate.verdict.taints import checks_of
 from seamgate.verdict.timeline import Timeline, Version
 from seamgate.verdict.windows import (
     begins_in_time,
+    doubt_of_wide,
     ends_too_soon,
-    is_past_source,
+    total_time,
     widened,
 )
 
@@ -28,7 +29,8 @@ class Clearing:
             return False
         checks = checks_of(self._timeline, taint, version)
         is_passed = all(
-            any(self._passed_over(form, taint, version) for form in self._forms(check, taint))
+            self._passed_over(self._form(check, taint), taint, version)
+            or self._passed_wider(check, taint, version)
             for check in checks
         )
         return is_passed and (bool(checks) or taint.is_untested)
@@ -38,12 +40,9 @@ class Clearing:
         pairs = [(t, check) for t in taints for check in checks_of(self._timeline, t, version)]
         for taint, check in pairs:
             wider = self._wider(check, version, (t for t, other in pairs if other is check))
-            if (
-                (wider or "where" in check.config)
-                and check.whole in self._forms(check, taint)
-                and self._results.counting(check.whole, version) is None
-                and self._results.can_retest(check, version)
-            ):
+            is_lifted = self._form(check, taint) is not check
+            is_due = wider or (is_lifted and self._results.counting(check.whole, version) is None)
+            if is_due and self._results.can_retest(check, version):
                 rows = "has rows that it never saw" if taint.is_untested else "failed it before"
                 why = f"{version.node.name} {rows}, so {_as_whole(check)}"
                 yield Retest(check, why, is_whole=True, arguments=wider)
@@ -53,10 +52,13 @@ class Clearing:
         for check in checks_of(self._timeline, taint, version):
             later = self._results.counting(check, version)
             whole = self._results.counting(check.whole, version)
-            if whole and whole.status not in PASSING:
-                yield f"; {_as_whole(check)}, it {outcome_in_words(whole)}"
-            elif whole and is_past_source(self._timeline, whole, taint):
-                yield "; its source has no rows that old, so no pass shows that they are right"
+            is_wide = "where" not in check.config
+            if whole and whole.status not in (("pass",) if is_wide else PASSING):
+                oldest = total_time(self._timeline, whole, "oldest_offending")
+                since = f", the oldest at {oldest[:16]} UTC" if oldest else ""
+                yield f"; {_as_whole(check)}, it {outcome_in_words(whole)}{since}"
+            elif whole and is_wide and (doubt := doubt_of_wide(self._timeline, whole, taint)):
+                yield f"; {_as_whole(check)}, {doubt}"
             elif _may_have_moved(check, taint, later):
                 yield "; that test may depend on the day, so a later pass need not have seen them"
             elif later and later.status in PASSING:
@@ -76,18 +78,25 @@ class Clearing:
             yield "; no stored totals show that a later pass has compared them"
 
     def _wider(self, check: Check, version: Version, taints: Iterable[Taint]) -> dict[str, Any]:
-        if check.coverage(version.node.id) is not Coverage.WINDOW:
+        """Once for each pass. Without its `where`, a check would count other rows."""
+        if check.coverage(version.node.id) is not Coverage.WINDOW or "where" in check.config:
             return {}
-        passed = self._results.counting(check, version)
+        passed, whole = (self._results.counting(form, version) for form in (check, check.whole))
         if not (passed and passed.status in PASSING):
             return {}
-        return widened(self._timeline, check, passed, taints)
+        is_done = whole and whole.started_at > passed.started_at
+        return {} if is_done else widened(self._timeline, check, passed, taints)
 
-    def _forms(self, check: Check, taint: Taint) -> list[Check]:
-        """Those in which a pass may do. Rows that failed may have left any `where` since."""
-        if "where" not in check.config:
-            return [check, check.whole]
-        return [self._results.covering(check) if taint.is_untested else check.whole]
+    def _form(self, check: Check, taint: Taint) -> Check:
+        """That in which it has to pass. Rows that failed may have left any `where` since."""
+        is_filtered = "where" in check.config and not taint.is_untested
+        return check.whole if is_filtered else self._results.covering(check)
+
+    def _passed_wider(self, check: Check, taint: Taint, version: Version) -> bool:
+        wide = None if "where" in check.config else self._results.counting(check.whole, version)
+        if wide is None or doubt_of_wide(self._timeline, wide, taint):
+            return False
+        return self._passed_over(check.whole, taint, version)
 
     def _passed_over(self, check: Check, taint: Taint, version: Version) -> bool:
         if check.config.get("severity") == "warn":
@@ -110,9 +119,7 @@ class Clearing:
         if ends_too_soon(self._timeline, check, result, taint):
             return False
         if coverage is Coverage.WINDOW:
-            is_whole = check.fingerprint == check.whole_fingerprint
-            is_blind = is_whole and is_past_source(self._timeline, result, taint)
-            return begins_in_time(self._timeline, result, taint) and not is_blind
+            return begins_in_time(self._timeline, result, taint)
         return coverage is Coverage.ALL
 
 

@@ -48,12 +48,16 @@ def begins_in_time(timeline: Timeline, result: Result, taint: Taint) -> bool:
     return bool(start) and _reaches(start, taint.oldest_offending)
 
 
-def is_past_source(timeline: Timeline, result: Result, taint: Taint) -> bool:
-    """Beyond the declared window, both sides may lack a day only as the source has let it go."""
-    if "oldest_in_source" not in timeline.totals(result) or not taint.oldest_offending:
-        return False
-    is_reached = _reaches(total_time(timeline, result, "oldest_in_source"), taint.oldest_offending)
-    return begins_in_time(timeline, result, taint) and not is_reached
+def doubt_of_wide(timeline: Timeline, passed: Result, taint: Taint) -> str | None:
+    """Why a pass over a longer window than the declared one may not speak for these rows."""
+    totals = timeline.totals(passed)
+    if totals.get("failures"):  # A threshold that is a share grows with the window.
+        return "it has to find no failure at all"
+    # Both sides lack a day that never landed, once the source has let it go.
+    start = total_time(timeline, passed, "oldest_in_source")
+    if "oldest_in_source" in totals and not _reaches(start, taint.oldest_offending or None):
+        return "the source has nothing for their oldest interval"
+    return None
 
 
 def ends_too_soon(timeline: Timeline, check: Check, result: Result, taint: Taint) -> bool:

@@ -12,10 +12,10 @@ pytestmark = pytest.mark.engines("duckdb")
 DAYS = "id integer, day date, amount integer"
 
 
-def counted(project, materialized, **arguments):
+def counted(project, materialized, config=None, **arguments):
     arguments |= {"source_table": "source('raw', 'truth')", "interval_column": "day"}
     sql = appending(source("landed")) if materialized == "incremental" else source("landed")
-    tests = [{"seamgate.source_count": {"arguments": arguments}}]
+    tests = [{"seamgate.source_count": {"arguments": arguments, "config": config or {}}}]
     project.model("days", sql, config=published(materialized), data_tests=tests)
 
 
@@ -58,7 +58,9 @@ def test_a_day_that_has_left_the_lookback_is_compared_again(project, is_mended, 
     project.dbt("build", env={"SEAMGATE_RUN_STARTED_AT": "2024-03-04T03:00:00+00:00"})
     told = project.seamgate("promote", code=int(not is_mended)).text
     assert "days failed it before, so with a `lookback` that takes them in" in told
-    assert ("takes them in, it failed, with 1 failure" in told) != is_mended
+    assert ("takes them in, it failed, with 1 failure, the oldest at" in told) != is_mended
+    measured = ledger(project, "totals", where="measure = 'intervals'")
+    assert sorted(row["amount"] for row in measured) == [1, 1, 1, *[2] * is_mended]
     assert served(project, "days") == ([1, 2, 3] if is_mended else [1])
     assert project.seamgate("promote", "--json", "--dry-run", code=None).code == 3
 
@@ -69,7 +71,39 @@ def test_a_day_that_never_landed_is_not_cleared_as_the_source_lets_it_go(project
     assert night(project, 3) == "check_failed"
     project.load(truth=days(3), landed=days(3))
     assert night(project, 4) == "carries_held_rows"
-    assert "its source has no rows that old" in project.seamgate("explain", "days").text
+    assert "has nothing for their oldest interval" in project.seamgate("explain", "days").text
+
+
+def test_a_source_that_is_put_right_is_compared_again_after_a_test(project):
+    counted(project, "incremental", lookback=1)
+    project.load(truth=days(1, 2, 2), landed=days(1, 2))
+    assert night(project, 3) == "check_failed"
+    project.load(truth=days(1, 2, 2, 3), landed=days(3))
+    assert night(project, 4) == "carries_held_rows"
+    project.load(truth=days(1, 2, 3))
+    assert (night(project, 4, "test"), served(project, "days")) == ("published", [1, 2, 3])
+
+
+def test_a_longer_window_does_not_thin_out_a_threshold_that_is_a_share(project):
+    share = dict.fromkeys(("warn_if", "error_if"), "> 0.3 * max(source_rows)")
+    counted(project, "incremental", share, lookback=1)
+    project.load(truth=days(2, 2), landed=days(2))
+    assert night(project, 3) == "check_failed"
+    project.load(truth=days(2, 2, 3, 3), landed=days(3, 3))
+    assert night(project, 4) == "carries_held_rows"
+
+
+def test_a_band_with_a_where_is_not_cleared_by_the_other_rows(project):
+    config = {"severity": "error", "where": "amount = 0"}
+    tests = [{"seamgate.volume_band": {"arguments": {"interval_column": "day"}, "config": config}}]
+    sql = appending(source("landed"))
+    project.model("days", sql, config=published("incremental"), data_tests=tests)
+    rows = [(n, date(2024, 1, 2) + timedelta(days=n // 200), n % 10) for n in range(14200)]
+    rows = [row for row in rows if row[1:] != (date(2024, 3, 11), 0)]
+    project.load(landed=Table(DAYS, rows[:-200]))
+    assert night(project, 12) == "check_failed"
+    project.load(landed=Table(DAYS, rows[-200:]))
+    assert night(project, 13) == "carries_held_rows"
 
 
 def test_a_band_judges_a_quiet_day_again_once_its_rows_have_come(project):
