@@ -131,7 +131,12 @@ def assess(
 
     freshness, rowwise = read_freshness(ledger, manifest), RowwiseViews(engine, manifest)
     history = replace(
-        history, totals=totals, arguments=arguments, freshness=freshness, rowwise=rowwise
+        history,
+        totals=totals,
+        arguments=arguments,
+        freshness=freshness,
+        rowwise=rowwise,
+        is_parsed=artifacts.is_from_ledger,
     )
     timeline = Timeline(manifest, history)
     candidates, standing, stamps = inspect_candidates(ledger, timeline, unreadable or {})

@@ -1,6 +1,6 @@
 """What `promote` needs of dbt's artifacts, where no `target` folder has outlived the runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
@@ -16,9 +16,8 @@ from seamgate.ledger.scope import Scope
 from seamgate.project.artifacts.run_results import Reported, RunResults
 from seamgate.project.dbt_process import dbt_aside, manifest_aside
 from seamgate.project.settings import Settings, cli_vars
+from seamgate.verdict.builds import NODES
 from seamgate.verdict.facts import Run
-
-_NODES = ("model.", "seed.", "snapshot.", "source.")
 
 
 def parsed(settings: Settings) -> Artifacts:
@@ -45,11 +44,10 @@ def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifac
             "Run `dbt build`, and give both the same --target and --vars."
         )
     judged = max((row.recorded_at for row in ledger.verdicts().values()), default=datetime.min)
-    unjudged = [run for at, run in ended if at > judged] or [ended[-1][1]]
-    if lacking := _lacking(manifest, unjudged):
+    if lacking := _lacking(ledger.scope, manifest, ended[-1][1]):
         raise ConfigError(
-            f"dbt ran a project that has {', '.join(lacking[:3])}, and this checkout does not. "
-            "Promote from the commit that dbt ran, or build what reads it from this one."
+            f"dbt's last run had {', '.join(lacking[:3])}, and this checkout does not. "
+            "Promote from the commit that dbt ran, or run dbt from this one."
         )
     reported = [
         RunResults(
@@ -60,18 +58,17 @@ def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifac
             },
             variables,
         )
-        for run in unjudged
+        for run in [run for at, run in ended if at > judged] or [ended[-1][1]]
     ]
     return replace(project, runs=reported, is_from_ledger=True)
 
 
-def _lacking(manifest: Manifest, runs: Sequence[Run]) -> list[str]:
-    """What the last run or a model's last build had. Here, its failures would hold nothing."""
-    builds = {key: r for run in runs for key, r in run.results.items() if key in manifest.nodes}
-    results = [*builds.values(), *runs[-1].results.values()]
-    ids = {key for r in results for key in (r.node_id, *dict(r.details.reads))}
+def _lacking(scope: Scope, manifest: Manifest, run: Run) -> list[str]:
+    """A promotion would retire these, and publish their groups without them."""
+    ids = {key for r in run.results.values() for key in (r.node_id, *dict(r.details.reads))}
     ids -= manifest.nodes.keys() | manifest.disabled
-    return sorted(key for key in ids if key.startswith(_NODES))
+    ours = tuple(f"{kind}{package}." for kind in NODES for package in scope.packages)
+    return sorted(key for key in ids if key.startswith(ours))
 
 
 def with_sql(settings: Settings, artifacts: Artifacts) -> Artifacts:

@@ -28,26 +28,35 @@ def refuse_other_checkout(assessment: Assessment) -> None:
 
 
 def _is_promoted(assessment: Assessment) -> bool:
+    """The journal's newest run may be one of the tests that the last promotion ran."""
     last = max((row.recorded_at for row in assessment.last_verdicts.values()), default=None)
-    ended = assessment.judgement.assessor.timeline.runs[assessment.run_id].ended_at
-    if last and ended and assessment.is_from_ledger and ended <= last:
-        return True
-    return bool(last and assessment.ledger.last_promotion(assessment.run_id))
+    run = assessment.judgement.assessor.timeline.runs[assessment.run_id]
+    if last is None:
+        return False
+    is_retest = (
+        assessment.is_from_ledger and run.command == "test" and (run.ended_at or last) <= last
+    )
+    return is_retest or assessment.ledger.last_promotion(run.id) is not None
 
 
 def _differences(assessment: Assessment) -> Iterator[str]:
-    scope, nodes = assessment.ledger.scope, assessment.manifest.nodes
+    ledger, manifest = assessment.ledger, assessment.manifest
     for row in retired_rows(assessment):
-        if row.unique_id not in nodes or scope.has(row):
+        is_gone = row.unique_id not in manifest.nodes.keys() | manifest.disabled
+        if is_gone or ledger.scope.has(row):
             yield f"{row.model} is not published"
     for verdict in assessment.judgement.verdicts:
         node, last = verdict.node, assessment.last_verdicts.get(verdict.node.id)
-        built_for = verdict.version.build.result.details.publish
-        if last and last.view_name and last.group_name != verdict.group.name:
-            yield f"{node.name} is in another group"
-        elif not (last and last.view_schema) and built_for != str(node.policy.schema).lower():
-            yield f"{node.name} is published in {node.policy.schema}"
+        build, schema = verdict.version.build, str(node.policy.schema)
+        # A build that was left waiting has no verdict yet.
+        if last and last.view_name and last.invocation_id == build.run.id:
+            if last.group_name != verdict.group.name:
+                yield f"{node.name} is in another group"
+        elif not (last and last.view_schema) and build.result.details.publish != schema.lower():
+            yield f"{node.name} is published in {schema}"
     yield from (f"{node.name} has other grants" for node in regranted(assessment, {}).values())
+    # Tenants take turns to declare the tests of what they share.
+    own = {node.id for node in manifest.published} if ledger.has_tenants() else None
     for check in declaration_rows(assessment):
-        if check.kind == "check":
+        if check.kind == "check" and (own is None or check.unique_id in own):
             yield check.summary or f"{check.subject} is {'new' if check.fingerprint else 'gone'}"

@@ -10,6 +10,7 @@ from operator import or_
 from seamgate.verdict.build_holds import (
     broken_build,
     deferred_hold,
+    lacking_hold,
     partial_hold,
     rollback_hold,
     rules_hold,
@@ -160,6 +161,7 @@ class Assessor:
         yield from lost_failures(self.timeline, self.results, version)
         yield rules_hold(history, version)
         yield tenant_hold(version)
+        yield lacking_hold(self.timeline, version)
         yield stale_hold(history, version)
         yield self.carried.hold(version)
         if version.is_current and version.build in self._found:

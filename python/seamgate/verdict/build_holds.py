@@ -4,11 +4,11 @@ from dataclasses import replace
 
 from seamgate.checks.guard import guard_stop
 from seamgate.graph import Manifest
-from seamgate.verdict.builds import DEFERRED, RESET, UNFINISHED, WHOLE, rival
+from seamgate.verdict.builds import DEFERRED, NODES, RESET, UNFINISHED, WHOLE, rival
 from seamgate.verdict.facts import Candidate, History
 from seamgate.verdict.gist import gist
 from seamgate.verdict.holds import Cause, Hold, Reason
-from seamgate.verdict.timeline import Version
+from seamgate.verdict.timeline import Timeline, Version
 
 _FAILED = Cause.FAILURE | Cause.BAD_ROWS
 
@@ -96,6 +96,18 @@ def tenant_hold(version: Version) -> Hold | None:
             cause = Cause.BAD_ROWS if is_placed else Cause.NONE
             message = f"it was built from {read.node.name}, as that was made for {read.meant_for}"
             return Hold(Reason.UPSTREAM_HELD, message, read.node.id, cause)
+    return None
+
+
+def lacking_hold(timeline: Timeline, version: Version) -> Hold | None:
+    """The tests of a parent that the checkout lacks would hold nothing."""
+    if not timeline.history.is_parsed or (version.keeps_rows and not version.is_current):
+        return None
+    for key in version.build.result.details.parents or ():
+        if key.startswith(NODES) and key not in timeline.manifest.nodes:
+            advice = "promote from the commit that dbt ran, or rebuild it"
+            message = f"it was built from {key}, which this checkout lacks: {advice}"
+            return Hold(Reason.NOT_TESTED, message, cause=Cause.UNPROVEN)
     return None
 
 

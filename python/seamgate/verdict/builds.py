@@ -19,6 +19,7 @@ RESET = "reset"
 DEFERRED = "deferred"
 SOURCE = "source"
 WHOLE = ("success", "ephemeral", PREDATING, RESET)
+NODES = ("model.", "seed.", "snapshot.", "source.")
 TESTS = ("test.", "unit_test.")
 """How their unique ids begin."""
 PASSING = ("pass", "warn")

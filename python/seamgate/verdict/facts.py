@@ -267,6 +267,8 @@ class History:
     """For an attempt at a window that was not made: what its model had then, by the journal."""
     rowwise: Container[str] = ()
     """The ids of the views that only filter and map rows, and so only grow when their inputs do."""
+    is_parsed: bool = False
+    """Whether the manifest is from a checkout, which may not be one that dbt has run."""
 
 
 @dataclass(frozen=True, slots=True)

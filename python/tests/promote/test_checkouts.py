@@ -2,6 +2,7 @@
 
 import copy
 import shutil
+from contextlib import closing
 
 import pytest
 
@@ -80,26 +81,104 @@ def test_an_old_target_folder_does_not_give_a_grant_back(project):
 
 def stage(project):
     project.model("staged", source("orders"), columns=UNIQUE_ID)
-    project.model("mart", ref("staged"), config=published())
+    project.model("mart", ref("staged"), config=published("view"))
     project.load(orders=ids(1, 1))
     project.dbt("run")
     project.dbt("test", code=1)
 
 
-def test_a_commit_that_lacks_a_parent_does_not_pass_over_its_failure(project):
-    project.model("mart", source("orders"), config=published())
+@pytest.mark.parametrize("is_seen", [True, False])
+def test_a_commit_that_lacks_a_parent_does_not_pass_over_its_failure(project, is_seen):
+    project.model("mart", source("orders"), config=published("view"))
     project.model("hourly", "select 1 as id", config=published())
     project.load(orders=ids(1))
     project.seamgate("run")
     laptop = checkout(project)
     stage(project)
+    assert "had model.shop.staged" in laptop.seamgate("promote", "--from-ledger", code=2).text
+    if is_seen:
+        promote(project, code=1)
     project.dbt("build", "--select", "hourly")
-    assert "has model.shop.staged" in laptop.seamgate("promote", "--from-ledger", code=2).text
+    found = promote(laptop, "--from-ledger", code=None)
+    assert (found["hourly"], "not_tested" in found["mart"]) == ("published", True)
     assert served(project, "mart") == [1]
     project.load(orders=ids(1, 2))
     laptop.dbt("build")
     assert promote(laptop, "--from-ledger")["mart"] == "published"
     assert served(project, "mart") == [1, 2]
+
+
+def test_a_model_that_is_really_deleted_stops_no_later_job(project):
+    project.model("mart", "select 1 as id", config=published())
+    project.model("old", "select 1 as id")
+    project.model("adhoc", ref("old"))
+    project.dbt("build")
+    for file in project.folder.glob("models/old.*"):
+        file.unlink()
+    project.model("adhoc", "select 1 as id")
+    project.dbt("build", "--select", "mart")
+    assert promote(project, "--from-ledger") == {"mart": "published"}
+
+
+def test_another_project_with_the_same_package_is_no_other_commit(project):
+    project.write(f"{project.package('common')}/models/calendar.sql", "select 1 as id")
+    other = checkout(project)
+    other.configure(name="other", models={})
+    project.model("mart", "select 1 as id", config=published())
+    other.model("theirs", "select 1 as id", config=published(), columns=UNIQUE_ID)
+    project.dbt("build")
+    other.dbt("build")
+    assert promote(project, "--from-ledger") == {"mart": "published"}
+
+
+def test_a_job_that_ended_as_the_commit_before_it_promoted_is_still_new(project):
+    project.model("hourly", "select 1 as id", config=published())
+    before = checkout(project)
+    project.model("fresh", "select 1 as id", config=published(), columns=UNIQUE_ID)
+    before.dbt("build")
+    project.dbt("build", "--select", "fresh")
+    promote(before)
+    assert promote(project, "--from-ledger")["fresh"] == "published"
+
+
+def test_a_tenant_is_promoted_again_after_another_has_declared_a_shared_test(project):
+    own = {"not_null": {"config": {"where": "id = {{ var('id') }}"}}}
+    project.model("shared", source("orders"), columns=[{"name": "id", "data_tests": [own]}])
+    config = published() | {"alias": "mart_{{ var('id') }}"}
+    project.model(
+        "mart", ref("shared") + " where id = {{ var('id') }}", config=config, columns=UNIQUE_ID
+    )
+    project.load(orders=ids(1, 1, 2))
+    first = ("--vars", "id: 1")
+    project.seamgate("run", *first, code=1)
+    project.seamgate("run", "--vars", "id: 2", "--select", "mart", "shared,test_type:generic")
+    project.seamgate("override", "mart", *REASON, *first)
+    assert promote(project, *first) == {"mart": "published"}
+
+
+def test_a_disabled_models_view_is_dropped_between_two_promotions(project):
+    project.model("old", "select 1 as id", config=published())
+    project.model("late", source("late"), config=published(), columns=UNIQUE_ID)
+    project.load(late=ids(1, 1))
+    project.seamgate("run", code=1)
+    project.model("old", "select 1 as id", config=published() | {"enabled": False})
+    project.seamgate("run", code=1)
+    project.sql(f"drop view {project.schema}_published.old")
+    project.seamgate("override", "late", *REASON)
+    assert promote(project) == {"late": "published"}
+
+
+@pytest.mark.engines("postgres")
+def test_a_model_that_was_left_waiting_in_a_new_group_is_promoted_again(project):
+    project.configure(vars={"seamgate_lock_timeout": "1s"})
+    project.model("mart", "select 1 as id", config=published())
+    project.seamgate("run")
+    project.model("mart", "select 2 as id", config=published(group="g"))
+    project.dbt("build")
+    with closing(project.warehouse.connect()) as reader:
+        reader.cursor().execute(f"begin; select * from {project.schema}_published.mart")
+        assert promote(project, code=4) == {"mart": "waiting"}
+    assert (promote(project), served(project, "mart")) == ({"mart": "published"}, [2])
 
 
 @pytest.mark.parametrize("has_pulled", [True, False])
