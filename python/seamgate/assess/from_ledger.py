@@ -45,7 +45,8 @@ def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifac
         )
     judged = max((row.recorded_at for row in ledger.verdicts().values()), default=datetime.min)
     if lacking := _lacking(ledger.scope, manifest, ended[-1][1]):
-        raise ConfigError(
+        error = ConfigError if ended[-1][0] > judged else NoUsableRun
+        raise error(
             f"dbt's last run had {', '.join(lacking[:3])}, and this checkout does not. "
             "Promote from the commit that dbt ran, or run dbt from this one."
         )

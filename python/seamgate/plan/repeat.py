@@ -6,20 +6,21 @@ Its tests, groups and grants would take the place of those that dbt ran with.
 from collections.abc import Iterator
 
 from seamgate.assess.assessment import Assessment
-from seamgate.errors import ConfigError
+from seamgate.errors import NoUsableRun
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.grants import regranted
 from seamgate.plan.verdict_rows import retired_rows
+from seamgate.verdict.judge import Outcome
 
 
 def refuse_other_checkout(assessment: Assessment) -> None:
-    # A manifest that dbt has written beside the run since is a deliberate edit.
-    is_edit = assessment.manifest.invocation_id != assessment.run_id
-    if is_edit and not assessment.is_from_ledger:
+    # A manifest that dbt has written since, beside the newest run, is a deliberate edit.
+    is_old = assessment.is_from_ledger or assessment.judgement.having(Outcome.SUPERSEDED)
+    if assessment.manifest.invocation_id != assessment.run_id and not is_old:
         return
     if (found := list(_differences(assessment))) and _is_promoted(assessment):
         more = f"; and {len(found) - 3} more" if found[3:] else ""
-        raise ConfigError(
+        raise NoUsableRun(
             "This run has been promoted already, and the project here differs from the one that "
             f"was last promoted: {'; '.join(found[:3])}{more}. Nothing was changed. Use "
             "--from-ledger in the commit that dbt last ran, with its vars and environment; or "

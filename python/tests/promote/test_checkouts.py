@@ -51,7 +51,7 @@ def test_another_commit_does_not_judge_a_promoted_run_again(shop):
     ):
         shutil.copytree(shop.folder / "models", laptop.folder / "models", dirs_exist_ok=True)
         laptop.model(name, sql, config=config, columns=columns)
-        assert told in laptop.seamgate("promote", "--from-ledger", code=2).text
+        assert told in laptop.seamgate("promote", "--from-ledger", code=3).text
     assert len(ledger(shop, "changes")) == changes
 
 
@@ -74,7 +74,9 @@ def test_an_old_target_folder_does_not_give_a_grant_back(project):
     laptop = checkout(project, with_target=True)
     declare()
     project.seamgate("run", "--select", "mart")
-    assert "mart has other grants" in laptop.seamgate("promote", code=2).text
+    assert "mart has other grants" in laptop.seamgate("promote", code=3).text
+    laptop.dbt("parse")
+    assert "mart has other grants" in laptop.seamgate("promote", code=3).text
     may_read = f"select has_table_privilege('public', '{project.schema}_published.mart', 'select')"
     assert project.sql(may_read) == [(False,)]
 
@@ -98,6 +100,7 @@ def test_a_commit_that_lacks_a_parent_does_not_pass_over_its_failure(project, is
     assert "had model.shop.staged" in laptop.seamgate("promote", "--from-ledger", code=2).text
     if is_seen:
         promote(project, code=1)
+        laptop.seamgate("promote", "--from-ledger", code=3)
     project.dbt("build", "--select", "hourly")
     found = promote(laptop, "--from-ledger", code=None)
     assert (found["hourly"], "not_tested" in found["mart"]) == ("published", True)
