@@ -9,7 +9,7 @@ from seamgate.graph import Check
 from seamgate.verdict.builds import PASSING
 from seamgate.verdict.facts import Result
 from seamgate.verdict.holds import Hold
-from seamgate.verdict.results import Results, Saw
+from seamgate.verdict.results import Results, Saw, inputs_read
 from seamgate.verdict.timeline import Timeline, Version
 
 
@@ -59,5 +59,4 @@ def has_joined(check: Check, version: Version) -> bool:
 
 
 def _parents(check: Check, version: Version) -> list[Version]:
-    others = (version.newest_read(key) for key in check.reads if key != check.guards[0])
-    return list(filter(None, others))
+    return [read for read in inputs_read(check, version) if read.node.id != check.guards[0]]

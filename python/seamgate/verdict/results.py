@@ -125,7 +125,7 @@ class Results:
 
     def can_retest(self, check: Check, version: Version) -> bool:
         """Whether a run of the check now would count."""
-        reads = [version, *_inputs_read(check, version)]
+        reads = [version, *inputs_read(check, version)]
         if not all(read.is_current and read.build.status != DEFERRED for read in reads):
             return False
         for needed in self._needed(check, version):
@@ -208,7 +208,7 @@ class Results:
         ]
 
     def _needed(self, check: Check, version: Version) -> Iterator[_Needed]:
-        inputs = _inputs_read(check, version) if check.kind.judges_inputs else ()
+        inputs = inputs_read(check, version) if check.kind.judges_inputs else ()
         for read in (version, *inputs):
             yield from _rows_of(read, is_input=read is not version)
 
@@ -364,10 +364,10 @@ def _rebuilt(check: Check, version: Version, result: Result) -> Version | None:
     """What the version was built from, and had been rebuilt when the check read it."""
     if result.completed_at <= version.all_until:
         return None
-    return next((r for r in _inputs_read(check, version) if r.until < result.completed_at), None)
+    return next((r for r in inputs_read(check, version) if r.until < result.completed_at), None)
 
 
-def _inputs_read(check: Check, version: Version) -> Sequence[Version]:
+def inputs_read(check: Check, version: Version) -> Sequence[Version]:
     """The versions that went into this one, of the other nodes that a check reads."""
     others = (version.newest_read(key) for key in check.reads if key != version.node.id)
     return list(filter(None, others))

@@ -71,3 +71,14 @@ def test_an_incremental_child_keeps_those_rows():
     assert story.promote() == {"mart": "carries_held_rows"}
     story.dbt("staged known mart", refresh=True)
     assert story.promote() == {"mart": PUBLISHED}
+
+
+def test_a_parent_that_is_built_from_the_tested_rows_has_joined_nothing():
+    story = Story(
+        table("staged"),
+        incremental("dims", "staged", publish=True),
+        check("known", "staged", "dims", type="relationships"),
+    )
+    story.dbt("staged dims known:fail")
+    story.dbt("dims known")
+    assert story.promote() == {"dims": PUBLISHED}
