@@ -132,7 +132,7 @@
         count(id) filter (where {{ is_new }}){{ " + coalesce(bool_and(id <> creator)::integer, 0)" if is_new_table }} as writers, null::timestamp as first_changed_at, null::timestamp as changed_at
     from (
         {#- A new name for an enum's label changes its rows without writing one. #}
-        select attrelid || ':' || md5(string_agg(concat(attname, atttypid, (select string_agg(enumlabel, ',' order by enumsortorder) from pg_enum where enumtypid = atttypid)), ',' order by attnum)) as shape,
+        select attrelid || ':' || md5(string_agg(concat(attname, atttypid, (select string_agg(enumlabel, ',' order by enumsortorder) from pg_enum join pg_type as t on enumtypid in (t.oid, typelem, typbasetype) where t.oid = atttypid and atttypid >= 16384)), ',' order by attnum)) as shape,
             (array_agg(xmin order by attnum))[1] as creator
         from pg_attribute where attrelid = {{ table }} group by attrelid
     ) as defined

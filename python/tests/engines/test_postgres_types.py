@@ -70,10 +70,24 @@ def load_states(project):
     return raw
 
 
-def test_a_label_that_is_renamed_has_to_be_tested_again(project):
+@pytest.mark.parametrize(
+    ("kind", "stored", "read"),
+    [
+        ("state", "state", "state"),
+        ("state[]", "array[state]", "state[1]"),
+        ("own", "state", "state"),
+    ],
+    ids=["enum", "array", "domain"],
+)
+def test_a_label_that_is_renamed_has_to_be_tested_again(project, kind, stored, read):
     raw, accepted = load_states(project), {"arguments": {"values": ["new", "paid"]}}
+    project.sql(
+        f"create domain {raw}.own as {raw}.state",
+        f"alter table {raw}.orders alter state type {raw}.{kind} using {stored}",
+    )
+    staged = source("orders").replace("*", f"id, {read}::text as state")
     columns = [{"name": "state", "data_tests": [{"accepted_values": accepted}]}]
-    project.model("staged", source("orders"), config={"materialized": "view"}, columns=columns)
+    project.model("staged", staged, config={"materialized": "view"}, columns=columns)
     counted = f"select count(*) as id from ({ref('staged')}) as s where state::text = 'new'"
     project.model("mart", counted, config=published("table"))
     project.seamgate("run")
