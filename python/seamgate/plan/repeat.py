@@ -18,7 +18,7 @@ def refuse_other_checkout(assessment: Assessment) -> None:
     is_old = assessment.is_from_ledger or assessment.judgement.having(Outcome.SUPERSEDED)
     if assessment.manifest.invocation_id != assessment.run_id and not is_old:
         return
-    if (found := list(_differences(assessment))) and _is_promoted(assessment):
+    if _is_promoted(assessment) and (found := list(_differences(assessment))):
         more = f"; and {len(found) - 3} more" if found[3:] else ""
         raise NoUsableRun(
             "This run has been promoted already, and the project here differs from the one that "

@@ -13,9 +13,7 @@ from seamgate.verdict.holds import Cause, Hold, Reason, Retest
 from seamgate.verdict.results import Results
 from seamgate.verdict.taints import checks_of, taint_of
 from seamgate.verdict.timeline import Timeline, Version
-from seamgate.verdict.windows import (
-    is_seen_with,
-)
+from seamgate.verdict.windows import is_seen_with
 
 LONGEST_CHAIN = 10
 """After so many builds, what a model carries is put on record, and its causes are not reread."""

@@ -4,7 +4,7 @@ import shlex
 
 import pytest
 
-from harness.gate import UNIQUE_ID, appending, ids, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, appending, follow, ids, promote, published, ref, served, source
 
 pytestmark = pytest.mark.engines("duckdb")
 
@@ -25,7 +25,7 @@ def fail(project, *rows):
     return project.seamgate("promote", "-t", "live", code=1).stdout.splitlines()[-1]
 
 
-def follow(project):
+def follow_items(project):
     """Run what `explain` suggests, but for the override."""
     *commands, override = project.seamgate("explain", "items", "-t", "live", "--json").json["next"]
     assert override == "seamgate override items --reason '...' --target live"
@@ -42,14 +42,14 @@ def test_they_reach_the_target_and_clear_an_incremental_model_at_the_first_try(p
     assert "Pass the --target that publishes" in project.seamgate("status", code=3).text
 
     project.load(items=ids(1, 2))
-    assert follow(project) == [0, 0, 0]
+    assert follow_items(project) == [0, 0, 0]
     assert served(project, "items") == [1, 2]
 
 
 def test_with_no_release_to_go_back_to_they_refresh_it(project):
     fail(project, 1, 1)
     project.load(items=ids(1))
-    assert follow(project) == [1, 0, 0]
+    assert follow_items(project) == [1, 0, 0]
     assert served(project, "items") == [1]
 
 
@@ -83,13 +83,6 @@ def test_ctrl_c_is_not_taken_for_a_hold(project):
     assert (finished.code, finished.stderr) == (130, "Interrupted.\n")
 
 
-def follow_all(project, name):
-    """Give the exit codes of what `explain` suggests, but for an override."""
-    commands = project.seamgate("explain", name, "-t", "live", "--json").json["next"]
-    ran = (shlex.split(command) for command in commands if " override " not in command)
-    return [project.start(*words).wait().code for words in ran]
-
-
 def night(project, *rows, code=0):
     project.load(items=ids(*rows))
     project.seamgate("run", "-t", "live", code=code)
@@ -102,7 +95,7 @@ def test_a_parents_refresh_leaves_the_history_of_its_incremental_child(project):
     night(project, 1, 2)
     night(project, 3, 3, code=1)
     project.load(items=ids(3))
-    assert follow_all(project, "items") == [1, 0, 0, 0]
+    assert follow(project, "items", "-t", "live") == [1, 0, 0, 0]
     assert served(project, "items") == [1, 2, 3]
 
 
@@ -113,7 +106,7 @@ def test_after_a_rollback_they_reach_an_incremental_parent_that_kept_the_fault(p
     night(project, 1, 1000)
     project.seamgate("rollback", "-t", "live", "--reason", "1000 is wrong")
     project.load(items=ids(1, 2))
-    assert follow_all(project, "items") == [0, 0, 0]
+    assert follow(project, "items", "-t", "live") == [0, 0, 0]
     assert served(project, "items") == [1, 2]
 
 
@@ -128,7 +121,7 @@ def test_a_release_that_is_served_again_after_a_reset_loses_no_rows(project):
     night(project, 3, code=1)
     assert [served(project, name) for name in ("items", "total")] == [[1, 2], [1, 2]]
     assert "a reset took out rows" in project.seamgate("explain", "items", "-t", "live").text
-    assert follow_all(project, "items") == [0, 0, 0]
+    assert follow(project, "items", "-t", "live") == [0, 0, 0]
     assert [served(project, name) for name in ("items", "total")] == [[1, 2, 3], [1, 2, 3]]
 
 
@@ -151,5 +144,5 @@ def test_they_do_not_make_a_sound_model_append_its_load_again(project):
     project.load(log=ids(1))
     night(project, 1, 1, code=1)
     project.load(items=ids(1))
-    assert follow_all(project, "mart") == [0, 0]
+    assert follow(project, "mart", "-t", "live") == [0, 0]
     assert served(project, "mart") == [1]
