@@ -11,7 +11,7 @@ from seamgate.verdict.holds import Reason
 
 
 def test_the_table_has_every_hold_reason():
-    section = (ROOT / "docs/verdict.md").read_text().split("## Hold reasons")[1].split("#" * 3)[0]
+    section = (ROOT / "docs/verdict.md").read_text().split("## Hold reasons")[1].split("\n#")[0]
     assert re.findall(r"^\| `(\w+)` \|", section, re.MULTILINE) == list(Reason)
 
 
