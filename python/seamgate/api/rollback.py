@@ -5,7 +5,7 @@ from seamgate.commands import rollback as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings
-from seamgate.results import RollbackResult, RolledBackModel
+from seamgate.results import RollbackResult
 
 
 def rollback(
@@ -23,22 +23,4 @@ def rollback(
             "A rollback goes on the record: give --reason. Only --dry-run needs none."
         )
     signed = None if dry_run else signature(by, reason)
-    done = command.rollback(Settings.resolve(**project), named(models), release, signed)
-    served = tuple(
-        RolledBackModel(
-            name=row.model,
-            unique_id=row.unique_id,
-            to=row.origin,
-            rows=row.row_count,
-            built_at=row.built_at,
-            age_seconds=int((done.at - row.built_at).total_seconds()),
-            replaces=before.origin,
-            replaced_rows=before.row_count,
-            dropped_columns=row.lacking(before.column_types or ()),
-            warnings=tuple(done.warnings.get(row.table_name, ())),
-            _served=row,
-        )
-        for before, row in done.moves
-    )
-    ended = tuple(row.model for row in done.ended)
-    return RollbackResult(done.release, served, tuple(done.left), dry_run, ended)
+    return command.rollback(Settings.resolve(**project), named(models), release, signed)

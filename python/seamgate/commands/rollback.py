@@ -1,9 +1,10 @@
 """`seamgate rollback`: point published names at what they served before. No data is copied."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from datetime import datetime
+from typing import NamedTuple
 
 from seamgate.commands.narrowing import current_manifest, names_in, of_tenant
 from seamgate.commands.present import find_model
@@ -12,6 +13,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.session import locked, open_ledger, reading
 from seamgate.errors import ConfigError
 from seamgate.ledger.overrides import ending, upheld
+from seamgate.ledger.past import served_before, served_in
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import RETIRED, ChangeRow, OverrideRow, ReleaseRow
 from seamgate.ledger.views import ledger_views
@@ -20,60 +22,96 @@ from seamgate.plan.ownership import held_by_another, other_ledgers
 from seamgate.plan.releases import serving
 from seamgate.plan.replacing import count_rows
 from seamgate.project.settings import Settings
+from seamgate.results import RollbackResult, RolledBackModel
+
+Move = tuple[ReleaseRow, ReleaseRow]
+"""What a name served, and what it serves instead."""
 
 
-@dataclass(frozen=True)
-class Rollback:
-    release: int | None
-    """None in a dry run."""
-    at: datetime
-    moves: Sequence[tuple[ReleaseRow, ReleaseRow]]
-    """Of the models that change: what was served, and what is served instead."""
+class _Plan(NamedTuple):
+    moves: Sequence[Move]
+    ended: Sequence[OverrideRow]
     left: Sequence[str] = ()
     """Models that had no release yet at that point, and are served as before."""
-    ended: Sequence[OverrideRow] = ()
-    warnings: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """By table: those with which it was published."""
 
 
 def rollback(
     settings: Settings, typed: Sequence[str], to: int | None, signature: Signature | None
-) -> Rollback:
+) -> RollbackResult:
     """With no signature it is a dry run, which takes no lock."""
     if signature is None:
         with reading(settings) as everyones:
             ledger = of_tenant(settings, everyones, or_last_run=False)
             header = ledger.new_change("rollback", ledger.now(), is_release=True)
-            return replace(_planned(settings, ledger, typed, to, header), release=None)
+            return _result(ledger, _planned(settings, ledger, typed, to, header), None)
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
         with locked(ledger) as session:
+            done = session.recovered
+            # If the same command was interrupted, to go on would step back twice.
+            is_same = done and (done.kind, done.author, done.reason) == ("rollback", *signature)
+            if done and is_same and (finished := _finished(ledger, done)):
+                return _result(ledger, finished, done.release)
             header = ledger.new_change(
                 "rollback", ledger.now(), is_release=True, **signature._asdict()
             )
-            done = session.recovered
-            if done and (done.kind, done.author, done.reason) == ("rollback", *signature):
-                # The same command was interrupted. To go on would step back twice.
-                finished = ledger.releases(done.change_id)
-                if any(served in finished for _, served in names_in(ledger)):
-                    moves = [(_before(ledger, row), row) for row in finished]
-                    return Rollback(done.release, header.recorded_at, moves)
-            planned = _planned(settings, ledger, typed, to, header)
-            rows = [row for _, row in planned.moves]
+            plan = _planned(settings, ledger, typed, to, header)
+            result, rows = _result(ledger, plan, header.release), [row for _, row in plan.moves]
             switch = [*(serving(ledger, row) for row in rows), *grants_of_dropped(ledger, rows)]
-            session.make(Change(header, switch=switch, rows=[*rows, *planned.ended]))
-    return planned
+            session.make(Change(header, switch=switch, rows=[*rows, *plan.ended]))
+    return result
+
+
+def _result(ledger: Ledger, plan: _Plan, release: int | None) -> RollbackResult:
+    now, warnings = ledger.now(), ledger.warned_at_release([row for _, row in plan.moves])
+    # None are on record of an adopted table, or in format 1.
+    unknown = (row for move in plan.moves for row in move if not row.column_types)
+    found = ledger.engine.inspect(map(ledger.table_of, unknown))
+
+    def columns(row: ReleaseRow) -> list[str]:
+        table = found.get(ledger.table_of(row))
+        return [column.name for column in table.columns] if table else [*(row.column_types or ())]
+
+    served = tuple(
+        RolledBackModel(
+            name=row.model,
+            unique_id=row.unique_id,
+            to=row.origin,
+            rows=row.row_count,
+            built_at=row.built_at,
+            age_seconds=int((now - row.built_at).total_seconds()),
+            replaces=before.origin,
+            replaced_rows=before.row_count,
+            dropped_columns=[name for name in columns(before) if name not in columns(row)],
+            warnings=tuple(warnings.get(row.table_name, ())),
+            _served=row,
+        )
+        for before, row in plan.moves
+    )
+    ended = tuple(row.model for row in plan.ended)
+    return RollbackResult(release, served, tuple(plan.left), release is None, ended)
+
+
+def _finished(ledger: Ledger, change: ChangeRow) -> _Plan | None:
+    """None if it was another tenant's."""
+    rows = ledger.releases(change.change_id)
+    if not any(served in rows for _, served in names_in(ledger)):
+        return None
+    past = ledger.past(rows)
+    ended = [row for row in ledger.override_rows() if row.change_id == change.change_id]
+    moves = [(served_before(past[ledger.view_of(row)], row.release) or row, row) for row in rows]
+    return _Plan(moves, ended)
 
 
 def _planned(
     settings: Settings, ledger: Ledger, typed: Sequence[str], to: int | None, header: ChangeRow
-) -> Rollback:
+) -> _Plan:
     release = header.release or 0
     if to is not None and to >= release > 1:
         raise ConfigError(f"There is no release {to}: the newest is {release - 1}.")
     chosen, wanted = _wanted(ledger, typed, to)
-    earlier, left = _earlier(ledger, wanted)
+    earlier, left = _earlier(ledger, wanted, served_before if to is None else served_in)
     # Not its group alone, which would leave the model that is meant as it is.
     if not earlier or (typed and to is None and chosen.isdisjoint(r.unique_id for r, _ in earlier)):
         lack = f"{', '.join(left)} {'have' if left[1:] else 'has'} no earlier release"
@@ -89,9 +127,7 @@ def _planned(
     moves = [(counted(now), _served_again(counted(then), now, release)) for now, then in earlier]
     _check_views(ledger, [row for _, row in moves])
     back = {now.unique_id: then.recorded_at for now, then in earlier if then.origin < now.origin}
-    ended = _withdrawn(settings, ledger, back, header)
-    warnings = ledger.warned_at_release([then for _, then in earlier])
-    return Rollback(release, header.recorded_at, moves, left, ended, warnings)
+    return _Plan(moves, _withdrawn(settings, ledger, back, header), left)
 
 
 def _withdrawn(
@@ -110,11 +146,6 @@ def _withdrawn(
     return list(ended.values())
 
 
-def _before(ledger: Ledger, row: ReleaseRow) -> ReleaseRow:
-    own = ledger.past([row])[ledger.view_of(row)]
-    return max((r for r in own if r.change_id < row.change_id), key=lambda r: r.release)
-
-
 def _served_again(then: ReleaseRow, now: ReleaseRow, release: int) -> ReleaseRow:
     """The earlier rows, as today's model."""
     kept = ("origin", "table_name", "invocation_id", "built_at", "has_rows", "stamp")
@@ -125,7 +156,8 @@ def _served_again(then: ReleaseRow, now: ReleaseRow, release: int) -> ReleaseRow
 def _wanted(
     ledger: Ledger, typed: Sequence[str], to: int | None
 ) -> tuple[set[str], list[tuple[ReleaseRow, int]]]:
-    """The models that are meant; and for their groups, what is served and the release wanted."""
+    """The models that are meant; and for their groups, what is served, and the release to
+    go to or to undo."""
     names = sorted(names_in(ledger), key=lambda name: name.verdict.outcome != RETIRED)
     verdicts = {row.unique_id: row for row, _ in names}
     served = {row.unique_id: now for row, now in names if now and verdicts[row.unique_id] is row}
@@ -146,7 +178,7 @@ def _wanted(
     groups = {key: verdicts[key].group_name or key for key in served}
     back_to: dict[str, int] = {}
     for key in chosen:
-        release = served[key].origin - 1 if to is None else to
+        release = served[key].origin if to is None else to
         back_to[groups[key]] = min(release, back_to.get(groups[key], release))
     wanted = [(served[key], back_to[group]) for key, group in groups.items() if group in back_to]
     return set(chosen), wanted
@@ -169,8 +201,10 @@ def _last_release(ledger: Ledger, served: Collection[ReleaseRow]) -> int:
 
 
 def _earlier(
-    ledger: Ledger, wanted: Sequence[tuple[ReleaseRow, int]]
-) -> tuple[list[tuple[ReleaseRow, ReleaseRow]], list[str]]:
+    ledger: Ledger,
+    wanted: Sequence[tuple[ReleaseRow, int]],
+    choose: Callable[[Sequence[ReleaseRow], int], ReleaseRow | None],
+) -> tuple[list[Move], list[str]]:
     """What is served and what was then, where they differ; and the models that had nothing."""
     past = ledger.past([now for now, _ in wanted])
     rows = [row for own in past.values() for row in own]
@@ -179,7 +213,7 @@ def _earlier(
     found, left = [], []
     for now, release in sorted(wanted, key=lambda pair: pair[0].model):
         own = past[ledger.view_of(now)]
-        then = next((row for row in reversed(own) if row.release <= release), None)
+        then = choose(own, release)
         if then is None:
             left.append(now.model)
         elif ledger.table_of(then) not in kept:

@@ -104,6 +104,26 @@ def test_a_release_that_only_added_a_model_is_not_stepped_past(project):
     assert served(project, "second") == [2]
 
 
+@pytest.mark.engines("duckdb")
+def test_a_later_adoption_hides_no_release(project):
+    project.model("first", source("a"), config=published())
+    night(project, 1)
+    night(project, 2)
+    view = f"{project.schema}_published.first"
+    project.sql(f"drop view {view}", f"create table {view} as select 9 as id")
+    project.write("models/first.sql", f"select *, 0 as tax from ({source('a')}) as a")
+    project.load(a=ids(3))
+    project.seamgate("run", "--adopt")
+
+    difference = project.seamgate("diff", "first", "--from", "2", "--json").json
+    assert [row["values"] for row in difference["removed"]] == [{"id": 2}]
+    [model] = rollback(project, "--json").json["models"]
+    assert (served(project, "first"), model["dropped_columns"]) == ([9], ["tax"])
+    for args, rows in ((["--to", "2"], [2]), ([], [1]), (["--to", "0"], [9])):
+        rollback(project, *args)
+        assert served(project, "first") == rows
+
+
 def test_old_releases_and_quarantines_expire_and_a_quarantine_is_capped(project):
     limits = {"keep_releases": 2, "keep_quarantines": "1", "quarantine_rows": 3}
     project.configure(vars={f"seamgate_{name}": value for name, value in limits.items()})

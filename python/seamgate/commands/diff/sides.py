@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from seamgate.errors import ConfigError
 from seamgate.ledger.builds import last_built_as
+from seamgate.ledger.past import served_in
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ObjectRow
 from seamgate.relation import Relation
@@ -56,7 +57,7 @@ def _release(ledger: Ledger, key: str, name: str, number: int | None) -> Side:
     newest = max(row.release for row in ledger.behind_views())
     if number is not None and number > newest:
         raise ConfigError(f"There is no release {number}: the newest is {newest}.")
-    then = next((r for r in reversed(own) if number is None or r.release <= number), None)
+    then = served if number is None else served_in(own, number)
     live = {row.object_name for row in ledger.objects(everyones=True)}
     if then and then.table_name in live:
         return Side("release", ledger.table_of(then), then.origin)
