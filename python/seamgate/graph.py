@@ -36,6 +36,12 @@ def whole_where(declared: str | None) -> str | None:
     return None if declared else "1 = 1"
 
 
+def name_in(check_id: str) -> str:
+    """A generic test's id ends in a digest, and a unit test's has its model before its name."""
+    kind, _, *words = check_id.split(".")
+    return words[-1] if kind == "unit_test" else words[0]
+
+
 @dataclass(frozen=True, slots=True)
 class Policy:
     """A model's `seamgate_*` meta."""

@@ -115,6 +115,7 @@ def _builds(
     """`steps` are those of the holds that need no rebuild."""
     manifest, names = state.manifest, {h.unique_id: _selector(state, h) for _, h in links}
     nodes = manifest.nodes if manifest else {}
+    names |= {key: nodes[key].selector for key in refreshed if key in nodes}
     keys = [hold.unique_id for hold in rebuilt if hold.reason != "breaking_change"]
     keys += [h.subject for h in rebuilt if h.reason == "group_held" and h.subject in nodes]
     to_build = {key: f"@{names[key]}" for key in keys if key not in nodes}

@@ -18,7 +18,7 @@ from seamgate.commands.until import expiry
 from seamgate.commit.change import Change
 from seamgate.commit.session import Session, locked, open_ledger
 from seamgate.errors import ConfigError
-from seamgate.graph import find_name
+from seamgate.graph import find_name, name_in
 from seamgate.ledger.chain import chain, root_holds
 from seamgate.ledger.overrides import ending, in_force
 from seamgate.ledger.reader import Ledger
@@ -135,7 +135,7 @@ def _held_by(
     wanted = check.strip().strip("\"'`").lower()
 
     def is_its(hold: HoldRow) -> bool:
-        names = (hold.subject, hold.check_id or "", *(hold.check_id or "").split(".")[2:3])
+        names = (hold.subject, hold.check_id, hold.check_id and name_in(hold.check_id))
         return _is_by_a_check(hold) and wanted in map(str.lower, filter(None, names))
 
     open_holds = [(s, [h for h in own if is_lasting or not h.override_id]) for s, own in nodes]

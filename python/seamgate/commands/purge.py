@@ -13,7 +13,7 @@ from seamgate.commit.change import Change
 from seamgate.commit.intents import abandoned
 from seamgate.commit.session import Session, drop_objects, locked, open_ledger
 from seamgate.errors import WarehouseError
-from seamgate.graph import Check, Manifest
+from seamgate.graph import Check, Manifest, name_in
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.renames import sharing
@@ -134,9 +134,10 @@ def _left_by(ledger: Ledger, manifest: Manifest, former: Collection[str]) -> Ite
     stored = {check.stored_in for check in manifest.checks.values() if check.stored_in}
     schemas = {f"{ledger.engine.connection.schema}_dbt_test__audit", *(t.schema for t in stored)}
     schemas -= {node.relation.schema for node in manifest.nodes.values()}
-    names = {key.split(".")[2].lower(): key for key in former}
+    former = [key for key in former if key.startswith("test.")]  # A unit test stores nothing.
+    names = {name_in(key).lower(): key for key in former}
     # dbt ends a name that is too long in a digest of the whole.
-    names |= {md5(key.split(".")[2].encode()).hexdigest(): key for key in former}
+    names |= {md5(name_in(key).encode()).hexdigest(): key for key in former}
     listed = {
         ledger.at(schema, name): key
         for schema in sorted(schemas if former else ())

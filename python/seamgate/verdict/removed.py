@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
-from seamgate.graph import Check
+from seamgate.graph import Check, name_in
 from seamgate.verdict.builds import PASSING
 from seamgate.verdict.facts import Result
 from seamgate.verdict.freshness import freshness_subject
@@ -69,9 +69,9 @@ def _succeeds(check: Check, result: Result) -> bool:
 
 
 def _name(result: Result) -> str:
-    """A generic test's id ends in a digest, and a unit test's has its model before its name."""
-    kind, _, *words = result.node_id.split(".")
-    return ".".join(words) if kind == "unit_test" else words[0]
+    """A unit test is known by its model too."""
+    kind, _, rest = result.node_id.split(".", 2)
+    return rest if kind == "unit_test" else name_in(result.node_id)
 
 
 def open_checks(

@@ -326,6 +326,18 @@ def test_several_models_are_overridden_at_once_or_not_at_all(project):
     }
 
 
+@pytest.mark.engines("duckdb")
+def test_a_unit_test_is_overridden_by_its_name(project):
+    project.model("one", "select 1 as id", config=published())
+    unit = {"name": "is_two", "model": "one", "given": [], "expect": {"rows": [{"id": 2}]}}
+    project.write("models/unit.yml", {"unit_tests": [unit]})
+    project.dbt("build", code=1)
+    project.dbt("run")
+    project.seamgate("override", "--check", "one", "--reason", "known", code=2)
+    project.seamgate("override", "--check", "is_two", "--reason", "known")
+    assert promote(project) == {"one": "published"}
+
+
 @pytest.mark.engines("postgres")
 def test_rows_under_row_security_reach_neither_evidence_nor_diff(project):
     project.model("items", source("items"), config=published(), data_tests=DRIFT)
