@@ -4,8 +4,8 @@ from typing import Unpack
 from seamgate.api.options import ProjectOptions, is_set, listed, within
 from seamgate.commands.diff import comparing
 from seamgate.commands.diff.sides import find_side
-from seamgate.commands.narrowing import reading
-from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commands.narrowing import manifest_if_any, reading
+from seamgate.commands.present import find_model
 from seamgate.project.settings import Settings
 from seamgate.results import DiffResult
 

@@ -2,8 +2,8 @@ from typing import Unpack
 
 from seamgate.api.options import ProjectOptions, within
 from seamgate.commands import history as command
-from seamgate.commands.narrowing import reading
-from seamgate.commands.present import find_model, manifest_if_any
+from seamgate.commands.narrowing import manifest_if_any, reading
+from seamgate.commands.present import find_model
 from seamgate.project.settings import Settings
 from seamgate.results import HistoryResult
 

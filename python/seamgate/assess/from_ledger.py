@@ -6,30 +6,48 @@ from dataclasses import replace
 from datetime import datetime
 
 from seamgate.assess.assessment import require_journal
-from seamgate.assess.judged_run import Artifacts, read_project
+from seamgate.assess.judged_run import Artifacts, artifacts_of
+from seamgate.commit.session import open_ledger
 from seamgate.errors import ConfigError, NoUsableRun
-from seamgate.graph import Check, Manifest
+from seamgate.graph import Manifest
 from seamgate.ledger.horizons import read_horizon
 from seamgate.ledger.journal import needed_events, read_runs
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.scope import Scope
 from seamgate.project.artifacts.run_results import Reported, RunResults
-from seamgate.project.dbt_process import dbt_aside, manifest_aside
+from seamgate.project.dbt_process import manifest_aside
 from seamgate.project.settings import Settings, cli_vars
 from seamgate.verdict.builds import NODES
 from seamgate.verdict.facts import Run
 
 
-def parsed(settings: Settings) -> Artifacts:
-    with dbt_aside(settings, ["parse"]) as folder:
-        return read_project(folder)
+def journaled(settings: Settings) -> Artifacts:
+    with manifest_aside(settings, ["parse"]) as document:
+        project = artifacts_of(document, [])
+    with open_ledger(settings) as ledger:
+        runs = _unjudged(settings, ledger, project.manifest)
+    # With the connection closed, as dbt needs a DuckDB file to itself.
+    sql, variables = _failed_sql(settings, project.manifest, runs), cli_vars(settings)
+    reported = [
+        RunResults(
+            run.id,
+            {
+                key: Reported(
+                    result.status, result.failures, result.message, None, None, sql.get(key)
+                )
+                for key, result in run.results.items()
+            },
+            variables,
+        )
+        for run in runs
+    ]
+    return replace(project, runs=reported, is_from_ledger=True)
 
 
-def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifacts:
+def _unjudged(settings: Settings, ledger: Ledger, manifest: Manifest) -> list[Run]:
     """Each run of this project that has ended since its last verdict; or else its newest."""
     require_journal(settings, ledger)
-    manifest, variables = project.manifest, cli_vars(settings)
-    ledger = ledger.within(Scope.of(manifest, variables))
+    ledger = ledger.within(Scope.of(manifest, cli_vars(settings)))
     target = ledger.engine.connection.target
     events = needed_events(ledger, read_horizon(ledger, manifest), ())
     runs = read_runs(ledger, [e for e in events if e.target_name == target], manifest)
@@ -50,18 +68,7 @@ def with_runs(settings: Settings, ledger: Ledger, project: Artifacts) -> Artifac
             f"dbt's last run had {', '.join(lacking[:3])}, and this checkout does not. "
             "Promote from the commit that dbt ran, or run dbt from this one."
         )
-    reported = [
-        RunResults(
-            run.id,
-            {
-                key: Reported(result.status, result.failures, result.message, None, None, None)
-                for key, result in run.results.items()
-            },
-            variables,
-        )
-        for run in [run for at, run in ended if at > judged] or [ended[-1][1]]
-    ]
-    return replace(project, runs=reported, is_from_ledger=True)
+    return [run for at, run in ended if at > judged] or [ended[-1][1]]
 
 
 def _lacking(scope: Scope, manifest: Manifest, run: Run) -> list[str]:
@@ -72,25 +79,13 @@ def _lacking(scope: Scope, manifest: Manifest, run: Run) -> list[str]:
     return sorted(key for key in ids if key.startswith(ours))
 
 
-def with_sql(settings: Settings, artifacts: Artifacts) -> Artifacts:
+def _failed_sql(
+    settings: Settings, manifest: Manifest, runs: Iterable[Run]
+) -> dict[str, str | None]:
     """A failed test that stored nothing is compiled, so that its evidence can be read."""
-    checks = artifacts.manifest.checks
-    failed = [
-        checks[key]
-        for run in artifacts.runs
-        for key, result in run.results.items()
-        if result.status == "fail" and key in checks and not checks[key].stored_in
-    ]
-    sql = _compiled(settings, [check for check in failed if check.may_store and not check.is_unit])
-    runs = [
-        replace(run, results={key: replace(r, sql=sql.get(key)) for key, r in run.results.items()})
-        for run in artifacts.runs
-    ]
-    return replace(artifacts, runs=runs)
-
-
-def _compiled(settings: Settings, checks: Iterable[Check]) -> dict[str, str | None]:
-    if names := [check.name for check in checks]:
+    failed = {key for run in runs for key, result in run.results.items() if result.status == "fail"}
+    checks = (check for key, check in manifest.checks.items() if key in failed)
+    if names := [c.name for c in checks if c.may_store and not (c.stored_in or c.is_unit)]:
         args = ["compile", "--select", *names, "--indirect-selection", "empty"]
         # Evidence explains a verdict, but the verdict does not wait for it.
         with suppress(ConfigError), manifest_aside(settings, args) as document:

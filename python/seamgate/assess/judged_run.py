@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from pathlib import Path
+from typing import Any
 
 from seamgate.assess.refusals import check_project
 from seamgate.contract import as_list
@@ -39,15 +39,14 @@ class Artifacts:
 
 def read_artifacts(settings: Settings, earlier: Sequence[RunResults] = ()) -> Artifacts:
     reported = read_run_results(settings.target_path)
-    return replace(read_project(settings.target_path), runs=[*earlier, reported])
+    with open_artifact(settings.target_path / "manifest.json", SCHEMA) as document:
+        return artifacts_of(document, [*earlier, reported])
 
 
-def read_project(target_path: Path) -> Artifacts:
-    """With no runs yet."""
-    with open_artifact(target_path / "manifest.json", SCHEMA) as document:
-        manifest, exposures = parse_manifest(document), parse_exposures(document)
+def artifacts_of(document: Mapping[str, Any], runs: Sequence[RunResults]) -> Artifacts:
+    manifest = parse_manifest(document)
     check_project(manifest)
-    return Artifacts(manifest, [], exposures=exposures)
+    return Artifacts(manifest, runs, exposures=parse_exposures(document))
 
 
 def check_target(settings: Settings, target: str) -> None:

@@ -9,8 +9,8 @@ from seamgate.graph import Manifest
 from seamgate.ledger.journal import newest_run
 from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.scope import Scope, digest
-from seamgate.project.artifacts.manifest import read_manifest
-from seamgate.project.dbt_process import dbt_aside
+from seamgate.project.artifacts.manifest import parse_manifest, read_manifest
+from seamgate.project.dbt_process import manifest_aside
 from seamgate.project.settings import Settings, cli_vars, packages
 
 
@@ -38,8 +38,8 @@ def _own_manifest(settings: Settings, ledger: Ledger) -> Manifest | None:
 
 
 def parsed(settings: Settings) -> Manifest:
-    with dbt_aside(settings, ["parse"]) as artifacts:
-        return read_manifest(artifacts)
+    with manifest_aside(settings, ["parse"]) as document:
+        return parse_manifest(document)
 
 
 def current_manifest(settings: Settings, ledger: Ledger) -> Manifest:

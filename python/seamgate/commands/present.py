@@ -8,7 +8,7 @@ from seamgate.assess.assessment import assess
 from seamgate.assess.hold_rows import hold_rows
 from seamgate.assess.judged_run import read_artifacts
 from seamgate.assess.measuring import ResultKey
-from seamgate.commands.narrowing import manifest_if_any as manifest_if_any
+from seamgate.commands.narrowing import manifest_if_any
 from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest, find_name
 from seamgate.ledger.overrides import upheld
@@ -81,7 +81,7 @@ def present(settings: Settings, ledger: Ledger, typed: Sequence[str]) -> list[Pr
     with suppress(NoUsableRun, ConfigError):
         assessment = assess(settings, ledger, read_artifacts(settings))
         scope = assessment.ledger.scope
-        if ledger.scope.nodes is None or _places(ledger.scope) == _places(scope):
+        if ledger.scope.manifest is None or _places(ledger.scope) == _places(scope):
             judgement, evidence = assessment.judgement, kept_evidence(assessment.ledger.objects())
             holds = [scope.signed(row) for row in hold_rows(judgement, evidence)]
             fresh = {result: new.row for result, new in assessment.measured.items()}
@@ -101,7 +101,7 @@ def present(settings: Settings, ledger: Ledger, typed: Sequence[str]) -> list[Pr
 
 
 def _places(scope: Scope) -> set[object]:
-    return {(node.relation, node.policy.schema) for node in (scope.nodes or {}).values()}
+    return {(node.relation, node.policy.schema) for node in scope.nodes.values()}
 
 
 def recorded_holds(ledger: Ledger, verdicts: Sequence[VerdictRow]) -> list[HoldRow]:

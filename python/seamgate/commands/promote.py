@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from seamgate.assess.assessment import Assessment, assess, require_journal
-from seamgate.assess.from_ledger import parsed, with_runs, with_sql
+from seamgate.assess.from_ledger import journaled
 from seamgate.assess.hold_rows import hold_key
 from seamgate.assess.judged_run import Artifacts, read_artifacts
 from seamgate.assess.measuring import ResultKey
@@ -66,9 +66,9 @@ def promote(
     earlier: Sequence[RunResults] = (),
     on_step: OnStep = unwatched,
 ) -> Promotion:
-    artifacts = _journaled(settings) if from_ledger else read_artifacts(settings, earlier)
+    artifacts = journaled(settings) if from_ledger else read_artifacts(settings, earlier)
     if not earlier and _is_of_other_vars(artifacts, settings):
-        artifacts = _journaled(settings)
+        artifacts = journaled(settings)
     retested: list[Retest] = []
     notices: list[str] = []
     while True:
@@ -110,13 +110,6 @@ def _is_of_other_vars(artifacts: Artifacts, settings: Settings) -> bool:
     """Then dbt's last run may be another tenant's than the one that is meant."""
     given, ran = cli_vars(settings), artifacts.runs[-1].vars
     return digest(given) != digest({name: ran[name] for name in given if name in ran})
-
-
-def _journaled(settings: Settings) -> Artifacts:
-    project = parsed(settings)
-    with open_ledger(settings) as ledger:
-        artifacts = with_runs(settings, ledger, project)
-    return with_sql(settings, artifacts)
 
 
 def _dry_run(settings: Settings, ledger: Ledger, artifacts: Artifacts, adopt: bool) -> Promotion:
@@ -228,14 +221,14 @@ def _as_finished(report: Promotion, finished: ChangeRow) -> Promotion:
 
 
 def _refuse_repeat(assessment: Assessment, change: Change, report: Promotion) -> None:
-    ledger, run_id = assessment.ledger, change.header.invocation_id
+    ledger, run_id = assessment.ledger, assessment.run_id
     if (
         report.release
         or report.waiting
         or any(isinstance(row, DeclarationRow) for row in change.rows)
     ):
         return
-    if last := ledger.last_promotion(run_id or ""):
+    if last := ledger.last_promotion(run_id):
         recorded = ledger.holds([last.change_id])
         is_held = {model.unique_id for model in report.models if model.outcome == Outcome.HELD}
         now, before = (

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from seamgate.commands.narrowing import of_tenant
-from seamgate.commands.present import find_model, manifest_if_any, present
+from seamgate.commands.narrowing import manifest_if_any, of_tenant
+from seamgate.commands.present import find_model, present
 from seamgate.commands.rebuilding import (
     building,
     inherited,

@@ -5,8 +5,10 @@ macros/columns is the same for the checks.
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Literal
+
+from seamgate.engines.dialect import Dialect
 
 TypeKind = Literal["float", "text", "time", "other"]
 _KINDS: dict[TypeKind, str] = {
@@ -22,6 +24,18 @@ def find_column(columns: Sequence[str], text: str) -> str | None:
     alike = [column for column in columns if _folded(column) == _folded(name)]
     exact = [spelling for spelling in (name, name.lower()) if spelling in alike]
     return next(iter(exact or (alike if len(alike) == 1 else [])), None)
+
+
+def term(dialect: Dialect, columns: Sequence[str], text: str) -> str:
+    """A column by its name, or else the project's own SQL."""
+    column = find_column(columns, text.strip())
+    return dialect.quote(column) if column else f"({text}\n)"
+
+
+def unknown_names(columns: Sequence[str], texts: Iterable[str]) -> list[str]:
+    """Those that can only be meant as a column, and are none."""
+    names = (text for text in texts if re.fullmatch(r'[\w ]+|"[^"]+"', text))
+    return [name for name in names if not find_column(columns, name)]
 
 
 def unquoted(text: str) -> str:

@@ -58,7 +58,7 @@ def drop_objects(
 
     def drop(row: ObjectRow) -> WarehouseError | None:
         try:
-            ledger.engine.expire(ledger.at(row.object_schema, row.object_name))
+            ledger.engine.expire(ledger.object_of(row))
         except WarehouseError as error:
             return error
         return None

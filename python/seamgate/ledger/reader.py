@@ -49,13 +49,6 @@ class PublishedName(NamedTuple):
     served: ReleaseRow | None
 
 
-class CheckResult(NamedTuple):
-    check_id: str
-    run_id: str
-    status: str
-    fingerprint: str | None
-
-
 class Ledger:
     """A read is made once, and holds until an append or `refresh`."""
 
@@ -93,6 +86,9 @@ class Ledger:
 
     def table_of(self, release: ReleaseRow) -> Relation:
         return self.at(self.releases_schema, release.table_name)
+
+    def object_of(self, row: ObjectRow) -> Relation:
+        return self.at(row.object_schema, row.object_name)
 
     def own_tables(self) -> list[Relation]:
         return [self.sql.relation(name) for name in COLUMNS]
@@ -201,7 +197,7 @@ class Ledger:
         """By unique id. A model answers to what its published name serves, whoever built that."""
         behind, key = self.behind_views(), self.engine.dialect.key
         by_view = {key(self.view_of(row)): row for row in behind}
-        nodes = (self.sql.scope and self.sql.scope.nodes) or {}
+        nodes = self.sql.scope.nodes if self.sql.scope else {}
         views = {
             node.id: key(self.at(node.policy.schema, node.relation.name))
             for node in nodes.values()
@@ -412,14 +408,15 @@ class Ledger:
 
     # The journal. journal.py reads whole runs.
 
-    def check_results(self, check_ids: Iterable[str | None]) -> list[CheckResult]:
-        """Each time that these checks ran."""
-        rows = self.sql.query(
+    def check_results(
+        self, check_ids: Iterable[str | None]
+    ) -> list[tuple[str, str, str, str | None]]:
+        """Each time that these checks ran: its id, the run, the status and the fingerprint."""
+        return self.sql.query(
             "select unique_id, invocation_id, status, fingerprint "
             f"from {self.sql.table('node_results')} where {self.sql.matching(unique_id=check_ids)} "
             "and status <> 'skipped' order by completed_at"
         )
-        return [CheckResult(*row) for row in rows]
 
     def journaled_nodes(self, run_ids: Iterable[str]) -> set[str]:
         """What these runs have selected or reported on."""

@@ -43,7 +43,7 @@ def names_had(unique_id: str, verdicts: Mapping[str, VerdictRow]) -> set[str]:
 
 def open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str, dict[str, int]]:
     """A new name is no way round a check that held. A check's identity has its model's name."""
-    nodes, found = ledger.scope.nodes or {}, {}
+    nodes, found = ledger.scope.nodes, {}
     gone = (row for row in ledger.everyones_verdicts() if row.unique_id not in nodes)
     for row in ledger.scope.inherited(gone):
         old, new = rf"(?<= on ){re.escape(row.model)}\b", nodes[row.unique_id].name
@@ -53,8 +53,8 @@ def open_checks(ledger: Ledger, verdicts: Mapping[str, VerdictRow]) -> dict[str,
 
 def moved_while_held(ledger: Ledger, runs: Sequence[Run]) -> dict[BuildKey, list[Taint]]:
     """What the tables that dbt found standing may have, if they are held ones under new names."""
-    keeping = [node for node in (ledger.scope.nodes or {}).values() if node.keeps_rows]
-    here = {address(node) for node in (ledger.scope.nodes or {}).values()}
+    keeping = [node for node in ledger.scope.nodes.values() if node.keeps_rows]
+    here = {address(node) for node in ledger.scope.nodes.values()}
     left = [
         row
         for row in ledger.everyones_verdicts()

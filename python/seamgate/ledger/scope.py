@@ -54,13 +54,13 @@ class Scope:
         return cls(manifest.project, packages, manifest, digest(variables))
 
     @property
-    def nodes(self) -> Mapping[str, Node] | None:
-        return self.manifest.nodes if self.manifest else None
+    def nodes(self) -> Mapping[str, Node]:
+        return self.manifest.nodes if self.manifest else {}
 
     def has(self, row: NodeRow) -> bool:
         if row.unique_id is None:
             return True
-        if self.nodes is None:
+        if self.manifest is None:
             return self.is_projects(row)
         node = self.nodes.get(row.unique_id)
         if node is None:
@@ -82,7 +82,7 @@ class Scope:
         """
         heirs = {
             name_of(node.policy.schema, address(node).rpartition(".")[2]): node.id
-            for node in (self.nodes or {}).values()
+            for node in self.nodes.values()
             if node.is_published
         }
         found = []
@@ -97,7 +97,7 @@ class Scope:
     def inherited(self, rows: Iterable[R]) -> list[R]:
         """Each as a row of the node that has its relation now, as that relation's builds are.
         One of format 1 goes by its published name, or by its model's."""
-        nodes = (self.nodes or {}).values()
+        nodes = self.nodes.values()
         heirs: dict[object, str] = {address(n): n.id for n in nodes if not n.is_source}
         heirs |= {name_of(n.policy.schema, n.relation.name): n.id for n in nodes if n.is_published}
         found = []
@@ -125,14 +125,14 @@ class Scope:
         return self._is_here(row) and row.vars_digest == self.vars_digest
 
     def _is_here(self, row: NodeRow) -> bool:
-        return row.unique_id in (self.nodes or ()) and self.is_projects(row)
+        return row.unique_id in self.nodes and self.is_projects(row)
 
     def signed(self, row: N) -> N:
         """A new row, saying whose it is."""
         if not isinstance(row, NodeRow) or row.project:
             return row
         whose: dict[str, Any] = {"project": self.project}
-        if node := (self.nodes or {}).get(row.unique_id or ""):
+        if node := self.nodes.get(row.unique_id or ""):
             whose |= {"relation": address(node), "vars_digest": self.vars_digest}
             if isinstance(row, ObjectRow | OverrideRow):
                 whose["view_schema"] = node.policy.schema

@@ -27,7 +27,7 @@ def claim_schemas(change: Change, assessment: Assessment, *, adopt: bool) -> lis
     taken = {schema.lower() for schema in others}
     objects = [row for row in ledger.objects() if row.object_schema.lower() not in taken]
     # Format 1 made its views without a project, and they know no tenants.
-    current = {key(ledger.at(o.object_schema, o.object_name)) for o in objects if o.project}
+    current = {key(ledger.object_of(o)) for o in objects if o.project}
     for schema in dict.fromkeys(view.schema for view in views if view not in found):
         change.stage.append(CreateSchema(f"Creating {schema}", ledger.database, schema))
     for view in views:

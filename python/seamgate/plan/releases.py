@@ -32,12 +32,14 @@ def plan_release(
 
     The schema of the last release is taken to be there, until a copy into it has failed.
     """
-    ledger = assessment.ledger
+    ledger, key = assessment.ledger, assessment.ledger.engine.dialect.key
     kinds = {relation: found.kind for relation, found in assessment.standing.items()}
     versions = assessment.judgement.published
-    ours = {_key(ledger, row) for row in objects if row.kind == "view"}
+    ours = {key(ledger.object_of(row)) for row in objects if row.kind == "view"}
     views = {version: view_for(ledger, version.node) for version in versions}
-    foreign = [v for v in views.values() if v in kinds and not _is_ours(ledger, v, kinds[v], ours)]
+    foreign = [
+        v for v in views.values() if v in kinds and (kinds[v] != "view" or key(v) not in ours)
+    ]
     if foreign and not adopt:
         raise ConfigError(
             f"{', '.join(map(str, foreign))}: seamgate did not create this, and will not replace "
@@ -47,7 +49,7 @@ def plan_release(
     last = [ledger.table_of(row) for row in ledger.behind_views()[-1:]]
     if versions and not (ledger.engine.kinds(last) if is_retry else last):
         change.stage.append(CreateSchema("Releasing", ledger.database, ledger.releases_schema))
-    rows, unchanged = [], _unchanged(assessment, versions)
+    rows, unchanged = [], _unchanged(assessment)
     for version in versions:
         node, view = version.node, views[version]
         row = _release_row(change, assessment, version, replaced[node.id])
@@ -61,17 +63,16 @@ def plan_release(
             change.rows.append(_made(ledger.table_of(row), "release", row))
         change.switch.append(serving(ledger, row))
         change.rows += [row, *_checks_behind(assessment, version, row)]
-        if ledger.engine.dialect.key(view) not in ours:
+        if key(view) not in ours:
             change.rows.append(_made(view, "view", row))
         rows.append(row)
     return rows
 
 
-def _unchanged(assessment: Assessment, versions: Sequence[Version]) -> dict[str, ReleaseRow]:
+def _unchanged(assessment: Assessment) -> dict[str, ReleaseRow]:
     """The served releases that hold just what their candidates do, and so can be served again."""
     ledger, served = assessment.ledger, assessment.served
-    same = [v.node.id for v in versions if v.node.id in assessment.same_as_served]
-    tables = {key: ledger.table_of(served[key]) for key in same}
+    tables = {key: ledger.table_of(served[key]) for key in sorted(assessment.same_as_served)}
     standing = ledger.engine.kinds(tables.values())
     return {key: served[key] for key, table in tables.items() if table in standing}
 
@@ -79,14 +80,6 @@ def _unchanged(assessment: Assessment, versions: Sequence[Version]) -> dict[str,
 def serving(ledger: Ledger, row: ReleaseRow) -> Serve:
     """The view keeps its grants."""
     return Serve(f"Serving {row.model}", ledger.view_of(row), ledger.table_of(row))
-
-
-def _key(ledger: Ledger, row: ObjectRow) -> Relation:
-    return ledger.engine.dialect.key(ledger.at(row.object_schema, row.object_name))
-
-
-def _is_ours(ledger: Ledger, view: Relation, kind: Kind, ours: set[Relation]) -> bool:
-    return kind == "view" and ledger.engine.dialect.key(view) in ours
 
 
 def _release_row(

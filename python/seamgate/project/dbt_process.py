@@ -56,23 +56,14 @@ def aside(settings: Settings) -> Iterator[Settings]:
 
 
 @contextmanager
-def dbt_aside(settings: Settings, args: Sequence[str]) -> Iterator[Path]:
-    """Run a dbt command that has to succeed, quietly, and yield the folder of its artifacts."""
+def manifest_aside(settings: Settings, args: Sequence[str]) -> Iterator[Mapping[str, Any]]:
+    """Run a dbt command that has to succeed, quietly, and yield its manifest as dbt wrote it."""
     with aside(settings) as apart:
         exited = run_dbt(apart, [*args, "--quiet", "--no-use-colors", "--write-json"])
         if exited.code:
             raise ConfigError(f"`dbt {args[0]}` failed:\n{exited.output.strip()}")
-        yield apart.target_path
-
-
-@contextmanager
-def manifest_aside(settings: Settings, args: Sequence[str]) -> Iterator[Mapping[str, Any]]:
-    """The manifest of such a command, as dbt wrote it."""
-    with (
-        dbt_aside(settings, args) as folder,
-        open_artifact(folder / "manifest.json", SCHEMA) as document,
-    ):
-        yield document
+        with open_artifact(apart.target_path / "manifest.json", SCHEMA) as document:
+            yield document
 
 
 def run_process(

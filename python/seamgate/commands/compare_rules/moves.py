@@ -1,9 +1,8 @@
 """Count how identifiers move between two queries of decisions."""
 
-import re
 from collections.abc import Sequence
 
-from seamgate.commands.terms import find_column
+from seamgate.commands.terms import term, unknown_names
 from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError
 from seamgate.results import MovedIdentifiers
@@ -34,14 +33,9 @@ def _move(
 def _key_sql(engine: Engine, query: str, keys: Sequence[str]) -> list[str]:
     """As in the contract, a key is the column of that name in any letter case, or else SQL."""
     columns = engine.driver.query(f"select * from (\n{query}\n) as decisions where 1 = 0").columns
-    found = [find_column(columns, key) for key in keys]
-    for key, name in zip(keys, found, strict=True):
-        if not name and re.fullmatch(r'[\w ]+|"[^"]+"', key):
-            raise ConfigError(f"The model has to keep its key {key}, to pair its decisions by.")
-    return [
-        engine.dialect.quote(name) if name else f"({key}\n)"
-        for key, name in zip(keys, found, strict=True)
-    ]
+    if unknown := unknown_names(columns, keys):
+        raise ConfigError(f"The model has to keep its key {unknown[0]}, to pair its decisions by.")
+    return [term(engine.dialect, columns, key) for key in keys]
 
 
 def _moves_sql(before: str, after: str, parts: Sequence[str]) -> str:

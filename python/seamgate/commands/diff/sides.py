@@ -6,7 +6,6 @@ from seamgate.errors import ConfigError
 from seamgate.ledger.builds import last_built_as
 from seamgate.ledger.past import served_in
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.rows import ObjectRow
 from seamgate.relation import Relation
 
 
@@ -26,7 +25,7 @@ def find_side(ledger: Ledger, key: str, name: str, option: str, typed: str | int
     kept = [row for row in ledger.objects() if (row.kind, row.unique_id) == ("candidate", key)]
     if word == "candidate":
         # The journal, not the manifest, which may be another target's.
-        node = (ledger.scope.nodes or {}).get(key)
+        node = ledger.scope.nodes.get(key)
         built = node.relation if node else last_built_as(ledger, key).relation
         if built and ledger.engine.kinds([built]):
             return Side("candidate", built)
@@ -34,7 +33,7 @@ def find_side(ledger: Ledger, key: str, name: str, option: str, typed: str | int
         raise ConfigError(f"{name} has no candidate in the warehouse. Build it.{way}")
     named = [row for row in kept if word in ("quarantine", row.object_name, row.address.lower())]
     if named:
-        return _quarantine(ledger, named[-1])
+        return Side("quarantine", ledger.object_of(named[-1]), None, bool(named[-1].is_cut))
     if word == "quarantine":
         raise ConfigError(f"No candidate of {name} is in quarantine.")
     raise ConfigError(
@@ -42,10 +41,6 @@ def find_side(ledger: Ledger, key: str, name: str, option: str, typed: str | int
         + "".join(f", {row.object_name}" for row in kept)
         + "."
     )
-
-
-def _quarantine(ledger: Ledger, row: ObjectRow) -> Side:
-    return Side("quarantine", ledger.at(row.object_schema, row.object_name), None, bool(row.is_cut))
 
 
 def _release(ledger: Ledger, key: str, name: str, number: int | None) -> Side:

@@ -1,11 +1,11 @@
 """The query that totals a source, written for its real columns and types."""
 
-import re
 from datetime import date, timedelta
 from difflib import get_close_matches
+from functools import partial
 
 from seamgate.commands.probe.declaration import Probe
-from seamgate.commands.terms import find_column, kind_of_type
+from seamgate.commands.terms import kind_of_type, term, unknown_names
 from seamgate.engines.base import Engine
 from seamgate.errors import ConfigError, StatementError
 
@@ -24,10 +24,7 @@ def aggregate(source: Engine, probe: Probe, since: date | None, until: date) -> 
     if "." not in table:
         table = f"{dialect.quote(source.connection.schema)}.{table}"
     columns = source.driver.query(f"select * from {table} where false").columns
-
-    def sql(text: str) -> str:
-        column = find_column(columns, text.strip())
-        return dialect.quote(column) if column else f"({text}\n)"
+    sql = partial(term, dialect, columns)
 
     def trimmed(value: str) -> str:
         return f"nullif({dialect.trim.format(dialect.cast(value, 'text'), _BLANKS)}, '')"
@@ -36,7 +33,11 @@ def aggregate(source: Engine, probe: Probe, since: date | None, until: date) -> 
     try:
         found = source.types_of([(sql(text), table) for text in [*texts, "1"]])
     except StatementError:
-        _refuse_unknown_names(probe, columns, texts)
+        for name in unknown_names(columns, texts):
+            nearest = ", ".join(get_close_matches(name, columns, n=5, cutoff=0))
+            raise ConfigError(
+                f"{probe.table} has no column `{name}`. The nearest are: {nearest}."
+            ) from None
         raise
     types = dict(zip(texts, found, strict=False))
 
@@ -73,10 +74,3 @@ def aggregate(source: Engine, probe: Probe, since: date | None, until: date) -> 
         )
     first = dialect.with_zone(f"min({time})", types[probe.time])
     return f"select {first}, {', '.join(totals)}\n{rows}\ngroup by {slices}"
-
-
-def _refuse_unknown_names(probe: Probe, columns: list[str], texts: list[str]) -> None:
-    for text in texts:
-        if re.fullmatch(r'[\w ]+|"[^"]+"', text) and not find_column(columns, text):
-            nearest = ", ".join(get_close_matches(text, columns, n=5, cutoff=0))
-            raise ConfigError(f"{probe.table} has no column `{text}`. The nearest are: {nearest}.")
