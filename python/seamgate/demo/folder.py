@@ -19,6 +19,8 @@ def lay_out(folder: Path) -> None:
         copy_parts(root / "examples/orders", EXAMPLE_PARTS, folder)
         copy_parts(root, PACKAGE_PARTS, folder / PACKAGE)
         (folder / "packages.yml").write_text(f"packages:\n  - local: {PACKAGE}\n", "utf-8")
+        # From 1.12 on, dbt loads the nearest of these, and the next may be a real project's.
+        (folder / ".env").touch()
     except OSError as error:
         raise ConfigError(f"Could not set up the demo in {folder}: {error}") from None
 

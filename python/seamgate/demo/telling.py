@@ -87,6 +87,7 @@ def _run(folder: Path, command: list[str], expected_code: int) -> str:
         "DBT_SEND_ANONYMOUS_USAGE_STATS": "false",
         "DBT_USE_COLORS": "false",
         "PYTHONUTF8": "1",
+        "PYTHONWARNINGS": "ignore",  # A library's would be taken for a part of the JSON.
     }
     exited = run_process([*program, *command[1:]], environment, cwd=folder)
     if exited.code != expected_code:

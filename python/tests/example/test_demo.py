@@ -16,6 +16,7 @@ from seamgate.errors import ConfigError
 def test_the_bad_nights_are_held_and_its_last_commands_can_be_pasted(tmp_path):
     users_own = {"DBT_TARGET": "production", "DBT_PROFILES_DIR": str(tmp_path / "elsewhere")}
     users_own |= {"PATH": os.defpath, "DBT_SEND_ANONYMOUS_USAGE_STATS": "false"}
+    (tmp_path / ".env").write_text("DBT_PROJECT_DIR=elsewhere\n")  # dbt reads it from 1.12 on.
     finished = Running("seamgate", ["demo"], tmp_path, users_own).wait()
     assert finished.code == 0, finished.output
     _, first, second, third, fourth = finished.text.split("Night ")
@@ -38,7 +39,7 @@ def test_the_bad_nights_are_held_and_its_last_commands_can_be_pasted(tmp_path):
     )
     assert shell.returncode == 0, shell.stdout + shell.stderr
     assert b"Release 5: 2 published" in shell.stdout
-    assert [path.name for path in tmp_path.iterdir()] == ["seamgate-demo"]
+    assert {path.name for path in tmp_path.iterdir()} == {".env", "seamgate-demo"}
 
 
 def test_it_replaces_an_earlier_demo(tmp_path):
