@@ -56,9 +56,8 @@ def connect(
             f"Target {profile.target_name} has no database at {Path(path).absolute()}. "
             "Run `dbt build` first, from the same folder and with the same --target."
         )
-    given, project = profile.credentials, unrendered(settings)
-    flags = project.get("flags") or {}  # One of them has Trino's certificate checked.
-    config = Namespace(credentials=given, threads=1, log_cache_events=False, flags=flags)
+    given, project = profile.credentials, connection_settings(settings)
+    config = Namespace(credentials=given, threads=1, log_cache_events=False, flags=project["flags"])
 
     def open_handle() -> Any:
         try:
@@ -67,7 +66,7 @@ def connect(
             raise WarehouseError(_refusal(profile, _scrub(error, profile))) from None
 
     database, schema = given.database or "", settings.schema or given.schema
-    if given.type == "snowflake" and (project.get("quoting") or {}).get("database"):
+    if given.type == "snowflake" and project["quoting"].get("database"):
         database = database if database == database.upper() else f'"{database}"'
     where = (given.type, profile.target_name, database, schema, profile.threads)
     limits = {name: limit for name in _LIMITS if (limit := getattr(given, name, None))}
@@ -83,6 +82,18 @@ def connect(
             with suppress(Exception):  # The server may be gone; the first error is the one to show.
                 adapter.cleanup_connections()
                 release_duckdb()
+
+
+def connection_settings(settings: Settings) -> dict[str, dict[str, Any]]:
+    """Those of dbt_project.yml that a connection depends on, by section."""
+    project, names = (
+        unrendered(settings),
+        {"flags": "require_certificate_validation", "quoting": "database"},
+    )
+    return {
+        section: {key: value for key, value in (project.get(section) or {}).items() if key == name}
+        for section, name in names.items()
+    }
 
 
 def require_adapter(profile: Any, adapters: Collection[str]) -> None:

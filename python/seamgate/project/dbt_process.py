@@ -38,6 +38,11 @@ def dbt_command() -> list[str]:
     return [program]
 
 
+def unset(*options: str) -> dict[str, str]:
+    """The environment in which no variable sets these options of dbt's."""
+    return {f"{prefix}{name.upper()}": "" for name in options for prefix in ("DBT_", "DBT_ENGINE_")}
+
+
 def run_dbt(settings: Settings, args: Sequence[str], log: IO[str] | None = None) -> Exited:
     """On DuckDB, close the warehouse first: one process at a time has the file."""
     release_duckdb()

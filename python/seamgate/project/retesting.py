@@ -18,14 +18,13 @@ from seamgate.errors import ConfigError
 from seamgate.graph import whole_where
 from seamgate.project.artifacts.run_results import RunResults, read_run_results
 from seamgate.project.connection import declared_vars
-from seamgate.project.dbt_process import aside, run_process
+from seamgate.project.dbt_process import aside, run_process, unset
 from seamgate.project.in_process import release_duckdb
 from seamgate.project.run_hooks import is_left_out
 from seamgate.project.settings import Settings, as_json, as_yaml, cli_vars
 
 _TAG = "seamgate_retest"
 _LEFT_OUT = "left_out.json"
-_SELECTING = re.compile(r"DBT_(ENGINE_)?(EXCLUDE_)?RESOURCE_TYPES$")
 
 
 def run_tests(
@@ -53,7 +52,7 @@ def run_tests(
         request.write_text(json.dumps(asked), "utf-8")
         command = [sys.executable, "-P", "-m", __name__, str(request)]
         env = {**os.environ, **settings.env, "SEAMGATE_INPUTS": json.dumps(inputs)}
-        exited = run_process(command, {k: v for k, v in env.items() if not _SELECTING.match(k)})
+        exited = run_process(command, env | unset("resource_types", "exclude_resource_types"))
         ran = None if exited.code else read_run_results(apart.target_path)
         # From 1.12 on, dbt skips them all after an on-run-start hook has failed.
         if ran is None or {result.status for result in ran.results.values()} == {"skipped"}:

@@ -32,6 +32,13 @@ def test_all_passes_and_nothing_is_left(project, engine):
     assert project.warehouse.schemas() == ({project.schema} if engine == "snowflake" else set())
 
 
+@pytest.mark.engines("duckdb")
+def test_the_variables_of_a_ci_job_fail_nothing(project):
+    strict = {"DBT_WARN_ERROR": "true", "DBT_WRITE_JSON": "false", "DBT_RESOURCE_TYPES": "model"}
+    done = project.seamgate("doctor", "--json", env=strict)
+    assert statuses(done) == dict.fromkeys(PARTS, "passed") | {"grants": "skipped"}
+
+
 @pytest.mark.engines("postgres")
 def test_a_role_without_rights_and_a_grantee_that_is_not_there(project):
     project.model("orders", "select 1 as id", config=published() | {"grants": {"select": "absent"}})

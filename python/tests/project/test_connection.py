@@ -7,8 +7,9 @@ from types import ModuleType
 import pytest
 
 from harness.servers import free_port
+from seamgate.commands.doctor.examining import _scratch
 from seamgate.project.connection import connect
-from seamgate.project.settings import Settings
+from seamgate.project.settings import Settings, load_profile
 
 PEM = "-----BEGIN PRIVATE KEY-----\ns3cretline\n-----END PRIVATE KEY-----\n"
 
@@ -19,8 +20,12 @@ def trino(project, **more):
 
 
 def show_verification():
-    with connect(Settings.resolve(), ["trino"]) as connection:
-        print(json.dumps(bool(connection.open().handle._http_session.verify)))
+    own, found = Settings.resolve(), []
+    with _scratch(own, load_profile(own).profile_name, "prod", "scratch") as doctors:
+        for settings in (own, doctors):
+            with connect(settings, ["trino"]) as connection:
+                found.append(bool(connection.open().handle._http_session.verify))
+    print(json.dumps(found))
 
 
 @pytest.mark.engines("duckdb")
@@ -28,7 +33,7 @@ def show_verification():
 def test_trinos_certificate_is_checked_if_the_project_requires_it(project, is_required):
     trino(project)
     project.configure(flags={"require_certificate_validation": is_required})
-    assert project.python(show_verification).wait().json is is_required
+    assert project.python(show_verification).wait().json == [is_required] * 2
 
 
 def show_scrubbed():

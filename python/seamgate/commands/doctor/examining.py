@@ -14,11 +14,21 @@ from seamgate.errors import NoUsableRun, SeamgateError
 from seamgate.progress import OnStep
 from seamgate.project.artifacts.manifest import read_manifest
 from seamgate.project.bundle import PACKAGE_PARTS, bundle, copy_parts
-from seamgate.project.connection import require_adapter, without_java_trace
+from seamgate.project.connection import connection_settings, require_adapter, without_java_trace
+from seamgate.project.dbt_process import unset
 from seamgate.project.settings import Settings, as_yaml, cli_vars, load_profile
 from seamgate.results import DoctorResult, TriedPart
 
 _SUFFIXES = ("_published", "_seamgate_quarantine", "_seamgate_releases", "_seamgate", "")
+_OF_A_JOB = (
+    "warn_error",
+    "warn_error_options",
+    "resource_types",
+    "exclude_resource_types",
+    "empty",
+    "sample",
+    "defer",
+)
 
 
 def examine(settings: Settings, roles: Sequence[str], on_step: OnStep) -> DoctorResult:
@@ -53,10 +63,11 @@ def _scratch(settings: Settings, profile: str, target: str, schema: str) -> Iter
         copy_parts(Path(__file__).parent / "project", ["."], folder)
         copy_parts(bundle(), PACKAGE_PARTS, folder / "dbt_packages/seamgate")
         with (folder / "dbt_project.yml").open("a", encoding="utf-8") as project:
-            project.write(f"profile: {json.dumps(profile)}\n")
+            own = {"profile": profile, **connection_settings(settings)}
+            project.writelines(f"{key}: {json.dumps(value)}\n" for key, value in own.items())
         given = as_yaml(cli_vars(settings) | {"scratch": schema})
         where = replace(settings, project_dir=folder, target_path=folder / "target", schema=schema)
-        yield replace(where, profile=profile, target=target, vars=given)
+        yield replace(where, profile=profile, target=target, vars=given, env=unset(*_OF_A_JOB))
 
 
 def _readers(settings: Settings) -> list[str]:

@@ -70,7 +70,7 @@ class Trials:
         return "it can create a schema and a table"
 
     def _hooks(self) -> str:
-        exited = run_dbt(self.settings, ["build", "--quiet", "--no-use-colors"])
+        exited = run_dbt(self.settings, ["build", "--quiet", "--no-use-colors", "--write-json"])
         with suppress(Exception):
             self.run = read_run_results(self.settings.target_path)
         with open_ledger(self.settings) as ledger:
