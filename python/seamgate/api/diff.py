@@ -1,7 +1,7 @@
 from collections.abc import Sequence
 from typing import Unpack
 
-from seamgate.api.options import ProjectOptions, is_set, listed, within
+from seamgate.api.options import ProjectOptions, listed, shows_values, within
 from seamgate.commands.diff import comparing
 from seamgate.commands.diff.sides import find_side
 from seamgate.commands.narrowing import manifest_if_any, reading
@@ -23,7 +23,7 @@ def diff(
 ) -> DiffResult:
     """How a model's candidate differs from what is served, or one release from another."""
     within("--samples", samples, 0, 100)
-    samples = 0 if no_values or is_set("SEAMGATE_NO_VALUES") else samples
+    samples = samples if shows_values(no_values) else 0
     settings = Settings.resolve(**project)
     with reading(settings) as ledger:
         found = find_model(model, ledger.verdicts(), manifest_if_any(settings))

@@ -2,10 +2,12 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from os import PathLike
 from typing import Any, TypedDict
 
 from seamgate.errors import ConfigError
+from seamgate.project.in_process import load_env_file
 
 PathText = str | PathLike[str]
 
@@ -37,6 +39,15 @@ def within(option: str, value: int, least: int, most: int | None = None) -> int:
     return value
 
 
-def is_set(variable: str) -> bool:
-    off = ("", "0", "false", "f", "no", "n", "off")
-    return os.environ.get(variable, "").strip().lower() not in off
+def variable(name: str) -> str:
+    with suppress(ConfigError):  # Without dbt, the command stops, and that is still to be told.
+        load_env_file()
+    return os.environ.get(name, "")
+
+
+def is_set(name: str) -> bool:
+    return variable(name).strip().lower() not in ("", "0", "false", "f", "no", "n", "off")
+
+
+def shows_values(no_values: bool) -> bool:
+    return not (no_values or is_set("SEAMGATE_NO_VALUES"))

@@ -1,11 +1,10 @@
 """What `promote` and `run` share."""
 
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from seamgate.api.options import PathText, ProjectOptions, is_set, listed
+from seamgate.api.options import PathText, ProjectOptions, is_set, listed, shows_values, variable
 from seamgate.notify.audience import Audience
 from seamgate.plan.promotion import Promotion
 from seamgate.project.settings import Settings
@@ -18,9 +17,9 @@ def audience_of(
 ) -> Audience:
     return Audience(
         None if summary is None else Path(summary),
-        tuple(dict.fromkeys(listed(notify) or os.environ.get("SEAMGATE_NOTIFY", "").split())),
+        tuple(dict.fromkeys(listed(notify) or variable("SEAMGATE_NOTIFY").split())),
         always or is_set("SEAMGATE_NOTIFY_ALWAYS"),
-        values=not (no_values or is_set("SEAMGATE_NO_VALUES")),
+        values=shows_values(no_values),
     )
 
 

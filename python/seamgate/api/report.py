@@ -1,7 +1,7 @@
 from pathlib import Path
 from typing import Unpack
 
-from seamgate.api.options import PathText, ProjectOptions, is_set, within
+from seamgate.api.options import PathText, ProjectOptions, shows_values, within
 from seamgate.api.status import served_model
 from seamgate.commands.narrowing import reading
 from seamgate.commands.report.gathering import gather
@@ -25,7 +25,7 @@ def report(
     with reading(settings) as ledger:
         found = gather(ledger, runs)
     file = Path(output or settings.target_path / "seamgate_report.html")
-    page = as_html(found, values=not (no_values or is_set("SEAMGATE_NO_VALUES")))
+    page = as_html(found, values=shows_values(no_values), target=settings.target)
     try:
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_text(page, encoding="utf-8", errors="replace")

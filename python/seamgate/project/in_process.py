@@ -67,12 +67,16 @@ def build_options(args: Sequence[str]) -> dict[str, Any]:
         raise ConfigError(f"dbt build: {error.message}") from None
 
 
+def load_env_file() -> None:
+    """From 1.12 on, this is how each invocation of dbt begins."""
+    if hasattr(main := _dbt_main(), "load_dotenv"):
+        main.load_dotenv(main.find_dotenv(usecwd=True), override=False)
+
+
 def options_in_environment(names: Iterable[str]) -> dict[str, str]:
     """Those of dbt's options that a variable sets, or from 1.12 on the user's own settings."""
-    main = _dbt_main()
-    if hasattr(main, "load_dotenv"):  # From 1.12 on, this is how each invocation of dbt begins.
-        main.load_dotenv(main.find_dotenv(usecwd=True), override=False)
-    build = main.cli.commands["build"]
+    load_env_file()
+    build = _dbt_main().cli.commands["build"]
     found = {
         option.name: option.resolve_envvar_value(click.Context(build)) for option in build.params
     }

@@ -56,7 +56,7 @@ def test_dbts_short_options_reach_dbt_and_promote(project):
 def test_the_target_in_dot_env_is_the_one_that_dbt_takes(project):
     """dbt reads the file from 1.12 on."""
     project.profile(dev=project.warehouse.output() | {"schema": "apart"})
-    project.write(".env", "DBT_TARGET=dev\n")
+    project.write(".env", "DBT_TARGET=dev\nSEAMGATE_NO_VALUES=1\n")
     # Not a fork: dbt reads the file as it is imported.
     subprocess.run(
         [*dbt_command(), "build"], cwd=project.folder, env=os.environ | ENVIRONMENT, check=True
@@ -64,6 +64,9 @@ def test_the_target_in_dot_env_is_the_one_that_dbt_takes(project):
     is_read = tuple(map(int, version("dbt-core").split(".")[:2])) >= (1, 12)
     assert promote(project) == {"fct_orders": "published"}
     assert project.seamgate("status", "--json").json["target"] == ("dev" if is_read else "prod")
+    project.write("models/fct_orders.sql", "select 7 as id")
+    project.dbt("run", "--target", "dev" if is_read else "prod")
+    assert bool(project.seamgate("diff", "fct_orders", "--json").json["added"]) is not is_read
 
 
 @pytest.mark.parametrize(

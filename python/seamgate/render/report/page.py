@@ -41,7 +41,8 @@ def draw(plot: Plot, trend: Trend) -> Markup:
     return Markup(_chart_template().render(chart=Chart(plot, trend)))
 
 
-def as_html(report: Report, *, values: bool) -> str:
+def as_html(report: Report, *, values: bool, target: str | None = None) -> str:
+    """Its commands repeat `target`, but no folder: the page may be read on another machine."""
     environment = _environment()
     environment.filters |= {
         "amount": amount,
@@ -55,6 +56,7 @@ def as_html(report: Report, *, values: bool) -> str:
     environment.globals |= {
         "REASONS": REASONS,
         "draw": draw,
+        "flags": f" --target {shlex.quote(target)}" if target else "",
         "timedelta": timedelta,
         "now": report.status.now,
         "with_values": values,
