@@ -12,6 +12,7 @@ from seamgate.engines.driver import QueryResult
 from seamgate.engines.standing import Column
 from seamgate.errors import StatementError
 from seamgate.relation import Relation
+from seamgate.slices import batched
 
 SAMPLE_ROWS = 100
 LONGEST_CELL = 500
@@ -45,16 +46,16 @@ def totals_alone(engine: Engine, tables: Iterable[Relation]) -> dict[Relation, Q
 
     Checks with the same columns share a statement. What is left out has to be sampled.
     """
-    dialect, size = engine.dialect, engine.dialect.max_unions
+    dialect = engine.dialect
     alike: dict[tuple[Column, ...], list[Relation]] = defaultdict(list)
     for table, standing in engine.inspect(tables).items():
         names = [column.name.lower() for column in standing.columns]
         if "problem" in names:
             alike[standing.columns[: names.index("problem") + 1]].append(table)
     batches = [
-        ([column.name for column in columns], some[start : start + size])
+        ([column.name for column in columns], batch)
         for columns, some in alike.items()
-        for start in range(0, len(some), size)
+        for batch in batched(some, dialect.max_unions)
     ]
     answers = engine.driver.try_all(
         " union all ".join(

@@ -13,6 +13,7 @@ from seamgate.ledger.chain import Link, chain, root_holds
 from seamgate.ledger.overrides import in_force, overrides
 from seamgate.ledger.reader import Ledger, PublishedName
 from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
+from seamgate.ledger.series import current_series
 from seamgate.project.settings import Settings
 from seamgate.results import ChainedHold, ExplainResult, ModelHold, RootCause
 
@@ -129,5 +130,4 @@ def _newest(ledger: Ledger, state: Present, served: ReleaseRow | None) -> list[M
     since = served.built_at if served else datetime.min
     rows += [row for row in own if row.measured_at >= since]
     rows += [row for row in state.fresh.values() if row.unique_id == state.unique_id]
-    rows.sort(key=lambda row: row.measured_at)
-    return list({(row.unique_id, row.check_identity): row for row in rows}.values())
+    return [series[-1] for series in current_series(rows, ledger.declared_checks())]

@@ -9,8 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from seamgate.engines.inspector import Inspector
 from seamgate.engines.lock import Lock
-from seamgate.engines.standing import Inspection
-from seamgate.engines.standing import Kind as Kind
+from seamgate.engines.standing import Inspection, Kind
 from seamgate.errors import WarehouseError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation

@@ -13,6 +13,7 @@ from seamgate.engines.standing import NOTHING, Column, Found, Kind, Standing
 from seamgate.errors import StatementError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation
+from seamgate.slices import batched
 
 
 class Inspector:
@@ -124,7 +125,7 @@ class Inspector:
         found: dict[str, Any] = {}
         left = list(dict.fromkeys(queries))
         for size in (self.dialect.max_unions, 1):  # Those of a batch that fails go one by one.
-            batches = [left[start : start + size] for start in range(0, len(left), size)]
+            batches = batched(left, size)
             statements = (
                 " union all ".join(f"select {n}, q.* from ({sql}) as q" for n, sql in enumerate(b))
                 for b in batches

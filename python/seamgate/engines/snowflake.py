@@ -20,6 +20,7 @@ from seamgate.engines.standing import Found, Inspection, Standing
 from seamgate.errors import StatementError
 from seamgate.project.connection import Connection
 from seamgate.relation import Relation
+from seamgate.slices import batched
 
 _PLAIN = re.compile(r"[A-Za-z_][A-Za-z0-9_$]*")
 _QUOTED = re.compile(r'"((?:[^"]|"")+)"')
@@ -187,8 +188,7 @@ class Snowflake(Engine):
                 f"{call.format(DIALECT.literal(DIALECT.name(r)), found[r].kind)})"
                 for n, r in enumerate(relations)
             ]
-            size = DIALECT.max_unions
-            batches = (selects[start : start + size] for start in range(0, len(selects), size))
+            batches = batched(selects, DIALECT.max_unions)
             results = self.driver.query_all(map(" union all ".join, batches))
             return [(relations[n], *rest) for result in results for n, *rest in result.rows]
 

@@ -7,7 +7,7 @@ erasure that was interrupted is finished by the next.
 import json
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple, TypeVar
 
@@ -16,6 +16,7 @@ from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
 from seamgate.ledger.sql import Read
 from seamgate.ledger.state import UNDONE
 from seamgate.relation import Relation
+from seamgate.slices import batched
 from seamgate.verdict.gist import gist
 
 T = TypeVar("T")
@@ -119,7 +120,7 @@ def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
         texts = said - {"", ERASED}
         if table != "holds":  # Only words cannot be taken for the JSON around them.
             texts = {json.dumps(text)[1:-1] for text in texts if re.search(r"(?i)[a-z] \S", text)}
-        for batch in _batches(sorted(texts, key=len, reverse=True)):
+        for batch in batched(sorted(texts, key=len, reverse=True), _AT_ONCE):
             new = column
             for text in batch:
                 new = f"replace({new}, {literal(f': {text}')}, ': {ERASED}')"
@@ -133,7 +134,8 @@ def erase(ledger: Ledger, values: Sequence[Value], when: str = "true") -> None:
             by_run[value.run_id].append(value.subject)
         each = [sql.matching(invocation_id=[run], **{key: ids}) for run, ids in by_run.items()]
         updates += [
-            (table, column, literal(blank), f"({') or ('.join(batch)})") for batch in _batches(each)
+            (table, column, literal(blank), f"({') or ('.join(batch)})")
+            for batch in batched(each, _AT_ONCE)
         ]
     sql.forget()
     for table, *update in updates:
@@ -183,7 +185,3 @@ def _values(ledger: Ledger, measurements: str, holds: str, results: str) -> Read
 
 def _quoted(message: str) -> str:
     return message.partition(": ")[2]
-
-
-def _batches(items: Sequence[T]) -> Iterator[Sequence[T]]:
-    return (items[start : start + _AT_ONCE] for start in range(0, len(items), _AT_ONCE))

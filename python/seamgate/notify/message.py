@@ -17,6 +17,7 @@ from seamgate.plan.replacing import read_by
 from seamgate.render.promotion import headline
 from seamgate.render.values import without_quotation
 from seamgate.render.words import serving
+from seamgate.slices import batched
 from seamgate.verdict.judge import Outcome
 
 FEW_MODELS = 3
@@ -25,6 +26,7 @@ MOST_LINKS = 5
 MOST_ROWS = 5
 MOST_WARNINGS = 10
 MOST_NAMES = 50
+NAMES_A_LINE = 5
 _STOPS = {
     2: "The usage or the configuration is wrong.",
     3: "There is no dbt run that can be judged.",
@@ -97,7 +99,7 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
     """Those nearest to a cause first, each followed by the causes that it is the first to name."""
     chains = {model.unique_id: chain(promotion.holds, model.unique_id) for model in models}
     nearest = sorted(models, key=lambda m: max((d for d, _ in chains[m.unique_id]), default=0))
-    told: set[str] = set()
+    told: set[tuple[str, str]] = set()
     yield from _listed("Held", nearest) if len(nearest) > FEW_MODELS else ()  # The rest may be cut.
     for model in nearest[:MOST_MODELS]:
         links = chains[model.unique_id]
@@ -111,8 +113,9 @@ def _held(promotion: Promotion, models: Sequence[ModelReport], values: bool) -> 
         yield Section(f"{model.name} is held", lines)
         for hold in root_holds(links)[:MOST_LINKS]:
             cause = _cause(promotion, hold, values)
-            if cause.heading not in told and len(told) < MOST_MODELS:
-                told.add(cause.heading)
+            known_as = (cause.heading, cause.lines[0])  # Unnamed checks can share a heading.
+            if known_as not in told and len(told) < MOST_MODELS:
+                told.add(known_as)
                 yield cause
 
 
@@ -136,8 +139,8 @@ def _cause(promotion: Promotion, hold: HoldRow, values: bool) -> Section:
 
 
 def _listed(heading: str, models: Sequence[ModelReport]) -> list[Section]:
-    names = ", ".join(at_most([_named(model) for model in models], MOST_NAMES))
-    return [Section(heading, [names])] if models else []
+    names = at_most([_named(model) for model in models], MOST_NAMES)
+    return [Section(heading, [*map(", ".join, batched(names, NAMES_A_LINE))])] if models else []
 
 
 def _named(model: ModelReport) -> str:

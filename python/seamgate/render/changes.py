@@ -76,13 +76,14 @@ def show_reset(screen: Screen, done: ResetResult) -> None:
     name = done.name
     screen.line(plain(f"The candidate of {name} is back to {release_name(done._served)}", "bold"))
     screen.line(f"What it held is kept, and never expires: {kept(done._kept)}", indent=2)
-    if done.unique_id.startswith("snapshot."):
+    if is_snapshot := done.unique_id.startswith("snapshot."):
         screen.line("The history that it has recorded since that release is only there.", indent=2)
-    elif done.dropped_columns:
-        screen.line(
-            f"It no longer has {', '.join(done.dropped_columns)}. Unless the model adds columns by "
-            "itself, as with `on_schema_change`, add them, or drop the table to build it anew.",
-            indent=2,
+    if done.dropped_columns:
+        advice = (
+            " Unless the model adds columns by itself, as with `on_schema_change`, add them, or "
+            "drop the table to build it anew."
         )
+        lost = f"It no longer has {', '.join(done.dropped_columns)}."
+        screen.line(lost if is_snapshot else lost + advice, indent=2)
     screen.heading("Next, once its input is mended")
     screen.verbatim("\n".join(done.next), indent=2)

@@ -1,10 +1,11 @@
 """The ledger as a log."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from seamgate.commands.describe import describe
 from seamgate.counts import amount
 from seamgate.ledger.rows import ChangeRow, MeasurementRow
+from seamgate.ledger.series import every_series
 from seamgate.render.terminal import Screen, plain
 from seamgate.render.words import kept, when
 from seamgate.results import HistoryResult
@@ -22,12 +23,12 @@ def show(screen: Screen, history: HistoryResult) -> None:
         screen.line(plain(f"{when(change.recorded_at)}  {change.kind}{release}", "bold"), by + why)
         for event, text in _events(history, change):
             screen.line(plain(f"{event:<12}", "red" if event == "held" else ""), text, indent=2)
-    by_check: dict[str, list[MeasurementRow]] = defaultdict(list)
-    for row in history.measurements:
-        by_check[row.check_identity].append(row)
-    for name, rows in by_check.items():
+    for (_, name), alike in every_series(history.measurements).items():
         screen.heading(name)
-        _show_measurements(screen, rows)
+        for rows in alike:
+            if alike[1:]:
+                screen.line(describe(rows[-1]).declared, indent=2)
+            _show_measurements(screen, rows)
 
 
 def _events(history: HistoryResult, change: ChangeRow) -> Iterator[tuple[str, str]]:
@@ -51,7 +52,7 @@ def _events(history: HistoryResult, change: ChangeRow) -> Iterator[tuple[str, st
     for row in (row for row in history.declarations if row.change_id == key):
         yield "declared", row.summary or f"the contract of {row.model}, version {row.subject}"
     for reset in (row for row in history.resets if row.change_id == key):
-        yield "reset", f"{reset.unique_id}; its rows are kept in {kept(reset)}"
+        yield "reset", f"{reset.unique_id}; its rows were set aside in {kept(reset)}"
     for node in (row for row in history.purged if row.change_id == key):
         yield "purged", str(node.unique_id)
 

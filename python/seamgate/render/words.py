@@ -2,6 +2,7 @@
 
 from datetime import datetime
 
+from seamgate.counts import amount
 from seamgate.durations import describe_duration
 from seamgate.ledger.rows import ObjectRow, ReleaseRow
 
@@ -25,5 +26,7 @@ def serving(row: ReleaseRow | None, now: datetime) -> str:
 
 
 def kept(row: ObjectRow) -> str:
-    rows = f"{row.row_count:,} row{'' if row.row_count == 1 else 's'}"
+    if row.row_count is None:
+        return row.address
+    rows = amount(row.row_count, "row")
     return f"{row.address} ({f'cut to {rows}' if row.is_cut else rows})"

@@ -208,6 +208,15 @@ def test_a_key_that_all_rows_share_is_refused_without_joining_them_all(project):
     assert "id = 1 is on 200,000 rows" in refusal
 
 
+@pytest.mark.engines("duckdb")
+def test_a_time_of_day_is_a_key_though_it_is_null(project):
+    raw, rows = project.warehouse.raw, "from (values (time '10:00', 1), (null, {})) as t(slot, n)"
+    project.sql(f"create schema {raw}")
+    project.sql(*(f"create table {raw}.t{n} as {rows.format(n)}" for n in (2, 3)))
+    [found] = compare(project, [(["t2", "t3"], ["slot"])])
+    assert counts(found) == (0, 0, 1, {"n": 1})
+
+
 @pytest.mark.engines("duckdb", "postgres")
 def test_values_that_the_engine_calls_equal_and_readers_do_not(project, engine):
     raw = project.warehouse.raw

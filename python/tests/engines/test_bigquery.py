@@ -124,6 +124,7 @@ def test_partitions_by_ingestion_time_that_need_a_filter_are_served_and_reset(pr
     assert served(project, "orders", "id, partition_time is not null") == [(1, True)]
     project.sql(Native(f"insert into {project.schema}.orders values (2)"))
     assert project.seamgate("reset-candidate", "orders", "--json").json["kept_rows"] is None
+    assert "its rows were set aside in" in project.seamgate("history").text
     assert project.sql(Native(f"select id from {project.schema}.orders where id > 0")) == [(1,)]
 
     project.dbt("build")

@@ -167,13 +167,13 @@ def test_a_url_without_its_option_is_refused_and_not_shown(project, words):
 
 
 def test_many_held_models_are_named_before_anything_is_cut(project, webhook):
-    names = [f"held_{number:02}" for number in range(25)]
+    names = [f"held_{number:02}_of_the_daily_revenue" for number in range(25)]
     for name in names:
         project.model(name, f"select no_such_{'x' * 900}", config=published())
     project.dbt("build", code=1)
     project.seamgate("promote", "--notify", f"json://{webhook.address}/", code=1)
     (received,) = webhook.received
-    assert sorted(set(re.findall(r"held_\d\d", received["message"]))) == names
+    assert sorted(set(re.findall(r"held_\d\d\w*", received["message"]))) == names
 
 
 def test_a_job_that_is_halfway_is_no_news_and_its_failure_is(project, webhook):

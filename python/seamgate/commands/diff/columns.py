@@ -130,4 +130,6 @@ def _family(type_name: str) -> str:
     kind = kind_of_type(name)
     if kind == "float" or _NUMBER.fullmatch(name):
         return "number"
+    if name == "time":
+        return "time of day"
     return name if kind == "other" else kind

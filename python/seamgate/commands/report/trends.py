@@ -1,6 +1,6 @@
 """Each of seamgate's checks across its last runs, and where its terms changed."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
@@ -13,6 +13,7 @@ from seamgate.checks.plots import Plot
 from seamgate.commands.describe import describe
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import DeclarationRow, MeasurementRow
+from seamgate.ledger.series import current_series
 from seamgate.results import ChartedChange
 
 FORGOTTEN_AFTER = timedelta(days=45)
@@ -51,24 +52,13 @@ def trends(ledger: Ledger, declarations: Sequence[DeclarationRow], runs: int) ->
     for declaration in declarations:
         declared[declaration.unique_id, declaration.subject].append(declaration)
     rows = ledger.recent_measurements(runs)
-    measured: dict[tuple[str, str], list[MeasurementRow]] = defaultdict(list)
-    for row in rows:
-        measured[row.unique_id, row.check_identity].append(row)
     found = []
-    for key, of_identity in measured.items():
-        is_removed = declared[key] and declared[key][-1].fingerprint is None
-        for series in () if is_removed else _told_apart(of_identity):
-            if rows[-1].measured_at - series[-1].measured_at <= FORGOTTEN_AFTER:
-                found.append(Trend(series[-runs:], list(_marks(series[-runs:], declared[key]))))
+    for series in current_series(rows, declarations):
+        own = declared[series[-1].unique_id, series[-1].check_identity]
+        is_removed = own and own[-1].fingerprint is None
+        if not is_removed and rows[-1].measured_at - series[-1].measured_at <= FORGOTTEN_AFTER:
+            found.append(Trend(series[-runs:], list(_marks(series[-runs:], own))))
     return sorted(found, key=_place)
-
-
-def _told_apart(rows: list[MeasurementRow]) -> list[list[MeasurementRow]]:
-    """Unnamed checks can share an identity. Then each is followed by its id."""
-    if max(Counter(row.invocation_id for row in rows).values()) == 1:
-        return [rows]
-    current = [row.check_id for row in rows if row.invocation_id == rows[-1].invocation_id]
-    return [[row for row in rows if row.check_id == check_id] for check_id in sorted(current)]
 
 
 def _marks(
