@@ -52,12 +52,13 @@ REASONS = {
     ),
     "check_removed": Entry(
         "A check that held it last time is gone or disabled.",
-        "Put the check back and change its declaration, or override this build.",
+        "Put the check back and change its declaration. If it is meant to go, as with a renamed "
+        "column, override this build.",
     ),
     "carries_held_rows": Entry(
         "An incremental model or snapshot keeps held or untested rows, or lacks part of its past.",
-        "Build a batch that it lacks. Take out held rows by hand, by a reset or by a full refresh, "
-        "and build again. Or override this build.",
+        "Build a batch that it lacks. Take out held rows by hand or by a reset, or refresh an "
+        "incremental model in full, and build again. Or override this build.",
     ),
     "breaking_change": Entry(
         "The view cannot take the new columns without dropping a consumer's object.",
@@ -65,6 +66,6 @@ REASONS = {
     ),
     "rolled_back": Entry(
         "This build was published and then rolled back. What was built from it is held.",
-        "Build it again.",
+        "Build it again. An incremental model or a snapshot keeps those rows until a reset.",
     ),
 }

@@ -31,7 +31,7 @@ _LEAVING_ROWS = (
     "carries_held_rows",
 )
 
-_RESET = "to set its held rows aside. It loses any since its release that its input no longer has"
+_RESET = "to set aside its rows since its release. It loses any that its next build does not select"
 _RESET_SNAPSHOT = "only if it is still held. It loses all its history since its release"
 
 

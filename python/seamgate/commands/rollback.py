@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
 
-from seamgate.commands.narrowing import current_manifest, names_in, of_tenant
+from seamgate.commands.narrowing import current_manifest, manifest_if_any, names_in, of_tenant
 from seamgate.commands.present import find_model
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
@@ -43,7 +43,7 @@ def rollback(
         with reading(settings) as everyones:
             ledger = of_tenant(settings, everyones, or_last_run=False)
             header = ledger.new_change("rollback", ledger.now(), is_release=True)
-            return _result(ledger, _planned(settings, ledger, typed, to, header), None)
+            return _result(settings, ledger, _planned(settings, ledger, typed, to, header), None)
     with open_ledger(settings) as everyones:
         everyones.require()
         ledger = of_tenant(settings, everyones, or_last_run=False)
@@ -52,22 +52,26 @@ def rollback(
             # If the same command was interrupted, to go on would step back twice.
             is_same = done and (done.kind, done.author, done.reason) == ("rollback", *signature)
             if done and is_same and (finished := _finished(ledger, done)):
-                return _result(ledger, finished, done.release)
+                return _result(settings, ledger, finished, done.release)
             header = ledger.new_change(
                 "rollback", ledger.now(), is_release=True, **signature._asdict()
             )
             plan = _planned(settings, ledger, typed, to, header)
-            result, rows = _result(ledger, plan, header.release), [row for _, row in plan.moves]
+            result, rows = (
+                _result(settings, ledger, plan, header.release),
+                [row for _, row in plan.moves],
+            )
             switch = [*(serving(ledger, row) for row in rows), *grants_of_dropped(ledger, rows)]
             session.make(Change(header, switch=switch, rows=[*rows, *plan.ended]))
     return result
 
 
-def _result(ledger: Ledger, plan: _Plan, release: int | None) -> RollbackResult:
+def _result(settings: Settings, ledger: Ledger, plan: _Plan, release: int | None) -> RollbackResult:
     now, warnings = ledger.now(), ledger.warned_at_release([row for _, row in plan.moves])
     # None are on record of an adopted table, or in format 1.
     unknown = (row for move in plan.moves for row in move if not row.column_types)
     found = ledger.engine.inspect(map(ledger.table_of, unknown))
+    nodes = manifest.nodes if (manifest := manifest_if_any(settings)) else {}
 
     def columns(row: ReleaseRow) -> list[str]:
         table = found.get(ledger.table_of(row))
@@ -86,6 +90,7 @@ def _result(ledger: Ledger, plan: _Plan, release: int | None) -> RollbackResult:
             dropped_columns=[name for name in columns(before) if name not in columns(row)],
             warnings=tuple(warnings.get(row.table_name, ())),
             _served=row,
+            _keeps_rows=row.unique_id in nodes and nodes[row.unique_id].keeps_rows,
         )
         for before, row in plan.moves
     )

@@ -1,7 +1,7 @@
 """Turn an assessment into the change that carries it out, and the report of it."""
 
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 
@@ -12,7 +12,7 @@ from seamgate.commit.change import Change
 from seamgate.errors import EXIT_HELD, WarehouseError
 from seamgate.ledger.chain import chain, root_holds
 from seamgate.ledger.horizons import stored_horizon
-from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
+from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow, VerdictRow
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.grants import plan_grants
 from seamgate.plan.ownership import claim_schemas
@@ -117,8 +117,15 @@ def plan(
     holds = hold_rows(judgement, kept_evidence([*objects, *quarantined]))
     measured = [new.row for new in assessment.measured.values()]
     totals = [total for row in measured for total in total_rows(row)]
-    change.rows += retired_rows(assessment)
-    change.rows += [*verdict_rows(assessment, warned), *holds, *declarations, *measured, *totals]
+    retired = list(retired_rows(assessment))
+    change.rows += [
+        *retired,
+        *verdict_rows(assessment, warned),
+        *holds,
+        *declarations,
+        *measured,
+        *totals,
+    ]
     change.rows = [ledger.scope.signed(row) for row in change.rows]
 
     served = {**assessment.served, **{row.unique_id: row for row in released}}
@@ -156,18 +163,24 @@ def plan(
             )
         )
     where = (assessment.manifest.project, ledger.engine.connection.target, assessment.now)
-    notices = [
-        f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
-        for call in assessment.manifest.orphans
-    ]
-    notices += [
-        f"The evidence of {new.row.check_identity} could not be read: {new.unread}"
-        for new in assessment.measured.values()
-        if new.unread
-    ]
+    notices = list(_notices(assessment, retired))
     return change, Promotion(
         *where, header.release, models, holds, assessment.measurements, quarantined, notices=notices
     )
+
+
+def _notices(assessment: Assessment, retired: Sequence[VerdictRow]) -> Iterator[str]:
+    for call in assessment.manifest.orphans:
+        yield f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
+    for new in assessment.measured.values():
+        if new.unread:
+            yield f"The evidence of {new.row.check_identity} could not be read: {new.unread}"
+    ledger = assessment.ledger
+    views = [
+        ledger.at(r.view_schema, r.view_name) for r in retired if r.view_schema and r.view_name
+    ]
+    for view in sorted(ledger.engine.kinds(views)):
+        yield f"No model publishes {view} any more. Move its readers, and drop it."
 
 
 def _with_untold_causes(assessment: Assessment, holds: Sequence[HoldRow]) -> set[str]:

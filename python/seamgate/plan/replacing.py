@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 from seamgate.assess.assessment import Assessment
 from seamgate.assess.candidates import view_for
-from seamgate.counts import at_most
+from seamgate.counts import amount, at_most
 from seamgate.engines.base import Engine
 from seamgate.engines.standing import Column
 from seamgate.graph import Check, Node
+from seamgate.ledger.rows import ObjectRow
 from seamgate.project.artifacts.exposures import Exposure
 from seamgate.relation import Relation
 
@@ -78,6 +79,13 @@ def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -
     if new.rows and new.served_rows and 4 * new.rows < 3 * new.served_rows and not is_limited:
         lost = 100 * (new.served_rows - new.rows) // new.served_rows
         yield f"it has shrunk by {lost}%, from {new.served_rows:,} rows to {new.rows:,}"
+    if (reset := _reset_since_release(assessment, node)) and (new.rows or 0) < (
+        reset.row_count or 0
+    ):
+        yield (
+            f"it has {amount(new.rows or 0, 'row')}, and had {reset.row_count:,} before its reset; "
+            f"if its build did not reach back to its last release, {reset.address} has the rest"
+        )
     if new.changes:
         told = [
             f"column {c.name} changes from {c.before} to {c.after}"
@@ -87,6 +95,15 @@ def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -
         ]
         exposures = assessment.exposures.get(node.id)
         yield _some(told) + (f"; {read_by(exposures)}" if exposures else "")
+
+
+def _reset_since_release(assessment: Assessment, node: Node) -> ObjectRow | None:
+    """A microbatch model is held for what it then lacks, and a snapshot cannot get it back."""
+    served = assessment.served.get(node.id)
+    if not served or node.materialized != "incremental" or node.is_microbatch:
+        return None
+    own = (row for row in assessment.ledger.resets() if row.unique_id == node.id)
+    return next((row for row in own if row.change_id > served.change_id), None)
 
 
 def _has_limited(assessment: Assessment, node: Node, check: Check) -> bool:

@@ -50,6 +50,11 @@ def show_rollback(screen: Screen, done: RollbackResult) -> None:
         screen.line(told, indent=2)
         for warning in model.warnings:
             screen.line(plain("published with a warning: ", "yellow"), warning, indent=4)
+        if model._keeps_rows and model.to < model.replaces:
+            screen.line(
+                "It keeps the withdrawn rows, so it is held until you reset or override it.",
+                indent=4,
+            )
     for name in done.left:
         screen.line(f"{name} has no earlier release, and is served as before", indent=2)
     for name in done.ended_overrides:
@@ -78,6 +83,12 @@ def show_reset(screen: Screen, done: ResetResult) -> None:
     screen.line(f"What it held is kept, and never expires: {kept(done._kept)}", indent=2)
     if is_snapshot := done.unique_id.startswith("snapshot."):
         screen.line("The history that it has recorded since that release is only there.", indent=2)
+    elif not done.missing_batches:
+        screen.line(
+            "Its next build brings back only what its incremental filter selects. If that goes by "
+            f"the clock or a var, widen it to reach {when(done._served.built_at)}.",
+            indent=2,
+        )
     if done.dropped_columns:
         advice = (
             " Unless the model adds columns by itself, as with `on_schema_change`, add them, or "

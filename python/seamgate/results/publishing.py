@@ -221,6 +221,7 @@ class RolledBackModel:
     warnings: Sequence[str]
     """Those with which that table was published."""
     _served: ReleaseRow = field(repr=False)
+    _keeps_rows: bool = field(repr=False)
 
 
 @dataclass(frozen=True)

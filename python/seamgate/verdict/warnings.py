@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+from seamgate.graph import Manifest, Node
 from seamgate.verdict.builds import RESET
 from seamgate.verdict.facts import Candidate
 from seamgate.verdict.freshness import freshness_warning
@@ -93,6 +94,7 @@ def _of_outcome(
         members = verdict.group.members
         if old := [node.name for node in members if outcomes[node.id] == Outcome.UNCHANGED]:
             yield f"{', '.join(old)}, of its group, was not rebuilt with it"
+        yield from _of_held_parents(assessor.timeline.manifest, verdict.node, outcomes)
         served_rows = assessor.timeline.history.serves_rows.get(verdict.node.id)
         if (
             candidate
@@ -100,3 +102,16 @@ def _of_outcome(
             and not (candidate.has_rows or verdict.node.policy.allow_empty)
         ):
             yield "it is empty now"
+
+
+def _of_held_parents(
+    manifest: Manifest, node: Node, outcomes: Mapping[str, Outcome]
+) -> Iterator[str]:
+    """A lookup has read its parent's candidate, and readers join what is served of it."""
+    lookups = (check for check in manifest.guarding[node.id] if check.kind.is_lookup)
+    for key in dict.fromkeys(key for check in lookups for key in check.reads):
+        if outcomes.get(key) == Outcome.HELD:
+            yield (
+                f"its rows refer to {manifest.nodes[key].name}, which is held, so readers may find "
+                "no match for the new ones; one seamgate_group would publish the two together"
+            )

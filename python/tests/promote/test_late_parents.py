@@ -2,7 +2,7 @@
 
 import pytest
 
-from harness.gate import appending, follow, ids, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, appending, follow, ids, promote, published, ref, served, source
 
 pytestmark = pytest.mark.engines("duckdb", "postgres")
 
@@ -77,3 +77,18 @@ def test_a_child_that_dbt_did_not_skip_has_joined_them_too(project, staged):
     assert "failed, with 1 failure; its later pass" in project.seamgate("explain", "below").text
     assert follow(project, "below") == [0, 0]
     assert served(project, "below", "dim") == [1, 2]
+
+
+@pytest.mark.engines("duckdb")
+@pytest.mark.parametrize("group", [{}, {"group": "star"}])
+def test_a_held_parent_is_told_of_or_holds_its_group(project, group):
+    lookup = {"relationships": {"arguments": {"to": "ref('dims')", "field": "id"}}}
+    columns = [{"name": "id", "data_tests": [lookup]}]
+    project.model("dims", source("dims"), config=published(**group), columns=UNIQUE_ID)
+    project.model("facts", source("facts"), config=published(**group), columns=columns)
+    project.load(facts=ids(1), dims=ids(1))
+    project.seamgate("run")
+    project.load(facts=ids(1, 2), dims=ids(1, 2, 2))
+    told = project.seamgate("run", code=1).text
+    assert ("its rows refer to dims, which is held" in told) is not bool(group)
+    assert (served(project, "facts"), served(project, "dims")) == ([1] if group else [1, 2], [1])

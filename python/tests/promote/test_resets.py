@@ -91,3 +91,22 @@ def test_it_resets_its_own_tenants_table_though_another_was_built_last(project):
     project.seamgate("reset-candidate", "b", "--vars", "tenant: x")
     found = [sorted(project.sql(f"select * from {project.schema}_{name}.b")) for name in "xy"]
     assert found == [[(1, "x")], [(1, "y"), (2, "y")]]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_build_that_does_not_reach_back_to_the_release_is_told_of(project):
+    window = " {% if is_incremental() %} where id = {{ var('day') }} {% endif %}"
+    project.model(
+        "days", source("days") + window, config=published("incremental"), columns=UNIQUE_ID
+    )
+    for day, rows in enumerate(([1], [1, 2, 2]), 1):
+        project.load(days=ids(*rows))
+        project.seamgate("run", "--vars", f"day: {day}", code=day - 1)
+    assert "widen it to reach" in project.seamgate("reset-candidate", "days").text
+
+    project.load(days=ids(1, 2, 3))
+    told = project.seamgate("run", "--vars", "day: 3").text
+    assert "it has 2 rows, and had 3 before its reset" in told
+    assert "warning" not in project.seamgate("run", "--vars", "day: 2").text
+    assert served(project, "days") == [1, 2, 3]
+    assert "held until you reset or override it" in project.seamgate("rollback", "--dry-run").text
