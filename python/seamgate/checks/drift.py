@@ -12,6 +12,7 @@ from typing import Any
 
 from seamgate.checks.finding import Cell, Finding, Measurement, Row, count
 from seamgate.checks.interface import Arguments, CheckType, Tightening
+from seamgate.checks.limits import as_declared, read_limit
 from seamgate.checks.plots import Plot, column
 from seamgate.contract import as_list
 from seamgate.counts import amount
@@ -122,16 +123,15 @@ def _fitting(arguments: Arguments, evidence: Sequence[Row]) -> dict[str, Any] | 
         rows = [row for row in evidence if row["problem"] == problem]
         pairs = [(_number(r["served_value"]), _number(r["candidate_value"])) for r in rows]
         gaps = [(abs(after - before), abs(before)) for before, after in pairs]
-        declared = str(arguments.get(name)).strip()
+        limit = read_limit(arguments.get(name))
         if not gaps:
             continue
-        if "{" in declared or any(100 * gap >= _WIDEST_PERCENT * whole for gap, whole in gaps):
+        if not limit or any(100 * gap >= _WIDEST_PERCENT * whole for gap, whole in gaps):
             return None
-        if declared.endswith("%"):
+        if limit.is_share:
             fitting[name] = f"{max(math.ceil(100 * gap / whole) for gap, whole in gaps)}%"
         else:
-            needed = max(gap for gap, _ in gaps)
-            fitting[name] = int(needed) if needed == int(needed) else float(needed)
+            fitting[name] = as_declared(max(gap for gap, _ in gaps))
     return fitting
 
 
@@ -155,36 +155,33 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
 
 def _is_loss(then: Arguments, now: Arguments, totals: Row) -> bool:
     """Not once someone has raised the limit. The totals show only if a share is still too low."""
-    worst, was, is_now = _extent(now, totals)[0], _limit(then, "max_drop"), _limit(now, "max_drop")
+    worst, was, is_now = (
+        _extent(now, totals)[0],
+        read_limit(then.get("max_drop")),
+        read_limit(now.get("max_drop")),
+    )
     if now.get("max_drop") is None or not worst:
         return False
     if is_now is None:
         return then.get("max_drop") == now.get("max_drop")
     size, is_share = is_now
-    is_raised = size > (was[0] if was and was[1] == is_share else 0)
+    is_raised = size > (was.size if was and was.is_share == is_share else 0)
     return not is_raised or (is_share and 100 * size < worst < math.inf)
 
 
 def _has_restored(arguments: Arguments, totals: Row) -> bool:
     """Each figure is as it is served, and it is one that takes no new rows: they go to a later
     day's group. Elsewhere, a load of a fixed size could have made up just what was lost."""
-    rise = _limit(arguments, "max_rise")
-    is_closed = count(totals, "time_groups") or (rise and not rise[0])
+    rise = read_limit(arguments.get("max_rise"))
+    is_closed = count(totals, "time_groups") or (rise and not rise.size)
     moves = (_number(totals.get(f"largest_{word}_percent")) for word in _LIMITS.values())
     return bool(is_closed) and not any(moves)
 
 
-def _limit(arguments: Arguments, name: str) -> tuple[Decimal, bool] | None:
-    """Its size, and whether that is a share. None if it is absent, or Jinja gives it."""
-    found = re.fullmatch(r"\s*(\d*\.?\d+)\s*(%?)\s*", str(arguments.get(name)))
-    return (Decimal(found[1]), bool(found[2])) if found else None
-
-
 def _tightening(arguments: Arguments) -> Tightening | None:
     """For one with no limit on a drop, or with one that lets half of the model go."""
-    declared = str(arguments.get("max_drop", "100%")).strip()
-    share = declared.removesuffix("%").strip()
-    if share == declared or not share.isdecimal() or int(share) < _WIDEST_PERCENT:
+    limit = read_limit(arguments.get("max_drop", "100%"))
+    if not (limit and limit.is_share and limit.size >= _WIDEST_PERCENT):
         return None
     return Tightening(
         f'max_drop: "{_TIGHT_PERCENT}%"',

@@ -9,6 +9,7 @@ from typing import Any
 from seamgate.checks.finding import Cell, Finding, Measurement, Row, count
 from seamgate.checks.interface import Arguments, CheckType, Coverage
 from seamgate.checks.intervals import grid_in_words, interval_label, time_column, unit_of
+from seamgate.checks.limits import as_declared, read_limit
 from seamgate.checks.plots import Plot, bars, column
 from seamgate.contract import as_list
 from seamgate.counts import amount
@@ -177,21 +178,17 @@ def _widened(declared: Any, pairs: Sequence[tuple[Decimal, Decimal]]) -> Any:
 
     It keeps the declared kind, absolute or percent, so that what passed before still does.
     """
-    text = str(declared or "0%").strip()
+    limit = read_limit(declared or "0%")
     gaps = [(abs(landed - source), abs(source)) for source, landed in pairs if landed != source]
     if not gaps:
         return declared or 0
-    # Jinja has a value that only dbt knows.
-    if "{" in text or any(gap.is_nan() or gap > _WIDEST * whole for gap, whole in gaps):
+    if not limit or any(gap.is_nan() or gap > _WIDEST * whole for gap, whole in gaps):
         return None
-    if not text.endswith("%"):
-        needed = max(gap for gap, _ in gaps)
-        if needed <= Decimal(text):
-            return declared
-        return int(needed) if needed == int(needed) else float(needed)
-    needed = max(100 * gap / whole for gap, whole in gaps)
-    if needed <= Decimal(text[:-1]):
+    needed = max(100 * gap / whole if limit.is_share else gap for gap, whole in gaps)
+    if needed <= limit.size:
         return declared
+    if not limit.is_share:
+        return as_declared(needed)
     two_digits = Decimal(1).scaleb(needed.adjusted() - 1)
     return f"{needed.quantize(two_digits, ROUND_CEILING).normalize():f}%"
 

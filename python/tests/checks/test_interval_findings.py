@@ -9,6 +9,7 @@ from harness.docs import blocks, yaml_blocks
 from harness.measurements import measurement
 from harness.warehouses import Table
 from seamgate.checks import source_count, volume_band
+from seamgate.checks.finding import Measurement
 
 MON, TUE = "2024-06-03", "2024-06-04"
 
@@ -89,6 +90,14 @@ def test_nothing_is_offered_for_an_interval_that_is_far_off(findings):
     assert findings["moved"].fitting_arguments is None
     assert findings["short"].fitting_arguments is None
     assert findings["empty"].fitting_arguments is None
+
+
+@pytest.mark.parametrize(("tolerance", "offered"), [(1, 2), ("var('slack')", None)])
+def test_no_tolerance_is_offered_in_place_of_a_var(tolerance, offered):
+    totals = {"failures": 2, "disagreements": 1}
+    row = {"problem": "rows_missing", "source_count": 100, "landed_count": 98}
+    finding = source_count.describe(Measurement({"tolerance": tolerance}, totals, [row]))
+    assert (finding.fitting_arguments or {}).get("tolerance") == offered
 
 
 def test_the_manuals_examples(project):
