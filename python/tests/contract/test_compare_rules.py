@@ -80,6 +80,9 @@ def test_an_incremental_model_is_compared_on_all_of_its_input(shop):
     shop.write("models/order_decisions.sql", around % "*" + " where not {{ is_incremental() }}")
     assert whole["moved"] > 0
     assert shop.seamgate("compare-rules", "order_decisions", "--json").json == whole
+    never = "{{ config(full_refresh=false) }}" + around % "*" + " where not {{ is_incremental() }}"
+    shop.write("models/order_decisions.sql", never)
+    assert "new rows only" in shop.seamgate("compare-rules", "order_decisions", code=2).text
     shop.write("models/order_decisions.sql", around % "order_id as id, seamgate_rule_version")
     assert "keep its key order_id" in shop.seamgate("compare-rules", "order_decisions", code=2).text
     redeclare(shop, SECOND)

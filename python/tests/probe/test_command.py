@@ -198,5 +198,14 @@ def test_refuses_before_it_writes(probing, first, probe, message):
 
 
 @pytest.mark.engines("duckdb")
+def test_a_placeholder_in_a_text_column_is_in_no_interval(probing):
+    times = ["0001-01-01 00:00:00", "2025-03-11 12:00:00", "9999-12-31 23:59:59"]
+    probing.source.load({"orders": Table("ordered_at varchar", times)})
+    probing.declare(totals={"lookback": 1, "time_zone": "Europe/Berlin"})
+    probing.probe(NIGHT)
+    assert probing.rows("totals") == [("2025-03-11", 1)]
+
+
+@pytest.mark.engines("duckdb")
 def test_nothing_declared(project):
     assert "Nothing to probe" in project.seamgate("probe").text

@@ -39,7 +39,16 @@ def compile_declared(settings: Settings, typed: str) -> Compiled:
     selector = "fqn:" + ".".join(document["nodes"][node.id]["fqn"])
     if not document["nodes"][node.id].get("compiled"):  # It was not spelled as dbt selects it.
         document = _compile(settings, selector)
-    sql = document["nodes"][node.id]["compiled_code"]
+    raw = document["nodes"][node.id]
+    sql, is_filtered = (
+        raw["compiled_code"],
+        "macro.dbt.is_incremental" in raw["depends_on"]["macros"],
+    )
+    if is_filtered and raw["config"].get("full_refresh") is False:
+        raise ConfigError(
+            f"{node.name} has `full_refresh: false`, so dbt compiles it for its new rows only. "
+            "Take that out while you compare."
+        )
     if NO_INPUT in sql:
         raise ConfigError(f"The input of {node.name} is not built. Run `dbt run -s +{node.name}`.")
     if "seamgate_rule_version" not in sql:

@@ -32,6 +32,9 @@ def count_source(settings: Settings, probe: Probe, cut_off: datetime) -> list[Co
     slices: dict[date | None, list[Sequence[Any]]] = {}
     for first, *totals in _ask(settings, probe, since, until):
         first_time = _iso_time(first) if isinstance(first, str) else first
+        # No zone could move such a placeholder as 9999-12-31, and it is in no interval.
+        if first_time and not (since.year - 1 if since else 0) <= first_time.year <= until.year + 1:
+            continue
         if first_time and first_time.year < 1900:
             raise _too_long(probe, first_time)
         start = first_time and grid.start_of_stored(first_time, probe.stored_zone)
