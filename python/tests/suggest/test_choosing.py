@@ -263,6 +263,13 @@ def declared(left_key="customer_id", right_key="customer_id", where=(), swapped=
     return Declared("mine", *(sides[::-1] if swapped else sides), "many_to_one", True)
 
 
+@pytest.mark.parametrize("swapped", [True, False])
+def test_a_check_the_other_way_round_promises_nothing_of_the_right_side(database, decide, swapped):
+    load_keys(database, [1], [1])
+    (outcome,) = decide(JOIN, declared=[declared(swapped=swapped)])
+    assert (outcome.status, outcome.is_to_one) == ("declared", not swapped)
+
+
 @pytest.mark.parametrize(
     ("check", "expected"),
     [

@@ -167,3 +167,20 @@ def test_declared_joins_are_recognised_and_bad_models_stop_nothing(shop, pasted)
         "dbt could not compile it",
         "it is written in Python",
     ]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_var_behind_two_macros_and_the_name_of_a_disabled_check(project):
+    project.load(things=Table("id integer, tenant varchar", [(1, "acme")]))
+    macros = {"mine": "tenant = '{{ tenant() }}'", "tenant": "{{ var('tenant') }}"}
+    for name, body in macros.items():
+        project.write(f"macros/{name}.sql", f"{{% macro {name}() %}}{body}{{% endmacro %}}")
+    things = "{{ source('raw', 'things') }}"
+    sql = f"select a.id from {things} a left join {things} b on a.id = b.id and b.{{{{ mine() }}}}"
+    off = {"not_null": {"name": "m_joins_b", "config": {"enabled": False}}}
+    project.model("m", sql, columns=[{"name": "id", "data_tests": [off]}])
+    project.configure(vars={"tenant": "acme"})
+    project.dbt("run")
+    suggested = project.seamgate("suggest").stdout
+    assert "seamgate.cardinality" in suggested
+    assert "acme" not in suggested and "name: m_joins_b\n" not in suggested

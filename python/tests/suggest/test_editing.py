@@ -92,6 +92,8 @@ def test_one_hook_becomes_the_first_of_two(hook):
         "  - name: z\n    data_tests: *shared\n",
         "x: &base\n  data_tests: [old]\nmodels:\n  - name: m\n    <<: *base\n",
         "x: &hooks\n  pre_hook: [one]\nmodels:\n  - name: m\n    config: *hooks\n",
+        "models:\n  - name: \"{{ var('name', 'm') }}\"\n",
+        "models:\n  - name: m\n    config:\n      pre_hook: |  # why\n        select 1\n",
     ],
 )
 def test_a_file_that_cannot_be_edited_safely_is_left(tmp_path, text):

@@ -210,6 +210,10 @@ def test_a_filter_that_jinja_computed_is_not_frozen(joins_in, value, incremental
     [
         ("and c.region_id = {{ var('region', 7) }}", "and c.region_id = 7"),
         ("and c.region_id = '{{ env_var('REGION') }}'", "and c.region_id = 'eu'"),
+        ("and c.is_current = {{ var('current') }}", "and c.is_current = true"),
+        ("and c.region_id = {{ var('region') }}", "and c.region_id = 1"),
+        ("and c.region_id = '{{ this.schema }}'", "and c.region_id = 'eu'"),
+        ("and c.region_id = {{ run_started_at.strftime('%Y%m') }}", "and c.region_id = 203001"),
         ("{% if target.name == 'dev' %} and c.is_current {% endif %}", "and c.is_current"),
     ],
 )
@@ -217,6 +221,24 @@ def test_a_filter_that_a_setting_decides_is_not_frozen(joins_in, written, compil
     sql = f"{JOIN} and c.valid_to = 'never' "
     (join,) = joins_in(sql + compiled, written=sql + written)
     assert (join.right.where, join.right.flow.drops) == ("valid_to = 'never'", COMPUTED)
+
+
+def test_a_key_that_a_setting_decides_is_not_written_out(joins_in):
+    key, salt = "md5(customer_id || '{}') as hashed", "{{ env_var('SALT') }}"
+    side = f"(select {key} from @orders)"
+    join = "select 1 from {} o left join @customers c on o.hashed = c.customer_id"
+    nameless, named = (
+        joins_in(sql.format("pepper"), written=sql.replace("{}", salt))[0]
+        for sql in (join.format(side), f"with o as {side} {join.format('o')}")
+    )
+    assert [side.keys for side in nameless.lefts] == [("customer_id",)]  # Held to its own key.
+    assert [(side.keys, side.also) for side in named.lefts] == [(("hashed",), ())]
+
+
+@pytest.mark.parametrize("clock", ["now()", "get_current_timestamp()", "clock_timestamp()"])
+def test_a_filter_on_the_clock_moves(joins_in, clock):
+    (join,) = joins_in(f"{JOIN} and c.valid_to > {clock}")
+    assert join.right.flow.moves == "reads the clock"
 
 
 UNRESOLVED = {

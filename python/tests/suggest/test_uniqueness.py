@@ -25,6 +25,7 @@ UNIQUE = [
 ]
 NOT_UNIQUE = [
     "select * from @orders",
+    "select distinct customer_id, columns('status') from @orders",
     "select customer_id, status from @orders group by 1, 2",
     "select customer_id, status, count(*) from @orders group by all",
     "select customer_id from @orders group by rollup (customer_id)",

@@ -1,7 +1,7 @@
 """Recognise the joins that a cardinality check already covers."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 
 import sqlglot
@@ -36,20 +36,25 @@ def match_declared(
     A declaration covers several joins only when it describes each of them exactly.
     """
     candidates = sorted(
-        (distance, index, place)
+        (distance, is_reversed, index, place)
         for (index, check), (place, join) in product(enumerate(declared), enumerate(joins))
-        for distance in _distances(check, join, dialect)
+        for distance, is_reversed in _distances(check, join, dialect)
     )
     matched: dict[int, Declared] = {}
     used = set()
-    for distance, index, place in candidates:
+    for distance, is_reversed, index, place in candidates:
         if distance == SAME or (index not in used and joins[place].number not in matched):
-            matched.setdefault(joins[place].number, declared[index])
+            check = declared[index]
+            if is_reversed:
+                sides = reversed(check.relationship.split("_to_"))
+                check = replace(check, relationship="_to_".join(sides))
+            matched.setdefault(joins[place].number, check)
             used.add(index)
     return matched
 
 
-def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
+def _distances(check: Declared, join: Join, dialect: str) -> Iterator[tuple[int, bool]]:
+    """Each with whether the check has the join's sides the other way round."""
     is_to_one = check.relationship.endswith("to_one")
     if _pairs_rows(join) and not (check.condition or is_to_one):
         return  # It would pass however the ranges overlap.
@@ -61,14 +66,14 @@ def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
             is_keyed = set(_columns(check.right, dialect)) <= set(_columns(right, dialect))
             is_wider = _filters(check.right, dialect) <= _filters(right, dialect)
             if _node(check.right) == _node(right) and is_keyed and is_wider:
-                yield SAME
+                yield SAME, False
     if join.no_left:
         lefts = []
     if not (lefts and rights):
         for mine, theirs in [*product([check.left], lefts), *product([check.right], rights)]:
             same_keys = set(_columns(mine, dialect)) == set(_columns(theirs, dialect))
             if _node(mine) == _node(theirs) and same_keys:
-                yield ONE_SIDE
+                yield ONE_SIDE, False
     for one, other in product(lefts, rights):
         for left, right in ((one, other), (other, one)):
             if (_node(check.left), _node(check.right)) != (_node(left), _node(right)):
@@ -82,9 +87,9 @@ def _distances(check: Declared, join: Join, dialect: str) -> Iterator[int]:
                 conditions = (check.condition, join.condition(one, other))
                 same &= len({text and _parsed(text, dialect) for text in conditions}) == 1
                 # A model may have the join both ways round, and those are two joins.
-                yield SAME if same and left is one else OTHER_FILTERS
+                yield SAME if same and left is one else OTHER_FILTERS, left is not one
             elif checked and checked < joined:
-                yield PART_OF_KEY
+                yield PART_OF_KEY, left is not one
 
 
 def _is_blinkered(checked: Side, joined: Side, join: Join, dialect: str) -> bool:

@@ -48,6 +48,7 @@ def merged(old: Any, new: Any) -> Any:
             if place is not None:
                 items[place] = merged(items[place], item)
             elif item not in items:
+                _refuse_templated(items, item)
                 items.append(item)
         return items
     if not (isinstance(old, dict) and isinstance(new, Mapping)):
@@ -63,6 +64,13 @@ def merged(old: Any, new: Any) -> Any:
         if (key, known) == _RESPELLED:
             result[key] = result.pop(known)
     return result
+
+
+def _refuse_templated(items: list[Any], item: object) -> None:
+    """dbt would stop at a second entry of the same name."""
+    names = (str(known.get("name")) for known in items if isinstance(known, Mapping))
+    if isinstance(item, Mapping) and "name" in item and any("{{" in name for name in names):
+        raise Unsafe(f"Jinja names one of its entries, which may be {item['name']}")
 
 
 def _place(items: list[Any], item: object) -> int | None:
@@ -166,7 +174,10 @@ class _Editor:
             # One hook becomes a list of two, and `null` the new value.
             start = node.start_mark.index
             end = start + len(self._text[start : self._last(node)].rstrip())
-            yield _Splice(start, end, flow(merged(old, new)))
+            text = flow(merged(old, new))
+            if self._text.count("#", start, end) > text.count("#"):
+                raise Unsafe("a comment in a hook would be lost")
+            yield _Splice(start, end, text)
 
     def _into_list(self, node: SequenceNode, old: list[Any], new: list[Any]) -> Iterator[_Splice]:
         missing = []

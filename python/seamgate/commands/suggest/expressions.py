@@ -14,6 +14,9 @@ Expressions = list[Expr]
 _SET_RETURNING = re.compile(
     r"(?i)(_each(_text)?|_elements(_text)?|_to_table|_keys|_recordset|_matches|subscripts|path_query)$"
 )
+_CLOCK = re.compile(
+    r"(?i)now|today|(get_)?(current|local|clock|statement|transaction)_?(date|time)\w*"
+)
 _VERBATIM = (TokenType.IDENTIFIER, TokenType.NUMBER)
 
 
@@ -88,16 +91,15 @@ def returns_rows(expression: Expr) -> bool:
 
 def row_wise(expression: Expr) -> bool:
     """Whether one row is enough to compute it, again and again with the same result."""
-    needs_more = (exp.Window, exp.AggFunc, exp.Query, exp.Rand, exp.Uuid, exp.Star)
+    needs_more = (exp.Window, exp.AggFunc, exp.Query, exp.Rand, exp.Uuid, exp.Star, exp.Columns)
     return not expression.find(*needs_more) and not returns_rows(expression)
 
 
 def reads_clock(expression: Expr) -> bool:
-    clocks = ("currentdate", "currenttime", "currenttimestamp", "localtimestamp", "now", "today")
-    return any(
-        (node.name.lower() if isinstance(node, exp.Anonymous) else node.key) in clocks
-        for node in expression.walk()
+    names = (
+        node.name if isinstance(node, exp.Anonymous) else node.key for node in expression.walk()
     )
+    return any(map(_CLOCK.fullmatch, names))
 
 
 def rejects_null(condition: Expr) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a filter will read the same when its model is next compiled."""
+"""Whether a filter or a key will read the same when its model is next compiled."""
 
 import re
 from functools import cached_property
@@ -8,8 +8,11 @@ from sqlglot import exp
 from seamgate.commands.suggest.versions import Expr
 
 _DATE = re.compile(r"\d{4}-\d\d-\d\d")
-_SETTING = r"\b(?:var\(|env_var\(|target\.)"
+_SETTING = (
+    r"\b(?:var\(|env_var\(|target\.|this\.(?:schema|database)|run_started_at|modules\.datetime)"
+)
 _VALUE = re.compile(r"\{\{(?!-?\s*config\b)(?:(?!\}\}).)*?" + _SETTING + r".*?\}\}", re.S)
+_COMPARED = re.compile(r"(?i)(\w+)\W?\s*(?:[=<>!]+|\bis)\s*(?=\{\{)")
 _BRANCH = re.compile(r"\{%-?\s*if\b[^%]*" + _SETTING + r".*?endif\s*-?%\}", re.S)
 _STRUCTURE = re.compile(r"\bjoin\b|\bas\s*\(", re.I)
 
@@ -22,6 +25,15 @@ class Lasting:
         self._has_settings = re.search(_SETTING, written) is not None
         # A branch that holds a whole join takes that join's filters with it.
         self._branches = [text for text in _BRANCH.findall(written) if not _STRUCTURE.search(text)]
+        # A setting's `true` or `1` may stand elsewhere in the code too.
+        compared = (
+            found for found in _COMPARED.finditer(written) if _VALUE.match(written, found.end())
+        )
+        self._set_columns = {found[1].lower() for found in compared}
+
+    @cached_property
+    def _spelled(self) -> str:
+        return _VALUE.sub(" ", self._written)
 
     @cached_property
     def _fixed(self) -> str:
@@ -42,10 +54,17 @@ class Lasting:
         if not self._has_settings:
             return True
         columns = [column.name for column in condition.find_all(exp.Column)]
+        if not self._set_columns.isdisjoint(map(str.lower, columns)):
+            return False
         if not literals and any(_has(text, name) for text in self._branches for name in columns):
             return False
         # sqlglot makes some literals of its own.
         return all(_has(self._fixed, text) for text in literals if _has(self._compiled, text))
+
+    def is_written(self, key: Expr) -> bool:
+        """Whether no setting gives a value in it, such as the salt of a hash."""
+        texts = (literal.name for literal in key.find_all(exp.Literal) if self._has_settings)
+        return all(_has(self._spelled, text) for text in texts if _has(self._compiled, text))
 
 
 def _has(code: str, word: str) -> bool:

@@ -44,7 +44,8 @@ class Project:
             if raw["resource_type"] != "source":
                 self._packages_with[raw["name"]].add(raw["package_name"])
         self.dialect: str = document["metadata"]["adapter_type"]
-        self.names = [raw["name"] for raw in document["nodes"].values()]
+        disabled = (raw for raws in (document["disabled"] or {}).values() for raw in raws)
+        self.names = [raw["name"] for raw in (*document["nodes"].values(), *disabled)]
         self.relations = {key: _from_item(raw) for key, raw in self._raws.items()}
         """What stands after `from` to read each node."""
 
@@ -96,11 +97,8 @@ class Project:
         pasted = [cte["id"] for cte in raw["extra_ctes"]]
         parts = [model.unique_id, *pasted]
         read = {parent for key in parts for parent in self._manifest.nodes[key].parents}
-        called = {name for key in parts for name in self._raws[key]["depends_on"]["macros"]}
         written = [self._raws[key]["raw_code"] for key in parts]
-        written += [
-            self._macros[name]["macro_sql"] for name in sorted(called & self._macros.keys())
-        ]
+        written += [self._macros[name]["macro_sql"] for name in sorted(self._called(parts))]
         return ModelSql(
             compiled=raw["compiled_code"],
             written="\n".join(written),
@@ -110,6 +108,16 @@ class Project:
             node=model.unique_id,
             may_name=self._nameable(raw, pasted),
         )
+
+    def _called(self, keys: list[str]) -> set[str]:
+        """The macros that these nodes call, and those that they call in turn."""
+        found: set[str] = set()
+        callers = [self._raws[key] for key in keys]
+        for caller in callers:
+            new = (self._macros.keys() & caller["depends_on"]["macros"]) - found
+            found |= new
+            callers += (self._macros[name] for name in new)
+        return found
 
     def _nameable(self, raw: Raw, pasted: list[str]) -> Callable[[str], bool]:
         """The CTEs that a check can read in every build. macros/cardinality has the same limits."""

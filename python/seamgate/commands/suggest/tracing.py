@@ -21,6 +21,7 @@ from seamgate.commands.suggest.expressions import (
     spell,
 )
 from seamgate.commands.suggest.joins import COMPUTED, CTE, Flow, Side, Unresolved
+from seamgate.commands.suggest.lasting import Lasting
 from seamgate.commands.suggest.query import Query
 from seamgate.commands.suggest.versions import Expr, branches
 
@@ -37,7 +38,7 @@ class Tracer:
     """
 
     query: Query
-    lasts: Callable[[Expr], bool]
+    lasts: Lasting
     may_name: Callable[[str], bool]
     own_node: str
     alias: str = ""
@@ -137,6 +138,8 @@ class Tracer:
         operands = tuple(spell(_operand(key), dialect, self.alias) for key in keys[size:])
         if any(map(has_jinja, spelled + operands)):
             raise Unresolved("a key holds text that dbt would read as Jinja")
+        if not all(map(self.lasts.is_written, keys)):
+            raise Unresolved("a key holds a value that a var or the environment gives")
         kept, flow = [], Flow()
         for part in filters:
             wrapped = exp.paren(part) if isinstance(part, exp.Or) else part
