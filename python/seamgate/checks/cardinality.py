@@ -148,7 +148,9 @@ def _measured(arguments: Arguments, totals: Row, shown: int) -> list[str]:
     if keys := count(totals, "offending_keys"):
         rows = count(totals, "failures") - abs(_output_gap(arguments, totals))
         sample = f" ({shown:,} kept as evidence)" if shown < keys else ""
-        lines.append(f"{amount(keys, 'offending key')} on {amount(rows, 'row')}{sample}")
+        # Where Jinja gives `output`, the failures may or may not have the model's own gap.
+        on_rows = "" if "(" in _choice(arguments, "output") else f" on {amount(rows, 'row')}"
+        lines.append(f"{amount(keys, 'offending key')}{on_rows}{sample}")
     lines.append(
         f"{amount(count(totals, 'left_rows'), 'left row')}, "
         f"{count(totals, 'unmatched_left_rows'):,} unmatched; "
@@ -182,7 +184,7 @@ def _fitting(arguments: Arguments, totals: Row, evidence: Sequence[Row]) -> dict
         return {}
     is_harmless = (
         _choice(arguments, "join") in ("left", "inner")
-        and all(row["problem"] != "unmatched_right_key" for row in evidence)
+        and not count(totals, _LONELY)
         and sum(count(row, "right_count") for row in evidence) == totals["failures"]
         and not any(row["left_count"] for row in evidence)
     )
@@ -196,7 +198,7 @@ def _is_right_empty(arguments: Arguments, totals: Row) -> bool:
     return bool(
         totals["left_rows"]
         and not totals["right_rows"]
-        and _choice(arguments, "relationship").endswith("_to_one")
+        and not _choice(arguments, "relationship").endswith("_to_many")  # Jinja may give it.
         and str(arguments.get("unmatched")).strip().lower() != "allow"
     )
 

@@ -66,9 +66,11 @@ def _limits_loss(arguments: Arguments) -> bool:
     given = arguments.get("measures") or "count(*)"
     measures = given.values() if isinstance(given, Mapping) else as_list(given)
     is_counted = any(
-        re.fullmatch(r"(?i)\s*count\s*\(\s*(\*|\w+)\s*\)\s*", str(m)) for m in measures
+        re.fullmatch(r"(?i)\s*count\s*\(\s*(\*|\d+)\s*\)\s*", str(m)) for m in measures
     )
-    return is_counted and arguments.get("max_drop") is not None and not arguments.get("filter")
+    return (
+        is_counted and bool(read_limit(arguments.get("max_drop"))) and not arguments.get("filter")
+    )
 
 
 def _declared(arguments: Arguments) -> str:

@@ -82,14 +82,14 @@ def describe(measurement: Measurement) -> Finding:
         for row in evidence:
             off[row["interval_start"]] += count(row, "landed_count") - count(row, "source_count")
         advice.insert(0, _SHIFTED if any(off.values()) else _REGROUPED)
-    columns = _columns(arguments)
+    columns = _columns(arguments, evidence[0] if evidence else {})
     return Finding(
         _declared(arguments),
         measured,
         columns=list(columns.values()),
         rows=[[_cell(row, name, arguments) for name in columns] for row in evidence],
         advice=" ".join(dict.fromkeys(advice)),
-        fitting_arguments=_fitting(arguments, evidence) if complete else None,
+        fitting_arguments=_fitting(arguments, evidence) if complete and evidence else None,
     )
 
 
@@ -125,13 +125,19 @@ def _names(arguments: Arguments, name: str) -> list[str]:
     return [str(item) for item in (sorted(value) if isinstance(value, dict) else as_list(value))]
 
 
-def _columns(arguments: Arguments) -> dict[str, str]:
+def _headings(arguments: Arguments, name: str, row: Row, stored_as: str) -> list[str]:
+    """The user's own names, unless Jinja stood for a list, whose items only dbt knows."""
+    names, stored = _names(arguments, name), sum(key.startswith(stored_as) for key in row)
+    return names if len(names) == stored else [f"{name}[{n}]" for n in range(1, stored + 1)]
+
+
+def _columns(arguments: Arguments, row: Row) -> dict[str, str]:
     """Stored columns and their headings."""
     columns = {"interval_start": unit_of(arguments)} if time_column(arguments) else {}
-    for number, group in enumerate(_names(arguments, "group_by"), 1):
+    for number, group in enumerate(_headings(arguments, "group_by", row, "group_"), 1):
         columns[f"group_{number}"] = group
     columns |= {"source_count": "source", "landed_count": "landed"}
-    for number, summed in enumerate(_names(arguments, "sums"), 1):
+    for number, summed in enumerate(_headings(arguments, "sums", row, "source_sum_"), 1):
         columns[f"source_sum_{number}"] = f"source {summed}"
         columns[f"landed_sum_{number}"] = f"landed {summed}"
     return columns | {"problem": "problem"}
@@ -157,10 +163,10 @@ def _fitting(arguments: Arguments, evidence: Sequence[Row]) -> dict[str, Any] | 
     """No tolerance covers an absent interval or a flawed control row."""
     if any(row["problem"] not in _TOLERABLE for row in evidence):
         return None
-    numbers = range(1, len(_names(arguments, "sums")) + 1)
+    sums = [name for name in evidence[0] if name.startswith("source_sum_")]
     compared = {
         "tolerance": [("source_count", "landed_count")],
-        "sum_tolerance": [(f"source_sum_{n}", f"landed_sum_{n}") for n in numbers],
+        "sum_tolerance": [(name, name.replace("source", "landed")) for name in sums],
     }
     fitting = dict(arguments)
     for name, columns in compared.items():

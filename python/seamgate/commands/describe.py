@@ -74,11 +74,16 @@ def fitting_yaml(row: MeasurementRow, finding: Finding) -> str | None:
     """The check as it would be listed under its model's `data_tests`."""
     if not (finding.fitting_arguments or finding.fitting_config):
         return None
+    config, fitting = row.declaration["config"], dict(finding.fitting_config)
+    if row.status == "warn" and "error_if" in fitting:
+        fitting["warn_if"] = fitting["error_if"]
+        if "error_if" in config and "fail_calc" not in fitting:  # It has not been reached.
+            del fitting["error_if"]
     declared = {
         "name": row.declaration.get("name"),
         "arguments": dict(finding.fitting_arguments or row.declaration["arguments"]),
         # Left out, the severity could fall to the project's, or to a band's own `warn`.
-        "config": {"severity": "error", **row.declaration["config"], **finding.fitting_config},
+        "config": {"severity": "error", **config, **fitting},
     }
     test = {row.check_type: {key: value for key, value in declared.items() if value}}
     return yaml.safe_dump([test], sort_keys=False, allow_unicode=True, width=200).rstrip()

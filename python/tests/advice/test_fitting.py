@@ -80,6 +80,7 @@ OFFERED = {
         for sides in (([1] * 8, [1, 1]), (TEN, TEN * 2), ([1] * 5, [1] * 5), ([1] * 40, [1, 1]))
     ],
     "unjoined repeat": [seam(TEN, right) for right in ([*TEN, 77, 77], TEN * 2)],
+    "lonely repeat": [seam([1], r, unmatched_right="fail") for r in ([1, 77, 77], [1, *TEN * 2])],
     "too many": [
         seam(TEN, right, relationship="many_to_many", max_matches=2) for right in ([1] * 3, TEN * 3)
     ],
@@ -98,12 +99,14 @@ OFFERED = {
     "sums off": [counted((100, 4), amount, sums="amount") for amount in (1.01, 2)],
     "band": [banded(newest) for newest in (12, 3, 60)],
     "rejections": [decided(1), decided(20)],
+    "warning": [replace(decided(n), config={"error_if": "> 10"}) for n in (1, 20)],
 }
 # Whatever admitted these would admit nearly anything.
 NOT_OFFERED = {
     "limit": column("not_null", [None] * 9, {"limit": 3}),
     "a test of the user's": column("few", TEN),
     "empty right": seam(TEN, [], join="inner"),
+    "empty right of a var": seam(TEN, [], relationship="var('kind', 'many_to_one')"),
     "twice the rows": counted((200, 4)),
     "spike": banded(60),
     "most rejected": decided(150),
@@ -138,6 +141,11 @@ def offer(row):
 
 def test_where_nothing_fits_safely_nothing_is_offered(offers):
     assert [name for name, found in offers.items() if found is None] == list(NOT_OFFERED)
+
+
+def test_the_offer_for_a_warning_leaves_the_error_threshold(offers):
+    config = offers["warning"][1]
+    assert (config["warn_if"], config["error_if"]) == ("> 0.005 * max(identifiers)", "> 10")
 
 
 def test_an_offer_admits_today_and_nothing_far_worse(project, offers):

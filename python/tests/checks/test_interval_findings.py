@@ -44,6 +44,8 @@ CASES = {
     "equal": counted([(MON, 1)], [(MON, 1)]),
     "short": counted([(MON, 1.5)] * 2, [(MON, 1.5)] * 3, sums="amount", tolerance="1%"),
     "dearer": counted([(MON, 2)], [(MON, 1)], sums="amount"),
+    "no sums": counted([(MON, 1)], [(MON, 1)] * 2, sums="{{ var('sums', []) }}"),
+    "two sums": counted([(MON, 2)], [(MON, 1)], sums="{{ var('sums', ['amount * 0', 'amount']) }}"),
     "moved": counted([(TUE, 1)], [(MON, 1)]),
     "low": banded(6, 10, 10, 11, 11),
     "empty": banded(0, 10, 10, 10, 10),
@@ -71,6 +73,12 @@ def test_a_count_lists_source_against_landed(findings):
     ]
     assert findings["dearer"].measured[1] == "1 disagreement, 0 rows off"
     assert "time zones" in findings["moved"].advice
+
+
+def test_a_list_that_a_var_gives_is_shown_as_it_was_stored(findings):
+    assert findings["no sums"].rows == [[MON, 2, 1, "rows_missing"]]
+    assert findings["two sums"].rows == [[MON, 1, 1, "0", "0", "1", "2", "sum_differs"]]
+    assert findings["two sums"].fitting_arguments is None
 
 
 def test_rows_that_have_no_control_row_are_not_said_to_be_off(findings):
