@@ -85,7 +85,14 @@
         {% set whole = call or seamgate.fullmatch(
             "\\{\\{-?((?:(?!\\}\\}).)+?)-?\\}\\}", value
         ) %}
-        {{ return(seamgate.evaluated(whole.group(1)) if whole else render(value)) }}
+        {% set found = seamgate.evaluated(whole.group(1)) if whole else render(value) %}
+        {# That filter works only where dbt renders the argument itself. #}
+        {% set is_list = (
+            "as_native" in value
+            and found is string
+            and found.lstrip().startswith("[")
+        ) %}
+        {{ return(fromyaml(found) if is_list else found) }}
     {% elif value is mapping %}
         {% set rendered = {} %}
         {% for key in value %}

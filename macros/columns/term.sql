@@ -9,8 +9,30 @@
         {% do seamgate.bad_argument(
             who, argument, text, "a list, such as [" ~ text ~ "]"
         ) %}
+    {% elif seamgate.fullmatch("\\[\\s*(('[^']*'|\"[^\"]*\")\\s*,?\\s*)*\\]", text) %}
+        {% do seamgate.bad_argument(
+            who,
+            argument,
+            text,
+            "a list, and this is text. After env_var(), add `| as_native`",
+        ) %}
     {% elif seamgate.is_name(text) %}
         {% do seamgate.no_such_column(who, argument, table, text) %}
+    {% endif %}
+    {{ return(seamgate.expression_term(who, argument, text)) }}
+{% endmacro %}
+
+{% macro expression_term(who, argument, text) %}
+    {% if text.count("(") != text.count(")") %}
+        {% set kinds = seamgate.sql_pieces(text) | map(attribute="kind") | list %}
+        {% if kinds.count("(") != kinds.count(")") %}
+            {% do seamgate.bad_argument(
+                who,
+                argument,
+                text,
+                "SQL whose brackets match. If YAML has split it at a comma, put it in quotes",
+            ) %}
+        {% endif %}
     {% endif %}
     {% set sql = "(" ~ text ~ ("\n" if "--" in text else "") ~ ")" %}
     {{ return(seamgate.typed_term(text, sql, none)) }}

@@ -72,7 +72,6 @@
         ) %}
     {% endif %}
 
-    {% set allow_null = declared.get("allow_null") %}
     {% set rule = {
         "who": who,
         "name": name,
@@ -86,11 +85,9 @@
             ),
             ["reject", "pending", "record"],
         ),
-        "allow_null": allow_null is not none
-        and seamgate.one_of(
-            who, "allow_null", allow_null | string, ["true", "false"]
-        )
-        == "true",
+        "allow_null": seamgate.flag(
+            who, "allow_null", declared.get("allow_null")
+        ),
         "exists_in": declared.get("exists_in"),
     } %}
     {% for setting in ["require", "applies_when", "reference_where"] %}

@@ -17,6 +17,9 @@
             who, "values", table, contract.value_parts
         )
     ) %}
+    {% if contract.missing_values %}
+        {% do seamgate.learn_types(table, key_terms + order + value_terms) %}
+    {% endif %}
     {% set keys = seamgate.planned_parts(
         contract, "key", key_terms, columns, selected
     ) %}

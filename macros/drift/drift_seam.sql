@@ -96,7 +96,7 @@
     {% endif %}
     {% set measures = [] %}
     {% for text in texts %}
-        {% if text is not string or "(" not in text %}
+        {% if text is not string or not modules.re.search("[()]", text) %}
             {% do seamgate.bad_argument(who, "measures", text, allowed) %}
         {% endif %}
         {% set label = (given | list)[loop.index0] if is_named else text | trim %}
@@ -114,10 +114,9 @@
         "groups": [],
     } %}
     {% for measure in measures %}
-        {% set sql = (
-            "(" ~ measure.text ~ ("\n" if "--" in measure.text else "") ~ ")"
+        {% do side.measures.append(
+            seamgate.expression_term(who, "measures", measure.text)
         ) %}
-        {% do side.measures.append(seamgate.typed_term(measure.text, sql, none)) %}
     {% endfor %}
     {% do seamgate.learn_types(table, side.measures) %}
     {% for term in side.measures %}

@@ -119,7 +119,6 @@
             "as long as `keys`, which has " ~ (input_parts | length),
         ) %}
     {% endif %}
-    {% set repeats = given.get("repeats", false) | string %}
     {% set relation = seamgate.relation(
         who, path ~ ".relation", given.get("relation")
     ) %}
@@ -134,10 +133,9 @@
                 "where": seamgate.condition(
                     who, path ~ ".where", table, given.get("where")
                 ),
-                "repeats": seamgate.one_of(
-                    who, path ~ ".repeats", repeats, ["true", "false"]
-                )
-                == "true",
+                "repeats": seamgate.flag(
+                    who, path ~ ".repeats", given.get("repeats")
+                ),
             }
         )
     }}

@@ -48,6 +48,11 @@
     {{ return(word) }}
 {% endmacro %}
 
+{% macro flag(who, name, value) %}
+    {% set word = "false" if value is none else value | string %}
+    {{ return(seamgate.one_of(who, name, word, ["true", "false"]) == "true") }}
+{% endmacro %}
+
 {% macro whole_number(who, name, value, least=0, most=none) %}
     {% set text = value | string | trim %}
     {% if not seamgate.fullmatch("[0-9]+", text) or text | int < least or (

@@ -27,6 +27,14 @@
         arguments.interval_column,
     ) %}
     {% set grid = seamgate.interval_grid(who, arguments) %}
+    {% if grid.unit == "hour" and time.kind == "date" %}
+        {% do seamgate.bad_argument(
+            who,
+            "interval",
+            arguments.interval,
+            "a day or longer, as " ~ time.text ~ " has no time of day",
+        ) %}
+    {% endif %}
     {% set history = seamgate.whole_number(who, "history", arguments.history, 1, 200) %}
     {% set min_history = (
         [4, history] | min

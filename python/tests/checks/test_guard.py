@@ -34,6 +34,11 @@ MODELS = {
         {},
         "customers",
     ),
+    "native": (
+        {"keys": "{{ env_var('KEYS', \"['k']\") | as_native }}", "right_where": "n = 1"},
+        {},
+        "customers",
+    ),
     "versioned": ({"right": "ref('accounts', v=1)"}, {}, "accounts', v='1"),
     "grandparent": ({}, {}, "passing"),
     "ephemeral_input": ({"right": "ref('passing')"}, {}, "passing"),
@@ -83,7 +88,7 @@ def stop(run, name):
 
 def test_only_the_models_that_break_an_error_threshold_are_left_unbuilt(run):
     assert run[0].warehouse.relations(run[0].schema) & set(MODELS) == {
-        *("sound", "warned", "under_threshold", "disabled", "unrelated_input")
+        *("sound", "warned", "under_threshold", "disabled", "unrelated_input", "native")
     }
 
 

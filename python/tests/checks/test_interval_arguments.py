@@ -40,6 +40,9 @@ BAD = [
         {"min_history": 9},
         "`min_history` is 9. It must be a whole number from 1 to 8",
     ),
+    ("source_count", {"group_by": "['day']"}, "a list, and this is text"),
+    ("source_count", {"group_by": ["coalesce(day", "day)"]}, "If YAML has split it at a comma"),
+    ("volume_band", {"interval": "hour"}, "as day has no time of day"),
     ("volume_band", {"width": "3%"}, "`width` is '3%'"),
     ("volume_band", {"calendar": "@rows"}, "`calendar` reads the column `date`, which t0"),
 ]

@@ -106,6 +106,16 @@ MODELS = {
             "missing_values": ["N/A", -999, "1900-01-01"],
         },
     ),
+    "typed_expression": (
+        decide("sentinels"),
+        {
+            "version": 1,
+            "keys": "id",
+            "on_conflict": "latest",
+            "order_by": "coalesce(cost, 0) * -1",
+            "missing_values": 999,
+        },
+    ),
     "all_columns": (
         "{{ seamgate.decide(ref('with_payload')) }}",
         {"version": 1, "keys": "order_id", "missing_values": ["N/A", -5]},
@@ -285,6 +295,10 @@ def test_a_missing_value_is_found_in_any_type_and_is_never_the_latest(rows):
     assert [tuple(row.values())[:6] for row in rows["typed"]] == [
         (1, "2020", None, None, None, "accepted")
     ]
+
+
+def test_a_missing_value_in_a_typed_expression_is_not_the_latest(rows):
+    assert [row["sent"] for row in rows["typed_expression"]] == ["N/A"]
 
 
 def test_ephemeral_inputs_give_the_same_decisions(rows):
