@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import pytest
 
-from harness.gate import UNIQUE_ID, ids, ledger, promote, published, ref, served, source
+from harness.gate import UNIQUE_ID, appending, ids, ledger, promote, published, ref, served, source
 from seamgate.ledger.limits import Limits
 from seamgate.ledger.rows import ObjectRow
 from seamgate.plan.retention import expired
@@ -122,6 +122,22 @@ def test_a_later_adoption_hides_no_release(project):
     for args, rows in ((["--to", "2"], [2]), ([], [1]), (["--to", "0"], [9])):
         rollback(project, *args)
         assert served(project, "first") == rows
+
+
+@pytest.mark.engines("duckdb")
+def test_a_build_whose_table_is_served_again_is_not_withdrawn(project):
+    project.model("dim", source("dim"), config=published())
+    facts = f"select id from ({source('a')}) as a cross join ({ref('dim')}) as dim(n)"
+    project.model("facts", appending(facts), config=published("incremental"))
+    project.load(dim=ids(1))
+    night(project, 1)
+    night(project, 1, 2)
+    project.load(dim=ids(9))
+    project.seamgate("run", "-s", "dim")
+    rollback(project)
+    project.load(dim=ids(1))
+    assert night(project, 1, 2, 3)["facts"] == "published"
+    assert served(project, "facts") == [1, 2, 3]
 
 
 def test_old_releases_and_quarantines_expire_and_a_quarantine_is_capped(project):
