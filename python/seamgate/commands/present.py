@@ -13,7 +13,7 @@ from seamgate.errors import ConfigError, NoUsableRun
 from seamgate.graph import Manifest, find_name
 from seamgate.ledger.overrides import upheld
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.renames import heir
+from seamgate.ledger.renames import heir, unversioned
 from seamgate.ledger.rows import RETIRED, HoldRow, MeasurementRow, VerdictRow
 from seamgate.ledger.scope import Scope
 from seamgate.plan.promotion import kept_evidence
@@ -48,8 +48,11 @@ def find_model(
     """The unique id and the name of the node that a user means."""
     names = {key: row.model for key, row in verdicts.items()}
     names |= {key: node.name for key, node in manifest.nodes.items()} if manifest else {}
+    live = {key for key in names if key not in verdicts or verdicts[key].outcome != RETIRED}
+    # As in dbt, the name of a model that has been given versions is now theirs.
+    replaced = set(map(unversioned, live)) - live
     try:
-        unique_id = find_name(typed, names)
+        unique_id = find_name(typed, names | {key: key for key in replaced & names.keys()})
     except ConfigError:  # Readers report a model by the name of its view.
         address = typed.replace('"', "").strip().lower()
         published = manifest.published if manifest else []
@@ -61,6 +64,7 @@ def find_model(
             key
             for key, schema, view in views
             if view and address in (view.lower(), f"{schema}.{view}".lower())
+            if key not in replaced or address != view.lower()
         ]
         current = {node.id for node in published} or {
             r.unique_id for r in newest if r.outcome != RETIRED

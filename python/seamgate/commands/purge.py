@@ -13,10 +13,10 @@ from seamgate.commit.change import Change
 from seamgate.commit.intents import abandoned
 from seamgate.commit.session import Session, drop_objects, locked, open_ledger
 from seamgate.errors import WarehouseError
-from seamgate.graph import Check, Manifest, name_in
+from seamgate.graph import Check, Manifest, Node, Policy, name_in
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.renames import sharing
+from seamgate.ledger.renames import sharing, unversioned
 from seamgate.ledger.rows import RETIRED, ChangeRow, ObjectRow, VerdictRow
 from seamgate.ledger.scope import Scope, address
 from seamgate.plan.retention import in_use
@@ -40,7 +40,8 @@ def purge(
             kept = in_use(ledger, manifest.nodes, copies)
             dropped = [row for row in copies if row.object_name not in kept]
             former = {key for one in ledgers for key in checks_had(one, ids)} - checks.keys()
-            dropped += _left_by(ledger, manifest, former)
+            unstored = (key for key, check in checks.items() if not check.stored_in)
+            dropped += _left_by(ledger, manifest, {*former, *unstored})
             dropped += (
                 ObjectRow(kind="abandoned", object_schema=table.schema, object_name=table.name)
                 for table in abandoned(ledger)
@@ -69,7 +70,7 @@ def purge(
 
 def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[str, str]:
     """Names by unique id. A parent that once held a model counts, though it is one no longer."""
-    verdicts = ledger.verdicts()
+    verdicts = {row.unique_id: row for row in _left_project(ledger)} | ledger.verdicts()
     names = dict(find_model(name, verdicts, manifest) for name in typed)
     names |= {row.unique_id: row.model for row in _former(ledger, manifest, names)}
     known = {key: row.model for key, row in verdicts.items() if not row.view_schema}
@@ -86,9 +87,11 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
 
 
 def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> list[VerdictRow]:
-    """Of the models that had these ones' relations or published names, before a rename."""
-    gone = (row for row in ledger.everyones_verdicts() if row.unique_id not in manifest.nodes)
-    return sharing(gone, filter(None, map(manifest.nodes.get, ids)))
+    """Of the models that these were, before a rename or before they had versions."""
+    gone = [row for row in ledger.everyones_verdicts() if row.unique_id not in manifest.nodes]
+    first = set(map(unversioned, ids)) - set(ids)
+    renamed = sharing(gone, filter(None, map(manifest.nodes.get, ids)))
+    return renamed + [row for row in gone if row.unique_id in first]
 
 
 def _through_renames(
@@ -99,22 +102,31 @@ def _through_renames(
     before = sorted({row.project for row in rows if row.project} - {now})
     ids = {key.replace(f".{now}.", f".{name}.", 1) for key in names for name in (now, *before)}
     ids |= {row.unique_id for row in rows}
-    scopes = [*(Scope(name, frozenset()) for name in before), *_before_moves(ledger, names)]
+    scopes = [*(Scope(name, frozenset()) for name in before), *_earlier_scopes(ledger, names)]
     return ids, [ledger, *map(ledger.within, scopes)]
 
 
-def _before_moves(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:
+def _left_project(ledger: Ledger) -> list[VerdictRow]:
+    """Of a tenant's models that are deleted or disabled, and so are not in its scope."""
+    scope = ledger.scope
+    return [
+        row
+        for row in (ledger.everyones_verdicts() if scope.manifest else ())
+        if row.unique_id not in scope.nodes
+        if scope.is_projects(row) and row.vars_digest == scope.vars_digest
+    ]
+
+
+def _earlier_scopes(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:
     """This tenant's, with a model at an address that it had under the same vars."""
-    scope, manifest = ledger.scope, ledger.scope.manifest
-    if not (manifest and scope.vars_digest):
-        return
-    for row in filter(scope.had, ledger.everyones_verdicts()):
-        is_left = row.outcome == RETIRED or not row.view_schema
-        if is_left and row.relation and row.unique_id in names:
-            node = manifest.nodes[row.unique_id]
-            policy = replace(node.policy, schema=row.view_schema)
-            node = replace(node, relation=ledger.at_address(row.relation), policy=policy)
-            yield replace(scope, manifest=replace(manifest, nodes={node.id: node}))
+    scope = ledger.scope
+    had = filter(scope.had, ledger.everyones_verdicts()) if scope.vars_digest else ()
+    moved = (row for row in had if row.outcome == RETIRED or not row.view_schema)
+    for row in (*moved, *_left_project(ledger)):
+        if scope.manifest and row.relation and row.unique_id in names:
+            place = ledger.at_address(row.relation)
+            node = Node(row.unique_id, row.model, "table", place, policy=Policy(row.view_schema))
+            yield replace(scope, manifest=replace(scope.manifest, nodes={node.id: node}))
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:
@@ -130,7 +142,7 @@ def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> 
 
 
 def _left_by(ledger: Ledger, manifest: Manifest, former: Collection[str]) -> Iterator[ObjectRow]:
-    """The stored failures of tests that were changed or removed, which dbt never replaces."""
+    """What dbt never replaces: the failures of tests that are gone, or store none any more."""
     stored = {check.stored_in for check in manifest.checks.values() if check.stored_in}
     schemas = {f"{ledger.engine.connection.schema}_dbt_test__audit", *(t.schema for t in stored)}
     schemas -= {node.relation.schema for node in manifest.nodes.values()}
@@ -206,7 +218,8 @@ def _not_ours(
             f"{', '.join(tables)}."
         )
     here = {address(node) for node in manifest.nodes.values()}
-    gone = {r.relation for r in ledger.verdicts().values() if r.unique_id in names} - here
+    judged = (*ledger.verdicts().values(), *_left_project(ledger))
+    gone = {row.relation for row in judged if row.unique_id in names} - here
     left = ledger.engine.kinds(ledger.at_address(name) for name in gone if name)
     if tables := sorted(str(table) for table, kind in left.items() if kind == "table"):
         yield f"No model here builds these. If none does, drop them yourself: {', '.join(tables)}."

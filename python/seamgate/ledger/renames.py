@@ -28,6 +28,11 @@ def sharing(rows: Iterable[VerdictRow], models: Iterable[VerdictRow | Node]) -> 
     return [row for row in rows if places(row) & wanted]
 
 
+def unversioned(unique_id: str) -> str:
+    """The id that a model had before it was given versions."""
+    return ".".join(unique_id.split(".")[:3]) if unique_id.startswith("model.") else unique_id
+
+
 def heir(row: VerdictRow, verdicts: Collection[VerdictRow]) -> VerdictRow:
     """The model that it is now."""
     alive = (other for other in sharing(verdicts, [row]) if other.outcome != RETIRED)

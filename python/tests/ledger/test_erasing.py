@@ -296,3 +296,24 @@ def test_what_format_1_stored_stays_until_it_is_purged(project):
     assert project.warehouse.relations(f"{project.schema}_seamgate_quarantine") == set()
     assert len(project.warehouse.relations(f"{project.schema}_seamgate_releases")) == 3
     assert [served(project, name) for name in ("dim", "events", "fct")] == [[3], [1, 2], [1, 2]]
+
+
+@pytest.mark.engines("duckdb")
+def test_purge_reaches_a_model_before_its_versions_and_a_test_that_stores_no_more(project):
+    def declare(is_stored, **more):
+        test = {"unique": {"name": "once", "config": {"store_failures": is_stored}}}
+        columns = [{"name": "name", "data_tests": [test]}]
+        project.model("people", source("people"), config=published(), columns=columns, **more)
+
+    declare(True)
+    night(project, (2, KEY))
+    declare(True, versions=[{"v": 1}])
+    night(project, (2, KEY))
+    night(project, (2, KEY), (3, KEY))
+    declare(False, versions=[{"v": 1}])
+    assert night(project) == {"people.v1": "published"}
+    project.sql(f"drop view {project.schema}_published.people")
+    purged = project.seamgate("purge", "people", "--reason", "request 12", "--json").json
+    assert purged["models"] == ["people", "people.v1", "raw.people"]
+    assert found_in(project) == {".people"}
+    assert any(line.endswith(f"yourself: {project.schema}.people.") for line in purged["remaining"])
