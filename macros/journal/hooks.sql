@@ -94,9 +94,11 @@
     {% set given = seamgate.node_meta(node).get("seamgate_publish") %}
     {% if not given %} {{ return(none) }} {% endif %}
     {% set named = given | string | trim | trim('"') %}
-    {% set own = node.schema ~ "_published" %}
-    {% set switches = {"true": own, "yes": own, "false": none, "no": none} %}
-    {{ return(switches.get(named | lower, named)) }}
+    {% if named | lower in ("false", "no", "off", "0", "none") %}
+        {{ return(none) }}
+    {% endif %}
+    {% set is_on = named | lower in ("true", "yes", "on", "1") %}
+    {{ return(node.schema ~ "_published" if is_on else named) }}
 {% endmacro %}
 
 {% macro node_meta(node) %}

@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 from typing import Any
 
+from seamgate.assess.judged_run import check_target
 from seamgate.assess.refusals import check_project
 from seamgate.errors import ConfigError
 from seamgate.project.artifacts.manifest import parse_manifest
@@ -18,7 +19,9 @@ _PART = r'"(?:[^"]|"")+"|`[^`]+`|[^.]+'
 def write_state(settings: Settings, folder: Path) -> StateResult:
     if folder.resolve() == settings.target_path.resolve():
         raise ConfigError(f"{folder} has the manifest that `promote` judges. Name another folder.")
-    database = load_profile(settings).credentials.database
+    profile = load_profile(settings)
+    check_target(settings, profile.target_name)
+    database = profile.credentials.database
     with manifest_aside(settings, ["parse"]) as document:
         manifest = parse_manifest(document)
     check_project(manifest)

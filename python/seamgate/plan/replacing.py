@@ -79,12 +79,11 @@ def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -
     if new.rows and new.served_rows and 4 * new.rows < 3 * new.served_rows and not is_limited:
         lost = 100 * (new.served_rows - new.rows) // new.served_rows
         yield f"it has shrunk by {lost}%, from {new.served_rows:,} rows to {new.rows:,}"
-    if (reset := _reset_since_release(assessment, node)) and (new.rows or 0) < (
-        reset.row_count or 0
-    ):
+    reset, rows = _reset_since_release(assessment, node), new.rows or 0
+    if reset and rows < (reset.row_count or 0):
         yield (
-            f"it has {amount(new.rows or 0, 'row')}, and had {reset.row_count:,} before its reset; "
-            f"if its build did not reach back to its last release, {reset.address} has the rest"
+            f"it has {amount(rows, 'row')}, and had {reset.row_count:,} before its reset; "
+            "check that its build has reached back to its last release"
         )
     if new.changes:
         told = [

@@ -45,7 +45,9 @@ def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
             # Vars cannot tell an environment variable's tenants apart, so only a new name counts.
             is_over = scope.has(row) or (scope.had(row) and not _is_known(assessment, row))
         else:
-            is_over = row.unique_id not in manifest.disabled
+            # A disabled model has a view to be judged by, unless it never had a release.
+            is_unseen = not served and row.vars_digest == scope.vars_digest
+            is_over = row.unique_id not in manifest.disabled or is_unseen
         if is_over or (served and ledger.view_of(served) not in standing):
             yield replace(
                 row, outcome=RETIRED, max_age_seconds=None, warnings=[], project=scope.project

@@ -47,6 +47,7 @@ def test_the_hooks_and_the_command_agree(project):
 def test_the_hooks_and_the_command_read_the_same_published_schema(project):
     own = f"{project.schema}_published".lower()
     spellings = {True: own, " Yes": own, '"Mart" ': "mart", "No": None, "FALSE": None, False: None}
+    spellings |= {"1": own, "0": None, "None": None}
     for number, given in enumerate(spellings):
         project.model(f"m{number}", "select 1 as id", config=published(publish=given))
     project.dbt("run")

@@ -400,6 +400,31 @@ def test_a_move_does_not_make_rollback_ask_for_the_jobs_vars(project):
     assert (model["name"], model["to"]) == ("items", 1)
 
 
+@pytest.mark.engines("duckdb")
+def test_a_tenants_deleted_model_is_purged_for_that_tenant_alone(project):
+    config = published() | {"schema": "{{ var('tenant', 'a') }}"}
+    for name in ("items", "gone"):
+        project.model(name, "select 1 as id", config=config)
+    for tenant in "ab":
+        night(project, "--vars", f"tenant: {tenant}")
+        project.sql(f"drop view {project.schema}_{tenant}_published.gone")
+    for suffix in ("sql", "yml"):
+        (project.folder / f"models/gone.{suffix}").unlink()
+    night(project, "--vars", "tenant: a")
+    project.seamgate("purge", "gone", "--vars", "tenant: b", *REASON)
+    assert releases(project) == ["r1", "r1", "r2"]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_model_that_is_disabled_before_its_first_release_is_held_no_more(project):
+    project.model("items", "select 1 as id", config=published())
+    project.model("new", "select no_such", config=published())
+    project.seamgate("run", code=1)
+    project.model("new", "select no_such", config=published() | {"enabled": False})
+    project.seamgate("run")
+    assert [m["name"] for m in project.seamgate("status", "--json").json["models"]] == ["items"]
+
+
 def compile_for_dev(project):
     project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
     project.dbt("compile", "--target", "dev")

@@ -95,6 +95,7 @@ def test_a_pull_request_reads_what_is_served_and_not_a_held_candidate(project):
         project.dbt("build", code=code)
         promote(project, code=code)
     assert "Name another folder" in project.seamgate("state", "-o", "target", code=2).text
+    assert "does not publish" in project.seamgate("state", "-o", "x", "-t", "ci", code=2).text
     state = project.seamgate("state", "--output", "served", "--json").json
     assert sorted(state["views"]) == ["model.shop.mart", "model.shop.orders"]
 

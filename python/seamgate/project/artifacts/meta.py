@@ -16,7 +16,8 @@ KEYS = tuple(
         *("contract", "probe", "valid_for"),
     )
 )
-_BOOLEANS = {"true": True, "yes": True, "false": False, "no": False}
+_BOOLEANS = dict.fromkeys(("true", "yes", "on", "1"), True)
+_BOOLEANS |= dict.fromkeys(("false", "no", "off", "0", "none"), False)
 
 
 class Meta:
