@@ -17,7 +17,12 @@
             who, "values", table, contract.value_parts
         )
     ) %}
-    {% if contract.missing_values %}
+    {# Only a number or a day depends on the type. A hook may yet make a function that is called. #}
+    {% if modules.re.search("[0-9]", contract.missing_values | join) and not (
+        model.config.get("sql_header")
+        or model.config.get("pre-hook")
+        or model.config.get("pre_hook")
+    ) %}
         {% do seamgate.learn_types(table, key_terms + order + value_terms) %}
     {% endif %}
     {% set keys = seamgate.planned_parts(

@@ -66,6 +66,6 @@ REASONS = {
     ),
     "rolled_back": Entry(
         "This build was published and then rolled back. What was built from it is held.",
-        "Build it again. An incremental model or a snapshot keeps those rows until a reset.",
+        "Build it again. An incremental model or a snapshot also has to lose those rows.",
     ),
 }

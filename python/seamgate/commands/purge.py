@@ -39,15 +39,14 @@ def purge(
             copies = list({row.object_name: row for row in found}.values())
             kept = in_use(ledger, manifest.nodes, copies)
             dropped = [row for row in copies if row.object_name not in kept]
-            former = {key for one in ledgers for key in checks_had(one, ids)} - checks.keys()
-            unstored = (key for key, check in checks.items() if not check.stored_in)
-            dropped += _left_by(ledger, manifest, {*former, *unstored})
+            had = {key for one in ledgers for key in checks_had(one, ids)}
+            dropped += _left_by(ledger, manifest, had - {k for k in checks if checks[k].stored_in})
             dropped += (
                 ObjectRow(kind="abandoned", object_schema=table.schema, object_name=table.name)
                 for table in abandoned(ledger)
             )
             values = list(
-                dict.fromkeys(v for one in ledgers for v in values_of(one, ids, {*checks, *former}))
+                dict.fromkeys(v for one in ledgers for v in values_of(one, ids, {*checks, *had}))
             )
             faults = []
             if not dry_run:
@@ -89,9 +88,12 @@ def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[s
 def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> list[VerdictRow]:
     """Of the models that these were, before a rename or before they had versions."""
     gone = [row for row in ledger.everyones_verdicts() if row.unique_id not in manifest.nodes]
-    first = set(map(unversioned, ids)) - set(ids)
     renamed = sharing(gone, filter(None, map(manifest.nodes.get, ids)))
-    return renamed + [row for row in gone if row.unique_id in first]
+    first = set(map(unversioned, ids)) - set(ids)
+    before = [row for row in gone if row.unique_id in first and ledger.scope.is_projects(row)]
+    # The version that has taken over its name has its past too.
+    taken = sharing(before, manifest.nodes.values())
+    return renamed + [row for row in before if row not in taken]
 
 
 def _through_renames(
@@ -108,13 +110,8 @@ def _through_renames(
 
 def _left_project(ledger: Ledger) -> list[VerdictRow]:
     """Of a tenant's models that are deleted or disabled, and so are not in its scope."""
-    scope = ledger.scope
-    return [
-        row
-        for row in (ledger.everyones_verdicts() if scope.manifest else ())
-        if row.unique_id not in scope.nodes
-        if scope.is_projects(row) and row.vars_digest == scope.vars_digest
-    ]
+    rows = filter(ledger.scope.is_beside, ledger.everyones_verdicts())
+    return [row for row in rows if row.unique_id not in ledger.scope.nodes]
 
 
 def _earlier_scopes(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:

@@ -115,10 +115,10 @@ def withdrawn(
     for rollback in rollbacks:
         for row in builds[name_of(rollback.view_schema, rollback.view_name)]:
             key = (row.unique_id, row.invocation_id or "")
-            if rollback.origin < row.origin and row.release < rollback.release:
-                found.setdefault(key, rollback.recorded_at)
-            elif rollback.origin == row.origin:  # Builds with the same rows share a table.
+            if rollback.origin == row.origin:  # Builds with the same rows share a table.
                 found.pop(key, None)
+            elif rollback.origin < row.release < rollback.release:
+                found.setdefault(key, rollback.recorded_at)
     return found
 
 

@@ -120,6 +120,16 @@ class Scope:
         known = (self.manifest.nodes, self.manifest.disabled) if self.manifest else ()
         return is_ours and bool(known) and all(row.unique_id not in ids for ids in known)
 
+    def is_beside(self, row: NodeRow) -> bool:
+        """Whether the row is this tenant's, though its node may be gone. The tenants of an
+        environment variable have the same vars, so it has to be in one of this one's schemas."""
+        schema = (row.relation or "").partition(".")[0]
+        return (self.is_projects(row) and row.vars_digest == self.vars_digest) and any(
+            address(node).startswith(f"{schema}.")
+            for node in self.nodes.values()
+            if not node.is_source
+        )
+
     def had(self, row: NodeRow) -> bool:
         """Whether the row's node is here under the same vars, at whatever address."""
         return self._is_here(row) and row.vars_digest == self.vars_digest

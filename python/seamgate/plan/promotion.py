@@ -176,11 +176,21 @@ def _notices(assessment: Assessment, retired: Sequence[VerdictRow]) -> Iterator[
         if new.unread:
             yield f"The evidence of {new.row.check_identity} could not be read: {new.unread}"
     ledger = assessment.ledger
-    views = [
-        ledger.at(r.view_schema, r.view_name) for r in retired if r.view_schema and r.view_name
-    ]
-    for view in sorted(ledger.engine.kinds(views)):
-        yield f"No model publishes {view} any more. Move its readers, and drop it."
+    ended = {(row.unique_id, row.view_schema, row.view_name) for row in retired}
+    left = {
+        ledger.view_of(served): row
+        for row, served in ledger.published_names()
+        if served and (row.unique_id, row.view_schema, row.view_name) in ended
+    }
+    for view, kind in sorted(ledger.engine.kinds(left).items()):
+        # A new tenant of an environment variable looks like a move.
+        unless = (
+            " Unless it is another tenant's, move"
+            if left[view].unique_id in assessment.manifest.nodes
+            else " Move"
+        )
+        if kind == "view":
+            yield f"No model here publishes {view} any more.{unless} its readers, and drop it."
 
 
 def _with_untold_causes(assessment: Assessment, holds: Sequence[HoldRow]) -> set[str]:

@@ -83,7 +83,7 @@ def replacement_warnings(assessment: Assessment, node: Node, new: Replacement) -
     if reset and rows < (reset.row_count or 0):
         yield (
             f"it has {amount(rows, 'row')}, and had {reset.row_count:,} before its reset; "
-            "check that its build has reached back to its last release"
+            "if more than the bad ones are gone, its build has not reached back to its release"
         )
     if new.changes:
         told = [

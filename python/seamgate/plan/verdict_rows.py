@@ -46,7 +46,7 @@ def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
             is_over = scope.has(row) or (scope.had(row) and not _is_known(assessment, row))
         else:
             # A disabled model has a view to be judged by, unless it never had a release.
-            is_unseen = not served and row.vars_digest == scope.vars_digest
+            is_unseen = not served and (scope.is_beside(row) or not ledger.has_tenants())
             is_over = row.unique_id not in manifest.disabled or is_unseen
         if is_over or (served and ledger.view_of(served) not in standing):
             yield replace(

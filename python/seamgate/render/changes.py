@@ -52,7 +52,7 @@ def show_rollback(screen: Screen, done: RollbackResult) -> None:
             screen.line(plain("published with a warning: ", "yellow"), warning, indent=4)
         if model._keeps_rows and model.to < model.replaces:
             screen.line(
-                "It keeps the withdrawn rows, so it is held until you reset or override it.",
+                "It keeps the bad rows, so it is held until you reset, refresh or override it.",
                 indent=4,
             )
     for name in done.left:

@@ -348,3 +348,14 @@ def test_a_day_is_found_in_a_zoned_time_whatever_the_sessions_zone(project):
     project.dbt("build", env={"TZ": "Europe/Paris", "PGTZ": "Europe/Paris"})
     decided = project.sql(f"select id, seamgate_reason from {project.schema}.decided order by 1")
     assert decided == [(1, "undated"), (2, None)]
+
+
+@pytest.mark.engines("duckdb")
+def test_a_key_may_call_a_function_that_a_hook_makes(project):
+    project.load(codes=Table("id integer", [1, -999]))
+    hook = "{{ config(pre_hook='create or replace macro plain(x) as x') }}"
+    contract = {"version": 1, "keys": "plain(id)", "missing_values": -999}
+    declare(project, "decided", hook + "{{ seamgate.decide(source('raw', 'codes')) }}", contract)
+    project.dbt("build")
+    decided = project.sql(f"select id, seamgate_decision from {project.schema}.decided order by 1")
+    assert decided == [(1, "accepted"), (None, "rejected")]

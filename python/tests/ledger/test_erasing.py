@@ -310,10 +310,24 @@ def test_purge_reaches_a_model_before_its_versions_and_a_test_that_stores_no_mor
     declare(True, versions=[{"v": 1}])
     night(project, (2, KEY))
     night(project, (2, KEY), (3, KEY))
+    project.sql(f"create table {project.schema}_dbt_test__audit.mine as select 1 as id")
+    project.write("tests/mine.sql", "select * from {{ ref('people') }} where false")
     declare(False, versions=[{"v": 1}])
     assert night(project) == {"people.v1": "published"}
     project.sql(f"drop view {project.schema}_published.people")
     purged = project.seamgate("purge", "people", "--reason", "request 12", "--json").json
     assert purged["models"] == ["people", "people.v1", "raw.people"]
     assert found_in(project) == {".people"}
+    assert project.warehouse.relations(f"{project.schema}_dbt_test__audit") == {"mine"}
     assert any(line.endswith(f"yourself: {project.schema}.people.") for line in purged["remaining"])
+
+
+@pytest.mark.engines("duckdb")
+def test_purge_leaves_the_past_that_another_version_has_taken_over(project):
+    project.model("people", source("people"), config=published())
+    night(project, (2, "b"))
+    project.write("models/people_v2.sql", source("people"))
+    versions = [{"v": 1, "defined_in": "people", "config": {"alias": "people"}}, {"v": 2}]
+    project.model("people", source("people"), config=published(), versions=versions)
+    night(project)
+    assert project.seamgate("purge", "people.v2", "--reason", "r", "--json").json["dropped"] == []

@@ -425,6 +425,20 @@ def test_a_model_that_is_disabled_before_its_first_release_is_held_no_more(proje
     assert [m["name"] for m in project.seamgate("status", "--json").json["models"]] == ["items"]
 
 
+@pytest.mark.engines("duckdb")
+def test_a_model_that_one_tenant_disables_is_still_the_others(project):
+    config = published() | {"schema": "{{ env_var('TENANT') }}"}
+    project.model("items", "select 1 as id", config=config)
+    project.model(
+        "extra", "{{ config(enabled=env_var('TENANT') == 'b') }} select no_such", config=config
+    )
+    told = [project.seamgate("run", env={"TENANT": t}, code=int(t == "b")).text for t in "baba"]
+    assert "Unless it is another tenant's" in told[1] and "drop it" not in told[3]
+    project.seamgate("status", env={"TENANT": "b"}, code=1)
+    refused = project.seamgate("purge", "extra", *REASON, env={"TENANT": "a"}, code=2)
+    assert "No model is named extra" in refused.text
+
+
 def compile_for_dev(project):
     project.profile(dev=project.warehouse.output() | {"schema": f"{project.schema}_dev"})
     project.dbt("compile", "--target", "dev")

@@ -267,6 +267,6 @@ def test_a_view_that_is_left_behind_is_named_once(project):
     project.model("items", "select 1 as id", config=published())
     project.seamgate("run")
     project.model("items", "select 2 as id", config=published() | {"alias": "goods"})
-    left = f"No model publishes {project.schema}_published.items any more"
+    left = f"No model here publishes {project.schema}_published.items any more"
     assert [left in project.seamgate("run").text for _ in range(2)] == [True, False]
     assert (served(project, "items"), served(project, "goods")) == ([1], [2])

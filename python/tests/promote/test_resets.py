@@ -109,4 +109,7 @@ def test_a_build_that_does_not_reach_back_to_the_release_is_told_of(project):
     assert "it has 2 rows, and had 3 before its reset" in told
     assert "warning" not in project.seamgate("run", "--vars", "day: 2").text
     assert served(project, "days") == [1, 2, 3]
-    assert "held until you reset or override it" in project.seamgate("rollback", "--dry-run").text
+    assert (
+        "held until you reset, refresh or override it"
+        in project.seamgate("rollback", "--dry-run").text
+    )

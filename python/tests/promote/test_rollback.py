@@ -139,6 +139,10 @@ def test_a_build_whose_table_is_served_again_is_not_withdrawn(project):
     assert night(project, 1, 2, 3)["facts"] == "published"
     assert served(project, "facts") == [1, 2, 3]
 
+    rollback(project, "dim", "--to", "3")  # Away from that table, and so from its newest build.
+    project.dbt("build", "-s", "facts")
+    assert "upstream_held" in promote(project, code=1)["facts"]
+
 
 def test_old_releases_and_quarantines_expire_and_a_quarantine_is_capped(project):
     limits = {"keep_releases": 2, "keep_quarantines": "1", "quarantine_rows": 3}

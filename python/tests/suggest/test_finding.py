@@ -212,6 +212,8 @@ def test_a_filter_that_jinja_computed_is_not_frozen(joins_in, value, incremental
         ("and c.region_id = '{{ env_var('REGION') }}'", "and c.region_id = 'eu'"),
         ("and c.is_current = {{ var('current') }}", "and c.is_current = true"),
         ("and c.region_id = {{ var('region') }}", "and c.region_id = 1"),
+        ("and c.region_id in ({{ var('region') }})", "and c.region_id in (1)"),
+        ("{% set r = var('r', 'eu') %} and c.region_id = '{{ r }}'", "and c.region_id = 'eu'"),
         ("and c.region_id = '{{ this.schema }}'", "and c.region_id = 'eu'"),
         ("and c.region_id = {{ run_started_at.strftime('%Y%m') }}", "and c.region_id = 203001"),
         ("{% if target.name == 'dev' %} and c.is_current {% endif %}", "and c.is_current"),

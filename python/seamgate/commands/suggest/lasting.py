@@ -11,8 +11,9 @@ _DATE = re.compile(r"\d{4}-\d\d-\d\d")
 _SETTING = (
     r"\b(?:var\(|env_var\(|target\.|this\.(?:schema|database)|run_started_at|modules\.datetime)"
 )
-_VALUE = re.compile(r"\{\{(?!-?\s*config\b)(?:(?!\}\}).)*?" + _SETTING + r".*?\}\}", re.S)
-_COMPARED = re.compile(r"(?i)(\w+)\W?\s*(?:[=<>!]+|\bis)\s*(?=\{\{)")
+_SET = re.compile(r"\{%-?\s*set\s+(\w+)\s*=(?:(?!%\}).)*?" + _SETTING + r".*?%\}", re.S)
+_VALUE = r"(?s)\{\{(?!-?\s*config\b)(?:(?!\}\}).)*?(?:%s).*?\}\}"
+_COMPARED = re.compile(r"(?i)(\w+)\W?\s*(?:[=<>!]+|\bis|\bin\s*\()\s*(?=\{\{)")
 _BRANCH = re.compile(r"\{%-?\s*if\b[^%]*" + _SETTING + r".*?endif\s*-?%\}", re.S)
 _STRUCTURE = re.compile(r"\bjoin\b|\bas\s*\(", re.I)
 
@@ -25,15 +26,20 @@ class Lasting:
         self._has_settings = re.search(_SETTING, written) is not None
         # A branch that holds a whole join takes that join's filters with it.
         self._branches = [text for text in _BRANCH.findall(written) if not _STRUCTURE.search(text)]
+        names = (rf"\b{name}\b" for name in _SET.findall(written))
+        self._value = re.compile(_VALUE % "|".join([_SETTING, *names]))
         # A setting's `true` or `1` may stand elsewhere in the code too.
         compared = (
-            found for found in _COMPARED.finditer(written) if _VALUE.match(written, found.end())
+            at for at in _COMPARED.finditer(written) if self._value.match(written, at.end())
         )
-        self._set_columns = {found[1].lower() for found in compared}
+        self._set_columns = {at[1].lower() for at in compared}
+
+    def _without_values(self, code: str) -> str:
+        return self._value.sub(" ", _SET.sub(" ", code))
 
     @cached_property
     def _spelled(self) -> str:
-        return _VALUE.sub(" ", self._written)
+        return self._without_values(self._written)
 
     @cached_property
     def _fixed(self) -> str:
@@ -41,7 +47,7 @@ class Lasting:
         text = self._written
         for branch in self._branches:
             text = text.replace(branch, " ")
-        return _VALUE.sub(" ", text)
+        return self._without_values(text)
 
     def __call__(self, condition: Expr) -> bool:
         literals = [literal.name for literal in condition.find_all(exp.Literal)]
