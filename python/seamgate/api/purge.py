@@ -1,7 +1,7 @@
 from typing import Unpack
 
 from seamgate.api.options import ProjectOptions, named
-from seamgate.commands import purge as command
+from seamgate.commands.purge import purging as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings

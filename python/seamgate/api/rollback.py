@@ -1,7 +1,7 @@
 from typing import Unpack
 
 from seamgate.api.options import ProjectOptions, named, within
-from seamgate.commands import rollback as command
+from seamgate.commands.rollback import switching as command
 from seamgate.commands.signature import signature
 from seamgate.errors import ConfigError
 from seamgate.project.settings import Settings

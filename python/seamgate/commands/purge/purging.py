@@ -1,23 +1,21 @@
-"""`seamgate purge`: drop every copy of some models' rows, but for what is served."""
+"""Drop the copies, erase the values, and say where the rows can still be."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from dataclasses import replace
 from hashlib import md5
 
 from seamgate.checks.guard import record_tables
 from seamgate.commands.narrowing import current_manifest, of_tenant
-from seamgate.commands.present import find_model
+from seamgate.commands.purge.covering import covered, left_project, through_renames
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
 from seamgate.commit.intents import abandoned
 from seamgate.commit.session import Session, drop_objects, locked, open_ledger
 from seamgate.errors import WarehouseError
-from seamgate.graph import Check, Manifest, Node, Policy, name_in
+from seamgate.graph import Check, Manifest, name_in
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
-from seamgate.ledger.renames import sharing, unversioned
-from seamgate.ledger.rows import RETIRED, ChangeRow, ObjectRow, VerdictRow
+from seamgate.ledger.rows import ChangeRow, ObjectRow
 from seamgate.ledger.scope import Scope, address
 from seamgate.plan.retention import in_use
 from seamgate.project.settings import Settings, cli_vars
@@ -32,9 +30,9 @@ def purge(
         ledger = of_tenant(settings, everyones, or_last_run=False)
         manifest = ledger.scope.manifest or current_manifest(settings, ledger)
         with locked(ledger) as session:
-            names = _covered(ledger, manifest, typed)
+            names = covered(ledger, manifest, typed)
             checks = {check.id: check for key in names for check in manifest.guarding.get(key, ())}
-            ids, ledgers = _through_renames(ledger, manifest, names)
+            ids, ledgers = through_renames(ledger, manifest, names)
             found = (row for one in ledgers for row in _copies(one, ids, checks))
             copies = list({row.object_name: row for row in found}.values())
             kept = in_use(ledger, manifest.nodes, copies)
@@ -65,65 +63,6 @@ def purge(
     code = WarehouseError.exit_code if faults else 0
     models, tables = tuple(sorted(names.values())), tuple(row.address for row in dropped)
     return PurgeResult(models, tables, cleared, tuple(remaining), dry_run, exit_code=code)
-
-
-def _covered(ledger: Ledger, manifest: Manifest, typed: Sequence[str]) -> dict[str, str]:
-    """Names by unique id. A parent that once held a model counts, though it is one no longer."""
-    verdicts = {row.unique_id: row for row in _left_project(ledger)} | ledger.verdicts()
-    names = dict(find_model(name, verdicts, manifest) for name in typed)
-    names |= {row.unique_id: row.model for row in _former(ledger, manifest, names)}
-    known = {key: row.model for key, row in verdicts.items() if not row.view_schema}
-    known |= {key: node.name for key, node in manifest.nodes.items()}
-    parents = defaultdict(set, {key: set(node.parents) for key, node in manifest.nodes.items()})
-    for child, parent in ledger.passed_on():
-        parents[child].add(parent)
-    published, waiting = {node.id for node in manifest.published}, list(names)
-    while waiting:
-        new = (parents[waiting.pop()] & known.keys()) - published - names.keys()
-        names |= {key: known[key] for key in new}
-        waiting += new
-    return names
-
-
-def _former(ledger: Ledger, manifest: Manifest, ids: Collection[str]) -> list[VerdictRow]:
-    """Of the models that these were, before a rename or before they had versions."""
-    gone = [row for row in ledger.everyones_verdicts() if row.unique_id not in manifest.nodes]
-    renamed = sharing(gone, filter(None, map(manifest.nodes.get, ids)))
-    first = set(map(unversioned, ids)) - set(ids)
-    before = [row for row in gone if row.unique_id in first and ledger.scope.is_projects(row)]
-    # The version that has taken over its name has its past too.
-    taken = sharing(before, manifest.nodes.values())
-    return renamed + [row for row in before if row not in taken]
-
-
-def _through_renames(
-    ledger: Ledger, manifest: Manifest, names: Collection[str]
-) -> tuple[set[str], list[Ledger]]:
-    """The ids and the ledger, under each name that the project has had."""
-    rows, now = _former(ledger, manifest, names), manifest.project
-    before = sorted({row.project for row in rows if row.project} - {now})
-    ids = {key.replace(f".{now}.", f".{name}.", 1) for key in names for name in (now, *before)}
-    ids |= {row.unique_id for row in rows}
-    scopes = [*(Scope(name, frozenset()) for name in before), *_earlier_scopes(ledger, names)]
-    return ids, [ledger, *map(ledger.within, scopes)]
-
-
-def _left_project(ledger: Ledger) -> list[VerdictRow]:
-    """Of a tenant's models that are deleted or disabled, and so are not in its scope."""
-    rows = filter(ledger.scope.is_beside, ledger.everyones_verdicts())
-    return [row for row in rows if row.unique_id not in ledger.scope.nodes]
-
-
-def _earlier_scopes(ledger: Ledger, names: Collection[str]) -> Iterator[Scope]:
-    """This tenant's, with a model at an address that it had under the same vars."""
-    scope = ledger.scope
-    had = filter(scope.had, ledger.everyones_verdicts()) if scope.vars_digest else ()
-    moved = (row for row in had if row.outcome == RETIRED or not row.view_schema)
-    for row in (*moved, *_left_project(ledger)):
-        if scope.manifest and row.relation and row.unique_id in names:
-            place = ledger.at_address(row.relation)
-            node = Node(row.unique_id, row.model, "table", place, policy=Policy(row.view_schema))
-            yield replace(scope, manifest=replace(scope.manifest, nodes={node.id: node}))
 
 
 def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> list[ObjectRow]:
@@ -215,7 +154,7 @@ def _not_ours(
             f"{', '.join(tables)}."
         )
     here = {address(node) for node in manifest.nodes.values()}
-    judged = (*ledger.verdicts().values(), *_left_project(ledger))
+    judged = (*ledger.verdicts().values(), *left_project(ledger))
     gone = {row.relation for row in judged if row.unique_id in names} - here
     left = ledger.engine.kinds(ledger.at_address(name) for name in gone if name)
     if tables := sorted(str(table) for table, kind in left.items() if kind == "table"):

@@ -1,0 +1,1 @@
+"""`seamgate purge`: drop every copy of some models' rows, but for what is served."""

@@ -1,0 +1,1 @@
+"""`seamgate rollback`: point published names at what they served before. No data is copied."""
