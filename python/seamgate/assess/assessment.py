@@ -119,7 +119,7 @@ def assess(
     runs = {key: reworded(run, withheld) for key, run in runs.items()}
 
     served, verdicts = ledger.served(), ledger.verdicts()
-    history = read_history(ledger, list(runs.values()), horizon)
+    history = read_history(ledger, now, list(runs.values()), horizon, served, verdicts)
     recorded = ledger.measurements(run_ids=runs)
     measurements = {(row.check_id, row.invocation_id): row for row in recorded}
     since = horizon.seen_until if horizon else datetime.min

@@ -157,11 +157,8 @@ def _extent(arguments: Arguments, totals: Row) -> list[float]:
 
 def _is_loss(then: Arguments, now: Arguments, totals: Row) -> bool:
     """Not once someone has raised the limit. The totals show only if a share is still too low."""
-    worst, was, is_now = (
-        _extent(now, totals)[0],
-        read_limit(then.get("max_drop")),
-        read_limit(now.get("max_drop")),
-    )
+    worst = _extent(now, totals)[0]
+    was, is_now = read_limit(then.get("max_drop")), read_limit(now.get("max_drop"))
     if now.get("max_drop") is None or not worst:
         return False
     if is_now is None:

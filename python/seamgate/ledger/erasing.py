@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
@@ -19,7 +19,6 @@ from seamgate.relation import Relation
 from seamgate.slices import batched
 from seamgate.verdict.gist import gist
 
-T = TypeVar("T")
 ERASED = "(erased)"
 _AT_ONCE = 40
 _QUOTING = (("changes", "horizon"), ("verdicts", "warnings"), ("holds", "message"))

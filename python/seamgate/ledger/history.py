@@ -1,7 +1,7 @@
 """Gather what the verdict needs to know of the past."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from seamgate.ledger.journal import journal_reads
 from seamgate.ledger.overrides import upheld
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.renames import moved_while_held, open_checks
-from seamgate.ledger.rows import MeasurementRow, ObjectRow, OverrideRow, ReleaseRow
+from seamgate.ledger.rows import MeasurementRow, ObjectRow, OverrideRow, ReleaseRow, VerdictRow
 from seamgate.ledger.scope import Name, name_of
 from seamgate.ledger.sql import Read, Values
 from seamgate.ledger.stamps import with_stamps
@@ -63,8 +63,14 @@ def fetch_runs(ledger: Ledger, manifest: Manifest, run_ids: Collection[str], jud
     )
 
 
-def read_history(ledger: Ledger, runs: Sequence[Run], horizon: Horizon | None) -> History:
-    served = ledger.served()
+def read_history(
+    ledger: Ledger,
+    now: datetime,
+    runs: Sequence[Run],
+    horizon: Horizon | None,
+    served: Mapping[str, ReleaseRow],
+    verdicts: Mapping[str, VerdictRow],
+) -> History:
     stamped = with_stamps(ledger, ledger.resets())
     resets = [_reset(ledger, row, stamp, served.get(row.unique_id or "")) for row, stamp in stamped]
     sql, reads = ledger.sql, _of_runs(ledger, [run.id for run in runs])
@@ -74,7 +80,7 @@ def read_history(ledger: Ledger, runs: Sequence[Run], horizon: Horizon | None) -
     for node_id, run_id, *hold in sql.get(reads.holds):
         holds[node_id, run_id].append(RecordedHold(*hold))
     return History(
-        now=ledger.now(),
+        now=now,
         runs=runs,
         published={(row.unique_id, row.invocation_id or ""): row.recorded_at for row in published},
         withdrawn=withdrawn(anywhere, ledger.rollbacks()),
@@ -89,7 +95,7 @@ def read_history(ledger: Ledger, runs: Sequence[Run], horizon: Horizon | None) -
         resets=resets,
         overrides=[_override(row) for row in upheld(ledger)],
         recorded_holds=holds,
-        open_checks=open_checks(ledger, ledger.verdicts()),
+        open_checks=open_checks(ledger, verdicts),
         contracts=ledger.all_contracts(),
         carried={**(horizon.carried if horizon else {}), **moved_while_held(ledger, runs)},
     )

@@ -116,7 +116,7 @@ class Scope:
 
     def has_lost(self, row: NodeRow) -> bool:
         """Whether the row's node has left the project. Other vars may name or enable it."""
-        is_ours = self.is_projects(row) and row.vars_digest == self.vars_digest
+        is_ours = self._has_same_vars(row)
         known = (self.manifest.nodes, self.manifest.disabled) if self.manifest else ()
         return is_ours and bool(known) and all(row.unique_id not in ids for ids in known)
 
@@ -124,7 +124,7 @@ class Scope:
         """Whether the row is this tenant's, though its node may be gone. The tenants of an
         environment variable have the same vars, so it has to be in one of this one's schemas."""
         schema = (row.relation or "").partition(".")[0]
-        return (self.is_projects(row) and row.vars_digest == self.vars_digest) and any(
+        return self._has_same_vars(row) and any(
             address(node).startswith(f"{schema}.")
             for node in self.nodes.values()
             if not node.is_source
@@ -132,7 +132,10 @@ class Scope:
 
     def had(self, row: NodeRow) -> bool:
         """Whether the row's node is here under the same vars, at whatever address."""
-        return self._is_here(row) and row.vars_digest == self.vars_digest
+        return row.unique_id in self.nodes and self._has_same_vars(row)
+
+    def _has_same_vars(self, row: NodeRow) -> bool:
+        return self.is_projects(row) and row.vars_digest == self.vars_digest
 
     def _is_here(self, row: NodeRow) -> bool:
         return row.unique_id in self.nodes and self.is_projects(row)

@@ -12,14 +12,14 @@ from seamgate.commit.change import Change
 from seamgate.errors import EXIT_HELD, WarehouseError
 from seamgate.ledger.chain import chain, root_holds
 from seamgate.ledger.horizons import stored_horizon
-from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow, VerdictRow
+from seamgate.ledger.rows import HoldRow, MeasurementRow, ObjectRow, ReleaseRow
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.grants import plan_grants
 from seamgate.plan.ownership import claim_schemas
 from seamgate.plan.quarantine import plan_quarantine
 from seamgate.plan.releases import plan_release
 from seamgate.plan.replacing import ColumnChange, replacement_warnings, replacements
-from seamgate.plan.verdict_rows import retired_rows, verdict_rows
+from seamgate.plan.verdict_rows import Retired, retired_names, verdict_rows
 from seamgate.project.artifacts.exposures import Exposure
 from seamgate.verdict.builds import UNFINISHED
 from seamgate.verdict.holds import Retest
@@ -117,15 +117,9 @@ def plan(
     holds = hold_rows(judgement, kept_evidence([*objects, *quarantined]))
     measured = [new.row for new in assessment.measured.values()]
     totals = [total for row in measured for total in total_rows(row)]
-    retired = list(retired_rows(assessment))
-    change.rows += [
-        *retired,
-        *verdict_rows(assessment, warned),
-        *holds,
-        *declarations,
-        *measured,
-        *totals,
-    ]
+    retired = list(retired_names(assessment))
+    change.rows += [name.row for name in retired]
+    change.rows += [*verdict_rows(assessment, warned), *holds, *declarations, *measured, *totals]
     change.rows = [ledger.scope.signed(row) for row in change.rows]
 
     served = {**assessment.served, **{row.unique_id: row for row in released}}
@@ -169,28 +163,16 @@ def plan(
     )
 
 
-def _notices(assessment: Assessment, retired: Sequence[VerdictRow]) -> Iterator[str]:
+def _notices(assessment: Assessment, retired: Sequence[Retired]) -> Iterator[str]:
     for call in assessment.manifest.orphans:
         yield f"dbt disabled the tests of {call}, which it cannot find. They gate nothing."
     for new in assessment.measured.values():
         if new.unread:
             yield f"The evidence of {new.row.check_identity} could not be read: {new.unread}"
-    ledger = assessment.ledger
-    ended = {(row.unique_id, row.view_schema, row.view_name) for row in retired}
-    left = {
-        ledger.view_of(served): row
-        for row, served in ledger.published_names()
-        if served and (row.unique_id, row.view_schema, row.view_name) in ended
-    }
-    for view, kind in sorted(ledger.engine.kinds(left).items()):
+    for view, key in sorted((view, row.unique_id) for row, view in retired if view):
         # A new tenant of an environment variable looks like a move.
-        unless = (
-            " Unless it is another tenant's, move"
-            if left[view].unique_id in assessment.manifest.nodes
-            else " Move"
-        )
-        if kind == "view":
-            yield f"No model here publishes {view} any more.{unless} its readers, and drop it."
+        move = "Unless it is another tenant's, move" if key in assessment.manifest.nodes else "Move"
+        yield f"No model here publishes {view} any more. {move} its readers, and drop it."
 
 
 def _with_untold_causes(assessment: Assessment, holds: Sequence[HoldRow]) -> set[str]:

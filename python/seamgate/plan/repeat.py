@@ -9,7 +9,7 @@ from seamgate.assess.assessment import Assessment
 from seamgate.errors import NoUsableRun
 from seamgate.plan.declarations import declaration_rows
 from seamgate.plan.grants import regranted
-from seamgate.plan.verdict_rows import retired_rows
+from seamgate.plan.verdict_rows import retired_names
 from seamgate.verdict.judge import Outcome
 
 
@@ -42,7 +42,7 @@ def _is_promoted(assessment: Assessment) -> bool:
 
 def _differences(assessment: Assessment) -> Iterator[str]:
     ledger, manifest = assessment.ledger, assessment.manifest
-    for row in retired_rows(assessment):
+    for row, _ in retired_names(assessment):
         is_gone = row.unique_id not in manifest.nodes.keys() | manifest.disabled
         if is_gone or ledger.scope.has(row):
             yield f"{row.model} is not published"

@@ -2,16 +2,24 @@
 
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
 from seamgate.assess.assessment import Assessment
 from seamgate.ledger.rows import PASSED, RETIRED, VerdictRow
 from seamgate.ledger.scope import name_of
+from seamgate.relation import Relation
 from seamgate.verdict.build_holds import broken_build
 from seamgate.verdict.builds import PREDATING, RESET
 from seamgate.verdict.holds import Hold
 from seamgate.verdict.judge import Outcome, Verdict
 from seamgate.verdict.removed import open_checks
 from seamgate.verdict.timeline import Version
+
+
+class Retired(NamedTuple):
+    row: VerdictRow
+    view: Relation | None
+    """Its stable view, if that still stands."""
 
 
 def verdict_rows(assessment: Assessment, warnings: Mapping[str, list[str]]) -> list[VerdictRow]:
@@ -26,7 +34,7 @@ def verdict_rows(assessment: Assessment, warnings: Mapping[str, list[str]]) -> l
     return [*rows, *_of_upstream(assessment), *_of_former_upstream(assessment)]
 
 
-def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
+def retired_names(assessment: Assessment) -> Iterator[Retired]:
     """This project's names that nothing publishes any more. Another tenant's are left alone."""
     ledger, manifest, scope = assessment.ledger, assessment.manifest, assessment.ledger.scope
     ours = {name_of(node.policy.schema, node.relation.name) for node in manifest.published}
@@ -48,10 +56,12 @@ def retired_rows(assessment: Assessment) -> Iterator[VerdictRow]:
             # A disabled model has a view to be judged by, unless it never had a release.
             is_unseen = not served and (scope.is_beside(row) or not ledger.has_tenants())
             is_over = row.unique_id not in manifest.disabled or is_unseen
-        if is_over or (served and ledger.view_of(served) not in standing):
-            yield replace(
+        view = ledger.view_of(served) if served else None
+        if is_over or (view and view not in standing):
+            ended = replace(
                 row, outcome=RETIRED, max_age_seconds=None, warnings=[], project=scope.project
             )
+            yield Retired(ended, view if view and standing.get(view) == "view" else None)
 
 
 def _is_known(assessment: Assessment, row: VerdictRow) -> bool:

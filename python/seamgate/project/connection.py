@@ -86,10 +86,8 @@ def connect(
 
 def connection_settings(settings: Settings) -> dict[str, dict[str, Any]]:
     """Those of dbt_project.yml that a connection depends on, by section."""
-    project, names = (
-        unrendered(settings),
-        {"flags": "require_certificate_validation", "quoting": "database"},
-    )
+    project = unrendered(settings)
+    names = {"flags": "require_certificate_validation", "quoting": "database"}
     return {
         section: {key: value for key, value in (project.get(section) or {}).items() if key == name}
         for section, name in names.items()

@@ -40,10 +40,8 @@ def compile_declared(settings: Settings, typed: str) -> Compiled:
     if not document["nodes"][node.id].get("compiled"):  # It was not spelled as dbt selects it.
         document = _compile(settings, selector)
     raw = document["nodes"][node.id]
-    sql, is_filtered = (
-        raw["compiled_code"],
-        "macro.dbt.is_incremental" in raw["depends_on"]["macros"],
-    )
+    sql = raw["compiled_code"]
+    is_filtered = "macro.dbt.is_incremental" in raw["depends_on"]["macros"]
     if is_filtered and raw["config"].get("full_refresh") is False:
         raise ConfigError(
             f"{node.name} has `full_refresh: false`, so dbt compiles it for its new rows only. "
