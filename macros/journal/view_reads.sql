@@ -26,7 +26,7 @@
 {# The name after each `from` and `join`, and after each comma between tables. #}
 {% macro listed_tables(sql, part) %}
     {% set ends = "select|values|where|group\\s+by|having|qualify|window(?=\\s+\\w+\\s+as\\b)|(?:order|sort|cluster|distribute)\\s+by|limit\\s+\\d+|lateral\\s+view" %}
-    {% set signs = '(?i)"[^"]*"|`[^`]*`|(?:\\.|(?<=\\w):)\\w+|\\bdistinct\\s+from\\b|(\\b(?:from|join|%s)\\b|[][(),])(?=(?:[\\s(]*(%s(?:\\.%s){0,2}))?)' % (ends, part, part) %}
+    {% set signs = '(?i)"[^"]*"|`[^`]*`|(?:\\.|(?<=\\w):)\\w+|\\bdistinct\\s+from\\b|(\\b(?:from|join|%s)\\b|[\\[\\](),])(?=(?:[\\s(]*(%s(?:\\.%s){0,2}))?)' % (ends, part, part) %}
     {# For each bracket that is open: whether a comma there parts tables. #}
     {% set lists, names = [false], [] %}
     {% for sign, name in modules.re.findall(signs, sql) if sign %}
