@@ -76,7 +76,7 @@
         {% set kinds = [term.kind] + seam.right.terms[loop.index0 : loop.index] | map(attribute="kind") | list %}
         {% set key = seam.columns[loop.index0] %}
         {% if kinds | reject("in", ["integer", "boolean", "text"]) | list %}
-            {% do columns.update({key: seamgate.spelled(key, term.kind) ~ " as " ~ key}) %}
+            {% do columns.update({key: seamgate.spelled(dict(term, sql=key)) ~ " as " ~ key}) %}
         {% endif %}
     {% endfor %}
     {% set worst = run_query("select %s from %s where place <= 5 order by place" % (columns.values() | join(", "), record)) %}

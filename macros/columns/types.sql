@@ -12,6 +12,7 @@
         "instant": "timestamp.* with time zone|timestamp_?l?tz.*" ~ ("|timestamp" if seamgate.timestamp_is_instant() else ""),
         "timestamp": "timestamp.*|datetime",
         "boolean": "bool(ean)?",
+        "binary": "(blob|bytea|bytes|(var)?binary)\\b.*",
         "other": ".*",
     }.items() if type and not kinds and seamgate.fullmatch("(?s:" ~ pattern ~ ")", type) %}
         {% do kinds.append(kind) %}

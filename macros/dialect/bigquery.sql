@@ -130,7 +130,8 @@
 
 {% macro bigquery__seamgate_timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
 
-{% macro bigquery__seamgate_spelled(value, kind) %}{{ "to_json_string(%s)" % value if kind in ("nested", "other") else seamgate.cast_as(value, "text") }}{% endmacro %}
+{# What it cannot sort, it cannot cast either. #}
+{% macro bigquery__seamgate_spelled(term) %}{{ seamgate.cast_as(seamgate.sortable(term), "text") }}{% endmacro %}
 
 {% macro bigquery__seamgate_matches(text, pattern) %}regexp_contains({{ text }}, '^({{ pattern }})$'){% endmacro %}
 

@@ -202,9 +202,13 @@
 
 {# ---- Text ---- #}
 
-{# A value of any type as text. #}
-{% macro spelled(value, kind) %}{{ return(adapter.dispatch("seamgate_spelled", "seamgate")(value, kind)) }}{% endmacro %}
-{% macro default__seamgate_spelled(value, kind) %}cast({{ value }} as {{ seamgate.sql_type("text") }}){% endmacro %}
+{# A term of any type as text. Bytes are their hex digits, as in the command's evidence. #}
+{% macro spelled(term) %}
+    {% if term.kind == "binary" %}{{ return(adapter.dispatch("seamgate_hex", "seamgate")(term)) }}{% endif %}
+    {{ return(adapter.dispatch("seamgate_spelled", "seamgate")(term)) }}
+{% endmacro %}
+{% macro default__seamgate_spelled(term) %}{{ seamgate.cast_as(term.sql, "text") }}{% endmacro %}
+{% macro default__seamgate_hex(term) %}lower(to_hex({{ term.sql }})){% endmacro %}
 
 {% macro matches(text, pattern) %}{{ return(adapter.dispatch("seamgate_matches", "seamgate")(text, pattern)) }}{% endmacro %}
 {% macro default__seamgate_matches(text, pattern) %}regexp_like({{ text }}, '^({{ pattern }})$'){% endmacro %}

@@ -243,6 +243,8 @@
     date_bin('{{ seconds }} seconds', ({{ value }}) + interval '0', '0001-01-01 00:00+00')
 {%- endmacro %}
 
+{% macro postgres__seamgate_hex(term) %}encode({{ term.sql }}, 'hex'){% endmacro %}
+
 {% macro postgres__seamgate_sortable(column) %}
     {% set unordered = column.kind == "nested" or column.type in "json xml point line lseg box path polygon circle".split() %}
     {{ return("cast(" ~ column.sql ~ " as text)" if unordered else column.sql) }}

@@ -60,7 +60,8 @@
     {{ return(found) }}
 {% endmacro %}
 
-{% macro snowflake__seamgate_rows_hash(name) %}select count(*) || ':' || hash_agg(*) as stamp from {{ name }}{% endmacro %}
+{# `hash` takes a GEOGRAPHY, and `hash_agg` does not. #}
+{% macro snowflake__seamgate_rows_hash(name) %}select count(*) || ':' || hash_agg(hash(*)) as stamp from {{ name }}{% endmacro %}
 
 {# An edition without policies refuses the question, with error 2, and only a block can catch that. So does a policy that the role may not see. #}
 {% macro snowflake__seamgate_any_restricted(nodes) %}
@@ -101,6 +102,11 @@
     regexp_replace(lower(split_part(system$typeof({{ value }}), '[', 1)), '^timestamp_l?tz.*', 'timestamp with time zone')
 {%- endmacro %}
 
+{# What it cannot sort, it cannot cast either. #}
+{% macro snowflake__seamgate_spelled(term) %}{{ seamgate.cast_as(seamgate.sortable(term), "text") }}{% endmacro %}
+
+{% macro snowflake__seamgate_hex(term) %}lower(hex_encode({{ term.sql }})){% endmacro %}
+
 {# It cannot, so accents are compared as they are stored. #}
 {% macro snowflake__seamgate_composed(text) %}{{ text }}{% endmacro %}
 
@@ -119,6 +125,8 @@
     select {{ table }}.*, dateadd({{ unit }}, cast(steps.value as integer), {{ first }}) as slot
     from {{ table }}, lateral flatten(input => array_generate_range(0, datediff({{ unit }}, {{ first }}, {{ last }}) + 1)) as steps
 {%- endmacro %}
+
+{% macro snowflake__seamgate_sortable(column) %}{{ return("st_aswkt(%s)" % column.sql if column.type in ("geography", "geometry") else column.sql) }}{% endmacro %}
 
 {% macro snowflake__seamgate_each_reason(table) -%}
     select {{ table }}.*, cast(seamgate_broken.value as varchar) as seamgate_rule

@@ -97,6 +97,8 @@
 
 {% macro spark__seamgate_strip(text, characters, both) %}trim({{ "both" if both else "leading" }} {{ characters }} from {{ text }}){% endmacro %}
 
+{% macro spark__seamgate_hex(term) %}lower(hex({{ term.sql }})){% endmacro %}
+
 {# It cannot, so accents are compared as they are stored. #}
 {% macro spark__seamgate_composed(text) %}{{ text }}{% endmacro %}
 

@@ -92,8 +92,8 @@
 {% endmacro %}
 
 {# A cast takes nothing nested, and cuts a real to six digits. #}
-{% macro trino__seamgate_spelled(value, kind) -%}
-    if({{ value }} is not null, {{ "json_format(cast(" ~ value ~ " as json))" if kind == "nested" else "format('%s', " ~ value ~ ")" }})
+{% macro trino__seamgate_spelled(term) -%}
+    {{ "if({0} is not null, format('%s', {0}))".format(term.sql) if term.kind == "float" else seamgate.cast_as(seamgate.sortable(term), "text") }}
 {%- endmacro %}
 
 {% macro trino__seamgate_stop_query(message) %}cast(fail({{ message }}) as varchar){% endmacro %}
@@ -117,9 +117,11 @@ cross join unnest(transform(
 )) as series(slot)
 {%- endmacro %}
 
+{# Some types become JSON only by way of text. #}
 {% macro trino__seamgate_sortable(column) %}
-    {% set unordered = column.kind == "nested" or column.type == "json" %}
-    {{ return("json_format(cast(" ~ column.sql ~ " as json))" if unordered else column.sql) }}
+    {% if column.kind != "nested" and column.type != "json" %}{{ return(column.sql) }}{% endif %}
+    {% set plain = modules.re.sub("\\b(time(stamp)?\\(\\d+\\) with time zone|time\\(\\d+\\)|uuid)(?=[,)])", "varchar", column.type) %}
+    {{ return("json_format(cast(%s as json))" % (column.sql if plain == column.type else "cast(%s as %s)" % (column.sql, plain))) }}
 {% endmacro %}
 
 {% macro trino__seamgate_each_reason(table) %}select * from {{ table }} cross join unnest(split(seamgate_reasons, ',')) as broken(seamgate_rule){% endmacro %}

@@ -172,7 +172,7 @@
         ) %}
         {% if pair[0].type != pair[1].type and not (is_number or is_time) %}
             {% for side in pair %}
-                {% set text = seamgate.spelled(side.sql, side.kind) | trim %}
+                {% set text = seamgate.spelled(side) %}
                 {% do side.update(
                     seamgate.typed_term(
                         side.text, text, seamgate.sql_type("text")

@@ -29,10 +29,7 @@
         {% endif %}
     {% endfor %}
     {% if not texts %} {{ return(term.sql) }} {% endif %}
-    {% do tests.append(
-        "%s in (%s)"
-        % (seamgate.cast_as(term.sql, "text"), texts | join(", "))
-    ) %}
+    {% do tests.append("%s in (%s)" % (seamgate.spelled(term), texts | join(", "))) %}
     {{
         return(
             "case when %s then null else %s end" % (tests | join(" or "), term.sql)

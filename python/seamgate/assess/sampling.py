@@ -90,5 +90,5 @@ def as_cell(value: object) -> Cell:
         return value
     if isinstance(value, Decimal) and value.is_finite() and value.as_tuple().exponent == 0:
         return int(value)
-    text = value.hex() if isinstance(value, bytes | memoryview) else str(value)
+    text = value.hex() if isinstance(value, bytes | bytearray | memoryview) else str(value)
     return text if len(text) <= LONGEST_CELL else text[:LONGEST_CELL] + "..."

@@ -78,7 +78,7 @@ class SnowflakeDialect(Dialect):
         "(select cast(parts.value as varchar) as line "
         "from table(flatten(input => split({}, '|'))) as parts) as listed"
     )
-    digest = "count(*), hash_agg(*)"
+    digest = "count(*), hash_agg(hash(*))"  # Only `hash` takes a GEOGRAPHY.
 
     def quote(self, identifier: str) -> str:
         return super().quote(_stored(identifier))

@@ -48,8 +48,18 @@ CORRECTIONS = [
     ("resent", 1, -1, "2020-01-02"),
 ]
 VERSION = "v'2 <b> 100%"
-NESTED = {"duckdb": "map([1], [2])", "postgres": "'{}'::json", "trino": "map(array[1], array[2])"}
-NESTED |= {"snowflake": "object_construct('a', 2)", "bigquery": "[1, 2]", "spark": "array(1, 2)"}
+# What the engine cannot sort, or cannot cast to text.
+PAYLOADS = {
+    "duckdb": ["map([1], [2])"],
+    "postgres": ["'{}'::json"],
+    "trino": [
+        "map(array[1], array[2])",
+        "cast(row(from_unixtime(0), null) as row(sent timestamp(6) with time zone, who uuid))",
+    ],
+    "snowflake": ["object_construct('a', 2)"],
+    "bigquery": ["[1, 2]"],
+    "spark": ["array(1, 2)"],
+}
 
 
 def with_rules(*rules):
@@ -154,7 +164,8 @@ def built(new_project, engine):
         declare(project, name, sql, contract, data_tests=tests)
     project.model("violations", "{{ seamgate.violations(ref('decisions')) }}")
     arrivals = "from {{ source('raw', 'arrivals') }}"
-    project.model("with_payload", f"select *, {NESTED[engine]} as payload {arrivals}")
+    payloads = ", ".join(f"{sql} as payload_{n}" for n, sql in enumerate(PAYLOADS[engine]))
+    project.model("with_payload", f"select *, {payloads} {arrivals}")
     ephemeral = {"materialized": "ephemeral"}
     project.model("staged", f"select * {arrivals}", config=ephemeral)
     customers = "select * from {{ source('raw', 'customers') }}"

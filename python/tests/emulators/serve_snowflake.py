@@ -127,7 +127,7 @@ REWRITES = {
     r"^show future grants .*": f"select * from {OURS}.future_grants",
     r"date_part\(epoch_second, ([^()]+)\)": r"date_part(epoch_second, date_trunc('second', \1))",
     r"\bcurrent_role\(\)": "'SYSADMIN'",
-    r"\bhash_agg\(\*\)": "coalesce(sum(hash(to_json(object_construct_keep_null(*)))), 0)",
+    r"\bhash_agg\(hash\(\*\)\)": "coalesce(sum(hash(to_json(object_construct_keep_null(*)))), 0)",
 }
 _STRING = r"'(?:[^'\\]|\\.|'')*'"
 

@@ -1,5 +1,7 @@
 """Snowflake's traps, on its emulator. The shims in emulators/ give it grants and policies."""
 
+import re
+
 import pytest
 
 from harness.cloud_warehouses import Native
@@ -254,3 +256,18 @@ def test_the_analyzer_refuses_what_the_service_would(project, sql):
     project.load(orders=ids(1))
     with pytest.raises(Exception, match="SQL compilation error"):
         project.sql(Native(sql.format(project.warehouse.raw)))
+
+
+def test_a_contract_sorts_and_matches_a_shape_as_its_text(project):
+    shapes = enumerate(["POINT(1 1)", "POINT(1 1)", "POINT(1 1)", "POINT(2 1)"])
+    rows = (f"select {n // 2} as id, cast('{shape}' as geometry) as place" for n, shape in shapes)
+    project.model("shops", " union all ".join(rows))
+    contract = {"seamgate_contract": {"version": 1, "keys": "id", "missing_values": "N/A"}}
+    project.model("decided", "{{ seamgate.decide(ref('shops')) }}", config={"meta": contract})
+    project.dbt("build")
+    decisions = project.sql(f"select id, seamgate_decision from {project.schema}.decided")
+    assert sorted(decisions) == [(0, "accepted"), (1, "rejected")]
+    (deciding,) = (sql for sql in project.warehouse.sent() if "seamgate_ranked" in sql)
+    assert set(re.findall(r'(?:order by |cast\()(\S*"PLACE"\)?)', deciding)) == {
+        'st_aswkt("PLACE")'
+    }
