@@ -246,7 +246,7 @@
 {% macro postgres__seamgate_hex(term) %}encode({{ term.sql }}, 'hex'){% endmacro %}
 
 {% macro postgres__seamgate_sortable(column) %}
-    {% set unordered = column.kind == "nested" or column.type in "json xml point line lseg box path polygon circle".split() %}
+    {% set unordered = column.kind == "nested" or column.type in "json jsonpath xml xid point line lseg box path polygon circle".split() %}
     {{ return("cast(" ~ column.sql ~ " as text)" if unordered else column.sql) }}
 {% endmacro %}
 

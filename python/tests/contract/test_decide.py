@@ -51,7 +51,7 @@ VERSION = "v'2 <b> 100%"
 # What the engine cannot sort, or cannot cast to text.
 PAYLOADS = {
     "duckdb": ["map([1], [2])"],
-    "postgres": ["'{}'::json"],
+    "postgres": ["'{}'::json", "'$.a'::jsonpath", "'7'::xid"],
     "trino": [
         "map(array[1], array[2])",
         "cast(row(from_unixtime(0), null) as row(sent timestamp(6) with time zone, who uuid))",
