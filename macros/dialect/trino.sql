@@ -72,12 +72,24 @@
     from (select (select seamgate_row.*) as one from {{ name }} as seamgate_row)
 {% endmacro %}
 
+{% macro trino_require_updates() %}
+    {% set connector = run_query(
+        "select max(connector_name) from system.metadata.catalogs where catalog_name = " ~ seamgate.text_literal(target.database | trim('"') | lower)
+    )[0][0] %}
+    {% if connector in ("hive", "memory") %}
+        {% do exceptions.raise_compiler_error(
+            "seamgate keeps its ledger in the target's catalog, %s, whose connector %s cannot update a row. Set the profile's `database` to an Iceberg catalog. Models can stay where they are, with `+database`."
+            % (target.database, connector)
+        ) %}
+    {% endif %}
+{% endmacro %}
+
 {#
     Of two statements that add a column at once, Iceberg fails one, and a hook cannot try again.
     So one hook migrates: the one whose name is in the table that they all ask for. The others wait.
 #}
 {% macro trino__seamgate_complete_ledger(version) %}
-    {% if not version %} {{ return(seamgate.default__seamgate_complete_ledger(version)) }} {% endif %}
+    {% if not version %}{% do seamgate.trino_require_updates() %}{{ return(seamgate.default__seamgate_complete_ledger(version)) }}{% endif %}
     {% set claim = seamgate.ledger_table("migrating") %}
     {% do run_query("create table if not exists %s (%s boolean)" % (claim, adapter.quote(invocation_id))) %}
     {% set until = modules.datetime.datetime.now().timestamp() + 30 %}

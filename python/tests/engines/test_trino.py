@@ -257,6 +257,19 @@ def test_a_catalog_that_holds_no_views_is_refused_by_name(project):
         Trino(connection).lock("system", "runtime").acquire(lambda: timedelta(0))
 
 
+def test_a_catalog_that_cannot_keep_the_ledger_is_refused_and_may_keep_models(project):
+    project.profile(prod=project.warehouse.output() | {"database": "memory"})
+    project.model("orders", "select 1 as id", config=published(), columns=UNIQUE_ID)
+    refused = project.dbt("build", code=2).text
+    assert "whose connector memory cannot update a row. Set the profile's `database`" in refused
+    assert (f"{project.schema}_seamgate",) not in project.sql("show schemas from memory")
+
+    project.profile()
+    project.configure(models={"shop": {"+materialized": "table", "+database": "memory"}})
+    project.dbt("build")
+    assert (promote(project), served(project, "orders")) == ({"orders": "published"}, [1])
+
+
 def test_only_an_iceberg_table_can_be_reset(project):
     opener = project.warehouse.connect
     engine = Trino(Connection("trino", "prod", "iceberg", "s", 1, None, {}, opener, list, str))

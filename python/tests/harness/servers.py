@@ -66,7 +66,7 @@ class PostgresServer:
 
 
 class TrinoServer:
-    """One node, with the Iceberg catalogs `iceberg` and `other`.
+    """One node, with the Iceberg catalogs `iceberg` and `other`, and the catalog `memory`.
 
     TRINO_PREFIX is where conda-forge's trino-server is installed.
     """
@@ -77,9 +77,9 @@ class TrinoServer:
         self._prefix = Path(os.environ["TRINO_PREFIX"])
         (self.folder / "plugins").mkdir()
         (self.folder / "warehouse").mkdir()
-        (self.folder / "plugins/iceberg").symlink_to(
-            self._prefix / "opt/trino-server/plugin/iceberg"
-        )
+        for plugin in ("iceberg", "memory"):
+            installed = self._prefix / "opt/trino-server/plugin" / plugin
+            (self.folder / "plugins" / plugin).symlink_to(installed)
         self._configure()
         self.start()
 
@@ -112,6 +112,7 @@ class TrinoServer:
                 "-XX:ReservedCodeCacheSize=512M",
                 "-Djdk.attach.allowAttachSelf=true",
             ],
+            "catalog/memory.properties": ["connector.name=memory"],
         }
         for catalog, folder in (("iceberg", "warehouse"), ("other", "other")):
             files[f"catalog/{catalog}.properties"] = [
