@@ -49,8 +49,10 @@
 {# The columns that a test stores, each as itself: a select list in which to replace some. #}
 {% macro record_columns(record) %}
     {% set columns = {} %}
-    {% for name in run_query("select * from " ~ record ~ " where false").column_names[:-2] %}
-        {% do columns.update({name | lower: name | lower}) %}
+    {% for listed in run_query("select * from " ~ record ~ " where false").column_names[:-2] %}
+        {# dbt 2.0 lists the parts of a nested key. #}
+        {% set name = listed.split(".")[0] | lower %}
+        {% do columns.update({name: name}) %}
     {% endfor %}
     {{ return(columns) }}
 {% endmacro %}

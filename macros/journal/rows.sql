@@ -38,9 +38,13 @@
             ) %}
             {% if tested %}
                 {% do details.update({"tested": seamgate.fingerprint(tested)}) %}
-                {# Its fixtures are CTEs, and what it expects is in its config. #}
+                {# In dbt 1 its fixtures are CTEs, and what it expects is in its config. #}
                 {% set ran = result.node %}
-                {% set asked = [ran.extra_ctes, ran.config, ran.overrides] | string %}
+                {% set asked = (
+                    [ran.extra_ctes, ran.config, ran.overrides]
+                    ~ (ran.given or "")
+                    ~ (ran.expect or "")
+                ) %}
                 {% do details.update({"question": local_md5(asked)[:16]}) %}
             {% endif %}
             {% set others = kind == "test" and node and seamgate.other_inputs(node) %}

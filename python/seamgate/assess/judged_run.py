@@ -13,7 +13,12 @@ from seamgate.ledger.rows import MeasurementRow
 from seamgate.project.artifacts.document import open_artifact
 from seamgate.project.artifacts.exposures import Exposure, parse_exposures
 from seamgate.project.artifacts.manifest import SCHEMA, parse_manifest
-from seamgate.project.artifacts.run_results import Reported, RunResults, read_run_results
+from seamgate.project.artifacts.run_results import (
+    Reported,
+    RunResults,
+    read_run_results,
+    with_compiled_sql,
+)
 from seamgate.project.connection import declared_vars
 from seamgate.project.settings import Settings
 from seamgate.verdict.facts import Details, Result, Run
@@ -40,7 +45,7 @@ class Artifacts:
 def read_artifacts(settings: Settings, earlier: Sequence[RunResults] = ()) -> Artifacts:
     reported = read_run_results(settings.target_path)
     with open_artifact(settings.target_path / "manifest.json", SCHEMA) as document:
-        return artifacts_of(document, [*earlier, reported])
+        return artifacts_of(document, [*earlier, with_compiled_sql(reported, document)])
 
 
 def artifacts_of(document: Mapping[str, Any], runs: Sequence[RunResults]) -> Artifacts:

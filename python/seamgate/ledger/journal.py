@@ -153,9 +153,9 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
         for node_id, status, started_at, completed_at, *rest, details in rows[run_id]:
             if node_id in results if status in ("began", "ephemeral") else end is None:
                 continue  # A result replaces `began`, once its whole event is there.
-            status = plain_status(node_id, status)
-            times = timing(start, ended_at, status, started_at, completed_at, pace)
             failures, message, fingerprint = rest
+            status = plain_status(node_id, status, message)
+            times = timing(start, ended_at, status, started_at, completed_at, pace)
             results[node_id] = Result(
                 node_id,
                 run_id,

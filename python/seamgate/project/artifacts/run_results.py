@@ -1,7 +1,7 @@
 """Read run_results.json: the run that is being judged."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -60,14 +60,28 @@ def read_run_results(target_path: Path) -> RunResults:
         return RunResults(str(document["metadata"]["invocation_id"]), results, given, partial, line)
 
 
-def plain_status(unique_id: str, status: str) -> str:
-    """dbt 2.0 says `warn` of a model that it built whole."""
-    is_built = unique_id.partition(".")[0] in ("model", "seed", "snapshot")
-    return "success" if is_built and status == "warn" else status
+def plain_status(unique_id: str, status: str, message: str | None) -> str:
+    """dbt 2.0 says `warn` of a model that it built whole, and a bare `error` of a unit test
+    whose rows differ."""
+    kind = unique_id.partition(".")[0]
+    if (kind, status, message) == ("unit_test", "error", "Error"):
+        return "fail"
+    return "success" if kind in ("model", "seed", "snapshot") and status == "warn" else status
+
+
+def with_compiled_sql(ran: RunResults, manifest: Mapping[str, Any]) -> RunResults:
+    """dbt 2.0 has a test's SQL only in the manifest of its run."""
+    nodes = manifest["nodes"] if manifest["metadata"]["invocation_id"] == ran.invocation_id else {}
+    compiled = {
+        key: replace(result, sql=nodes[key].get("compiled_code"))
+        for key, result in ran.results.items()
+        if result.status == "fail" and not result.sql and key in nodes
+    }
+    return replace(ran, results={**ran.results, **compiled})
 
 
 def _reported(result: Mapping[str, Any]) -> Reported:
-    status = plain_status(result["unique_id"], result["status"].lower())
+    status = plain_status(result["unique_id"], result["status"].lower(), result.get("message"))
     timings = [timing for timing in result["timing"] if timing.get("completed_at")]
     failures = result.get("failures")
     return Reported(
