@@ -192,7 +192,7 @@ def test_a_check_stands_when_the_model_that_it_reads_is_versioned_or_renamed(pro
     assert promote(project, code=1) == {"fct": "check_failed"}
 
     project.model("dim", source("customers"), versions=[{"v": 1}])
-    project.dbt("build", code=1)
+    project.dbt("build", "--no-partial-parse", code=1)
     assert promote(project, code=1) == {"fct": "check_failed"}
     project.load(customers=ids(1, 2))
     project.dbt("build")
