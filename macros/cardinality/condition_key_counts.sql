@@ -5,11 +5,12 @@
     `lonely` are those with no partner. `partners` is the most left rows that share one right row.
 
     A lookup is first joined and only counted: a left join that makes as many rows as it was given
-    has repeated none. Its rows are grouped only if something offends.
+    has repeated none. Its rows are grouped only if something offends. An engine that copies a CTE to
+    each use would join twice, and Spark 4.3 merges the copies into a wrong count.
 #}
 {% macro condition_key_counts(seam) %}
     {%- set reads_right = seam.relationship.startswith("one_to") or seam.unmatched_right == "fail" or seam["join"] in ["right", "full"] %}
-    {%- set is_lookup = seam.relationship == "many_to_one" and not reads_right and seamgate.is_pairing(seam) %}
+    {%- set is_lookup = seam.relationship == "many_to_one" and not reads_right and seamgate.is_pairing(seam) and seamgate.shares_ctes() %}
     {%- set on = seamgate.on_clause(seam) %}
     {%- set left, right = seamgate.condition_columns(seam.left), seamgate.condition_columns(seam.right) %}
     {%- set nulls = "null, " * seam.columns | length %}

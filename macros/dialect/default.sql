@@ -138,6 +138,10 @@
 {% macro stored_as(given) %}{{ return(adapter.dispatch("seamgate_stored_as", "seamgate")(given)) }}{% endmacro %}
 {% macro default__seamgate_stored_as(given) %}{% endmacro %}
 
+{# Whether a CTE that is read twice is computed once. #}
+{% macro shares_ctes() %}{{ return(adapter.dispatch("seamgate_shares_ctes", "seamgate")()) }}{% endmacro %}
+{% macro default__seamgate_shares_ctes() %}{{ return(false) }}{% endmacro %}
+
 {# The end of a `group by` that folds many rows into few. `terms` are the user's among its keys. #}
 {% macro by_hashing(terms) %}{{ return(adapter.dispatch("seamgate_by_hashing", "seamgate")(terms)) }}{% endmacro %}
 {% macro default__seamgate_by_hashing(terms) %}{% endmacro %}

@@ -169,6 +169,8 @@ greatest(
     {{ return(run_query(query).rows | map("list") | list) }}
 {% endmacro %}
 
+{% macro duckdb__seamgate_shares_ctes() %}{{ return(true) }}{% endmacro %}
+
 {# Text is read as the other side's type, so '7' and '007' both equal 7. A boolean is 0 or 1. #}
 {% macro duckdb__seamgate_coerced_type(terms) %}
     {% set rest = terms | rejectattr("kind", "in", ["text", "boolean"]) | list or terms | rejectattr("kind", "eq", "text") | list %}

@@ -176,6 +176,8 @@
 {# Most of a check's SQL meets only a few rows, and compiling it all takes longer than it saves. #}
 {% macro postgres__seamgate_before_check() %}{% do seamgate.ledger_execute("set local jit = off") %}{% endmacro %}
 
+{% macro postgres__seamgate_shares_ctes() %}{{ return(true) }}{% endmacro %}
+
 {# The planner takes a union to have 200 keys, and sorts them. It cannot sort an xid. #}
 {% macro postgres__seamgate_by_hashing(terms) %}
     {% set unsure = terms | rejectattr("kind", "in", ["integer", "text", "date", "timestamp", "instant"]) | rejectattr("type", "in", ["numeric", "uuid"]) %}
