@@ -81,12 +81,18 @@
 
 {% macro spark__seamgate_timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
 
-{# Text is read as the other side's type. A decimal meets text or a float as a double. #}
+{#
+    Text is read as the other side's type. A decimal meets text or a float as a double.
+    In ANSI mode, which is Spark 4's default, every number meets those in a type of 8 bytes.
+#}
 {% macro spark__seamgate_coerced_type(terms) %}
-    {% set rest = terms | rejectattr("kind", "eq", "text") | list %}
-    {% set types = rest | map(attribute="type") | unique | list %}
-    {% set kinds = terms | map(attribute="kind") | list %}
+    {% set types = terms | rejectattr("kind", "eq", "text") | map(attribute="type") | unique | list %}
+    {% set kinds = terms | map(attribute="kind") | unique | sort %}
     {% if "decimal" in kinds and ("text" in kinds or "float" in kinds) %}{{ return("double") }}{% endif %}
+    {% if kinds in (["integer", "text"], ["float", "text"], ["float", "integer"], ["float", "integer", "text"])
+        and run_query("select typeof(coalesce('1', 1)) as met")[0][0] == "bigint" %}
+        {{ return("double" if "float" in kinds else "bigint") }}
+    {% endif %}
     {{ return(types[0] if types | length == 1 else none) }}
 {% endmacro %}
 
