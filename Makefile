@@ -85,11 +85,15 @@ WITH_DBT_2 = checks/test_drift.py checks/test_volume_band.py checks/test_source_
 	promote/test_retries.py::test_a_late_load_that_is_made_good_is_published \
 	promote/test_hidden_changes.py promote/test_partial_runs.py::test_empty_and_sampled_builds_are_partial \
 	promote/test_rows_that_stay.py::test_a_failed_batch_holds_the_model_until_it_is_built \
-	promote/test_stamps.py::test_a_hook_that_updates_every_row_that_dbt_wrote
+	promote/test_stamps.py::test_a_hook_that_updates_every_row_that_dbt_wrote checks/test_evidence.py \
+	advice/test_until.py::test_until_counts_rows_and_distrusts_a_limit \
+	promote/test_checks_and_groups.py::test_any_dbt_test_gates_and_leaves_evidence \
+	promote/test_checks_and_groups.py::test_a_unit_test_speaks_only_for_the_sql_that_it_ran
 test-dbt-2: DBT_2 = $(CURDIR)/.venv-dbt-2
 test-dbt-2:
 	$(PYTHON) -m venv $(DBT_2)/command && $(PYTHON) -m venv $(DBT_2)/dbt
-	$(DBT_2)/command/bin/pip install --quiet --editable '.[duckdb,test]' 'dbt-core<1.12' duckdb==1.5.1
+	sed 's/^duckdb==.*/duckdb==1.5.1/' constraints.txt >$(DBT_2)/constraints.txt
+	$(DBT_2)/command/bin/pip install --quiet --editable '.[duckdb,test]' --constraint $(DBT_2)/constraints.txt
 	$(DBT_2)/dbt/bin/pip install --quiet dbt-core==2.0.0a4
 	micromamba create --yes --quiet --prefix $(DBT_2)/driver --channel conda-forge libduckdb=1.5.1
 	printf 'manifest_version = 1\nname = "DuckDB"\n[Driver]\nentrypoint = "duckdb_adbc_init"\nshared = "%s"\n' \
