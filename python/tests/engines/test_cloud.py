@@ -123,7 +123,9 @@ def test_views_and_incrementals_take_as_few_statements(project, materialized):
             project.dbt("build")
             sent = promotion_statements(project)
         assert served(project, f"m{size - 1}") == list(rows)
-        assert len(sent) <= 20 + 3 * size, sent
+        # Spark reads a view's text again in a statement of its own.
+        extra = (project.warehouse.name, materialized) == ("spark", "view")
+        assert len(sent) <= 20 + extra + 3 * size, sent
 
 
 @pytest.mark.engines("snowflake", "spark")
