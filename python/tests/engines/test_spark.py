@@ -256,6 +256,24 @@ def test_what_parquet_refuses_by_default_is_released_and_ages_alike_in_every_zon
     assert 0 <= age < 3600
 
 
+def test_a_column_whose_type_has_several_words_is_released_and_compared(project):
+    [(version,)] = project.sql(Native("select version()"))
+    collated = " collate utf8_lcase" * (version >= "4")
+
+    def build(days, word):
+        query = f"select 1 as id, interval '{days}' day as span, '{word}'{collated} as word"
+        project.model("spans", f"{query}, null as later", config=published("view"))
+        project.dbt("build")
+
+    build(1, "a")
+    assert promote(project) == {"spans": "published"}
+    shown = f"select cast(span as int), ascii(word), later from {project.schema}_published.spans"
+    assert project.sql(Native(shown)) == [(1, 97, None)]
+    build(2, "A")
+    changed = project.seamgate("diff", "spans", "--keys", "id", "--json").json["columns"]
+    assert [one["name"] for one in changed if one["rows_changed"]] == ["span", "word"]
+
+
 @pytest.mark.smoke
 @pytest.mark.skipif(not HAS_HIVE, reason="only a Hive metastore has Hive tables")
 def test_a_check_stores_its_times_where_a_table_is_hives_by_default(project):

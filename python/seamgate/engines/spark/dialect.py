@@ -38,6 +38,9 @@ class SparkDialect(Dialect):
     def quote(self, identifier: str) -> str:
         return "`" + identifier.replace("`", "``") + "`"
 
+    def exactly(self, value: str, kind: str) -> str:
+        return f"({value} collate utf8_binary)" if " collate " in kind else value
+
     def with_zone(self, time: str, kind: str) -> str:
         """PyHive gives an instant as the session's clock shows it, without the zone."""
         iso = self.literal("yyyy-MM-dd HH:mm:ss.SSSSSSxxx")

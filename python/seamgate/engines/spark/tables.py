@@ -17,7 +17,7 @@ def standing_of(described: str) -> Standing:
     head, _, schema = described.rpartition("\nSchema: root")
     kind = re.search(r"^Type: (\w+)", head, re.MULTILINE)
     query = re.search(r"^View Text: (.*?)\nView Original Text: ", head, re.MULTILINE | re.DOTALL)
-    columns = re.findall(r"^ \|-- (.+): (\S+) \(nullable", schema, re.MULTILINE)
+    columns = re.findall(r"^ \|-- (.+): (.+) \(nullable", schema, re.MULTILINE)
     is_plain = not re.search(r"^Provider: (?!parquet|orc|hive|csv|json|avro)", head, re.MULTILINE)
     return Standing(
         "view" if kind and kind[1] == "VIEW" else "table",
