@@ -50,6 +50,9 @@ class BigQueryDialect(Dialect):
     def key(self, relation: Relation) -> Relation:
         return relation
 
+    def exactly(self, value: str, kind: str) -> str:
+        return f"collate({value}, '')" if kind.lower() == "string" else value
+
     def decimal(self, value: str, scale: int) -> str:
         return f"round(cast({value} as bignumeric), {scale})"
 

@@ -91,6 +91,9 @@ class SnowflakeDialect(Dialect):
     def key(self, relation: Relation) -> Relation:
         return Relation(*map(_stored, relation))
 
+    def exactly(self, value: str, kind: str) -> str:
+        return f"collate({value}, '')" if kind.lower() == "text" else value
+
     def literal(self, value: object) -> str:
         # The account decides whether a plain `timestamp` has a zone.
         return re.sub(r"^timestamp (.*)", r"cast(\1 as timestamp_ntz)", super().literal(value))

@@ -233,6 +233,19 @@ def test_values_that_the_engine_calls_equal_and_readers_do_not(project, engine):
     assert counts(whole) == (1, 1, None, {})
 
 
+@pytest.mark.engines("snowflake", "bigquery")
+def test_a_change_of_case_under_a_collation_counts(project, engine):
+    raw, loose = project.warehouse.raw, "en-ci" if engine == "snowflake" else "und:ci"
+    project.sql(f"create schema {raw}")
+    for table, name in (("t1", "ann"), ("t2", "ANN")):
+        values = f"1 as id, collate('{name}', '{loose}') as name"
+        project.sql(f"create table {raw}.{table} as select {values}")
+    assert project.sql(f"select count(*) from {raw}.t1 join {raw}.t2 using (name)") == [(1,)]
+    keyed, whole = compare(project, [(["t1", "t2"], ["id"]), (["t1", "t2"], [])])
+    assert counts(keyed) == (0, 0, 1, {"name": 1})
+    assert counts(whole) == (1, 1, None, {})
+
+
 @pytest.mark.engines("duckdb", "postgres")
 def test_a_change_within_an_array_or_of_a_decimals_scale_counts(project, engine):
     raw = project.warehouse.raw

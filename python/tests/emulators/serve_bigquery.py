@@ -31,6 +31,7 @@ from bqemulator.catalog.memory_repository import MemoryCatalogRepository  # noqa
 from bqemulator.domain import errors  # noqa: E402
 from bqemulator.domain.errors import InvalidQueryError, NotFoundError  # noqa: E402
 from bqemulator.row_access.policy import RowAccessPolicyManager  # noqa: E402
+from bqemulator.sql import translator  # noqa: E402
 from bqemulator.storage.engine import DuckDBEngine  # noqa: E402
 from strict_bigquery import refusal  # noqa: E402
 
@@ -225,7 +226,16 @@ def whole_seconds(generator, call):
     return f"CAST(FLOOR(EPOCH({generator.sql(call, 'this')})) AS BIGINT)"
 
 
-DuckDB.Generator.TRANSFORMS.update({exp.DataType: exact, exp.UnixSeconds: whole_seconds})
+def collated(generator, call):
+    """The emulator would store `und:ci` text in lower case."""
+    collation = {"und:ci": "nocase", "": "c"}.get(call.expression.name, call.expression.name)
+    return f"({generator.sql(call, 'this')} COLLATE {collation})"
+
+
+DuckDB.Generator.TRANSFORMS.update(
+    {exp.DataType: exact, exp.UnixSeconds: whole_seconds, exp.Collate: collated}
+)
+translator.rewrite_collate_specifier = lambda sql: sql
 DuckDBEngine._load_spatial = DuckDBEngine._load_format_extensions = lambda engine: None
 jobs.execute_query_job, RowAccessPolicyManager.list_for_table = with_patches, policies
 tables._table_to_rest, tables._rest_to_table_meta = as_resource, from_resource

@@ -126,6 +126,8 @@ REWRITES = {
     r"\bget_ddl\('(?:view|table)', '([^']+)'\)": ddl,
     r"^show future grants .*": f"select * from {OURS}.future_grants",
     r"date_part\(epoch_second, ([^()]+)\)": r"date_part(epoch_second, date_trunc('second', \1))",
+    r"\bcollate\(([^,()]+), ''\)": r"collate(\1, 'c')",
+    r"\bcollate\(([^,()]+), 'en-ci'\)": r"collate(\1, 'nocase')",
     r"\bcurrent_role\(\)": "'SYSADMIN'",
     r"\bhash_agg\(hash\(\*\)\)": "coalesce(sum(hash(to_json(object_construct_keep_null(*)))), 0)",
 }

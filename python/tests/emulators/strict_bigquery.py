@@ -5,6 +5,7 @@ import re
 from zetasql.api import Analyzer, CatalogBuilder, TableBuilder
 from zetasql.types import (
     AnalyzerOptions,
+    LanguageFeature,
     LanguageOptions,
     ProductMode,
     ResolvedNodeKind,
@@ -13,6 +14,7 @@ from zetasql.types import (
 )
 
 LANGUAGE = LanguageOptions.maximum_features()
+LANGUAGE.enabled_language_features.append(LanguageFeature.FEATURE_COLLATION_SUPPORT)
 LANGUAGE.product_mode = ProductMode.PRODUCT_EXTERNAL
 LANGUAGE.supported_statement_kinds = [
     kind for kind in ResolvedNodeKind if kind.name.endswith("_STMT")
