@@ -211,7 +211,7 @@
     {% if term.kind == "binary" %}{{ return(adapter.dispatch("seamgate_hex", "seamgate")(term)) }}{% endif %}
     {{ return(adapter.dispatch("seamgate_spelled", "seamgate")(term)) }}
 {% endmacro %}
-{% macro default__seamgate_spelled(term) %}{{ seamgate.cast_as(term.sql, "text") }}{% endmacro %}
+{% macro default__seamgate_spelled(term) %}{{ seamgate.cast_as(seamgate.sortable(term), "text") }}{% endmacro %}
 {% macro default__seamgate_hex(term) %}lower(to_hex({{ term.sql }})){% endmacro %}
 
 {% macro matches(text, pattern) %}{{ return(adapter.dispatch("seamgate_matches", "seamgate")(text, pattern)) }}{% endmacro %}

@@ -103,8 +103,6 @@
 {%- endmacro %}
 
 {# What it cannot sort, it cannot cast either. #}
-{% macro snowflake__seamgate_spelled(term) %}{{ seamgate.cast_as(seamgate.sortable(term), "text") }}{% endmacro %}
-
 {% macro snowflake__seamgate_hex(term) %}lower(hex_encode({{ term.sql }})){% endmacro %}
 
 {# It cannot, so accents are compared as they are stored. #}

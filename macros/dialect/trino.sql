@@ -105,7 +105,7 @@
 
 {# A cast takes nothing nested, and cuts a real to six digits. #}
 {% macro trino__seamgate_spelled(term) -%}
-    {{ "if({0} is not null, format('%s', {0}))".format(term.sql) if term.kind == "float" else seamgate.cast_as(seamgate.sortable(term), "text") }}
+    {{ "if({0} is not null, format('%s', {0}))".format(term.sql) if term.kind == "float" else seamgate.default__seamgate_spelled(term) }}
 {%- endmacro %}
 
 {% macro trino__seamgate_stop_query(message) %}cast(fail({{ message }}) as varchar){% endmacro %}
@@ -129,9 +129,9 @@ cross join unnest(transform(
 )) as series(slot)
 {%- endmacro %}
 
-{# Some types become JSON only by way of text. #}
+{# Some types become JSON only by way of text, and bytes not at all. #}
 {% macro trino__seamgate_sortable(column) %}
-    {% if column.kind != "nested" and column.type != "json" %}{{ return(column.sql) }}{% endif %}
+    {% if (column.kind != "nested" and column.type != "json") or modules.re.search("varbinary[,)]", column.type) %}{{ return(column.sql) }}{% endif %}
     {% set plain = modules.re.sub("\\b(time(stamp)?\\(\\d+\\) with time zone|time\\(\\d+\\)|uuid)(?=[,)])", "varchar", column.type) %}
     {{ return("json_format(cast(%s as json))" % (column.sql if plain == column.type else "cast(%s as %s)" % (column.sql, plain))) }}
 {% endmacro %}

@@ -47,7 +47,7 @@
                     seamgate.trimmed(
                         seamgate.exact_decimal(term, scales[name])
                         if is_float
-                        else term.sql
+                        else seamgate.spelled(term)
                     )
                 }} as {{ name }},
             {%- endfor %}

@@ -35,7 +35,7 @@
         {% endfor %}
         {% do side.update({role: terms}) %}
     {% endfor %}
-    {% do seamgate.learn_types(table, side.time) %}
+    {% do seamgate.learn_types(table, side.time + side.groups) %}
     {% set time = (side.time + [none])[0] %}
     {% if time and time.name and time.kind in ["timestamp", "instant"] %}
         {% set time = seamgate.as_seeded(who, arguments, time) %}

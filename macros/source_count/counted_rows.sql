@@ -52,12 +52,15 @@
                 }} as interval_start,
             {%- else %} cast(null as {{ seamgate.sql_type("time") }}) as interval_start,
             {%- endif %}
-            {%- for n in seam.group_numbers %}
+            {%- for group in side.groups %}
+                {%- set text = seamgate.spelled(
+                    dict(group, sql="group_" ~ loop.index)
+                ) %}
                 {#- Against a file, both sides are tidied alike. #}
                 {%- if seam.has_control %}
-                    {{ seamgate.composed(seamgate.trimmed("group_" ~ n)) }}
-                {%- else %} cast(group_{{ n }} as {{ seamgate.sql_type("text") }})
-                {%- endif %} as group_{{ n }},
+                    {{ seamgate.composed(seamgate.trimmed(text)) }}
+                {%- else %} {{ text }}
+                {%- endif %} as group_{{ loop.index }},
             {%- endfor %}
             {%- for n in seam.sum_numbers %} sum_{{ n }}, {%- endfor %}
             row_count,

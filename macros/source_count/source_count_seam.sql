@@ -147,16 +147,17 @@
         "groups": seamgate.terms(who, "group_by", table, groups),
         "sums": seamgate.terms(who, "sums", table, sums),
     } %}
+    {% set others = side.groups + side.sums %}
     {% if time is not none %}
         {% do side.update(
             {
                 "time": seamgate.time_term(
-                    who, time_argument, table, time, side.sums
+                    who, time_argument, table, time, others
                 )
             }
         ) %}
     {% endif %}
-    {% do seamgate.learn_types(table, side.sums) %}
+    {% do seamgate.learn_types(table, others) %}
     {% for term in side.sums %}
         {% do seamgate.require_kind(
             who,

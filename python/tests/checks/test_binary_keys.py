@@ -2,7 +2,9 @@
 
 import json
 
+from harness.cases import Case, run_cases
 from harness.gate import ledger, promote, published, ref, served
+from harness.warehouses import Table
 
 BYTES = {
     "duckdb": "unhex('{}')",
@@ -46,3 +48,23 @@ def test_a_key_of_bytes_is_decided_reconciled_and_shown(project, engine):
         for row in ledger(project, "measurements")
     }
     assert shown == {"lossy": [("fe01", "lost")], "guarded": [("c0ff", "duplicate_right_key")]}
+
+
+def test_source_count_groups_by_bytes(project, engine):
+    def rows(*keys):
+        selects = (f"select {BYTES[engine].format(key)} as hk, 1 as row_count" for key in keys)
+        return " union all ".join(selects)
+
+    def against(kind, tables, models):
+        arguments = {kind: "@sent", "group_by": "hk"}
+        return Case("seamgate.source_count", arguments, tables, rows("c0ff"), models=models)
+
+    as_bytes = {"sent": rows("c0ff", "fe01")}
+    as_text = {"sent": Table("hk varchar, row_count bigint", [("c0ff", 1), ("fe01", 1)])}
+    cases = {
+        "table": against("source_table", {}, as_bytes),
+        "control": against("control_table", {}, as_bytes),
+        "file": against("control_table", as_text, {}),
+    }
+    found = {n: o.evidence("problem", "group_1") for n, o in run_cases(project, cases).items()}
+    assert found == {name: [("not_landed", "fe01")] for name in cases}

@@ -55,6 +55,7 @@ PAYLOADS = {
     "trino": [
         "map(array[1], array[2])",
         "cast(row(from_unixtime(0), null) as row(sent timestamp(6) with time zone, who uuid))",
+        "array[cast(row(x'c0ff', 1) as row(digest varbinary, n integer))]",
     ],
     "snowflake": ["object_construct('a', 2)"],
     "bigquery": ["[1, 2]"],
