@@ -36,7 +36,10 @@
     ) %}
     {% do seamgate.open_ledger() if not is_opened %}
     {% set nodes = seamgate.graph_nodes() %}
-    {% set details = {"inputs": seamgate.test_inputs(nodes.values())} %}
+    {% set details = {
+        "inputs": seamgate.test_inputs(nodes.values()),
+        "macros": seamgate.test_macros(nodes.values()),
+    } %}
     {% do details.update(seamgate.session_details()) %}
     {% set names = seamgate.keys_by_word(nodes) %}
     {% for kind, texts in seamgate.inner_run_hooks(nodes).items() if texts %}

@@ -64,6 +64,17 @@
     {{ return(digests) }}
 {% endmacro %}
 
+{# For each macro of the project's own that a test calls, a digest of it and of those that it calls. #}
+{% macro test_macros(tests) %}
+    {% set digests, own = {}, "macro." ~ project_name ~ "." %}
+    {% for test in tests if test.resource_type == "test" and dbt_version.startswith("1.") %}
+        {% for id in test.depends_on.get("macros") or [] if id.startswith(own) and id not in digests %}
+            {% do digests.update({id: local_md5(seamgate.with_macros({"raw_code": "", "depends_on": {"macros": [id]}}, project_name))[:8]}) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(digests) }}
+{% endmacro %}
+
 {# In a retest: the variables of a test that have other values than in the run which is judged. #}
 {% macro other_inputs(test) %}
     {% set expected, found = env_var("SEAMGATE_INPUTS", ""), [] %}

@@ -133,6 +133,8 @@ class Check:
     """Whether its `where` says which rows it is about, and is no window on the newest ones."""
     may_be_window: bool = False
     """Whether its own SQL, arguments or macros may be such a window."""
+    macros: tuple[str, ...] = ()
+    """The ids of those that it calls itself."""
     arguments: Mapping[str, Any] = field(default_factory=dict)
     config: Mapping[str, Any] = field(default_factory=dict)
     """Those of severity, where, warn_if and error_if that are set."""

@@ -137,6 +137,8 @@ class Run:
     """As in `Details`, of the run hooks that come between the two stampings."""
     is_opened: bool = True
     """False if dbt skipped its opening hook, after another hook's failure."""
+    macros: Mapping[str, str] = field(default_factory=dict)
+    """By its id, a digest of each macro of the project's own that a test calls."""
 
 
 @dataclass(frozen=True, slots=True)

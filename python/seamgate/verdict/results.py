@@ -42,6 +42,8 @@ class Results:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._sightings = timeline, timeline.sightings
         self._counting: dict[tuple[str, str, Version], Result | None] = {}
+        builds = (run for run in timeline.runs.values() if run.command != "test" and run.ended_at)
+        self._last_build = max(builds, key=lambda run: run.began_at, default=None)
         self.consulted: set[str] = set()
         """The runs of every result that decided something."""
 
@@ -96,7 +98,7 @@ class Results:
         if result is None:
             return self._doubt(check, version) if check.is_required else None
         if result.status in PASSING:
-            return None
+            return self._outdated(check, version, result) if check.is_required else None
         is_proof = result.status == "fail" and self.saw(check, version, result) == Saw.THESE_ROWS
         is_earlier = result.started_at < version.build.run.began_at
         retest = None
@@ -336,16 +338,27 @@ class Results:
         elif check.missing_refs or version.build.status != RESET:
             message = f"{check.label} {self._why_untested(check, version)}"
             return Hold(Reason.NOT_TESTED, message, check.subject, cause, check.id)
-        about = (check.subject, cause, check.id)
         for last in self._timeline.results(check.id, version.since)[-1:]:
             if others := " and ".join(last.details.other_inputs):
                 why += f"; and `promote` has to be given the same {others} as dbt had"
         if self.can_retest(check, version):
-            message = f"{check.label} has to run again: {why}"
-            return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, retest=Retest(check, why))
+            return _due(check, why, cause)
         message = f"{check.label} has not seen the rows that were read, which are gone: {why}"
+        about = (check.subject, cause, check.id)
         times = (needed.span.at for needed in self._needed(check, version) if needed.span)
         return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, found_at=max(times, default=DAWN))
+
+    def _outdated(self, check: Check, version: Version, passed: Result) -> Hold | None:
+        """A pass under an earlier macro stands only if the test cannot be asked again."""
+        then, now = self._timeline.runs[passed.run_id], self._last_build
+        if now is None or now.began_at <= then.began_at:
+            return None
+        for key in check.macros:
+            digests = {run.macros[key] for run in (then, now) if key in run.macros}
+            if len(digests) > 1 and self.can_retest(check, version):
+                why = f"the macro {key.rpartition('.')[2]} has changed since it ran"
+                return _due(check, why, Cause.UNPROVEN)
+        return None
 
     def _why_stale(self, check: Check, version: Version, result: Result) -> str:
         if not self._is_stamped(result, version):
@@ -389,6 +402,11 @@ class Results:
         if check.valid_for:
             return f"has not run on this build, nor within {describe_duration(check.valid_for)}"
         return "has not run on this build"
+
+
+def _due(check: Check, why: str, cause: Cause) -> Hold:
+    message, about = f"{check.label} has to run again: {why}", (check.subject, cause, check.id)
+    return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, retest=Retest(check, why))
 
 
 def _is_declared(check: Check, result: Result) -> bool:

@@ -72,3 +72,34 @@ def test_a_warning_is_a_failure_again_if_it_was_in_the_run(project, strict):
     [mart] = project.seamgate("promote", "--json", code=1).json["models"]
     assert [cause["reason"] for cause in mart["causes"]] == ["check_failed"]
     assert served(project, "mart") == [1]
+
+
+@pytest.mark.parametrize("materialized", ["view", "table", "incremental"])
+def test_it_runs_again_after_an_edit_to_a_macro_that_it_calls(project, materialized):
+    def night(cap, *args):
+        project.write("macros/cap.sql", f"{{% macro cap() %}}{cap}{{% endmacro %}}")
+        project.dbt("build", *args)
+        promoted = project.seamgate("promote", "--json", code=None)
+        return outcomes(promoted)["mart"], [retest["why"] for retest in promoted.json["retests"]]
+
+    test = "select * from {{ model }} where {{ column_name }} > {{ cap() }}"
+    project.write(
+        "tests/generic/capped.sql", f"{{% test capped(model, column_name) %}}{test}{{% endtest %}}"
+    )
+    columns = [{"name": "id", "data_tests": ["capped", "unique"]}]
+    project.model("staged", source("items"), config={"materialized": materialized}, columns=columns)
+    project.model("mart", ref("staged") + " where id > {{ var('above') }}", config=published())
+    project.configure(vars={"above": 5000})
+    project.load(items=ids(1, 5000, 6000))
+    assert night(9999) == ("published", [])
+    assert night(9999, "-s", "mart") == ("published", [])
+
+    edited = ["the macro test_capped has changed since it ran"]
+    project.configure(vars={"above": 0})
+    assert night(100, "-s", "mart") == ("upstream_held", edited)
+    assert served(project, "mart") == [6000]
+    project.write("macros/cap.sql", "{% macro cap() %}8000{% endmacro %}")
+    project.dbt("test")
+    assert night(7000, "-s", "mart") == ("published", edited)
+    assert night(7000, "-s", "mart") == ("published", [])
+    assert served(project, "mart") == [1, 5000, 6000]

@@ -85,6 +85,7 @@ class CheckReader:
             synonyms=dict.fromkeys(others, fingerprint) | dict.fromkeys(other_wholes, whole),
             has_steady_where=is_steady(config.get("where"), self._config_of(guards[0])),
             may_be_window=self._may_be_window(raw, kind, arguments),
+            macros=tuple(raw["depends_on"].get("macros") or ()),
             arguments=arguments,
             config=_config(config),
             is_named=is_named,
