@@ -25,6 +25,13 @@
                 {% set totals = seamgate.failed_totals(node, result) %}
                 {% do details.update({"totals": totals}) if totals %}
             {% endif %}
+            {# dbt never drops that table, so `purge` has to know of it. #}
+            {% if kind == "test" and node and status != "skipped" and (
+                node.config.get("store_failures")
+                or invocation_args_dict.get("store_failures")
+            ) %}
+                {% do details.update({"stored": seamgate.address(node)}) %}
+            {% endif %}
             {# Two runs of a test that have the same digest have asked the same question. #}
             {% set sql = kind == "test" and result.node.compiled_code %}
             {% set or_asked = "|([=<>]|\\bin)\\s*\\(\\s*select\\b" %}

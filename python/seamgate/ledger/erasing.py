@@ -11,6 +11,7 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from datetime import datetime, timedelta
 from typing import NamedTuple
 
+from seamgate.graph import Manifest
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import HoldRow, ObjectRow, VerdictRow
 from seamgate.ledger.sql import Read
@@ -44,6 +45,25 @@ def checks_had(ledger: Ledger, node_ids: Collection[str]) -> set[str]:
         for t in ("holds", "measurements")
     )
     return {key for (key,) in sql.query(" union all ".join(had)) if key}
+
+
+def stored_failures(
+    ledger: Ledger, manifest: Manifest, node_ids: Collection[str]
+) -> dict[Relation, str]:
+    """Each table in the ledger's database in which a test of these nodes has stored rows, and
+    that test. Another tenant's node has another relation."""
+    found, now = {}, {key: node.relation.key for key, node in manifest.nodes.items()}
+    for check_id, text in ledger.sql.query(
+        f"select distinct unique_id, details from {ledger.sql.table('node_results')} "
+        """where unique_id like 'test.%' and details like '%"stored":%'"""
+    ):
+        details = json.loads(text)
+        stored = Relation(*details.get("stored", ("", "", "")))
+        table, reads = ledger.at(stored.schema, stored.name), details.get("reads", {}).items()
+        is_ours = any(key in node_ids and now.get(key, read) == read for key, read in reads)
+        if is_ours and stored.name and table.key == stored.key:
+            found[table] = check_id
+    return found
 
 
 def values_of(ledger: Ledger, node_ids: Collection[str], check_ids: Collection[str]) -> list[Value]:

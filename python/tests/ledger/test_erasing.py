@@ -139,6 +139,30 @@ def test_purge_drops_what_a_check_stored_before_it_was_changed(project):
     assert (len(before), len(project.warehouse.relations(audit))) == (4, 2)
 
 
+def test_purge_drops_failures_wherever_a_run_stored_them(project):
+    def declare(*tests):
+        columns = [{"name": "name", "data_tests": ["unique", *tests]}]
+        project.model("people", source("people"), config=published(), columns=columns)
+
+    def stored_as(alias):
+        config = {"store_failures_as": "table", "schema": "qa", "alias": alias, "severity": "warn"}
+        return {"accepted_values": {"arguments": {"values": ["a", alias]}, "config": config}}
+
+    declare(stored_as("odd"), stored_as("reused"))
+    project.model("apart", "select 1 as id", config=published(), columns=UNIQUE_ID)
+    project.load(people=Table("id integer, name varchar", [(2, KEY), (3, KEY)]))
+    project.dbt("build", "--store-failures", code=1)
+    declare()
+    project.model("reused", "select 1 as id", config={"schema": "qa", "materialized": "table"})
+    assert night(project) == {"people": "published", "apart": "published"}
+    assert found_in(project) == {"_qa.odd", "_dbt_test__audit.unique_people_name"}
+
+    project.seamgate("purge", "people", "--reason", "request 12")
+    assert found_in(project) == set()
+    assert project.warehouse.relations(f"{project.schema}_qa") == {"reused"}
+    assert project.warehouse.relations(f"{project.schema}_dbt_test__audit") == {"unique_apart_id"}
+
+
 @pytest.mark.engines("duckdb")
 @pytest.mark.parametrize("was_published", [True, False])
 def test_purge_reaches_what_a_model_left_under_its_earlier_name(project, was_published):

@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
-from hashlib import md5
 
 from seamgate.checks.guard import record_tables
 from seamgate.commands.narrowing import current_manifest, of_tenant
 from seamgate.commands.purge.covering import covered, left_project, through_renames
+from seamgate.commands.purge.leftovers import leftovers
 from seamgate.commands.signature import Signature
 from seamgate.commit.change import Change
 from seamgate.commit.intents import abandoned
 from seamgate.commit.session import Session, drop_objects, locked, open_ledger
 from seamgate.errors import WarehouseError
-from seamgate.graph import Check, Manifest, name_in
+from seamgate.graph import Check, Manifest
 from seamgate.ledger.erasing import checks_had, erase, erased_tables, values_of
 from seamgate.ledger.reader import Ledger
 from seamgate.ledger.rows import ChangeRow, ObjectRow
@@ -38,7 +38,7 @@ def purge(
             kept = in_use(ledger, manifest.nodes, copies)
             dropped = [row for row in copies if row.object_name not in kept]
             had = {key for one in ledgers for key in checks_had(one, ids)}
-            dropped += _left_by(ledger, manifest, had - {k for k in checks if checks[k].stored_in})
+            dropped += leftovers(ledger, manifest, ids, had)
             dropped += (
                 ObjectRow(kind="abandoned", object_schema=table.schema, object_name=table.name)
                 for table in abandoned(ledger)
@@ -75,32 +75,6 @@ def _copies(ledger: Ledger, nodes: Collection[str], checks: Collection[str]) -> 
         for row in ledger.objects(everyones=True)
         if row.kind != "view" and row.object_name in own | tables
     ]
-
-
-def _left_by(ledger: Ledger, manifest: Manifest, former: Collection[str]) -> Iterator[ObjectRow]:
-    """What dbt never replaces: the failures of tests that are gone, or store none any more."""
-    stored = {check.stored_in for check in manifest.checks.values() if check.stored_in}
-    schemas = {f"{ledger.engine.connection.schema}_dbt_test__audit", *(t.schema for t in stored)}
-    schemas -= {node.relation.schema for node in manifest.nodes.values()}
-    former = [key for key in former if key.startswith("test.")]  # A unit test stores nothing.
-    names = {name_in(key).lower(): key for key in former}
-    # dbt ends a name that is too long in a digest of the whole.
-    names |= {md5(name_in(key).encode()).hexdigest(): key for key in former}
-    listed = {
-        ledger.at(schema, name): key
-        for schema in sorted(schemas if former else ())
-        for name in ledger.engine.names_in(ledger.database, schema)
-        if (key := names.get(name.lower()) or names.get(name[-32:]))
-    }
-    current = {table.key for table in stored}
-    for table, kind in ledger.engine.kinds(listed).items():
-        if kind == "table" and table.key not in current:
-            yield ObjectRow(
-                kind="failures",
-                object_schema=table.schema,
-                object_name=table.name,
-                check_id=listed[table],
-            )
 
 
 def _record(
