@@ -87,6 +87,7 @@ WITH_DBT_2 = checks/test_drift.py checks/test_volume_band.py checks/test_source_
 	promote/test_rows_that_stay.py::test_a_failed_batch_holds_the_model_until_it_is_built \
 	promote/test_stamps.py::test_a_hook_that_updates_every_row_that_dbt_wrote checks/test_evidence.py \
 	advice/test_until.py::test_until_counts_rows_and_distrusts_a_limit \
+	promote/test_compared.py::test_a_unit_test_is_overridden_by_its_name \
 	promote/test_checks_and_groups.py::test_any_dbt_test_gates_and_leaves_evidence \
 	promote/test_checks_and_groups.py::test_a_unit_test_speaks_only_for_the_sql_that_it_ran
 test-dbt-2: DBT_2 = $(CURDIR)/.venv-dbt-2

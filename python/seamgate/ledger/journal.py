@@ -155,6 +155,8 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
                 continue  # A result replaces `began`, once its whole event is there.
             failures, message, fingerprint = rest
             status = plain_status(node_id, status, message)
+            if status == "fail" and node_id.startswith("unit_test."):
+                failures = 1  # As dbt 1 says. 2.0 gives no count.
             times = timing(start, ended_at, status, started_at, completed_at, pace)
             results[node_id] = Result(
                 node_id,

@@ -1,4 +1,4 @@
-"""What dbt 1.12 and 2.0 added. 2.0 does not install, so its statuses are put into 1.x's records."""
+"""What dbt 1.12 and 2.0 added. The statuses of 2.0 are put into 1.x's records."""
 
 import json
 from functools import partial
