@@ -130,7 +130,6 @@
 
 {% macro bigquery__seamgate_timestamp_is_instant() %}{{ return(true) }}{% endmacro %}
 
-{# What it cannot sort, it cannot cast either. #}
 {% macro bigquery__seamgate_matches(text, pattern) %}regexp_contains({{ text }}, '^({{ pattern }})$'){% endmacro %}
 
 {% macro bigquery__seamgate_stop_query(message) %}error({{ message }}){% endmacro %}

@@ -206,7 +206,7 @@
 
 {# ---- Text ---- #}
 
-{# A term of any type as text. Bytes are their hex digits, as in the command's evidence. #}
+{# A term of any type as text: what an engine cannot sort, it cannot cast either. Bytes are hex digits, as in evidence. #}
 {% macro spelled(term) %}
     {% if term.kind == "binary" %}{{ return(adapter.dispatch("seamgate_hex", "seamgate")(term)) }}{% endif %}
     {{ return(adapter.dispatch("seamgate_spelled", "seamgate")(term)) }}

@@ -102,7 +102,6 @@
     regexp_replace(lower(split_part(system$typeof({{ value }}), '[', 1)), '^timestamp_l?tz.*', 'timestamp with time zone')
 {%- endmacro %}
 
-{# What it cannot sort, it cannot cast either. #}
 {% macro snowflake__seamgate_hex(term) %}lower(hex_encode({{ term.sql }})){% endmacro %}
 
 {# It cannot, so accents are compared as they are stored. #}
