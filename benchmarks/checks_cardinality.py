@@ -93,7 +93,7 @@ def _condition(settings: Settings, engine: str) -> Figure:
             "join": f"select count(*), sum(r.price) from {raw}.sales as l left join {raw}.prices "
             f"as r on l.product_id = r.product_id and {RANGE}",
         }
-        seconds, answers = measure.time_queries(settings, project, queries)
+        seconds, answers = measure.time_queries(settings, project, queries, pairs=sales * 10)
     assert answers["check"][0][:7] == (0, 0, sales, products * 10, 0, 1, sales), answers
     assert answers["join"][0][0] == sales, answers
     work = (

@@ -63,12 +63,13 @@ def time_rounds(settings: Settings, tasks: Mapping[str, Callable[[], object]]) -
 
 
 def time_queries(
-    settings: Settings, project: Project, queries: Mapping[str, str]
+    settings: Settings, project: Project, queries: Mapping[str, str], pairs: int = 0
 ) -> tuple[dict[str, Rounds], dict[str, list[tuple]]]:
     """Each query's seconds in each round, and its rows: check them, as wrong can be fast."""
     answers = {}
-    # What the macro `before_check` sends. Statements that are sent together are one transaction.
-    before = "set local jit = off;" if project.warehouse.name == "postgres" else ""
+    # What `before_check` and `before_pairs` set. Statements sent together are one transaction.
+    setting = "jit = off" if pairs < 50_000_000 else "jit_inline_above_cost = -1"
+    before = f"set local {setting};" if project.warehouse.name == "postgres" else ""
     with closing(project.warehouse.connect()) as connection:
 
         def ask(name: str) -> None:

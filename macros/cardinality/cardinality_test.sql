@@ -19,7 +19,7 @@
             {{ return(seamgate.recorded_sql(seam, note.record, "(select count(*) from %s)" % output)) }}
         {% endif %}
     {% endif %}
-    {% do seamgate.read_sides(seam, {}, {}) %}
+    {% do seamgate.prepare_test(seam, {}) %}
     {% set late = none if output is none else seamgate.late_rows(seam, node.get("unique_id")) %}
     {{ return(seamgate.cardinality_sql(seam, output, late)) }}
 {% endmacro %}
@@ -52,8 +52,14 @@
 {% endmacro %}
 
 {% macro remeasured_sql(seam, subqueries, output, late=none) %}
-    {% do seamgate.read_sides(seam, subqueries, {}) %}
+    {% do seamgate.prepare_test(seam, subqueries) %}
     {{ return(seamgate.cardinality_sql(seam, subqueries.get("output_cte", output), late)) }}
+{% endmacro %}
+
+{# The guard changes no setting, as it shares the model's transaction. #}
+{% macro prepare_test(seam, subqueries) %}
+    {% do seamgate.read_sides(seam, subqueries, {}) %}
+    {% do seamgate.before_pairs(seam.get("most_pairs", 0)) %}
 {% endmacro %}
 
 {# For a run that builds no rows, or not this model. #}

@@ -112,7 +112,7 @@
     {{ return(true if seam.left.operands and seam.right.operands else false) }}
 {% endmacro %}
 
-{# The condition is tried on each pair of rows with equal keys. Count those first: by a cheap bound, then exactly. #}
+{# The condition is tried on each pair of rows with equal keys. Count those first: by a cheap bound, the seam's `most_pairs`, then exactly. #}
 {% macro refuse_runaway_pairs(seam) %}
     {% if not seamgate.is_pairing(seam) or seamgate.only_compiling() %}{{ return(none) }}{% endif %}
     {% set keys = seamgate.key_columns(seam.left.parts or [1]) | join(", ") %}
@@ -132,6 +132,7 @@
         ) as largest
     {% endset %}
     {% set rows, most = run_query(bound).rows[0] | map("int") %}
+    {% do seam.update({"most_pairs": rows * most}) %}
     {% set limit = seam.max_pairs or [1000000000, 100 * rows] | max %}
     {% if rows * most <= limit %}{{ return(none) }}{% endif %}
     {% set exact = "with %s select coalesce(sum(left_count * matches), 0) as pairs from key_counts"

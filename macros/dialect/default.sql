@@ -134,6 +134,10 @@
 {% macro before_check() %}{{ return(adapter.dispatch("seamgate_before_check", "seamgate")()) }}{% endmacro %}
 {% macro default__seamgate_before_check() %}{% endmacro %}
 
+{# Likewise, once it is known to try a condition on up to this many pairs of rows. #}
+{% macro before_pairs(pairs) %}{{ return(adapter.dispatch("seamgate_before_pairs", "seamgate")(pairs)) }}{% endmacro %}
+{% macro default__seamgate_before_pairs(pairs) %}{% endmacro %}
+
 {# While dbt parses a check that has this config: what else its stored failures need. #}
 {% macro stored_as(given) %}{{ return(adapter.dispatch("seamgate_stored_as", "seamgate")(given)) }}{% endmacro %}
 {% macro default__seamgate_stored_as(given) %}{% endmacro %}

@@ -176,6 +176,11 @@
 {# Most of a check's SQL meets only a few rows, and compiling it all takes longer than it saves. #}
 {% macro postgres__seamgate_before_check() %}{% do seamgate.ledger_execute("set local jit = off") %}{% endmacro %}
 
+{# From about this many pairs, compiling pays. Inlining would take longer than it saves even then. #}
+{% macro postgres__seamgate_before_pairs(pairs) %}
+    {% do seamgate.ledger_execute("set local jit to default; set local jit_inline_above_cost = -1") if pairs >= 50000000 %}
+{% endmacro %}
+
 {% macro postgres__seamgate_shares_ctes() %}{{ return(true) }}{% endmacro %}
 
 {# The planner takes a union to have 200 keys, and sorts them. It cannot sort an xid. #}

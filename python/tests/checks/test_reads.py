@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -64,3 +65,23 @@ def test_postgres_does_not_compile_a_check_and_compiles_what_follows(project, st
     )
     assert run_cases(project, {"": case})[""].failures == 1
     assert project.sql(f"select distinct jit from {project.schema}.later") == [("on",)]
+
+
+@pytest.mark.engines("postgres")
+@pytest.mark.parametrize(("right_rows", "is_compiled"), [(4_999, False), (5_000, True)])
+def test_postgres_may_compile_a_condition_on_many_pairs(project, right_rows, is_compiled):
+    """The one left row that has a key to match is matched only under the settings for compiling."""
+    settings = "current_setting('jit') || ' ' || current_setting('jit_inline_above_cost')"
+    seam = SEAM | {"relationship": "many_to_many", "output": "unchecked", "unmatched": "fail"}
+    seam |= {"condition": f"l.id <= r.id and {settings} = 'on -1'"}
+    models = {
+        "a": "select generate_series(1, 10000) as id",
+        "b": f"select 1 as id from generate_series(1, {right_rows})",
+    }
+    case = Case("seamgate.cardinality", seam, {}, "select 1 as id", {"severity": "warn"})
+    later = f"select {settings} as settings from {{{{ ref('c0_model') }}}}"
+    project.write("models/later.sql", later)
+    assert (
+        run_cases(project, {"": replace(case, models=models)})[""].failures == 10_000 - is_compiled
+    )
+    assert project.sql(f"select settings from {project.schema}.later") == [("on 500000",)]
