@@ -76,7 +76,10 @@ def hooks_statements(project):
     return len([sql for sql in sent if re.search(ours, sql)])
 
 
-@pytest.mark.parametrize(("is_full", "sizes"), [(False, (1, 4)), (True, (1, 6))])
+@pytest.mark.parametrize(
+    ("is_full", "sizes"),
+    [(False, (1, 4)), pytest.param(True, (1, 6), marks=pytest.mark.smoke("snowflake"))],
+)
 def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_each_model(
     project, engine, is_full, sizes
 ):
@@ -104,7 +107,8 @@ def test_the_hooks_take_a_fixed_number_of_statements_and_a_promotion_few_for_eac
     few, many = sizes
     assert 0 < hooks[few] == hooks[many] <= 15
     assert promotions[many] - promotions[few] <= 3 * (many - few)
-    assert promotions[few] <= 20 + 3 * few
+    # Snowflake also asks whom a future grant has let into seamgate's schemas.
+    assert promotions[few] <= 20 + (engine == "snowflake") + 3 * few
 
 
 @pytest.mark.parametrize("materialized", ["view", "incremental"])
