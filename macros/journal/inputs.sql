@@ -1,12 +1,12 @@
 -- fmt: off
 {# What goes into a node's SQL beside its code: macros, vars and environment variables. #}
 
-{# Its code, and that of the macros which it calls, perhaps of one package only. dbt 2.0 does not show those. #}
-{% macro with_macros(node, only=none) %}
+{# Its code, and that of the macros which it calls, perhaps of one package only, or of all but one. dbt 2.0 does not show those. #}
+{% macro with_macros(node, only=none, but=none) %}
     {% set texts, ids = [node.raw_code], (node.depends_on.get("macros") or []) | list %}
     {% for id in ids if dbt_version.startswith("1.") %}
         {% set _, package, name = id.split(".", 2) %}
-        {% set called = only in (none, package) and (context.get(package) or {}).get(name) %}
+        {% set called = only in (none, package) and package != but and (context.get(package) or {}).get(name) %}
         {% if called and called.macro %}
             {% do texts.append(called.macro.macro_sql) %}
             {% do ids.extend(called.macro.depends_on.macros | reject("in", ids) | list) %}
@@ -64,12 +64,12 @@
     {{ return(digests) }}
 {% endmacro %}
 
-{# For each macro of the project's own that a test calls, a digest of it and of those that it calls. #}
+{# For each macro that a test calls, a digest of it and of those that it calls. seamgate's own are too many to read in each run. #}
 {% macro test_macros(tests) %}
-    {% set digests, own = {}, "macro." ~ project_name ~ "." %}
+    {% set digests = {} %}
     {% for test in tests if test.resource_type == "test" and dbt_version.startswith("1.") %}
-        {% for id in test.depends_on.get("macros") or [] if id.startswith(own) and id not in digests %}
-            {% do digests.update({id: local_md5(seamgate.with_macros({"raw_code": "", "depends_on": {"macros": [id]}}, project_name))[:8]}) %}
+        {% for id in test.depends_on.get("macros") or [] if id not in digests and not id.startswith("macro.seamgate.") %}
+            {% do digests.update({id: local_md5(seamgate.with_macros({"raw_code": "", "depends_on": {"macros": [id]}}, but="seamgate"))[:8]}) %}
         {% endfor %}
     {% endfor %}
     {{ return(digests) }}

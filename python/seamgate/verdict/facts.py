@@ -138,7 +138,7 @@ class Run:
     is_opened: bool = True
     """False if dbt skipped its opening hook, after another hook's failure."""
     macros: Mapping[str, str] = field(default_factory=dict)
-    """By its id, a digest of each macro of the project's own that a test calls."""
+    """By its id, a digest of each macro that a test calls, but for seamgate's."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -103,3 +103,33 @@ def test_it_runs_again_after_an_edit_to_a_macro_that_it_calls(project, materiali
     assert night(7000, "-s", "mart") == ("published", edited)
     assert night(7000, "-s", "mart") == ("published", [])
     assert served(project, "mart") == [1, 5000, 6000]
+
+
+@pytest.mark.parametrize(
+    ("test", "path"),
+    [
+        ("rules.capped", "dbt_packages/rules/macros/capped.sql"),
+        ("not_null", "macros/not_null.sql"),
+    ],
+    ids=["a package's", "the project's version of dbt's"],
+)
+def test_it_runs_again_whoever_the_macro_belongs_to(project, test, path):
+    def night(cap, *args):
+        name = "default__test_not_null" if test == "not_null" else "test_capped"
+        body = f"select * from {{{{ model }}}} where id > {cap}"
+        project.write(path, f"{{% macro {name}(model, column_name) %}}{body}{{% endmacro %}}")
+        project.dbt("build", *args)
+        promoted = project.seamgate("promote", "--json", code=None)
+        return outcomes(promoted)["mart"], len(promoted.json["retests"])
+
+    project.package("rules")
+    project.model("staged", source("items"), columns=[{"name": "id", "data_tests": [test]}])
+    project.model("mart", ref("staged") + " where id > {{ var('above') }}", config=published())
+    project.configure(vars={"above": 5000})
+    project.load(items=ids(1, 5000, 6000))
+    assert night(9999) == ("published", 0)
+    assert night(9999, "-s", "mart") == ("published", 0)
+
+    project.configure(vars={"above": 0})
+    assert night(100, "-s", "mart") == ("upstream_held", 1)
+    assert served(project, "mart") == [6000]
