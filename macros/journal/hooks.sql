@@ -38,7 +38,7 @@
     {% set nodes = seamgate.graph_nodes() %}
     {% set details = {
         "inputs": seamgate.test_inputs(nodes.values()),
-        "macros": seamgate.test_macros(nodes.values()),
+        "definitions": seamgate.test_definitions(nodes.values()),
     } %}
     {% do details.update(seamgate.session_details()) %}
     {% set names = seamgate.keys_by_word(nodes) %}

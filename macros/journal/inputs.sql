@@ -22,6 +22,10 @@
 {% macro written_var(name, package, default) %}
     {% set given = invocation_args_dict.get("vars") or {} %}
     {% if name in given or not dbt_version.startswith("1.") %}{{ return(given[name] if name in given else var(name, default)) }}{% endif %}
+    {{ return(seamgate.declared_var(name, package, default)) }}
+{% endmacro %}
+
+{% macro declared_var(name, package, default) %}
     {% set declared = adapter.config.vars.to_dict() %}
     {% set scoped = declared[package] if declared.get(package) is mapping else {} %}
     {{ return(scoped.get(name, declared.get(name, default))) }}
@@ -64,12 +68,31 @@
     {{ return(digests) }}
 {% endmacro %}
 
-{# For each macro that a test calls, a digest of it and of those that it calls. seamgate's own are too many to read in each run. #}
-{% macro test_macros(tests) %}
+{# The vars that some code reads, also through another, as the project declares them. What a job is given is no edit. #}
+{% macro declared_vars(code) %}
+    {% set texts, found = [code], {} %}
+    {% for text in texts if "var" in text %}
+        {% for name in modules.re.findall("\\bvar\\s*\\(\\W+([\\w:.-]+)", text) if name not in found %}
+            {% do found.update({name: seamgate.declared_var(name, project_name, "") | string}) %}
+            {% do texts.append(found[name]) %}
+        {% endfor %}
+    {% endfor %}
+    {{ return(found | dictsort) }}
+{% endmacro %}
+
+{#
+    By id, a digest of the vars of each test that reads any, and of each macro that a test calls, with its vars.
+    seamgate's own macros are too many to read in each run.
+#}
+{% macro test_definitions(tests) %}
     {% set digests = {} %}
     {% for test in tests if test.resource_type == "test" and dbt_version.startswith("1.") %}
+        {% set code = test.raw_code ~ (test.get("test_metadata") or {}).get("kwargs", {}).values() | join(" ") %}
+        {% set read = "var" in code and seamgate.declared_vars(code) %}
+        {% do digests.update({test.unique_id: local_md5(read | string)[:8]}) if read %}
         {% for id in test.depends_on.get("macros") or [] if id not in digests and not id.startswith("macro.seamgate.") %}
-            {% do digests.update({id: local_md5(seamgate.with_macros({"raw_code": "", "depends_on": {"macros": [id]}}, but="seamgate"))[:8]}) %}
+            {% set code = seamgate.with_macros({"raw_code": "", "depends_on": {"macros": [id]}}, but="seamgate") %}
+            {% do digests.update({id: local_md5(code ~ seamgate.declared_vars(code))[:8]}) %}
         {% endfor %}
     {% endfor %}
     {{ return(digests) }}

@@ -192,7 +192,7 @@ def read_runs(ledger: Ledger, found: Collection[Event], manifest: Manifest) -> l
                 tuple(reaches.get("start_reaches", ())),
                 tuple(reaches.get("end_reaches", ())),
                 run_id in began,
-                reaches.get("macros", {}),
+                reaches.get("definitions", {}),
             )
         )
     return runs

@@ -137,8 +137,8 @@ class Run:
     """As in `Details`, of the run hooks that come between the two stampings."""
     is_opened: bool = True
     """False if dbt skipped its opening hook, after another hook's failure."""
-    macros: Mapping[str, str] = field(default_factory=dict)
-    """By its id, a digest of each macro that a test calls, but for seamgate's."""
+    definitions: Mapping[str, str] = field(default_factory=dict)
+    """By id, a digest of each test's declared vars, and of each macro that a test calls."""
 
 
 @dataclass(frozen=True, slots=True)

@@ -349,15 +349,16 @@ class Results:
         return Hold(Reason.CHANGED_SINCE_TESTED, message, *about, found_at=max(times, default=DAWN))
 
     def _outdated(self, check: Check, version: Version, passed: Result) -> Hold | None:
-        """A pass under an earlier macro stands only if the test cannot be asked again."""
+        """A pass under an earlier macro or var stands only if the test cannot be asked again."""
         then, now = self._timeline.runs[passed.run_id], self._last_build
         if now is None or now.began_at <= then.began_at:
             return None
-        for key in check.macros:
-            digests = {run.macros[key] for run in (then, now) if key in run.macros}
+        for key in (check.id, *check.macros):
+            digests = {run.definitions[key] for run in (then, now) if key in run.definitions}
             if len(digests) > 1 and self.can_retest(check, version):
-                why = f"the macro {key.rpartition('.')[2]} has changed since it ran"
-                return _due(check, why, Cause.UNPROVEN)
+                macro = f"the macro {key.rpartition('.')[2]}, or a var in it,"
+                what = "a var that it reads" if key == check.id else macro
+                return _due(check, f"{what} has changed since it ran", Cause.UNPROVEN)
         return None
 
     def _why_stale(self, check: Check, version: Version, result: Result) -> str:

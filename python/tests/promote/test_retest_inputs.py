@@ -94,7 +94,7 @@ def test_it_runs_again_after_an_edit_to_a_macro_that_it_calls(project, materiali
     assert night(9999) == ("published", [])
     assert night(9999, "-s", "mart") == ("published", [])
 
-    edited = ["the macro test_capped has changed since it ran"]
+    edited = ["the macro test_capped, or a var in it, has changed since it ran"]
     project.configure(vars={"above": 0})
     assert night(100, "-s", "mart") == ("upstream_held", edited)
     assert served(project, "mart") == [6000]
@@ -133,3 +133,34 @@ def test_it_runs_again_whoever_the_macro_belongs_to(project, test, path):
     project.configure(vars={"above": 0})
     assert night(100, "-s", "mart") == ("upstream_held", 1)
     assert served(project, "mart") == [6000]
+
+
+@pytest.mark.parametrize("place", ["argument", "file", "macro"])
+def test_it_runs_again_after_an_edit_to_a_var_that_it_reads(project, place):
+    def night(cap, above, *args):
+        project.configure(vars={"shop": {"cap": "{{ var('most') }}"}, "most": cap, "above": above})
+        project.dbt("build", *args)
+        promoted = project.seamgate("promote", "--json", code=None)
+        return outcomes(promoted)["mart"], [retest["why"] for retest in promoted.json["retests"]]
+
+    cap, columns = "{{ var('cap') }}", []
+    why = "a var that it reads has changed since it ran"
+    if place == "file":
+        project.write("tests/capped.sql", f"{ref('staged')} where id > {cap}")
+    else:
+        head = "{% test capped(model, column_name, cap=none) %}select * from {{ model }} where id >"
+        end = "{{ cap }}" if place == "argument" else cap
+        project.write("tests/generic/capped.sql", f"{head} {end}{{% endtest %}}")
+        given = {"capped": {"arguments": {"cap": cap}}} if place == "argument" else "capped"
+        columns = [{"name": "id", "data_tests": [given]}]
+    if place == "macro":
+        why = "the macro test_capped, or a var in it, has changed since it ran"
+    project.model("staged", source("items"), columns=columns)
+    project.model("mart", ref("staged") + " where id > {{ var('above') }}", config=published())
+    project.load(items=ids(1, 5000, 6000))
+    assert night(9999, 5000) == ("published", [])
+    # What a job is given is no edit, and neither is one to a var that the test does not read.
+    assert night(9999, 1, "-s", "mart", "--vars", "{cap: 0}") == ("published", [])
+
+    assert night(100, 0, "-s", "mart") == ("upstream_held", [why])
+    assert served(project, "mart") == [5000, 6000]
