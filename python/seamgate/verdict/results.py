@@ -42,8 +42,9 @@ class Results:
     def __init__(self, timeline: Timeline) -> None:
         self._timeline, self._sightings = timeline, timeline.sightings
         self._counting: dict[tuple[str, str, Version], Result | None] = {}
-        builds = (run for run in timeline.runs.values() if run.command != "test" and run.ended_at)
-        self._last_build = max(builds, key=lambda run: run.began_at, default=None)
+        ended = (run for run in timeline.runs.values() if run.command != "test" and run.ended_at)
+        own = (run for run in ended if not timeline.manifest.nodes.keys().isdisjoint(run.results))
+        self._last_build = max(own, key=lambda run: run.began_at, default=None)
         self.consulted: set[str] = set()
         """The runs of every result that decided something."""
 

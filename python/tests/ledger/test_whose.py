@@ -144,6 +144,35 @@ def install(project, alias):
     project.write(f"{package}/models/shared.yml", {"models": [listed]})
 
 
+@pytest.mark.engines("duckdb")
+def test_a_neighbours_macros_neither_stand_for_an_edit_nor_hide_one(project):
+    def build(one, cap, *args):
+        body = f"select * from {{{{ model }}}} where id > {cap}"
+        one.write(
+            "macros/not_null.sql",
+            f"{{% macro default__test_not_null(model, column_name) %}}{body}{{% endmacro %}}",
+        )
+        one.dbt("build", *args)
+
+    def promoted(code):
+        return project.seamgate("promote", "--json", code=code).json["retests"]
+
+    other, columns = neighbour(project, "other"), [{"name": "id", "data_tests": ["not_null"]}]
+    other.model("theirs", "select 1 as id", config=published(), columns=columns)
+    project.model("staged", "select 500 as id", columns=columns)
+    project.model(
+        "mart", "select id + {{ var('n', 0) }} as id from {{ ref('staged') }}", config=published()
+    )
+    build(project, 900)
+    build(other, 800)
+    assert promoted(0) == []
+
+    build(project, 100, "-s", "mart", "--vars", "n: 1")
+    build(other, 900)
+    assert len(promoted(1)) == 1
+    assert served(project, "mart") == [500]
+
+
 @pytest.mark.engines("duckdb", "postgres")
 def test_two_projects_share_a_ledger_and_a_package(project):
     other = neighbour(project, "other")
