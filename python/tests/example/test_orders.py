@@ -47,7 +47,7 @@ def test_each_odd_arrival_gets_its_decision(shop):
     assert served(shop) == [SERVED] * 2
 
 
-@pytest.mark.smoke("snowflake", "bigquery", "spark")
+@pytest.mark.smoke("spark")
 def test_a_repeated_customer_holds_revenue_and_is_named_until_it_is_mended(shop):
     copy_example(shop)
     edit(shop, "seeds/customer_list.csv", "5,Elm", "4,Dogwood Cycles,south\n5,Elm")

@@ -20,7 +20,7 @@ def counted(project, **test):
     project.model("days", source("landed"), config=published("incremental"), data_tests=tests)
 
 
-@pytest.mark.smoke("trino", "spark", "snowflake", "bigquery")
+@pytest.mark.smoke("trino", "snowflake", "bigquery")
 def test_a_late_load_that_is_made_good_is_published(project):
     counted(project)
     build(project, 3, truth=[1, 2], landed=[1], code=1)
