@@ -47,7 +47,8 @@ $(CLOUD): test-%: $(VENV)/has-dev $(VENV)/has-% $(SERVERS_PREFIX)/%/installed
 # What differs by engine. The rest of the suite takes as long again, and DuckDB runs it.
 BY_ENGINE = checks diff engines contract/test_decide.py contract/test_properties.py contract/test_rule_failures.py \
 	ledger/test_journal.py ledger/test_migration.py ledger/test_twins.py \
-	promote/test_stamps.py promote/test_hidden_changes.py promote/test_resets.py promote/test_checkouts.py
+	promote/test_stamps.py promote/test_hidden_changes.py promote/test_resets.py promote/test_other_hooks.py \
+	promote/test_checkouts.py
 smoke-postgres:
 	$(MAKE) test-postgres-18 ARGS='$(addprefix python/tests/,$(BY_ENGINE)) -k "not (killed_at and transaction)"'
 
